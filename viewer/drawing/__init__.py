@@ -1,0 +1,1 @@
+"""Draws a scene and its highlights with moderngl."""

@@ -1,0 +1,1 @@
+"""Selection, navigation, tools, actions and undo. Runs with no window."""

@@ -1,0 +1,15 @@
+"""What goes wrong with a file."""
+
+from pathlib import Path
+
+
+class LoadError(Exception):
+    """A file cannot be read. The message is one line: the file, the line where there is one, the cause."""
+
+    def __init__(self, path: Path | str, cause: str, line: int | None = None) -> None:
+        super().__init__(path, cause, line)
+        self.path, self.cause, self.line = Path(path), cause, line
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}, line {self.line}"
+        return " ".join(f"{place}: {self.cause}".splitlines())

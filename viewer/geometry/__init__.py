@@ -1,0 +1,1 @@
+"""Transforms, bounds and polygons, on plain arrays."""

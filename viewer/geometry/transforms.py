@@ -1,0 +1,81 @@
+"""4x4 transforms for column vectors: the translation is the last column."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import Floats, as_triple, read_only, unit
+
+IDENTITY: Floats = read_only(np.eye(4))
+_QUARTER_TURNS = ((1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0))
+
+
+def as_transforms(value: ArrayLike, name: str = "transform") -> Floats:
+    """Finite affine matrices (..., 4, 4), or a ValueError that names the argument."""
+    try:
+        matrices = np.asarray(value, np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be a 4x4 matrix of numbers") from None
+    if matrices.shape[-2:] != (4, 4):
+        raise ValueError(f"{name} must be a 4x4 matrix, not of shape {matrices.shape}")
+    if not np.isfinite(matrices).all():
+        raise ValueError(f"{name} must be finite")
+    # An inverted matrix carries rounding in its last row, so the test is not for equality.
+    if matrices.size and np.abs(matrices[..., 3, :] - IDENTITY[3]).max() > 1e-6:
+        raise ValueError(f"{name} must end in the row 0 0 0 1, with its translation in the last column")
+    return matrices
+
+
+def translation(offset: ArrayLike) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def scaling(factors: ArrayLike) -> Floats:
+    return np.diag([*np.broadcast_to(np.asarray(factors, np.float64), 3), 1.0])
+
+
+def rotation(axis: ArrayLike, degrees: float) -> Floats:
+    """A right-handed turn about an axis through the origin, by Rodrigues' formula."""
+    x, y, z = k = unit(as_triple(axis, "axis"))
+    if not k.any():
+        raise ValueError("axis must not be zero")
+    quarters, rest = divmod(degrees, 90)
+    # Quarter turns are exact, so that a part stood on its side keeps round coordinates.
+    radians = math.radians(degrees)
+    cos, sin = _QUARTER_TURNS[int(quarters) % 4] if rest == 0 else (math.cos(radians), math.sin(radians))
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    matrix = np.eye(4)
+    matrix[:3, :3] = cos * np.eye(3) + sin * cross + (1 - cos) * np.outer(k, k)
+    return matrix
+
+
+def about(pivot: ArrayLike, transform: Floats) -> Floats:
+    """`transform`, applied as if `pivot` were the origin."""
+    return translation(pivot) @ transform @ translation(np.negative(pivot))
+
+
+def transform_points(transform: Floats, points: ArrayLike) -> Floats:
+    """Points (..., 3) through one transform."""
+    return np.asarray(points, np.float64) @ transform[:3, :3].T + transform[:3, 3]
+
+
+def transform_normals(transform: Floats, normals: ArrayLike) -> Floats:
+    """Unit normals (..., 3) through one transform. A mirror keeps them on the front side."""
+    columns = transform[:3, :3].T
+    cofactors = np.cross(columns[[1, 2, 0]], columns[[2, 0, 1]])
+    mirrored = columns[0] @ cofactors[0] < 0
+    return unit(np.asarray(normals, np.float64) @ (-cofactors if mirrored else cofactors)) + 0.0
+
+
+def look_basis(view: ArrayLike, up: ArrayLike) -> Floats:
+    """Rows right, up and forward of a camera that looks along `view`."""
+    forward = unit(view)
+    right = np.cross(forward, unit(up))
+    if np.linalg.norm(right) < 1e-12:
+        # Looking along `up`: x points right, as on a map, unless x is the view itself.
+        right = IDENTITY[0, :3] if abs(forward[0]) < 0.9 else IDENTITY[1, :3]
+    right = unit(right - (right @ forward) * forward)
+    return np.array([right, np.cross(right, forward), forward]) + 0.0

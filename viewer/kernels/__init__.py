@@ -1,0 +1,1 @@
+"""Compiled code: intersection tests, tree building and traversal."""

@@ -1,0 +1,1 @@
+"""The picker, its hits, snapping, regions and measuring."""

@@ -1,0 +1,1 @@
+"""Objects, meshes, camera, sections and landmarks: plain data."""

@@ -1,0 +1,40 @@
+"""Landmarks and measurements, and the spots on a model that they are tied to."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from viewer.geometry.arrays import Triple
+from viewer.scene.mesh import ElementKind
+
+MeasurementKind: TypeAlias = Literal[
+    "distance", "polyline", "angle", "circle", "point_to_plane", "face_angle", "thickness"
+]
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """A spot that follows its object. With no object, it stays at `position`."""
+
+    position: Triple
+    """Where it was in the world when last resolved."""
+    object_id: int | None = None
+    kind: ElementKind | Literal["sphere"] = "triangle"
+    element: int | None = None
+    """The row of the triangle, line or point."""
+    weights: tuple[float, ...] = ()
+    """One for each corner of the element. On a sphere, the point in the object's coordinates."""
+    detached: bool = False
+    """Whether it had an object, and lost it when the model changed."""
+
+
+@dataclass(frozen=True)
+class Landmark:
+    name: str
+    anchor: Anchor | None
+    """None for a name that is not placed yet."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    kind: MeasurementKind
+    anchors: tuple[Anchor, ...]

@@ -1,0 +1,40 @@
+"""How a surface looks, and where it is cut out."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Color: TypeAlias = tuple[float, float, float, float]
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+UvTransform: TypeAlias = tuple[tuple[float, float, float], tuple[float, float, float]]
+
+V_DOWN: UvTransform = ((1, 0, 0), (0, 1, 0))
+V_UP: UvTransform = ((1, 0, 0), (0, -1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    pixels: NDArray[np.uint8]
+    """sRGB and alpha (height, width, 4), top row first. Textures of one image share this array."""
+    image_from_uv: UvTransform = V_DOWN
+    """Takes the file's (u, v, 1) to the image, where (0, 0) is the top left and (1, 1) the bottom right."""
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    pixelated: bool = False
+
+
+@dataclass(frozen=True)
+class Material:
+    name: str | None = None
+    color: Color | None = None
+    """sRGB and alpha, from 0 to 1. None leaves the colour to the vertices, the texture or the viewer."""
+    texture: Texture | None = None
+    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
+    alpha_cutoff: float = 0.5
+    unlit: bool = False
+
+    @property
+    def least_alpha(self) -> float:
+        """A spot is neither drawn nor hit where colour alpha x vertex alpha x nearest texel alpha is less."""
+        return {"opaque": 0.0, "mask": self.alpha_cutoff, "blend": 0.5 / 255}[self.alpha_mode]

@@ -1,0 +1,284 @@
+"""A hierarchy of objects in flat arrays, with the state that picker and renderer both read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple
+from viewer.geometry.transforms import IDENTITY, as_transforms
+from viewer.scene.annotations import Landmark, Measurement
+from viewer.scene.camera import Camera, first_view
+from viewer.scene.journal import Journal
+from viewer.scene.mesh import Mesh
+from viewer.scene.paths import unique_paths
+from viewer.scene.scene_object import SceneObject
+from viewer.scene.section import MAX_SECTIONS, Section
+from viewer.scene.sphere import Sphere
+from viewer.scene.world_bounds import WorldBounds
+
+Shape: TypeAlias = Mesh | Sphere
+
+Y_UP: Triple = (0.0, 1.0, 0.0)
+Z_UP: Triple = (0.0, 0.0, 1.0)
+
+# Each column's value for a new object, which also gives its type and the shape of a row.
+_COLUMNS = {
+    "parents": np.int32(-1),
+    "depths": np.int32(0),
+    "shape_ids": np.int32(-1),
+    "instances": np.int32(-1),
+    "parent_from_object": IDENTITY,
+    "world_from_object": IDENTITY,
+    "visible": np.True_,
+    "shown": np.True_,
+    "colors": np.full(4, np.nan),
+}
+
+
+class Scene:
+    """Objects are numbered in the order added, so a parent comes before its children.
+
+    Read the arrays freely, and change them only through the methods, which keep the journal.
+    """
+
+    parents: Ints
+    """-1 for a root."""
+    depths: Ints
+    shape_ids: Ints
+    """Index in `shapes`; -1 for a group."""
+    instances: Ints
+    """The file's instance number; -1 where it has none."""
+    parent_from_object: Floats
+    world_from_object: Floats
+    visible: Bools
+    shown: Bools
+    """Visible, with every ancestor visible."""
+    colors: Floats
+    """sRGB and alpha (n, 4); NaN leaves the colour to the materials."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.shapes: list[Shape] = []
+        self.journal = Journal()
+        self.unit: str | None = None
+        self.up: Triple = Y_UP
+        self.camera: Camera | None = None
+        """The view that the scene opens with; None frames it."""
+        self.cameras: dict[str, Camera] = {}
+        """Further views that the file holds."""
+        self.landmarks: tuple[Landmark, ...] = ()
+        self.measurements: tuple[Measurement, ...] = ()
+        self.notices: list[str] = []
+        """What was skipped or missing when it was read."""
+        self.files: list[Path] = []
+        """Every file that it was read from, the opened one first."""
+        self._sections: tuple[Section, ...] = ()
+        self._cull_backfaces = False
+        self._shape_numbers: dict[Shape, int] = {}
+        self._children: dict[int, list[int]] = {}
+        self._paths: list[str] = []
+        self._bounds = WorldBounds()
+        self._storage = {name: np.asarray(blank)[None][:0] for name, blank in _COLUMNS.items()}
+        self._resize(0)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[SceneObject]:
+        return (SceneObject(self, number) for number in range(len(self)))
+
+    def __getitem__(self, key: int | str) -> SceneObject:
+        """An object by its number, its path or its name."""
+        if not isinstance(key, str):
+            return SceneObject(self, range(len(self))[key])
+        for labels in (self.paths, self.names):
+            if key in labels:
+                return SceneObject(self, labels.index(key))
+        raise KeyError(f"no object is called {key!r}")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickling parts the columns from the storage that they are views of.
+        vars(self).update(state)
+        self._resize(len(self))
+
+    def add(
+        self,
+        shape: Shape | None = None,
+        name: str | None = None,
+        transform: ArrayLike | None = None,
+        *,
+        parent: SceneObject | None = None,
+        color: ArrayLike | None = None,
+        visible: bool = True,
+    ) -> SceneObject:
+        """Add one object, or a group if there is no shape. Objects may share a shape."""
+        matrix = IDENTITY if transform is None else as_transforms(transform)
+        if matrix.ndim != 2:
+            raise ValueError(f"transform must be a 4x4 matrix, not of shape {matrix.shape}")
+        rgba, shape_id = _rgba(color), self._number_of(shape)
+        number, above = len(self), -1 if parent is None else parent.id
+        self._resize(number + 1)
+        self.names.append(f"object {number}" if name is None else name)
+        self._children.setdefault(above, []).append(number)
+        self.parents[number], self.shape_ids[number], self.colors[number] = above, shape_id, rgba
+        self.depths[number] = 0 if above < 0 else self.depths[above] + 1
+        self.parent_from_object[number], self.visible[number] = matrix, visible
+        self._inherit_one(number)
+        self.journal.record_addition()
+        return SceneObject(self, number)
+
+    def add_many(
+        self,
+        shapes: Sequence[Shape | None],
+        names: Sequence[str],
+        transforms: ArrayLike = IDENTITY,
+        *,
+        parents: ArrayLike = -1,
+        instances: ArrayLike = -1,
+        visible: ArrayLike = True,
+        colors: ArrayLike | None = None,
+    ) -> Ints:
+        """Add objects at once and return their numbers. `parents` are numbers in this scene, or -1."""
+        numbers = np.arange(len(self), len(self) + len(shapes))
+        above = np.broadcast_to(parents, numbers.shape)
+        matrices = np.broadcast_to(as_transforms(transforms, "transforms"), (len(numbers), 4, 4))
+        if len(names) != len(shapes):
+            raise ValueError("names must hold one name for each shape")
+        if ((above < -1) | (above >= numbers)).any():
+            raise ValueError("parents must come before their children")
+        rgba, shape_ids = _rgba(colors), [self._number_of(shape) for shape in shapes]
+        self._resize(len(self) + len(shapes))
+        self.names.extend(names)
+        depths = self.depths
+        for number, parent in zip(numbers.tolist(), above.tolist(), strict=True):
+            self._children.setdefault(parent, []).append(number)
+            depths[number] = 0 if parent < 0 else depths[parent] + 1
+        self.parents[numbers], self.shape_ids[numbers], self.instances[numbers] = above, shape_ids, instances
+        self.parent_from_object[numbers], self.visible[numbers], self.colors[numbers] = (
+            matrices,
+            visible,
+            rgba,
+        )
+        self._inherit(numbers)
+        self.journal.record_addition()
+        return numbers
+
+    def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:
+        self.parent_from_object[np.asarray(objects, np.int64)] = as_transforms(parent_from_object)
+        self._changed(objects)
+
+    def set_visible(self, objects: ArrayLike, visible: ArrayLike) -> None:
+        self.visible[np.asarray(objects, np.int64)] = visible
+        self._changed(objects)
+
+    def set_colors(self, objects: ArrayLike, colors: ArrayLike | None) -> None:
+        numbers = np.array(objects, np.int64)
+        self.colors[numbers] = _rgba(colors)
+        self.journal.record(numbers)
+
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        return self._sections
+
+    @sections.setter
+    def sections(self, sections: Iterable[Section]) -> None:
+        planes = tuple(sections)
+        if len(planes) > MAX_SECTIONS:
+            raise ValueError(f"a scene holds at most {MAX_SECTIONS} sections")
+        self._sections = planes
+        self.journal.record()
+
+    @property
+    def cull_backfaces(self) -> bool:
+        return self._cull_backfaces
+
+    @cull_backfaces.setter
+    def cull_backfaces(self, cull: bool) -> None:
+        self._cull_backfaces = bool(cull)
+        self.journal.record()
+
+    @property
+    def paths(self) -> list[str]:
+        if len(self._paths) != len(self):
+            self._paths = unique_paths(self.names, self.parents.tolist())
+        return self._paths
+
+    @property
+    def bounds(self) -> Floats:
+        """The box (2, 3) around what is shown; NaN if nothing is."""
+        return self._bounds.updated(self).whole
+
+    @property
+    def boxes(self) -> Floats:
+        """Each object's world box (n, 2, 3); NaN for a group or a hidden object."""
+        return self._bounds.updated(self).boxes
+
+    def opening_camera(self, size: Size) -> Camera:
+        return self.camera or first_view(self.bounds, self.up, size)
+
+    def children_of(self, number: int) -> Sequence[int]:
+        """-1 gives the roots."""
+        return self._children.get(number, ())
+
+    def with_descendants(self, objects: ArrayLike) -> Ints:
+        found: list[int] = np.asarray(objects, np.int64).ravel().tolist()
+        seen = set(found)
+        for number in found:
+            if number in self._children:
+                fresh = [child for child in self._children[number] if child not in seen]
+                seen.update(fresh)
+                found.extend(fresh)
+        return np.array(found, np.int64)
+
+    def _number_of(self, shape: Shape | None) -> int:
+        if shape is None:
+            return -1
+        if not isinstance(shape, Mesh | Sphere):
+            raise TypeError(f"shape must be a Mesh or a Sphere, not {type(shape).__name__}")
+        if shape not in self._shape_numbers:
+            self._shape_numbers[shape] = len(self.shapes)
+            self.shapes.append(shape)
+        return self._shape_numbers[shape]
+
+    def _resize(self, count: int) -> None:
+        for name, stored in self._storage.items():
+            if count > len(stored):
+                spare = np.broadcast_to(
+                    _COLUMNS[name], (max(count - len(stored), len(stored)), *stored.shape[1:])
+                )
+                stored = self._storage[name] = np.ascontiguousarray(np.concatenate([stored, spare]))
+            setattr(self, name, stored[:count])
+
+    def _changed(self, objects: ArrayLike) -> None:
+        affected = self.with_descendants(objects)
+        if len(affected) == 1:
+            self._inherit_one(affected[0])
+        else:
+            self._inherit(affected)
+        self.journal.record(affected)
+
+    def _inherit_one(self, number: int) -> None:
+        parent, local = self.parents[number], self.parent_from_object[number]
+        self.world_from_object[number] = local if parent < 0 else self.world_from_object[parent] @ local
+        self.shown[number] = self.visible[number] and (parent < 0 or self.shown[parent])
+
+    def _inherit(self, objects: Ints) -> None:
+        """Recompute place and visibility from the parents, one level of the hierarchy at a time."""
+        objects = objects[np.argsort(self.depths[objects], kind="stable")]
+        for level in np.split(objects, np.flatnonzero(np.diff(self.depths[objects])) + 1):
+            parents, world, shown = self.parents[level], self.parent_from_object[level], self.visible[level]
+            if len(level) and parents[0] >= 0:
+                world, shown = self.world_from_object[parents] @ world, shown & self.shown[parents]
+            self.world_from_object[level], self.shown[level] = world, shown
+
+
+def _rgba(colors: ArrayLike | None) -> Floats | float:
+    if colors is None:
+        return np.nan
+    array = np.asarray(colors, np.float64)
+    if array.shape[-1:] not in ((3,), (4,)):
+        raise ValueError("color must be red, green, blue and perhaps alpha, each from 0 to 1")
+    return array if array.shape[-1] == 4 else np.insert(array, 3, 1.0, axis=-1)

@@ -1,0 +1,62 @@
+"""A set of objects, faces or vertices."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import Ints
+
+SelectionMode: TypeAlias = Literal["object", "face", "vertex"]
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Immutable, so a cache can tell by identity whether it changed.
+
+    An element is a triangle row in face mode (a face brings all of its triangles), a vertex row in
+    vertex mode, and 0 in object mode.
+    """
+
+    mode: SelectionMode = "object"
+    keys: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """Sorted and distinct: the object's number in the high 32 bits, the element in the low ones."""
+
+    @classmethod
+    def of(cls, mode: SelectionMode, objects: ArrayLike, elements: ArrayLike = 0) -> "Selection":
+        keys = np.sort((np.asarray(objects, np.int64) << 32 | np.asarray(elements, np.int64)).ravel())
+        return cls(mode, _distinct(keys))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def objects(self) -> Ints:
+        """The objects that have anything selected."""
+        return _distinct(self.keys >> 32)
+
+    def by_object(self) -> Iterator[tuple[int, Ints]]:
+        """Each object's number, with its selected elements."""
+        starts = np.searchsorted(self.keys, self.objects << 32)
+        return zip(self.objects.tolist(), np.split(self.keys & 0xFFFFFFFF, starts[1:]), strict=False)
+
+    def __or__(self, other: "Selection") -> "Selection":
+        return Selection(
+            self.mode, _distinct(np.sort(np.concatenate([self.keys, other.keys]), kind="stable"))
+        )
+
+    def __sub__(self, other: "Selection") -> "Selection":
+        if not len(other):
+            return self
+        found = other.keys[np.minimum(np.searchsorted(other.keys, self.keys), len(other) - 1)]
+        return Selection(self.mode, self.keys[found != self.keys])
+
+    def __xor__(self, other: "Selection") -> "Selection":
+        return (self - other) | (other - self)
+
+
+def _distinct(ordered: Ints) -> Ints:
+    return ordered[np.diff(ordered, prepend=-1) != 0]

@@ -1,0 +1,14 @@
+"""How a scene is drawn. Nothing here changes what a pick finds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Style:
+    surface: Literal["shaded", "edges", "wireframe"] = "shaded"
+    shading: Literal["file", "flat", "smooth"] = "file"
+    """With "file", a mesh is smooth where its file gives normals, and flat where not."""
+    grid: bool = False
+    scale: float = 1.0
+    """Framebuffer pixels in one window unit, for the width of outlines, lines and points."""
