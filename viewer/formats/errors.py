@@ -13,3 +13,11 @@ class LoadError(Exception):
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}, line {self.line}"
         return " ".join(f"{place}: {self.cause}".splitlines())
+
+
+class LineError(ValueError):
+    """A fault at a line, counted from 1, for code that does not know the file. `load` adds its name."""
+
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(cause)
+        self.line = line
