@@ -25,6 +25,8 @@ class Anchor:
     """One for each corner of the element. On a sphere, the point in the object's coordinates."""
     detached: bool = False
     """Whether it had an object, and lost it when the model changed."""
+    spot: Triple | None = None
+    """Where `weights` led when `position` was recorded, if an imported position lies a little off that."""
 
 
 @dataclass(frozen=True)
