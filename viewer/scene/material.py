@@ -1,5 +1,6 @@
 """How a surface looks, and where it is cut out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -38,3 +39,10 @@ class Material:
     def least_alpha(self) -> float:
         """A spot is neither drawn nor hit where colour alpha x vertex alpha x nearest texel alpha is less."""
         return {"opaque": 0.0, "mask": self.alpha_cutoff, "blend": 0.5 / 255}[self.alpha_mode]
+
+
+def srgb_color(linear: Sequence[float]) -> Color:
+    """Red, green and blue in linear light, and alpha, as a colour."""
+    *light, alpha = (min(max(float(value), 0.0), 1.0) for value in linear)
+    red, green, blue = (12.92 * c if c <= 0.0031308 else 1 + 1.055 * (c ** (1 / 2.4) - 1) for c in light)
+    return red, green, blue, alpha

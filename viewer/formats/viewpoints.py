@@ -1,0 +1,26 @@
+"""The cameras that a file places among its objects."""
+
+from viewer.geometry.arrays import unit
+from viewer.geometry.bounds import diagonal_of, is_empty
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+
+
+def add_cameras(scene: Scene, lenses: dict[int, dict[str, float]]) -> None:
+    """Give the finished scene a camera for each object in `lenses`, looking down the object's -z.
+
+    A lens holds the camera's `fov` or `ortho_height`.
+    """
+    for number, lens in lenses.items():
+        name = scene.names[number] if scene.names[number] not in scene.cameras else scene.paths[number]
+        _, up, back, eye = scene.world_from_object[number, :3].T
+        forward = -unit(back)
+        # Files give no target. One at the model's depth makes orbiting from there feel right.
+        depth = 1.0
+        if not is_empty(scene.bounds):
+            centre, size = scene.bounds.mean(axis=0), diagonal_of(scene.bounds)
+            depth = max(float((centre - eye) @ forward), size / 10) or 1.0
+        try:
+            scene.cameras[name] = Camera(eye, eye + depth * forward, unit(up), **lens)
+        except ValueError as error:
+            scene.notices.append(f"The camera {name} was skipped: {error}.")

@@ -1,0 +1,30 @@
+"""Transforms from quaternions, which are (x, y, z, w)."""
+
+import numpy as np
+
+from viewer.geometry.arrays import Floats
+
+
+def rotations_of(quaternions: Floats) -> Floats:
+    """Right-handed rotations (n, 3, 3) for quaternions (n, 4) of any length. Zero is no turn."""
+    rotations = np.tile(np.eye(3), (len(quaternions), 1, 1))
+    turning = quaternions[:, :3].any(axis=1)
+    if turning.any():
+        from pyrr.quaternion import cross  # Many models turn nothing, and are spared the import.
+
+        # pyrr's matrix functions take one quaternion at a time, but its product takes whole columns.
+        turns = quaternions[turning].T.astype(np.float64)
+        turns /= np.abs(turns).max(axis=0)
+        conjugates = turns * [[-1], [-1], [-1], [1]]
+        columns = [cross(turns, cross(axis, conjugates))[:3] for axis in np.eye(4)[:3]]
+        rotations[turning] = (np.array(columns) / (turns * turns).sum(axis=0)).T
+    return rotations
+
+
+def compose(translations: Floats, quaternions: Floats, scales: Floats) -> Floats:
+    """Transforms (n, 4, 4) that scale, then rotate, then move."""
+    transforms = np.zeros((len(translations), 4, 4))
+    transforms[:, :3, :3] = rotations_of(quaternions) * scales[:, None, :]
+    transforms[:, :3, 3] = translations
+    transforms[:, 3, 3] = 1
+    return transforms
