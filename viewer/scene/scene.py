@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,9 +14,10 @@ from viewer.scene.annotations import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
 from viewer.scene.journal import Journal
 from viewer.scene.mesh import Mesh
-from viewer.scene.paths import unique_paths
+from viewer.scene.paths import Paths
 from viewer.scene.scene_object import SceneObject
 from viewer.scene.section import MAX_SECTIONS, Section
+from viewer.scene.source import Snapshot, Source, Stored
 from viewer.scene.sphere import Sphere
 from viewer.scene.world_bounds import WorldBounds
 
@@ -25,7 +27,7 @@ Y_UP: Triple = (0.0, 1.0, 0.0)
 Z_UP: Triple = (0.0, 0.0, 1.0)
 
 # Each column's value for a new object, which also gives its type and the shape of a row.
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "parents": np.int32(-1),
     "depths": np.int32(0),
     "shape_ids": np.int32(-1),
@@ -36,6 +38,8 @@ _COLUMNS = {
     "shown": np.True_,
     "colors": np.full(4, np.nan),
 }
+# Paths are made on first use, which may come from two threads at once.
+_NAMING = Lock()
 
 
 class Scene:
@@ -65,6 +69,8 @@ class Scene:
         self.journal = Journal()
         self.unit: str | None = None
         self.up: Triple = Y_UP
+        self.space: str | None = None
+        """Either "RAS" or "LPS", where a medical model's header names its frame."""
         self.camera: Camera | None = None
         """The view that the scene opens with; None frames it."""
         self.cameras: dict[str, Camera] = {}
@@ -75,11 +81,13 @@ class Scene:
         """What was skipped or missing when it was read."""
         self.files: list[Path] = []
         """Every file that it was read from, the opened one first."""
+        self.source: Source | None = None
+        self.stored: Stored | None = None
         self._sections: tuple[Section, ...] = ()
         self._cull_backfaces = False
         self._shape_numbers: dict[Shape, int] = {}
         self._children: dict[int, list[int]] = {}
-        self._paths: list[str] = []
+        self._paths = Paths()
         self._bounds = WorldBounds()
         self._storage = {name: np.asarray(blank)[None][:0] for name, blank in _COLUMNS.items()}
         self._resize(0)
@@ -94,9 +102,10 @@ class Scene:
         """An object by its number, its path or its name."""
         if not isinstance(key, str):
             return SceneObject(self, range(len(self))[key])
-        for labels in (self.paths, self.names):
-            if key in labels:
-                return SceneObject(self, labels.index(key))
+        if (number := self.number_at(key)) is not None:
+            return SceneObject(self, number)
+        if key in self.names:
+            return SceneObject(self, self.names.index(key))
         raise KeyError(f"no object is called {key!r}")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -152,10 +161,13 @@ class Scene:
         rgba, shape_ids = _rgba(colors), [self._number_of(shape) for shape in shapes]
         self._resize(len(self) + len(shapes))
         self.names.extend(names)
-        depths = self.depths
-        for number, parent in zip(numbers.tolist(), above.tolist(), strict=True):
+        first, depths = len(self) - len(shapes), list[int]()
+        for number, parent in enumerate(above.tolist(), first):
             self._children.setdefault(parent, []).append(number)
-            depths[number] = 0 if parent < 0 else depths[parent] + 1
+            depths.append(
+                0 if parent < 0 else 1 + (depths[parent - first] if parent >= first else self.depths[parent])
+            )
+        self.depths[first:] = depths
         self.parents[numbers], self.shape_ids[numbers], self.instances[numbers] = above, shape_ids, instances
         self.parent_from_object[numbers], self.visible[numbers], self.colors[numbers] = (
             matrices,
@@ -202,9 +214,14 @@ class Scene:
 
     @property
     def paths(self) -> list[str]:
-        if len(self._paths) != len(self):
-            self._paths = unique_paths(self.names, self.parents.tolist())
-        return self._paths
+        with _NAMING:
+            if (known := len(self._paths.texts)) < len(self):
+                self._paths.extend(self.names[known:], self.parents[known:].tolist())
+        return self._paths.texts
+
+    def number_at(self, path: str) -> int | None:
+        """The number of the object with this path, if there is one."""
+        return self._paths.numbers.get(path) if self.paths else None
 
     @property
     def bounds(self) -> Floats:
@@ -215,6 +232,11 @@ class Scene:
     def boxes(self) -> Floats:
         """Each object's world box (n, 2, 3); NaN for a group or a hidden object."""
         return self._bounds.updated(self).boxes
+
+    def mark_as_read(self) -> None:
+        """Note that the objects so far are those of `files[0]`. What changes from here on is an edit."""
+        self.files = list(dict.fromkeys(file.absolute() for file in self.files))
+        self.source = self.source or Source(Snapshot(self), model=self.files[0])
 
     def opening_camera(self, size: Size) -> Camera:
         return self.camera or first_view(self.bounds, self.up, size)

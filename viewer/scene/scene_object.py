@@ -53,7 +53,7 @@ class SceneObject:
 
     @transform.setter
     def transform(self, matrix: ArrayLike) -> None:
-        self.scene.set_transforms([self.id], [matrix])
+        self.scene.set_transforms([self.id], matrix)
 
     @property
     def world_from_object(self) -> Floats:

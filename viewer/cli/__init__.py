@@ -1,0 +1,43 @@
+"""The command line: arguments in, JSON out. Each command's module is imported only when it runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from viewer.cli.arguments import parse
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+"""The statuses that a shell gives for these two signals."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            command, args = parse(sys.argv[1:] if argv is None else list(argv))
+            import_module(f"viewer.cli.{command}").run(args)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on leaving, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        if os.environ.get("PICKVIEW_TRACEBACK"):
+            raise
+        print("pickview:", *_explained(error).splitlines(), file=sys.stderr)
+        return 1
+    return 0
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    if isinstance(error, ValueError | OSError) or type(error).__module__.startswith("viewer."):
+        return str(error)
+    return f"unexpected {type(error).__name__}: {error} (PICKVIEW_TRACEBACK=1 shows where)"

@@ -1,0 +1,160 @@
+"""The commands, their options and their help."""
+
+import math
+import os
+import re
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+DEFAULT_SIZE = (1280, 720)
+LARGEST_SIDE = 32_768
+_XYZ = ("X", "Y", "Z")
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings, formatter_class=RawDescriptionHelpFormatter, allow_abbrev=False)
+        # argparse would take -1e-3 for an option.
+        self._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message} (see `{self.prog} --help`)")
+
+
+class _PrintVersion(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version  # Slower than all the rest of --help.
+
+        print("pickview", version("pickview"))
+        parser.exit()
+
+
+def _number(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a finite number")
+
+
+def _side(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= LARGEST_SIDE):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {LARGEST_SIDE}")
+    return int(text)
+
+
+def _view(parser: ArgumentParser) -> None:
+    view = parser.add_argument_group("view", "What is left out comes from the view that the file opens with.")
+    view.add_argument(
+        "--size", nargs=2, type=_side, metavar=("W", "H"), help="in pixels; 1280 720 by default"
+    )
+    view.add_argument("--eye", nargs=3, type=_number, metavar=_XYZ, help="where the camera is")
+    view.add_argument("--target", nargs=3, type=_number, metavar=_XYZ, help="what it looks at")
+    view.add_argument("--up", nargs=3, type=_number, metavar=_XYZ, help="0 1 0 with both --eye and --target")
+    lens = view.add_mutually_exclusive_group()
+    lens.add_argument("--fov", type=_number, metavar="DEGREES", help="vertical; 45 with --eye and --target")
+    lens.add_argument("--ortho-height", type=_number, metavar="H", help="an orthographic view this tall")
+
+
+def _pixel(parser: ArgumentParser, purpose: str, required: bool = False) -> None:
+    parser.add_argument("--pixel", nargs=2, type=_number, metavar=("X", "Y"), required=required, help=purpose)
+
+
+def _output(parser: ArgumentParser, kinds: str, required: bool = False) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=required, help=kinds)
+
+
+def _window(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="models or scene files")
+    parser.add_argument("--print-picks", action="store_true", help="print a line of JSON at each click")
+    parser.add_argument("--template", type=Path, metavar="FILE", help="landmark names to place in order")
+    _view(parser)
+
+
+def _info(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, with every object")
+
+
+def _pick(parser: ArgumentParser) -> None:
+    _pixel(parser, "from the top left, counted from 0", required=True)
+    parser.add_argument("--all", action="store_true", help="list every crossing, nearest first")
+    _view(parser)
+
+
+def _cast(parser: ArgumentParser) -> None:
+    rays = parser.add_mutually_exclusive_group(required=True)
+    names = ("OX", "OY", "OZ", "DX", "DY", "DZ")
+    rays.add_argument("--ray", nargs=6, type=_number, metavar=names, help="an origin and a direction")
+    rays.add_argument("--rays", type=Path, help=".npy of shape (n, 6), or .csv with ox,oy,oz,dx,dy,dz")
+    parser.add_argument("--all", action="store_true", help="with --ray: list every crossing, nearest first")
+    _output(parser, "with --rays: .csv or .npz; by default CSV is printed")
+
+
+def _render(parser: ArgumentParser) -> None:
+    _output(parser, "a picture (.png, .jpg), or .npz for depth, object and face maps", required=True)
+    _pixel(parser, "highlight what lies under this pixel, with its readout")
+    _view(parser)
+
+
+def _landmarks(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="source", type=Path, metavar="POINTS", help="a landmark file to import"
+    )
+    _output(parser, ".csv, .json, .pp, .mrk.json, .fcsv or .txt; by default CSV is printed")
+
+
+class _Command(NamedTuple):
+    summary: str
+    add_options: Callable[[ArgumentParser], None]
+    examples: tuple[str, ...]
+
+
+_COMMANDS = {
+    "info": _Command("list the hierarchy, counts, bounds and unit", _info, ("part.stl", "engine.glb --json")),
+    "pick": _Command(
+        "print the hit under a pixel",
+        _pick,
+        ("part.stl --pixel 640 360", "part.stl --pixel 400 300 --size 800 600 --eye 0 0 9 --target 0 0 0"),
+    ),
+    "cast": _Command(
+        "print the hit of a ray, or write those of a file of rays",
+        _cast,
+        ("part.stl --ray 0 -1e-3 50 0 0 -1 --all", "part.stl --rays rays.npy -o hits.npz"),
+    ),
+    "render": _Command(
+        "write a picture, or depth, object and face maps",
+        _render,
+        ("part.stl -o part.png --pixel 640 360", "part.stl -o maps.npz --size 1920 1080"),
+    ),
+    "landmarks": _Command(
+        "export or convert landmarks",
+        _landmarks,
+        ("scene.json -o points.csv", "skull.ply --from skull.pp -o skull.mrk.json"),
+    ),
+}
+_WINDOW = _Command(
+    "Click a 3D model and learn exactly what you clicked. With no file, the demo opens.\n\ncommands:\n"
+    + "\n".join(f"  {name:<11}{command.summary}" for name, command in _COMMANDS.items())
+    + "\n\nThey need no display. `pickview COMMAND --help` explains each.",
+    _window,
+    ("engine.glb", "scan.ply --template names.txt", "part.stl --print-picks > clicks.jsonl"),
+)
+
+
+def parse(words: list[str]) -> tuple[str, Namespace]:
+    """The command's name, which is its module's too, and its arguments."""
+    name = words[0] if words and words[0] in _COMMANDS else None
+    command, program = (_COMMANDS[name], f"pickview {name}") if name else (_WINDOW, "pickview")
+    examples = "".join(f"\n  {program} {example}" for example in command.examples)
+    description = f"{command.summary[0].upper()}{command.summary[1:]}{'.' if name else ''}"
+    parser = _Parser(prog=program, description=description, epilog=f"examples:{examples}")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version and exit")
+    if name:
+        parser.add_argument("file", type=Path, metavar="FILE", help="a model or a scene file")
+    elif words and words[0].isalpha() and not os.path.exists(words[0]):
+        parser.error(f"{words[0]!r} is neither a file nor a command; the commands are {', '.join(_COMMANDS)}")
+    command.add_options(parser)
+    return name or "window", (parser.parse_args(words[1:]) if name else parser.parse_intermixed_args(words))

@@ -1,0 +1,43 @@
+"""The view options as a size and a camera, alike for the window, `pick` and `render`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from typing import Any
+
+from viewer.cli.arguments import DEFAULT_SIZE
+from viewer.geometry.arrays import Pixel, Size
+from viewer.scene.camera import Camera, first_view
+from viewer.scene.scene import Scene
+
+
+def size_of(args: Namespace) -> Size:
+    width, height = args.size or DEFAULT_SIZE
+    return width, height
+
+
+def pixel_of(args: Namespace) -> Pixel:
+    (x, y), (width, height) = args.pixel, size_of(args)
+    if not (-0.5 <= x < width and -0.5 <= y < height):
+        raise ValueError(f"the pixel {x:g} {y:g} lies outside the view of {width} x {height}; see --size")
+    return x, y
+
+
+def given_view(args: Namespace) -> dict[str, Any]:
+    options = {name: getattr(args, name) for name in ("eye", "target", "up", "fov", "ortho_height")}
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def camera_of(args: Namespace, scene: Scene, size: Size) -> Camera:
+    given = given_view(args)
+    if args.eye and args.target:
+        # A whole view means the same for every file, and the same as in Python.
+        return Camera(**given)
+    if not given:
+        return scene.opening_camera(size)
+    framed = scene.camera is None and not args.eye
+    opening = first_view(scene.bounds, args.up or scene.up, size) if framed else scene.opening_camera(size)
+    settings: dict[str, Any] = asdict(opening) | ({"ortho_height": None} if args.fov is not None else {})
+    camera = Camera(**settings | given)
+    if framed and args.fov is not None and not args.target:
+        return camera.framing(scene.bounds, size)
+    return camera

@@ -1,0 +1,24 @@
+"""`pickview [FILE ...]`: the window."""
+
+from argparse import Namespace
+from functools import partial
+
+from viewer.app.show import show_files
+from viewer.cli.terminal import print_hits
+from viewer.cli.view import camera_of, given_view
+from viewer.formats.loading import check_file
+from viewer.formats.reading import reading
+
+
+def run(args: Namespace) -> None:
+    # A mistyped name is better told here than in an empty window.
+    for path in filter(None, [*args.files, args.template]):
+        with reading(path):
+            check_file(path)
+    show_files(
+        args.files,
+        view=partial(camera_of, args) if given_view(args) else None,
+        size=args.size and tuple(args.size),
+        on_pick=print_hits if args.print_picks else None,
+        template=args.template,
+    )

@@ -1,0 +1,68 @@
+"""JSON files, checked against msgspec types."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+from viewer.formats.errors import LineError
+from viewer.formats.text import decode
+
+VERSION = 1
+"""Of scene files and landmark files."""
+_LARGEST_LAID_OUT = 2**21
+
+T = TypeVar("T")
+
+
+class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    pass
+
+
+class _Versioned(msgspec.Struct):
+    version: Any = None
+
+
+def parse(data: bytes, kind: type[T]) -> T:
+    """Raises a ValueError that names the key or the line."""
+    text = decode(data).encode()
+    try:
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except msgspec.ValidationError:
+            # A newer file is bound to hold unknown keys, but they are not the cause.
+            if "version" in getattr(kind, "__struct_fields__", ()):
+                _check_version(msgspec.json.decode(text, type=_Versioned).version)
+            raise
+    except msgspec.ValidationError as error:
+        raise ValueError(_in_plain_words(str(error))) from None
+    except msgspec.DecodeError as error:
+        found = re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))
+        cause, end = (found[1], int(found[2])) if found else ("it ends too early", len(text))
+        raise LineError(f"it is not valid JSON: {cause}", text.count(b"\n", 0, end) + 1) from None
+    except RecursionError:
+        raise ValueError("it nests too deeply") from None
+
+
+def to_bytes(document: object) -> bytes:
+    """Indented, with each list of numbers on one line, unless it is too large for anyone to read."""
+    text = msgspec.json.encode(document)
+    if len(text) <= _LARGEST_LAID_OUT:
+        # No string holds a raw line break, so only lists can match.
+        numbers = rb"\[\n[-+\d.e,\s]+\]"
+        text = msgspec.json.format(text, indent=2)
+        text = re.sub(numbers, lambda found: b"[%s]" % b" ".join(found[0][1:-1].split()), text)
+    return text + b"\n"
+
+
+def _check_version(version: Any) -> None:
+    if isinstance(version, int | float) and version > VERSION:
+        raise ValueError(
+            f"it has version {version}, and this pickview reads up to {VERSION}; update pickview"
+        )
+
+
+def _in_plain_words(message: str) -> str:
+    message = message.replace("Object contains unknown field", "unknown key")
+    message = message.replace("Object missing required field", "missing key").replace(" | null`", "`")
+    return (message[0].lower() + message[1:]).replace(" - at `$.", " at `")

@@ -1,0 +1,129 @@
+"""Meshes that came from no file, stored inside the scene file with every bit."""
+
+import math
+from dataclasses import fields
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from msgspec import Meta
+from msgspec.structs import asdict
+from numpy.typing import NDArray
+
+from viewer.formats.documents import Record
+from viewer.scene.material import Color, Material, Texture, UvTransform, Wrap
+from viewer.scene.mesh import Attribute, ElementKind, Labels, Mesh
+
+_ATTRIBUTES = ("normals", "uvs", "colors")
+_KINDS: tuple[ElementKind, ...] = ("triangle", "line", "point")
+
+
+class Array(Record):
+    """Little-endian numbers in row order."""
+
+    type: Literal["uint8", "int32", "int64", "float32", "float64"]
+    shape: tuple[Annotated[int, Meta(ge=0)], ...]
+    data: bytes
+
+
+class Image(Record):
+    """A texture. `pixels` names one of the mesh's arrays."""
+
+    pixels: str
+    image_from_uv: UvTransform
+    wrap: tuple[Wrap, Wrap]
+    pixelated: bool
+
+
+class Look(Record):
+    """A material."""
+
+    name: str | None = None
+    color: Color | None = None
+    texture: Image | None = None
+    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
+    alpha_cutoff: float = 0.5
+    unlit: bool = False
+
+
+class EmbeddedMesh(Record):
+    """A mesh that was made in Python: `vertices`, `triangles` and whatever other arrays it has."""
+
+    arrays: dict[str, Array]
+    linear_colors: bool = False
+    materials: tuple[Look, ...] = ()
+
+
+def embed(mesh: Mesh) -> EmbeddedMesh:
+    arrays = {name: getattr(mesh, name) for name in ("vertices", "triangles", "lines", "points")}
+    arrays["vertex_numbers"] = mesh.vertex_numbers
+    for name in _ATTRIBUTES:
+        if attribute := getattr(mesh, name):
+            arrays |= {name: attribute.values, f"{name}.corners": attribute.corners}
+    for kind in _KINDS:
+        arrays |= {f"{kind}.{name}": labels for name, labels in vars(mesh.labels(kind)).items()}
+    looks, images = [], dict[int, str]()
+    for material in mesh.materials:
+        look = {name: getattr(material, name) for name in Look.__struct_fields__}
+        if texture := material.texture:
+            image = images.setdefault(id(texture.pixels), f"image.{len(images)}")
+            arrays[image] = texture.pixels
+            look["texture"] = Image(image, texture.image_from_uv, texture.wrap, texture.pixelated)
+        looks.append(Look(**look))
+    packed = {name: _packed(array) for name, array in arrays.items() if array is not None and len(array)}
+    return EmbeddedMesh(packed, mesh.linear_colors, tuple(looks))
+
+
+def mesh_of(embedded: EmbeddedMesh) -> Mesh:
+    arrays = {name: _unpacked(name, array) for name, array in embedded.arrays.items()}
+    parts: dict[str, Any] = {
+        name: Attribute(arrays[name], arrays.get(f"{name}.corners")) for name in _ATTRIBUTES if name in arrays
+    }
+    for kind in _KINDS:
+        count = len(arrays.get(f"{kind}s", ()))
+        labels = {key.name: _column(arrays, f"{kind}.{key.name}", count) for key in fields(Labels)}
+        if (used := labels["materials"]) is not None and not -1 <= used.min() <= used.max() < len(
+            embedded.materials
+        ):
+            raise ValueError(f"`{kind}.materials` names a material that the mesh does not have")
+        parts[f"{kind}_labels"] = Labels(**labels)
+    vertices = arrays.get("vertices", np.empty((0, 3)))
+    return Mesh(
+        vertices,
+        arrays.get("triangles", ()),
+        lines=arrays.get("lines"),
+        points=arrays.get("points"),
+        linear_colors=embedded.linear_colors,
+        materials=tuple(_material(look, arrays) for look in embedded.materials),
+        vertex_numbers=_column(arrays, "vertex_numbers", len(vertices)),
+        **parts,
+    )
+
+
+def _packed(given: NDArray[Any]) -> Array:
+    array = np.asarray(given)
+    kind: Any = array.dtype.name if array.dtype.name in ("uint8", "int32", "float32", "float64") else "int64"
+    return Array(kind, array.shape, array.astype(np.dtype(kind).newbyteorder("<"), copy=False).tobytes())
+
+
+def _unpacked(name: str, array: Array) -> NDArray[Any]:
+    kind = np.dtype(array.type).newbyteorder("<")
+    if not array.shape or math.prod(array.shape) * kind.itemsize != len(array.data):
+        raise ValueError(f"the embedded array `{name}` does not have as many bytes as its shape needs")
+    return np.frombuffer(array.data, kind).reshape(array.shape)
+
+
+def _column(arrays: dict[str, NDArray[Any]], name: str, count: int) -> NDArray[Any] | None:
+    column = arrays.get(name)
+    if column is not None and (column.shape != (count,) or column.dtype.kind not in "iu"):
+        raise ValueError(f"the embedded array `{name}` must hold {count} whole numbers")
+    return column
+
+
+def _material(look: Look, arrays: dict[str, NDArray[Any]]) -> Material:
+    values = asdict(look)
+    if image := look.texture:
+        pixels = arrays.get(image.pixels)
+        if pixels is None or pixels.dtype != np.uint8 or pixels.shape[2:] != (4,) or not pixels.size:
+            raise ValueError(f"the embedded array `{image.pixels}` must hold RGBA bytes")
+        values["texture"] = Texture(pixels, image.image_from_uv, image.wrap, image.pixelated)
+    return Material(**values)

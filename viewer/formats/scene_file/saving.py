@@ -1,0 +1,47 @@
+"""Writing a scene file."""
+
+import os
+from pathlib import Path
+
+from viewer.formats.atomic import PathLike, SaveError, write_atomically
+from viewer.formats.documents import to_bytes
+from viewer.formats.loading import SCENE_SUFFIX
+from viewer.formats.scene_file.describing import describe
+from viewer.formats.scene_file.library import digest_of, folder_of
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.scene.source import Snapshot, Stored
+
+
+def save(scene: Scene, path: PathLike, camera: Camera | None = None) -> None:
+    """Write a scene file that opens with `camera`. Raises SaveError, and then the old file stays."""
+    path = Path(path)
+    if path.suffix.lower() != SCENE_SUFFIX:
+        raise SaveError(path, f"a scene file's name ends in {SCENE_SUFFIX}")
+    with write_atomically(path, _included_files(scene)) as file:
+        data = encode(scene, path, camera)
+        file.write(data)
+    scene.stored = Stored(path.absolute(), digest_of(data), Snapshot(scene))
+
+
+def encode(scene: Scene, path: PathLike, camera: Camera | None = None) -> bytes:
+    """What `save` would write to `path`."""
+    folder = folder_of(path)
+    return to_bytes(describe(scene, lambda file: _relative(file, folder), camera))
+
+
+def scene_path(scene: Scene) -> Path | None:
+    """The scene file that it was last read from or saved to."""
+    return scene.stored.path if scene.stored else None
+
+
+def _included_files(scene: Scene) -> list[Path]:
+    if scene.source is None or scene.source.recipe is None:
+        return scene.files
+    return [file for model in scene.source.recipe.models.values() for file in model.files]
+
+
+def _relative(file: Path, folder: Path) -> str:
+    # A model that is a link keeps the link's name, since that tells its format.
+    real = Path(os.path.realpath(file.parent), file.name)
+    return (Path(os.path.relpath(real, folder)) if real.drive == folder.drive else real).as_posix()

@@ -1,0 +1,137 @@
+"""What a scene file holds. Reading, writing and the JSON Schema all come from these types."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType, field
+
+from viewer.formats.documents import Record
+from viewer.formats.scene_file.embedded import EmbeddedMesh
+from viewer.formats.spots import Index, Measured, NamedSpot
+from viewer.geometry.arrays import Triple
+
+Positive = Annotated[float, Meta(gt=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Row = tuple[float, float, float, float]
+Matrix = Annotated[tuple[Row, Row, Row, Row], Meta(description="Rows; the translation is the last column.")]
+Paint = (
+    Annotated[str, Meta(pattern="^#([0-9a-fA-F]{2}){3,4}$")]
+    | Annotated[tuple[Share, ...], Meta(min_length=3, max_length=4)]
+)
+ShapeName = Literal["sphere", "box", "torus", "cylinder", "cone", "plane"]
+
+SHAPE_KEYS: dict[str | None, tuple[str, ...]] = {
+    None: (),
+    "sphere": ("radius",),
+    "box": ("size",),
+    "torus": ("radius", "tube"),
+    "cylinder": ("radius", "height"),
+    "cone": ("radius", "height"),
+    "plane": ("size",),
+}
+
+
+class Rotation(Record):
+    """A right-handed turn."""
+
+    axis: Triple
+    degrees: float
+
+    def __post_init__(self) -> None:
+        if not any(self.axis):
+            raise ValueError("`axis` must not be zero")
+
+
+class Edit(Record):
+    """Replaces what the file says of one of its objects, named by its path within that file."""
+
+    part: str
+    matrix: Matrix | None = None
+    visible: bool | None = None
+    color: Paint | UnsetType | None = UNSET
+
+
+class Entry(Record):
+    """An object: a file, a shape, an embedded mesh or a group. It is scaled, then rotated, then moved."""
+
+    name: str | None = None
+    parent: str | None = None
+    file: str | None = None
+    inline: bool = False
+    shape: ShapeName | None = None
+    radius: Positive | None = None
+    tube: Positive | None = None
+    height: Positive | None = None
+    size: tuple[Positive, ...] | None = None
+    mesh: Index | None = None
+    position: Triple | None = None
+    rotation: Rotation | None = None
+    scale: Triple | float | None = None
+    matrix: Matrix | None = None
+    color: Paint | UnsetType | None = UNSET
+    visible: bool = True
+    edits: tuple[Edit, ...] = ()
+    children: tuple["Entry", ...] = ()
+
+    def __post_init__(self) -> None:
+        if (self.file is not None) + (self.shape is not None) + (self.mesh is not None) > 1:
+            raise ValueError("only one of `file`, `shape` and `mesh` may be given")
+        if self.matrix and (self.position or self.rotation or self.scale is not None):
+            raise ValueError("`matrix` cannot stand beside `position`, `rotation` or `scale`")
+        if self.radius or self.tube or self.height or self.size is not None:
+            self._check_dimensions()
+        if (self.edits or self.inline) and self.file is None:
+            raise ValueError("`edits` and `inline` need a `file`")
+        if self.inline:
+            self._refuse(("name", "position", "rotation", "scale", "matrix"), "an inline file")
+            if self.children or not self.visible:
+                raise ValueError("an inline file has no object of its own to hide or to give children")
+
+    def _check_dimensions(self) -> None:
+        foreign = (key for key in ("radius", "tube", "height", "size") if key not in SHAPE_KEYS[self.shape])
+        self._refuse(tuple(foreign), f"a {self.shape}" if self.shape else "an object without a `shape`")
+        count = 3 if self.shape == "box" else 2
+        if self.size is not None and len(self.size) != count:
+            raise ValueError(f"the `size` of a {self.shape} is {count} numbers")
+
+    def _refuse(self, keys: tuple[str, ...], what: str) -> None:
+        for key in keys:
+            if getattr(self, key) is not None:
+                raise ValueError(f"`{key}` does not apply to {what}")
+
+
+class View(Record):
+    """The camera that the scene opens with."""
+
+    eye: Triple
+    target: Triple = (0.0, 0.0, 0.0)
+    up: Triple | None = None
+    fov: float | None = None
+    ortho_height: float | None = None
+
+
+class Plane(Record):
+    """A section. It removes the side that its normal points to."""
+
+    point: Triple
+    normal: Triple
+
+
+class Document(Record, kw_only=True):
+    """A pickview scene."""
+
+    schema: str | None = field(default=None, name="$schema")
+    version: Literal[1]
+    unit: str | None = None
+    up: Triple | None = None
+    camera: View | None = None
+    cull_backfaces: bool = False
+    sections: tuple[Plane, ...] = ()
+    objects: tuple[Entry, ...]
+    landmarks: tuple[NamedSpot, ...] = ()
+    measurements: tuple[Measured, ...] = ()
+    meshes: tuple[EmbeddedMesh, ...] = ()
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Document)}
