@@ -10,7 +10,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Triple, as_triple
 from viewer.geometry.bounds import diagonal_of, transform_boxes
-from viewer.geometry.transforms import transform_normals, transform_points
+from viewer.geometry.spots import Vector, blend, face_normal, world_normal, world_point
 from viewer.scene.annotations import Anchor
 from viewer.scene.mesh import Mesh
 from viewer.scene.scene import Scene
@@ -41,8 +41,8 @@ def spot_of(scene: Scene, anchor: Anchor) -> Triple | None:
     """Where the anchor's weights lead. None if it has no object, or its element has no finite place."""
     if anchor.object_id is None:
         return None
-    local = anchor.weights if anchor.kind == "sphere" else np.dot(anchor.weights, _corners(scene, anchor))
-    x, y, z = transform_points(scene.world_from_object[anchor.object_id], local).tolist()
+    local = anchor.weights if anchor.kind == "sphere" else blend(_corners(scene, anchor), anchor.weights)
+    x, y, z = map(float, world_point(scene.world_from_object[anchor.object_id].tolist(), local))
     return (x, y, z) if math.isfinite(x + y + z) else None
 
 
@@ -50,12 +50,8 @@ def normal_of(scene: Scene, anchor: Anchor) -> Floats | None:
     """The unit normal in the world of the surface under the anchor, if there is one."""
     if anchor.object_id is None or anchor.kind in ("line", "point"):
         return None
-    if anchor.kind == "sphere":
-        local = np.array(anchor.weights)
-    else:
-        a, b, c = _corners(scene, anchor)
-        local = np.cross(b - a, c - a)
-    normal = transform_normals(scene.world_from_object[anchor.object_id], local)
+    local = anchor.weights if anchor.kind == "sphere" else face_normal(_corners(scene, anchor))
+    normal = np.array(world_normal(scene.world_from_object[anchor.object_id].tolist(), local))
     return normal if normal.any() else None
 
 
@@ -110,8 +106,8 @@ def _welds(mesh: Mesh) -> list[np.ndarray]:
     return welds
 
 
-def _corners(scene: Scene, anchor: Anchor) -> Floats:
+def _corners(scene: Scene, anchor: Anchor) -> list[Vector]:
     assert anchor.object_id is not None and anchor.kind != "sphere"
     mesh = scene.shapes[scene.shape_ids[anchor.object_id]]
     assert isinstance(mesh, Mesh)
-    return mesh.vertices[mesh.elements(anchor.kind)[anchor.element]].astype(np.float64)
+    return mesh.vertices[mesh.elements(anchor.kind)[anchor.element]].tolist()

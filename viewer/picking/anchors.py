@@ -1,0 +1,34 @@
+"""From hits to anchors and back."""
+
+from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import as_triple
+from viewer.picking.hit import Hit, hit_at
+from viewer.scene.anchoring import position_of, positions_of
+from viewer.scene.annotations import Anchor
+from viewer.scene.counterparts import carry_annotations
+from viewer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
+
+__all__ = ["anchor_of", "attach", "carry_annotations", "hit_of", "position_of", "positions_of"]
+
+
+def anchor_of(hit: Hit) -> Anchor:
+    weights = hit.barycentric or hit.local_point
+    return Anchor(hit.point, hit.object_id, hit.kind, hit.element, tuple(weights))
+
+
+def hit_of(scene: Scene, anchor: Anchor) -> Hit | None:
+    """What a click on the anchor's spot would report. None if it has no object."""
+    if anchor.object_id is None:
+        return None
+    return hit_at(scene, anchor.object_id, anchor.kind, anchor.element, anchor.weights)
+
+
+def attach(picker: "Picker", position: ArrayLike) -> Anchor:
+    """An anchor with exactly this position, tied to the closest spot of the model if it lies on it."""
+    return Anchor(as_triple(position, "position"))

@@ -1,0 +1,225 @@
+"""Selections of objects, faces and vertices, in the file's own terms."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer import progress
+from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.bounds import EMPTY, box_of
+from viewer.geometry.transforms import transform_points
+from viewer.picking.faces import face_spans, face_starts, face_triangles
+from viewer.picking.hit import Hit, hit_at
+from viewer.scene.counterparts import counterparts, same_topology
+from viewer.scene.mesh import ElementKind, Mesh
+from viewer.scene.scene import Scene
+from viewer.scene.selection import Selection, SelectionMode
+
+__all__ = [
+    "carry_selection",
+    "face_triangles",
+    "find_numbered",
+    "select_all",
+    "selection_bounds",
+    "selection_count",
+    "selection_table",
+    "whole_faces",
+]
+
+ELEMENT_KINDS: tuple[ElementKind, ...] = ("triangle", "line", "point")
+MAX_SELECTED = 100_000_000
+"""Triangles or vertices in one selection. Instances can multiply a small file past any memory."""
+_LOW = 0xFFFFFFFF
+
+
+def check_selected(count: int) -> None:
+    if count > MAX_SELECTED:
+        raise ValueError(f"a selection holds at most {MAX_SELECTED:,} triangles or vertices")
+
+
+def select_all(scene: Scene, mode: SelectionMode) -> Selection:
+    """Everything that is not hidden."""
+    objects = np.flatnonzero(scene.shown & (scene.shape_ids >= 0))
+    if mode == "object":
+        return Selection.of(mode, objects)
+    groups = [
+        (objects[at, None], np.arange(len(mesh.triangles)) if mode == "face" else _used_vertices(mesh))
+        for mesh, at in by_mesh(scene, objects)
+    ]
+    check_selected(sum(len(owners) * len(rows) for owners, rows in groups))
+    keys = np.concatenate([objects[:0], *((owners << 32 | rows).ravel() for owners, rows in groups)])
+    return Selection(mode, np.sort(keys, kind="stable"))
+
+
+def whole_faces(scene: Scene, selection: Selection) -> Selection:
+    """A face selection, with the other triangles of each polygon that it touches."""
+    keys, added = selection.keys, []
+    for mesh, at in by_mesh(scene, keys >> 32):
+        if mesh.triangle_labels.faces is not None:
+            touched = keys[at][_new_faces(mesh, keys[at])]
+            firsts, counts = face_spans(mesh, touched & _LOW)
+            offsets = (touched & ~_LOW) + firsts - (np.cumsum(counts) - counts)
+            added.append(np.repeat(offsets, counts) + np.arange(counts.sum()))
+    return selection | Selection("face", np.concatenate(added)) if added else selection
+
+
+def selection_count(scene: Scene, selection: Selection) -> int:
+    """How many objects, polygons or vertices."""
+    return len(_listed(scene, selection))
+
+
+def selection_bounds(scene: Scene, selection: Selection) -> Floats:
+    """The world box around the selection; NaN if nothing of it is there to see."""
+    if selection.mode == "object":
+        return box_of(scene.boxes[scene.with_descendants(selection.objects)].reshape(-1, 3))
+    boxes = [EMPTY]
+    for mesh, at in by_mesh(scene, selection.keys >> 32):
+        keys = selection.keys[at]
+        if selection.mode == "face" and keys[0] >> 32 == keys[-1] >> 32:
+            used = np.zeros(len(mesh.vertices), bool)
+            used[mesh.triangles.take(keys & _LOW, axis=0)] = True
+            keys = keys[0] & ~_LOW | np.flatnonzero(used)
+        elif selection.mode == "face":
+            keys = ((keys & ~_LOW)[:, None] | mesh.triangles[keys & _LOW]).ravel()
+        boxes.append(box_of(_world_vertices(scene, mesh, keys)))
+    return box_of(np.concatenate(boxes))
+
+
+def selection_table(scene: Scene, selection: Selection) -> dict[str, Any]:
+    """A row for each object, polygon or vertex, with the names and numbers that the file gives it."""
+    keys = _listed(scene, selection)
+    objects = keys >> 32
+    table: dict[str, Any] = {
+        "object": np.array(scene.names, object)[objects],
+        "path": np.array(scene.paths, object)[objects],
+        "object_id": objects,
+    }
+    if selection.mode == "object":
+        return table
+    numbers, primitives, places = keys & _LOW, np.full(len(keys), -1), np.zeros((len(keys), 3))
+    for mesh, at in by_mesh(scene, objects):
+        rows = keys[at] & _LOW
+        if selection.mode == "face":
+            own, groups = mesh.triangle_labels.faces, mesh.triangle_labels.primitives
+        else:
+            own, groups = mesh.vertex_numbers, _vertex_primitives(mesh)
+            places[at] = _world_vertices(scene, mesh, keys[at])
+        numbers[at] = rows if own is None else own[rows]
+        primitives[at] = -1 if groups is None else groups[rows]
+    if (primitives >= 0).any():
+        table["primitive"] = np.where(primitives >= 0, primitives, None)  # type: ignore[call-overload]
+    table[selection.mode] = numbers
+    return table | dict(zip("xyz", places.T, strict=True)) if selection.mode == "vertex" else table
+
+
+def find_numbered(
+    scene: Scene, mode: SelectionMode, number: int, within: ArrayLike | None = None
+) -> Hit | None:
+    """A spot on the face or vertex that has this number in the file.
+
+    Where numbers start afresh in each object, those in `within` come first, then the shown ones.
+    """
+    preferred = np.zeros(len(scene), bool)
+    preferred[scene.with_descendants(() if within is None else within)] = True
+    objects = np.lexsort((~scene.shown, ~preferred))
+    firsts = np.sort(np.unique(scene.shape_ids[objects], return_index=True)[1])
+    for object_id in objects[firsts].tolist():
+        mesh = scene[object_id].shape
+        if isinstance(mesh, Mesh) and 0 <= number < 2**63:
+            spot = _face_spot(mesh, number) if mode == "face" else _vertex_spot(mesh, number)
+            if spot is not None:
+                return hit_at(scene, object_id, *spot)
+    return None
+
+
+def carry_selection(selection: Selection, old_scene: Scene, new_scene: Scene) -> Selection:
+    """The same selection after a reload. Faces and vertices are dropped where the topology changed."""
+    heirs = counterparts(old_scene, new_scene)
+    if selection.mode != "object":
+        for old in selection.objects.tolist():
+            if heirs[old] >= 0 and not same_topology(old_scene[old].shape, new_scene[int(heirs[old])].shape):
+                heirs[old] = -1
+    objects = heirs[selection.keys >> 32]
+    return Selection.of(selection.mode, objects[objects >= 0], selection.keys[objects >= 0] & _LOW)
+
+
+def by_mesh(scene: Scene, objects: Ints) -> Iterator[tuple[Mesh, Ints | slice]]:
+    """Each mesh that `objects` use, with the places in `objects` that use it."""
+    shapes = scene.shape_ids[objects]
+    groups: list[Any] = [slice(None)] if len(shapes) else []
+    if len(shapes) and shapes.min() < shapes.max():
+        order = np.argsort(shapes, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(shapes[order])) + 1)
+    for done, at in enumerate(groups):
+        if done % 1024 == 1023:
+            progress.report("Selecting", done / len(groups))
+        shape_id = shapes[at][0]
+        if shape_id >= 0 and isinstance(mesh := scene.shapes[shape_id], Mesh):
+            yield mesh, at
+
+
+def _listed(scene: Scene, selection: Selection) -> Ints:
+    """The selection's keys, with only the first of each polygon."""
+    if selection.mode != "face":
+        return selection.keys
+    listed = np.ones(len(selection), bool)
+    for mesh, at in by_mesh(scene, selection.keys >> 32):
+        if mesh.triangle_labels.faces is not None:
+            listed[at] = _new_faces(mesh, selection.keys[at])
+    return selection.keys[listed]
+
+
+def _new_faces(mesh: Mesh, keys: Ints) -> Bools:
+    return face_starts(mesh, keys & _LOW) | (np.diff(keys >> 32, prepend=-1) != 0)
+
+
+def _world_vertices(scene: Scene, mesh: Mesh, keys: Ints) -> Floats:
+    local = mesh.vertices.take(keys & _LOW, axis=0)
+    if keys[0] >> 32 == keys[-1] >> 32:
+        return transform_points(scene.world_from_object[keys[0] >> 32], local)
+    places = scene.world_from_object[keys >> 32, :3]
+    return np.einsum("nij,nj->ni", places[:, :, :3], local) + places[:, :, 3]
+
+
+def _used_vertices(mesh: Mesh) -> Ints:
+    used = np.zeros(len(mesh.vertices), bool)
+    for kind in ELEMENT_KINDS:
+        used[mesh.elements(kind)] = True
+    return np.flatnonzero(used)
+
+
+def _vertex_primitives(mesh: Mesh) -> Ints | None:
+    kinds = [kind for kind in ELEMENT_KINDS if mesh.labels(kind).primitives is not None]
+    if not kinds:
+        return None
+    primitives = np.full(len(mesh.vertices), -1, np.int32)
+    for kind in kinds:
+        primitives[mesh.elements(kind).T] = mesh.labels(kind).primitives
+    return primitives
+
+
+def _row_numbered(numbers: Ints | None, count: int, number: int) -> int | None:
+    if numbers is None:
+        return number if number < count else None
+    rows = np.flatnonzero(numbers == number)
+    return int(rows[0]) if len(rows) else None
+
+
+def _face_spot(mesh: Mesh, number: int) -> tuple[ElementKind, int, tuple[float, ...]] | None:
+    row = _row_numbered(mesh.triangle_labels.faces, len(mesh.triangles), number)
+    if row is None or not np.isfinite(mesh.vertices[mesh.triangles[row]]).all():
+        return None
+    return "triangle", row, (1 / 3, 1 / 3, 1 / 3)
+
+
+def _vertex_spot(mesh: Mesh, number: int) -> tuple[ElementKind, int, tuple[float, ...]] | None:
+    vertex = _row_numbered(mesh.vertex_numbers, len(mesh.vertices), number)
+    for kind in ELEMENT_KINDS if vertex is not None else ():
+        elements = mesh.elements(kind)
+        for place in np.flatnonzero(elements == vertex).tolist():
+            row, corner = divmod(place, elements.shape[1])
+            if np.isfinite(mesh.vertices[elements[row]]).all():
+                return kind, row, tuple(np.eye(elements.shape[1])[corner].tolist())
+    return None

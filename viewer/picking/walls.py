@@ -1,0 +1,73 @@
+"""Rays through the material of a part, which the way it is viewed must not change."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import Floats, unit
+from viewer.scene.anchoring import ROUNDING, normal_of, position_of, spot_of
+from viewer.scene.annotations import Anchor
+from viewer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
+
+_OFF_THE_EDGE = 1e-12
+_GRAZING = 1e-6
+"""A line that dips less than this share of its length into a surface runs along it."""
+_ALL_AROUND = unit([[3, 4, 5], [5, -3, -4], [-4, 5, -3], [-3, -5, 4]])
+
+
+def wall_behind(scene: Scene, anchor: Anchor, normal: Floats) -> float | None:
+    """The distance against the normal to the far side of the wall, whatever is cut, culled or hidden."""
+    assert anchor.object_id is not None
+    if anchor.kind == "triangle" and min(anchor.weights) < _OFF_THE_EDGE:
+        # From an edge the ray would run in the plane of the next face, and might pass the far side.
+        weights = np.maximum(anchor.weights, _OFF_THE_EDGE)
+        anchor = replace(anchor, weights=tuple(weights / weights.sum()))
+    start = np.array(spot_of(scene, anchor))
+    if hit := _apart(scene, [anchor.object_id]).cast(start, -normal, from_surface=True):
+        return hit.distance
+    # A file may split one solid into an object for each of its faces.
+    hit = _apart(scene, _boxes_met(scene, start, -normal)).cast(start, -normal, from_surface=True)
+    return None if hit is None or hit.front else hit.distance
+
+
+def line_of_sight(picker: "Picker", first: Anchor, second: Anchor) -> bool:
+    """Whether the line between two anchors crosses no shown surface, and runs through no solid."""
+    scene = picker.scene
+    ends = np.array([position_of(scene, first), position_of(scene, second)])
+    if not (length := math.dist(*ends)):
+        return True
+    slack = _GRAZING * length + ROUNDING * np.abs(ends).max()
+    if picker.blocked(*ends):
+        # Between two spots on a face that rounding has warped, the line may dip just under it.
+        normals = [normal_of(scene, anchor) for anchor in (first, second)]
+        lifts = np.array([np.zeros(3) if normal is None else normal for normal in normals])
+        return not picker.blocked(*(ends + slack * lifts))
+    if first.object_id is None or first.object_id != second.object_id:
+        return True
+    part = _apart(scene, [first.object_id])
+    around = [part.cast(ends.mean(axis=0), direction) for direction in _ALL_AROUND]
+    return not all(hit is not None and not hit.front and hit.distance > slack for hit in around)
+
+
+def _apart(scene: Scene, objects: ArrayLike) -> "Picker":
+    """A picker for some objects alone, whole and seen from both sides. Their meshes keep their trees."""
+    from viewer.picking.picker import Picker
+
+    numbers, alone = np.asarray(objects, np.int64), Scene()
+    shapes = [scene.shapes[shape_id] for shape_id in scene.shape_ids[numbers]]
+    alone.add_many(shapes, [""] * len(shapes), scene.world_from_object[numbers])
+    return Picker(alone)
+
+
+def _boxes_met(scene: Scene, start: Floats, direction: Floats) -> ArrayLike:
+    boxes = scene.boxes
+    margin = 1e-9 * np.abs(boxes).max(axis=(1, 2), initial=0)[:, None, None] * [[-1], [1]]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        times = (boxes + margin - start) / direction
+    return np.flatnonzero(np.maximum(times.min(axis=1).max(axis=1), 0) <= times.max(axis=1).min(axis=1))
