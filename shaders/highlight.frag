@@ -1,0 +1,16 @@
+// Tints and outlines the mask's red, and more faintly its green where that lies behind its blue.
+in vec2 uv;
+uniform sampler2D mask;
+uniform vec2 reach;
+uniform vec3 color;
+uniform float tint;
+out vec4 out_color;
+
+void main() {
+    // Each sample falls between four texels, so that the outline is smoother than the mask.
+    vec3 cover = 0.25 * (texture(mask, uv + reach * vec2(1.0, 0.4)) + texture(mask, uv - reach * vec2(1.0, 0.4))
+        + texture(mask, uv + reach * vec2(-0.4, 1.0)) + texture(mask, uv - reach * vec2(-0.4, 1.0))).rgb;
+    vec2 outline = smoothstep(0.1, 0.85, 4.0 * cover.rg * (1.0 - cover.rg));
+    float buried = cover.b * cover.b * max(0.5 * outline.g, 0.3 * tint * cover.g);
+    out_color = vec4(color, max(max(outline.r, tint * cover.r), buried));
+}

@@ -1,0 +1,17 @@
+// Where a shaded fragment goes: the picture and the map of objects, or the sums of translucent layers.
+layout(location = 0) out vec4 out_color;
+layout(location = 1) out vec4 out_number;
+
+void emit(vec3 light, float opacity, float object) {
+    vec3 shown = min(srgb_from_linear(light), 1.0);
+#if defined(SILHOUETTE)
+    out_color = vec4(0.0, 1.0, 0.0, 0.0);
+#elif defined(LAYERS)
+    opacity = min(opacity, 254.0 / 255.0);
+    out_color = vec4(shown * opacity, opacity);
+    out_number = vec4(log(1.0 - opacity));
+#else
+    out_color = vec4(shown, opacity);
+    out_number = vec4(object);
+#endif
+}

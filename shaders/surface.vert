@@ -1,0 +1,79 @@
+// Places triangles, lines, points and the boxes around spheres.
+#include "view.glsl"
+#include "srgb.glsl"
+#include "placement.glsl"
+
+in vec3 position;
+#ifdef MERGED
+in float tint;
+#else
+uniform float tint;
+#endif
+uniform float alpha;  // the material's, or 1 unless it blends
+uniform float point_size;
+uniform vec2 nudge;   // in pixels: a wide line is several thin ones
+
+out vec3 seen;
+flat out vec4 paint;  // linear colour, then opacity
+flat out float number;
+
+#ifdef NORMALS
+in vec3 normal;
+out vec3 shading_normal;
+#endif
+#ifdef UVS
+in vec2 uv;
+out vec2 image_uv;
+#endif
+#ifdef COLORS
+in vec4 color;
+out vec4 vertex_color;
+#endif
+#ifdef EDGES
+in vec4 edge;
+out vec3 from_edges;
+#endif
+#ifdef SPHERE
+out vec3 local;
+flat out mat3 local_from_seen;
+#endif
+
+void main() {
+    mat4 row = placement();
+    bool own_color = row[3].x >= 0.0;
+    paint = vec4(linear_from_srgb(unpacked(own_color ? row[3].x : tint)), own_color ? row[3].y : alpha);
+    number = row[3].z;
+    seen = seen_point(row, position);
+#if defined(POINT) || defined(LINE)
+    gl_Position = lifted(seen, point_size);
+    gl_Position.xy += nudge * pixel * gl_Position.w;
+#else
+    gl_Position = clip_from_seen * vec4(seen, 1.0);
+#endif
+#ifdef POINT
+    gl_PointSize = point_size;
+#endif
+
+#ifdef SPHERE
+    local = position;
+    local_from_seen = inverse(seen_axes(row));
+    gl_Position.z = 0.0;  // the box's corners may lie past the far plane
+#else
+    cut(row, seen);
+#endif
+#ifdef NORMALS
+    mat3 axes = seen_axes(row);
+    axes /= length(axes[0]) + length(axes[1]) + length(axes[2]);
+    vec3 turned = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * normal;
+    shading_normal = turned * inversesqrt(max(dot(turned, turned), 1e-36));
+#endif
+#ifdef UVS
+    image_uv = uv;
+#endif
+#ifdef COLORS
+    vertex_color = color;
+#endif
+#ifdef EDGES
+    from_edges = edge.xyz;
+#endif
+}

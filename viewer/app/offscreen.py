@@ -1,0 +1,106 @@
+"""Pictures without a window or a display."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.drawing.renderer import Renderer
+from viewer.formats.atomic import SaveError, write_atomically
+from viewer.geometry.arrays import Size
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.scene.style import Style
+
+PICTURE_FORMATS = {
+    ".png": "PNG",
+    ".jpg": "JPEG",
+    ".jpeg": "JPEG",
+    ".bmp": "BMP",
+    ".tif": "TIFF",
+    ".tiff": "TIFF",
+}
+MAX_PIXELS = 8192 * 8192
+# Naming the libraries spares a search that starts other programs.
+_EGL = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+
+
+class GraphicsError(RuntimeError):
+    """There is no display or no OpenGL 3.3. The message says what is missing, and what still works."""
+
+
+@dataclass(frozen=True)
+class Offscreen:
+    ctx: moderngl.Context
+    framebuffer: moderngl.Framebuffer
+
+    def read(self) -> NDArray[np.uint8]:
+        """The picture (height, width, 3), top row first."""
+        width, height = self.framebuffer.size
+        return np.frombuffer(self.framebuffer.read(), np.uint8).reshape(height, width, 3)[::-1].copy()
+
+
+@contextmanager
+def offscreen(size: Size) -> Iterator[Offscreen]:
+    """An OpenGL context of its own, current in this thread, which must not be a window's."""
+    if len(size) != 2 or any(side < 1 or side != int(side) for side in size):
+        raise ValueError(f"size must be a whole, positive width and height, not {size}")
+    settings: dict[str, Any] = _EGL if sys.platform == "linux" else {}
+    try:
+        ctx = moderngl.create_context(330, standalone=True, **settings)
+    except Exception as error:  # glcontext raises nothing narrower
+        needs = " through EGL (on Debian: libegl1, libgl1 and libgl1-mesa-dri)" if settings else ""
+        raise GraphicsError(
+            f"drawing needs OpenGL 3.3{needs}, which did not start ({error}); info, pick and cast still work"
+        ) from error
+    try:
+        longest = min(ctx.info["GL_MAX_TEXTURE_SIZE"], ctx.info["GL_MAX_RENDERBUFFER_SIZE"])
+        if max(size) > longest or size[0] * size[1] > MAX_PIXELS:
+            raise ValueError(
+                f"size must be at most {longest} pixels a side and {MAX_PIXELS:,} in all, not {size}"
+            )
+        framebuffer = ctx.framebuffer(ctx.renderbuffer((int(size[0]), int(size[1]))))
+        framebuffer.use()
+        yield Offscreen(ctx, framebuffer)
+    finally:
+        ctx.release()
+
+
+def render(
+    scene: Scene, camera: Camera | None = None, size: Size = (1280, 720), style: Style | None = None
+) -> NDArray[np.uint8]:
+    """The scene alone, as an array (height, width, 3). With no camera, the view that it opens with."""
+    # A context is current in one thread, so a thread of its own leaves an open window's context alone.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(_render, scene, camera, size, style or Style()).result()
+
+
+def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[Path] = ()) -> None:
+    """Write a picture in the format that its suffix names, but never over one of `sources`."""
+    from PIL import Image
+
+    path = Path(path)
+    if (name := PICTURE_FORMATS.get(path.suffix.lower())) is None:
+        raise SaveError(f"{path}: a picture's name must end in one of {', '.join(PICTURE_FORMATS)}")
+    settings = {"PNG": {"compress_level": 1}, "JPEG": {"quality": 95}}.get(name, {})
+    with write_atomically(path, sources=sources) as file:
+        Image.fromarray(pixels).save(file, name, **settings)
+
+
+def _render(scene: Scene, camera: Camera | None, size: Size, style: Style) -> NDArray[np.uint8]:
+    with offscreen(size) as screen:
+        size = screen.framebuffer.size
+        renderer = Renderer(screen.ctx)
+        try:
+            while renderer.draw(screen.framebuffer, scene, camera or scene.opening_camera(size), size, style):
+                pass
+            return screen.read()
+        finally:
+            renderer.release()

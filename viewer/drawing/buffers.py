@@ -1,0 +1,125 @@
+"""Geometry and images on the graphics card."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.drawing.layout import spans
+from viewer.drawing.pieces import Geometry, in_unit_ball
+from viewer.drawing.programs import Owner
+from viewer.geometry.arrays import Ints
+
+ROW_LAYOUT = ("row_x", "row_y", "row_z", "row_paint")
+SLICE_ELEMENTS = 1 << 17
+"""No one call draws more, so that a long frame can be spread over several."""
+_BLOCK_ROWS = 1 << 16
+_SRGB8_ALPHA8 = 0x8C43
+_MISSING = {"normal": 0.0, "uv": 1e30, "color": 1.0}
+_MODES = {1: moderngl.POINTS, 2: moderngl.LINES, 3: moderngl.TRIANGLES}
+_SHORT_RANGE = 256
+
+
+class Buffers(Owner):
+    """One geometry. `rows` and `scratch` are shared: the instances, and indices gathered for one call."""
+
+    def __init__(
+        self, ctx: moderngl.Context, geometry: Geometry, rows: moderngl.Buffer, scratch: moderngl.Buffer
+    ) -> None:
+        super().__init__()
+        self._ctx, self.geometry, self._rows, self._scratch = ctx, geometry, rows, scratch
+        self._columns: list[tuple[moderngl.Buffer, str, str]] = []
+        self._indices: moderngl.Buffer | None = None
+        self._arrays: dict[tuple[int, bool], moderngl.VertexArray] = {}
+
+    def upload(self) -> Iterator[None]:
+        """In blocks: no large copy is made, and the caller may pause between them."""
+        geometry = self.geometry
+        for name, values in {"position": geometry.positions, **geometry.attributes}.items():
+            code = {"u": "f1", "i": "i4", "f": "f4"}[values.dtype.kind]
+            buffer = self.own(self._ctx.buffer(reserve=values.size * int(code[1])))
+            self._columns.append((buffer, f"{values[0].size}{code}", name))
+            for start in range(0, len(values), _BLOCK_ROWS):
+                block = values[start : start + _BLOCK_ROWS]
+                block = in_unit_ball(block, geometry.frame) if name == "position" else _clean(block, name)
+                buffer.write(np.ascontiguousarray(block), start * block[0].nbytes)
+                yield
+        self.reorder(geometry)
+
+    def reorder(self, geometry: Geometry) -> None:
+        """Take up the same vertices with their elements in another order."""
+        self.geometry = geometry
+        if geometry.elements is None:
+            return
+        if self._indices is None:
+            self._indices = self.own(self._ctx.buffer(reserve=geometry.elements.nbytes))
+            self._arrays.clear()
+        self._indices.write(np.ascontiguousarray(geometry.elements))
+
+    def slices(self, firsts: Ints, counts: Ints) -> list[tuple[int, int] | Ints]:
+        """Ranges of elements as few calls: (first, count) where they are long, else their indices."""
+        if len(firsts) > 1:
+            breaks = np.flatnonzero(np.append(True, firsts[1:] != (firsts + counts)[:-1]))
+            firsts, counts = firsts[breaks], np.add.reduceat(counts, breaks)
+        found: list[tuple[int, int] | Ints] = []
+        if len(firsts) > 8:
+            short, geometry = counts < _SHORT_RANGE, self.geometry
+            if geometry.elements is None:
+                indices = spans(firsts[short] * geometry.corners, counts[short] * geometry.corners)
+            else:
+                indices = geometry.elements.take(spans(firsts[short], counts[short]), axis=0).ravel()
+            step = SLICE_ELEMENTS * geometry.corners
+            found += [indices[start : start + step] for start in range(0, len(indices), step)]
+            firsts, counts = firsts[~short], counts[~short]
+        for first, end in zip(firsts.tolist(), (firsts + counts).tolist(), strict=True):
+            found += [
+                (start, min(SLICE_ELEMENTS, end - start)) for start in range(first, end, SLICE_ELEMENTS)
+            ]
+        return found
+
+    def draw(self, program: moderngl.Program, part: tuple[int, int] | Ints, instances: int) -> None:
+        corners, gathered = self.geometry.corners, not isinstance(part, tuple)
+        if (program.glo, gathered) not in self._arrays:
+            columns: list[tuple[Any, ...]] = [each for each in self._columns if program.get(each[2], None)]
+            if "object" not in self.geometry.attributes:
+                columns.append(row_column(program, self._rows, "/i"))
+            array = self._ctx.vertex_array(program, columns, self._scratch if gathered else self._indices)
+            self._arrays[program.glo, gathered] = self.own(array)
+        if isinstance(part, tuple):
+            first, count = part[0] * corners, part[1] * corners
+        else:
+            first, count = 0, len(part)
+            refill(self._scratch, part)
+        self._arrays[program.glo, gathered].render(_MODES[corners], count, first, instances)
+
+
+def row_column(program: moderngl.Program, rows: moderngl.Buffer, rate: str) -> tuple[Any, ...]:
+    """Table rows as attributes, stepping over any that the compiler dropped."""
+    layout = " ".join("4f" if program.get(name, None) else "4x4" for name in ROW_LAYOUT)
+    return rows, layout + rate, *(name for name in ROW_LAYOUT if program.get(name, None))
+
+
+def refill(buffer: moderngl.Buffer, data: NDArray[Any]) -> None:
+    buffer.orphan(data.nbytes)
+    buffer.write(data)
+
+
+def upload_image(ctx: moderngl.Context, pixels: NDArray[np.uint8]) -> moderngl.Texture:
+    step = -(-max(pixels.shape[:2]) // ctx.info["GL_MAX_TEXTURE_SIZE"])
+    pixels = np.ascontiguousarray(pixels[::step, ::step])
+    image = ctx.texture((pixels.shape[1], pixels.shape[0]), 4, pixels, internal_format=_SRGB8_ALPHA8)
+    image.build_mipmaps()
+    return image
+
+
+def _clean(values: NDArray[Any], name: str) -> NDArray[Any]:
+    if values.dtype.kind != "f":
+        return values
+    with np.errstate(over="ignore"):
+        values = values.astype(np.float32, copy=False)
+    finite = np.isfinite(values)
+    return (
+        values if finite.all() else np.where(finite.all(axis=1)[:, None], values, np.float32(_MISSING[name]))
+    )

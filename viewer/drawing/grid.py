@@ -1,0 +1,46 @@
+"""The ground grid: under the model, square to the scene's up, with lines at round coordinates."""
+
+import math
+
+import moderngl
+import numpy as np
+
+from viewer.drawing.programs import Programs
+from viewer.drawing.view import View
+from viewer.geometry.arrays import unit
+from viewer.geometry.bounds import corners_of, diagonal_of, is_empty
+from viewer.scene.camera import front_of
+from viewer.scene.scene import Scene
+
+
+def draw_grid(programs: Programs, scene: Scene, view: View) -> None:
+    """It goes behind everything, so that it never hides what a click would find."""
+    camera, up, front = view.camera, unit(scene.up), front_of(scene.up)
+    axes = np.array([np.cross(up, front), front])
+    span = float(camera.height_at(camera.distance))
+    bounds = np.outer([0, 0], up) if is_empty(scene.bounds) else scene.bounds
+    floor, middle = (corners_of(bounds) @ up).min(), axes @ bounds.mean(axis=0)
+    radius = 1.1 * diagonal_of(bounds) or span
+    # From close by, the grid shrinks around the target and gets finer.
+    span = max(span, abs(camera.target @ up - floor))
+    if radius > 4 * span:
+        middle += (axes @ camera.target - middle) * (1 - 4 * span / radius)
+        radius = 4 * span
+    power = math.log10(radius / 5)
+    step = 10.0 ** math.floor(power)
+
+    seen_from_ground = view.seen_from(middle @ axes + floor * up, radius)
+    seen_from_ground[:3, :3] = seen_from_ground[:3, :3] @ np.array([*axes, up]).T
+    clip_from_ground = view.clip_from_seen() @ seen_from_ground
+    clip_from_ground[2] = 0  # near and far fit the model, not the ground
+    programs.ctx.enable_only(moderngl.BLEND)
+    programs.cover(
+        "grid",
+        "grid",
+        4,
+        clip_from_ground=tuple(clip_from_ground.T.ravel() / np.abs(clip_from_ground).max()),
+        first_cell=tuple(middle / step % 10),
+        cells=radius / step,
+        width=max(view.scale, 1.0),
+        fine_strength=0.7 - 0.4 * (power % 1),
+    )

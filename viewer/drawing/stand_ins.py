@@ -1,0 +1,151 @@
+"""Coarser copies of the pools, for a moving camera, and large pieces sorted into runs that can be culled.
+
+At level k, vertices within one of 2^k cells across a piece meet at their mean, and the elements
+that collapse are dropped. Points are thinned at random.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.drawing.layout import Layout, Pool
+from viewer.drawing.pieces import Geometry, in_unit_ball
+from viewer.geometry.arrays import Floats, Ints
+from viewer.progress import report
+
+FINEST = 12
+"""Level 0 is one dot for the whole object, and level FINEST + 1 is full detail."""
+_RUN_ELEMENTS = 4096
+_BLOCK_ROWS = 64 * _RUN_ELEMENTS
+_MOST_ITEMS = 4096
+_LANES = 1 | 1 << 16 | 1 << 32
+_SPREAD = sum((np.arange(32) >> bit & 1) << 3 * bit for bit in range(5)).astype(np.uint16)
+
+
+def with_stand_ins(layout: Layout) -> Layout:
+    pools = []
+    for number, pool in enumerate(layout.pools):
+        report("Preparing to orbit", number / len(layout.pools))
+        cells = _cells(pool.geometry)
+        runs = len(pool.geometry) // _RUN_ELEMENTS
+        if not pool.merged and runs >= 8 and runs * (len(pool.objects) - 1) <= _MOST_ITEMS:
+            pool = _in_runs(pool, cells)
+        pools.append(_with_levels(pool, cells))
+    return Layout(pools, layout.frames)
+
+
+def _blocks(count: int) -> list[slice]:
+    return [slice(start, start + _BLOCK_ROWS) for start in range(0, count, _BLOCK_ROWS)]
+
+
+def _cells(geometry: Geometry) -> NDArray[np.uint16]:
+    """Each vertex's cell (n, 4) at the finest level. The spare column lets a row be read as an int64."""
+    cells = np.zeros((len(geometry.positions), 4), np.uint16)
+    for block in _blocks(len(cells)):
+        positions = in_unit_ball(geometry.positions[block], geometry.frame)
+        with np.errstate(invalid="ignore", over="ignore"):
+            cells[block, :3] = np.fmin(np.fmax((positions + 1) * 2 ** (FINEST - 1), 0), 2**FINEST - 1)
+    return cells
+
+
+def _in_runs(pool: Pool, cells: NDArray[np.uint16]) -> Pool:
+    """Sort the elements along a space-filling curve, and put a sphere around each run of them."""
+    geometry, count = pool.geometry, len(pool.geometry)
+    leads = slice(None, None, geometry.corners) if geometry.elements is None else geometry.elements[:, 0]
+    x, y, z = (_SPREAD[cells[leads, axis] >> FINEST - 5] for axis in range(3))
+    order = np.argsort(x | y << 1 | z << 2, kind="stable")
+    elements, spheres = np.empty((count, geometry.corners), np.int32), []
+    for block in _blocks(count):
+        report("Preparing to orbit", block.start / count)
+        if geometry.elements is None:
+            elements[block] = order[block, None] * geometry.corners + np.arange(geometry.corners)
+        else:
+            elements[block] = geometry.elements.take(order[block], axis=0)
+        found = cells.take(elements[block].ravel(), axis=0)
+        cuts = np.arange(0, len(found), _RUN_ELEMENTS * geometry.corners)
+        low, high = (
+            np.stack([extreme.reduceat(found[:, axis], cuts) for axis in range(3)], 1) / 2 ** (FINEST - 1) - 1
+            for extreme in (np.minimum, np.maximum)
+        )
+        high += 2.0 ** (1 - FINEST)
+        spheres.append(np.column_stack([(low + high) / 2, np.linalg.norm(high - low, axis=1) / 2]))
+    starts = np.append(np.arange(0, count, _RUN_ELEMENTS), count)
+    runs = np.arange(len(starts) - 1)
+    return replace(
+        pool,
+        geometry=replace(geometry, elements=elements),
+        starts=starts,
+        tints=pool.tints.repeat(len(runs)),
+        objects=pool.objects.repeat(len(runs)),
+        runs=np.tile(runs, len(pool.objects)),
+        spheres=np.concatenate(spheres),
+    )
+
+
+def _with_levels(pool: Pool, cells: NDArray[np.uint16]) -> Pool:
+    geometry = pool.geometry
+    ranges = np.empty((len(pool.tints), FINEST + 2, 2), np.int64)
+    ranges[..., 0], ranges[..., 1] = -1, np.diff(pool.starts)[:, None]
+    if pool.look.kind == "sphere":
+        return replace(pool, ranges=ranges)
+    widths = _widths(pool, cells)
+    rows, levels, stored = np.arange(len(widths), dtype=np.int32), [], 0
+    for level in range(FINEST, -1, -1):
+        report("Preparing to orbit", 1 - level / FINEST)
+        ranges[:, level] = ranges[:, level + 1]
+        wide = widths >= 1 << FINEST - level
+        rows, widths = rows[wide], widths[wide]
+        counts = np.diff(np.searchsorted(rows, pool.starts.astype(np.int32)))
+        # A level has to pay for its memory, and all runs of a piece change together or cracks open.
+        allowed = ranges[:, level, 1] * np.where(ranges[:, level, 0] < 0, 0.25, 0.6)
+        sizes, allowed = (counts, allowed) if pool.merged else (counts.sum(), allowed.sum())
+        worth = np.broadcast_to((sizes >= 4) & (sizes <= allowed), counts.shape)
+        if worth.any():
+            levels.append(_coarsened(geometry, rows[worth.repeat(counts)], cells, level))
+            kept = counts[worth]
+            ranges[worth, level] = np.column_stack([stored + np.cumsum(kept) - kept, kept])
+            stored += kept.sum()
+    if not levels:
+        return replace(pool, ranges=ranges)
+    positions, vertices = (np.concatenate(arrays) for arrays in zip(*levels, strict=True))
+    attributes = {name: values.take(vertices, axis=0) for name, values in geometry.attributes.items()}
+    return replace(pool, coarse=Geometry(positions, None, geometry.corners, attributes), ranges=ranges)
+
+
+def _widths(pool: Pool, cells: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """An element's corners lie in different cells wherever cells are no wider than this."""
+    geometry = pool.geometry
+    widths = np.empty(len(geometry), np.uint16)
+    sizes = np.diff(pool.starts).repeat(np.diff(pool.starts)) if pool.merged else None
+    random = np.random.default_rng(0)
+    for block in _blocks(len(widths)):
+        if geometry.corners == 1:
+            ranks = random.random(len(widths[block]), np.float32) * (
+                len(widths) if sizes is None else sizes[block]
+            )
+            widths[block] = 2**FINEST / np.sqrt(1 + ranks)
+            continue
+        corners = cells.view(np.int64)[:, 0].take(geometry.rows(block.start, block.stop).T)
+        apart = corners ^ np.roll(corners, 1, axis=0)
+        widths[block] = (apart | apart >> 16 | apart >> 32).astype(np.uint16).min(axis=0)
+    return widths
+
+
+def _coarsened(geometry: Geometry, rows: Ints, cells: NDArray[np.uint16], level: int) -> tuple[Floats, Ints]:
+    """The moved corners of some elements, and the vertices whose colours and UVs they keep."""
+    if geometry.elements is None:
+        vertices = (rows[:, None] * geometry.corners + np.arange(geometry.corners, dtype=np.int32)).ravel()
+    else:
+        vertices = geometry.elements.take(rows, axis=0).ravel()
+    positions = in_unit_ball(geometry.positions.take(vertices, axis=0), geometry.frame)
+    if geometry.corners > 1:
+        keys = cells.view(np.int64)[vertices, 0] >> FINEST - level & ((1 << level) - 1) * _LANES
+        if "object" in geometry.attributes:
+            owners = np.cumsum(np.diff(geometry.attributes["object"][vertices], prepend=-1) != 0)
+            keys |= owners << 32 + FINEST
+        members = np.unique(keys, return_inverse=True)[1]
+        sizes = np.bincount(members)
+        for axis in range(3):
+            positions[:, axis] = (np.bincount(members, positions[:, axis]) / sizes)[members]
+    return positions, vertices

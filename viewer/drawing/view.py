@@ -1,0 +1,76 @@
+"""A camera fitted to a scene: everything is composed in float64 here, and cast last."""
+
+import numpy as np
+
+from viewer.geometry.arrays import Bools, Floats, Size, unit
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.scene.section import MAX_SECTIONS
+
+BLOCK_BYTES = 4 * (16 + 16 + 4 * MAX_SECTIONS + 8)
+
+
+class View:
+    """Seen space has x right, y up and z forward. It counts in `unit`s from `anchor`, on the view's axis.
+
+    Both follow the camera, so that float32 spends its digits on what is in the picture.
+    """
+
+    def __init__(self, scene: Scene, camera: Camera, size: Size, scale: float, aspect: float) -> None:
+        self.camera, self.size, self.scale, self.aspect = camera, size, scale, aspect
+        self.near, self.far = camera.depth_range(scene.bounds)
+        self.perspective = camera.ortho_height is None
+        self.anchor_depth = self.near if self.perspective else min(max(camera.distance, self.near), self.far)
+        self.anchor = camera.eye + self.anchor_depth * camera.basis[2]
+        self.unit = float(camera.height_at(self.anchor_depth))
+        self.culls = scene.cull_backfaces
+        normals = unit(np.reshape([section.normal for section in scene.sections], (-1, 3)))
+        points = np.reshape([section.point for section in scene.sections], (-1, 3))
+        kept = np.einsum("ij,ij->i", normals, points - self.anchor) / self.unit
+        self.sections: Floats = np.column_stack([-normals @ camera.basis.T, kept])
+        """Planes (k, 4) in seen space, positive on the side that stays."""
+
+    def clip_from_seen(self, jitter: tuple[float, float] = (0, 0)) -> Floats:
+        """`jitter` shifts the picture by a part of a pixel. At the anchor, w is 1."""
+        near, far, anchor = np.array([self.near, self.far, self.anchor_depth]) / self.unit
+        matrix = np.diag([2 / self.aspect, 2, 1, 1])
+        if self.perspective:
+            matrix[2, 2:] = (far + near) / (far - near) / anchor, -1
+            matrix[3, 2] = 1 / anchor
+        else:
+            matrix[2, 2:] = 2 / (far - near), (2 * anchor - far - near) / (far - near)
+        matrix[:2] += np.outer(np.divide(jitter, self.size) * 2, matrix[3])
+        return matrix
+
+    def seen_from(self, origin: Floats, length: float) -> Floats:
+        """The matrix for world coordinates that count in `length`s from `origin`."""
+        matrix = np.eye(4)
+        matrix[:3, :3] = self.camera.basis * (length / self.unit)
+        matrix[:3, 3] = self.camera.basis @ (origin - self.anchor) / self.unit
+        return matrix
+
+    def block(self, origin: Floats, length: float, jitter: tuple[float, float] = (0, 0)) -> Floats:
+        """The uniform block that view.glsl declares."""
+        sections = np.tile([0.0, 0, 0, 1], (MAX_SECTIONS, 1))
+        sections[: len(self.sections)] = self.sections
+        eye = (0, 0, -self.anchor_depth / self.unit, 1) if self.perspective else (0, 0, -1, 0)
+        width, height = self.size
+        matrices = self.seen_from(origin, length).T, self.clip_from_seen(jitter).T
+        parts = *matrices, sections, eye, (2 / width, 2 / height, self.scale, height)
+        return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
+
+    def sees(self, centres: Floats, radii: Floats, origin: Floats, length: float) -> Bools:
+        """Which spheres, with centres (3, n), reach into the picture and are not wholly cut away."""
+        clip = self.clip_from_seen()
+        wider = clip[3] * (1 + 16 * self.scale / min(self.size))  # points spill over their bounds
+        planes = np.vstack([wider + clip[:2], wider - clip[:2], clip[3] + clip[2], self.sections])
+        planes = planes @ self.seen_from(origin, length)
+        planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
+        inside = planes[:, :3].astype(np.float32) @ centres
+        inside += (planes[:, 3:] + 1e-5 * np.abs(planes[:, 3:])).astype(np.float32)
+        return inside.min(axis=0) >= -1.001 * radii
+
+    def pixels_per_length(self, centres: Floats, origin: Floats, length: float) -> Floats:
+        """How many pixels one `length` covers at each of `centres` (3, n)."""
+        w = (self.clip_from_seen()[3] @ self.seen_from(origin, length)).astype(np.float32)
+        return np.float32(self.size[1] * length / self.unit) / np.maximum(w[:3] @ centres + w[3], 1)
