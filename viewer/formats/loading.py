@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from viewer.formats.errors import LoadError
 from viewer.formats.limits import MAX_NOTICES
+from viewer.formats.reading import reading
 from viewer.progress import report
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ _IMPOSTORS = {
 def load(path: str | os.PathLike[str]) -> "Scene":
     """Read a model or a scene file. Raises LoadError, which names the file and the cause."""
     path = Path(path)
-    try:
+    with reading(path):
         check_file(path)
         if path.suffix.lower() not in FORMATS:
             raise ValueError(f"this kind of file is not known; these are: {' '.join(FORMATS)}")
@@ -59,13 +59,8 @@ def load(path: str | os.PathLike[str]) -> "Scene":
         scene: Scene = import_module(f"viewer.formats.{FORMATS[path.suffix.lower()].module}").read(path)
         if path.suffix.lower() != SCENE_SUFFIX:  # The models in a scene file have had their turn.
             _note_skipped_faces(scene)
-    except OSError as error:
-        raise LoadError(path, (error.strerror or str(error)).lower()) from error
-    except ValueError as error:
-        raise LoadError(path, str(error), getattr(error, "line", None)) from error
-    except MemoryError:
-        raise LoadError(path, "there is not enough memory to read it") from None
-    scene.files = list(dict.fromkeys([path, *scene.files]))
+    scene.files.insert(0, path)
+    scene.mark_as_read()
     scene.notices = _shortened(list(dict.fromkeys(scene.notices)))
     return scene
 

@@ -6,8 +6,21 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 def decode(data: bytes) -> str:
     """The text without its byte order mark. Line ends stay as they are."""
+    return data.decode(encoding_of(data))
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec that reads `data`, which must end on a whole character, and drops its byte order mark."""
     if data.isascii():  # Saves the import.
-        return data.decode()
+        return "utf_8"
     from charset_normalizer import from_bytes
 
-    return str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best())
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
+    assert match is not None  # Latin-1 reads any bytes.
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def decode_names(names: list[bytes]) -> list[str]:
+    """Names from one file, decoded together. None holds a line end."""
+    # The leading line keeps a first name from passing for a byte order mark.
+    return decode(b"\n".join([b"", *names])).split("\n")[1:]

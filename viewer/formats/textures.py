@@ -43,6 +43,19 @@ class Images:
         """An image that the model holds."""
         return self._decode(io.BytesIO(data), name)
 
+    def with_alpha(self, pixels: Pixels, alpha: Pixels) -> Pixels:
+        """A copy of an image with another alpha (height, width), both at the finer of their sizes."""
+        from PIL import Image
+
+        size = max(pixels.shape[1], alpha.shape[1]), max(pixels.shape[0], alpha.shape[0])
+        if size[0] * size[1] > min(self._room, MAX_TEXTURE_PIXELS):
+            self._scene.notices.append("An opacity map was skipped: the textures are past their size limit.")
+            return pixels
+        self._room -= size[0] * size[1]
+        image = Image.fromarray(pixels).resize(size, Image.Resampling.NEAREST)
+        image.putalpha(Image.fromarray(alpha).resize(size, Image.Resampling.NEAREST))
+        return np.asarray(image)
+
     def _decode(self, source: Path | io.BytesIO, name: str) -> Pixels | None:
         report("Reading textures")
         try:

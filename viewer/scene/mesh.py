@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -10,10 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.geometry.bounds import box_of
-from viewer.geometry.polygons import triangulate
 from viewer.scene.material import Material
+from viewer.scene.mesh_arrays import as_colors, as_column, as_coordinates, as_indices, as_triangles
 
 ElementKind: TypeAlias = Literal["triangle", "line", "point"]
+ELEMENT_KINDS: tuple[ElementKind, ...] = ("triangle", "line", "point")
+
+_BLOCK = 65_536
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,29 +70,44 @@ class Mesh:
         point_labels: Labels = NO_LABELS,
         copy: bool = True,
     ) -> None:
-        self.vertices: Floats = _coordinates(vertices, 3, "vertices", copy)
+        self.vertices: Floats = as_coordinates(vertices, 3, "vertices", copy)
         """(n, 3), C order. float32 stays float32, which float64 holds exactly; all else is float64."""
         count = len(self.vertices)
-        if faces is None and lines is None and points is None:
-            points = np.arange(count, dtype=np.int32)
-        triangles, polygons = _triangles(self.vertices, faces, copy)
+        is_cloud = faces is None and lines is None and points is None
+        triangles, polygons = as_triangles(self.vertices, faces, copy)
         self.triangles: Ints = triangles
         """Vertex rows (m, 3), int32."""
-        self.lines: Ints = _indices(lines, (2,), count, "lines", copy)
+        self.lines: Ints = as_indices(lines, (2,), count, "lines", copy)
         """Vertex rows (l, 2), int32."""
-        self.points: Ints = _indices(points, (), count, "points", copy)
+        self.points: Ints = (
+            read_only(np.arange(count, dtype=np.int32))
+            if is_cloud
+            else as_indices(points, (), count, "points", copy)
+        )
         """Vertex rows (p,), int32."""
         self.normals = self._attribute(normals, 3, "normals", copy)
         self.uvs = self._attribute(uvs, 2, "uvs", copy)
         self.colors = self._attribute(colors, 4, "colors", copy)
         self.linear_colors = linear_colors
         """Whether `colors` are linear light, as in glTF, and not sRGB."""
-        self.materials = materials
-        self.vertex_numbers = vertex_numbers
+        self.materials = tuple(materials)
+        self.vertex_numbers = as_column(vertex_numbers, count, "vertex_numbers", copy)
         """The file's number for each vertex row. None means the row itself."""
-        self.triangle_labels = triangle_labels if polygons is None else Labels(faces=polygons)
-        self.line_labels = line_labels
-        self.point_labels = point_labels
+        self.triangle_labels = (
+            self._labels(triangle_labels, "triangle", copy) if polygons is None else Labels(polygons)
+        )
+        self.line_labels = self._labels(line_labels, "line", copy)
+        self.point_labels = self._labels(point_labels, "point", copy)
+
+    @classmethod
+    def of(cls, other: Any) -> "Mesh":
+        """A copy of a trimesh, PyVista or Open3D mesh or point cloud, with its vertex and face numbers."""
+        from viewer.scene.foreign_meshes import convert
+
+        return other if isinstance(other, Mesh) else convert(other)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: _frozen(value) for name, value in state.items()})
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.vertices)} vertices, {len(self.triangles)} triangles)"
@@ -108,9 +125,22 @@ class Mesh:
     def bounds(self) -> Floats:
         """The box (2, 3) around the finite vertices that are in use."""
         used = np.zeros(len(self.vertices), bool)
-        for rows in (self.triangles, self.lines, self.points):
-            used[rows.ravel()] = True
-        return box_of(self.vertices if used.all() else self.vertices[used])
+        for rows in (self.triangles.ravel(), self.lines.ravel(), self.points):
+            for start in range(0, len(rows), _BLOCK):  # Widened a block at a time, they stay in the cache.
+                used[rows[start : start + _BLOCK].astype(np.intp)] = True
+        return read_only(box_of(self.vertices if used.all() else self.vertices.compress(used, axis=0)))
+
+    def _labels(self, given: Labels, kind: ElementKind, copy: bool) -> Labels:
+        if given is NO_LABELS:
+            return given
+        count = len(self.elements(kind))
+        labels = Labels(
+            *(as_column(column, count, f"{kind} {name}", copy) for name, column in vars(given).items())
+        )
+        chosen = labels.materials
+        if chosen is not None and count and not -1 <= chosen.min() <= chosen.max() < len(self.materials):
+            raise ValueError(f"a {kind} names a material that is not among the {len(self.materials)} given")
+        return labels
 
     def _attribute(
         self, given: Attribute | ArrayLike | None, width: int, name: str, copy: bool
@@ -118,63 +148,17 @@ class Mesh:
         if given is None:
             return None
         values, corners = (given.values, given.corners) if isinstance(given, Attribute) else (given, None)
-        values = _colors(values, copy) if name == "colors" else _coordinates(values, width, name, copy)
+        values = as_colors(values, copy) if name == "colors" else as_coordinates(values, width, name, copy)
         if corners is not None:
-            corners = _indices(corners, (3,), len(values), name, copy)
+            corners = as_indices(corners, (3,), len(values), name, copy)
         rows, wanted = (values, self.vertices) if corners is None else (corners, self.triangles)
         if len(rows) != len(wanted):
             raise ValueError(f"{name} has {len(rows)} rows, where {len(wanted)} are needed")
         return Attribute(values, corners)
 
 
-def _coordinates(given: ArrayLike, width: int, name: str, copy: bool) -> Floats:
-    dtype = np.float32 if getattr(given, "dtype", None) == np.float32 else np.float64
-    try:
-        array = np.array(given, dtype, order="C", copy=copy or None)
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be an array of numbers, of shape (n, {width})") from None
-    if array.size and array.shape[1:] != (width,):
-        raise ValueError(f"{name} must have shape (n, {width}), not {array.shape}")
-    return read_only(array.reshape(-1, width))
-
-
-def _colors(given: ArrayLike, copy: bool) -> NDArray[Any]:
-    array = np.asarray(given)
-    if array.ndim != 2 or array.shape[1] not in (3, 4):
-        raise ValueError(f"colors must have shape (n, 3) or (n, 4), not {array.shape}")
-    bytewise = array.dtype == np.uint8 or (array.dtype.kind in "iu" and array.max(initial=0) > 1)
-    if array.shape[1] == 3:
-        array = np.insert(array, 3, 255 if bytewise else 1, axis=1)
-    if bytewise:
-        return read_only(np.array(array, np.uint8, order="C", copy=copy or None))
-    return _coordinates(array, 4, "colors", copy)
-
-
-def _indices(given: ArrayLike | None, row: tuple[int, ...], count: int, name: str, copy: bool) -> Ints:
-    """Checked int32 indices: compiled code trusts them."""
-    array = np.asarray(() if given is None else given)
-    if array.size == 0:
-        return read_only(np.empty((0, *row), np.int32))
-    if array.ndim == 0 or array.shape[1:] != row:
-        raise ValueError(f"{name} must have shape {('n', *row)}, not {array.shape}".replace("'", ""))
-    if array.dtype.kind not in "iu" and (array.dtype.kind != "f" or (array != np.floor(array)).any()):
-        raise ValueError(f"{name} must hold whole numbers")
-    for index in (array.min(), array.max()):
-        if not 0 <= index < count:
-            raise ValueError(f"{name} holds the index {index}, but there are {count} to choose from")
-    return read_only(np.array(array, np.int32, order="C", copy=copy or None))
-
-
-def _triangles(vertices: Floats, faces: Any, copy: bool) -> tuple[Ints, Ints | None]:
-    """The triangles, and each one's polygon where the faces are not all triangles."""
-    try:
-        table = np.asarray(() if faces is None else faces)
-    except ValueError:  # polygons of mixed sizes
-        sizes, flat = np.fromiter(map(len, faces), np.int64), np.array(list(chain.from_iterable(faces)))
-    else:
-        if table.ndim != 2 or table.shape[1] <= 3:
-            return _indices(table, (3,), len(vertices), "faces", copy), None
-        sizes, flat = np.full(len(table), table.shape[1]), table.ravel()
-    corners = _indices(flat, (), len(vertices), "faces", False)
-    positions, polygons = triangulate(vertices, corners, sizes)
-    return read_only(corners[positions]), polygons
+def _frozen(value: Any) -> Any:
+    """Pickling makes arrays writable."""
+    if isinstance(value, Attribute | Labels):
+        return type(value)(*map(_frozen, vars(value).values()))
+    return read_only(value) if isinstance(value, np.ndarray) else value

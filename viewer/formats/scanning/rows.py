@@ -1,0 +1,35 @@
+"""Text that holds nothing but rows of numbers."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from viewer.formats.scanning.block import Block
+from viewer.formats.scanning.numbers import read_floats
+from viewer.formats.scanning.text_file import TextFile
+from viewer.geometry.arrays import Floats, Ints
+
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
+
+
+class Rows(NamedTuple):
+    values: Floats
+    """All numbers, end to end."""
+    sizes: Ints
+    offsets: Ints
+    """Where each row starts in the file."""
+
+
+def read_rows(file: TextFile, offset: int) -> Rows:
+    return joined(file.scan(_rows_of, offset))
+
+
+def joined(pieces: Sequence[Columns]) -> Columns:
+    """Named tuples of arrays as one."""
+    return type(pieces[0])(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def _rows_of(block: Block) -> Rows:
+    values = read_floats(block, block.words(block.firsts, block.counts))
+    return Rows(values, block.counts, block.marks.take(block.firsts) + block.offset)

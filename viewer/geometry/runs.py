@@ -1,0 +1,22 @@
+"""Runs of different lengths, stored end to end in one array."""
+
+import numpy as np
+
+from viewer.geometry.arrays import Ints
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each run begins."""
+    return np.cumsum(sizes, dtype=np.int64) - sizes
+
+
+def ranges(starts: Ints, sizes: Ints, step: int = 1) -> Ints:
+    """The runs start, start + step, ... of each size, end to end."""
+    numbers = np.repeat(starts - starts_of(sizes) * step, sizes)
+    numbers += np.arange(0, len(numbers) * step, step)
+    return numbers
+
+
+def run_of(position: int, sizes: Ints) -> int:
+    """The run that holds a position."""
+    return int(np.searchsorted(np.cumsum(sizes), position, side="right"))
