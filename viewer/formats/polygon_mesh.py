@@ -10,6 +10,7 @@ from viewer.geometry.polygons import triangulate
 from viewer.geometry.runs import starts_of
 from viewer.scene.material import Material
 from viewer.scene.mesh import NO_LABELS, Attribute, Labels, Mesh
+from viewer.scene.mesh_arrays import first_stray_index
 
 
 class Indexed(NamedTuple):
@@ -35,8 +36,8 @@ def mesh_of(
     polygons: Polygons, name: str, materials: tuple[Material, ...], linear_colors: bool
 ) -> Mesh | None:
     positions, corners, sizes = polygons.positions, polygons.corners, polygons.sizes
-    if (outside := corners[(corners < 0) | (corners >= len(positions))]).size:
-        raise ValueError(f"{name} refers to vertex {outside[0]}, but has only {len(positions)}")
+    if (stray := first_stray_index(corners, len(positions))) is not None:
+        raise ValueError(f"{name} refers to vertex {corners[stray]}, but has only {len(positions)}")
     if len(positions) == 0:
         return None
     if len(corners) == 0:
@@ -47,7 +48,7 @@ def mesh_of(
     return Mesh(
         positions,
         corners[slots],
-        lines=corners[starts[lines, None] + [0, 1]],
+        lines=corners[starts[lines, None] + np.arange(2)],
         points=corners[starts[points]],
         normals=attributes.get("normals"),
         uvs=attributes.get("uvs"),

@@ -1,5 +1,7 @@
 """Transforms from quaternions, which are (x, y, z, w)."""
 
+import warnings
+
 import numpy as np
 
 from viewer.geometry.arrays import Floats
@@ -10,7 +12,9 @@ def rotations_of(quaternions: Floats) -> Floats:
     rotations = np.tile(np.eye(3), (len(quaternions), 1, 1))
     turning = quaternions[:, :3].any(axis=1)
     if turning.any():
-        from pyrr.quaternion import cross  # Many models turn nothing, and are spared the import.
+        # Many models turn nothing, and are spared the import. Compiling pyrr warns about its docstrings.
+        with warnings.catch_warnings(action="ignore"):
+            from pyrr.quaternion import cross
 
         # pyrr's matrix functions take one quaternion at a time, but its product takes whole columns.
         turns = quaternions[turning].T.astype(np.float64)

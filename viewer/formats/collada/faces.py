@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.formats.collada.numbers import count_in, integers_in
 from viewer.geometry.arrays import Floats, Ints, unit
+from viewer.geometry.polygons import segments_of
 from viewer.geometry.runs import ranges, starts_of
 from viewer.geometry.transforms import look_basis
 
@@ -36,9 +37,8 @@ def faces_of(primitive: Element, positions: Floats, vertex_column: int) -> Faces
     if sizes.sum() != len(corners) or not ((sizes >= 0) & (sizes <= len(corners))).all():
         raise ValueError(f"the {len(corners):,} corners of a <{kind}> do not add up to its faces")
     if kind == "linestrips":
-        counts = np.maximum(sizes - 1, 0)
-        pairs = ranges(starts_of(sizes), counts)[:, None] + np.arange(2)
-        return Faces(corners[pairs.ravel()], np.full(len(pairs), 2), np.repeat(np.arange(len(sizes)), counts))
+        pairs, numbers = segments_of(sizes)
+        return Faces(corners[pairs.ravel()], np.full(len(pairs), 2), numbers)
     if kind in ("tristrips", "trifans"):
         corners = corners[_triangles(sizes, fans=kind == "trifans").ravel()]
         sizes = np.full(len(corners) // 3, 3)

@@ -26,6 +26,8 @@ def open_scene(path: str) -> Any:
     gc.disable()
     with open(path, "rb") as file:
         data = file.read()
+    if data.lstrip(b"\xef\xbb\xbf\r\n ").startswith((b";", b"FBXHeader")) and not _ends_well(data):
+        raise ValueError("it is cut short: its FBX text ends before its connections do")
     try:
         scene = ufbx.load_memory(
             data,
@@ -38,9 +40,17 @@ def open_scene(path: str) -> Any:
             node_depth_limit=MAX_DEPTH,
         )
     except Exception as error:
-        raise ValueError(f"it cannot be read as FBX: {str(error).lower()}") from None
+        cause = "it is cut short or damaged, or an index is out of range"
+        cause = cause if isinstance(error, ufbx.UnknownError) else str(error).lower()
+        raise ValueError(f"it cannot be read as FBX: {cause}") from None
     held([scene, held(scene.elements)])
     return scene
+
+
+def _ends_well(text: bytes) -> bool:
+    """ufbx takes the end of the text for the end of any open block, and would show a part of the scene."""
+    lines = [line for line in map(bytes.strip, text[-65_536:].splitlines()) if line[:1] not in b";\0"]
+    return b"Connections" in text and bool(lines) and lines[-1].endswith(b"}")
 
 
 def table_of(vectors: Any, width: int) -> Floats:

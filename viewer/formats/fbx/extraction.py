@@ -10,6 +10,7 @@ from viewer.formats.fbx.looks import material_of
 from viewer.formats.limits import check_objects
 from viewer.formats.polygon_mesh import Indexed, Polygons
 from viewer.geometry.arrays import Floats
+from viewer.geometry.polygons import segments_of
 from viewer.geometry.runs import ranges
 from viewer.geometry.transforms import transform_normals, transform_points
 from viewer.scene.mesh import Labels
@@ -101,7 +102,6 @@ def _polygons(node: Any) -> Polygons:
 
 def _lines(curve: Any) -> Polygons:
     starts, sizes = table_of(curve.segments, 2).astype(np.int64).T
-    counts = np.maximum(sizes - 1, 0)
-    corners = integers_of(curve.point_indices)[ranges(starts, counts)[:, None] + np.arange(2)]
-    labels = Labels(faces=np.repeat(np.arange(len(counts)), counts))
+    pairs, numbers = segments_of(sizes)
+    corners, labels = integers_of(curve.point_indices)[ranges(starts, sizes)[pairs]], Labels(numbers)
     return Polygons(table_of(curve.control_points, 3), corners.ravel(), np.full(len(corners), 2), labels)

@@ -46,7 +46,7 @@ def _picture(texture: Any) -> Picture | None:
         return None
     file = files[0]
     names = (file.relative_filename, file.absolute_filename, file.filename)
-    (a, b, _, c), (d, e, _, f) = matrix_of(file.uv_to_texture)[:2].tolist()
+    (a, b, _, c), (d, e, _, f) = matrix_of(file.texture_to_uv)[:2].tolist()
     return Picture(
         tuple(filter(None, names)) or (file.name,),
         bytes(file.content or b""),

@@ -1,5 +1,5 @@
 """glTF 2.0, as .gltf with its buffers or as .glb."""
 
-from viewer.formats.gltf.reading import read, read_bytes
+from viewer.formats.gltf.reading import read
 
-__all__ = ["read", "read_bytes"]
+__all__ = ["read"]

@@ -8,36 +8,50 @@ from numpy.typing import NDArray
 
 from viewer.formats.budget import Budget
 from viewer.formats.gltf.buffers import Buffers
-from viewer.formats.gltf.schema import Document, Primitive, item
+from viewer.formats.gltf.schema import Accessor, Document, Primitive, item
+from viewer.formats.gltf.topology import TRIANGLES
 from viewer.formats.isolation import run_isolated
 
 Decoded: TypeAlias = dict[int, NDArray[Any]]
 
 _INDICES = -1
+_FACES = Accessor(component_type=5125, count=0, type="SCALAR")
 
 
 def decode_primitives(document: Document, primitives: Iterable[Primitive], buffers: Buffers) -> Decoded:
-    """The rows of each accessor that Draco data stands in for."""
-    sources: dict[int, tuple[int, int]] = {}
+    """Point the compressed primitives at new accessors, and return the rows of those.
+
+    Their own accessors only describe the data, so two primitives may name the same one for different rows.
+    """
+    accessors = list(document.accessors)
+    sources: dict[tuple[int, int], int] = {}
+
+    def stand_in(view: int, attribute: int, accessor: Accessor) -> int:
+        if (view, attribute) not in sources:
+            buffers.budget.spend(12 * accessor.count)
+            sources[view, attribute] = len(accessors)
+            accessors.append(accessor)
+        return sources[view, attribute]
+
     for primitive in primitives:
         if draco := primitive.extensions and primitive.extensions.draco:
-            for name, attribute in draco.attributes.items():
-                if name in primitive.attributes:
-                    sources[primitive.attributes[name]] = draco.buffer_view, attribute
-            if primitive.indices is not None:
-                sources[primitive.indices] = draco.buffer_view, _INDICES
+            for name in filter(primitive.attributes.__contains__, draco.attributes):
+                accessor = item(document.accessors, primitive.attributes[name], "accessor")
+                primitive.attributes[name] = stand_in(draco.buffer_view, draco.attributes[name], accessor)
+            if primitive.mode >= TRIANGLES:
+                primitive.mode, primitive.indices = TRIANGLES, stand_in(draco.buffer_view, _INDICES, _FACES)
     if not sources:
         return {}
-    buffers.budget.spend(sum(12 * item(document.accessors, index, "accessor").count for index in sources))
-    views = {view: buffers.view(view) for view, _ in sources.values()}
+    document.accessors = tuple(accessors)
+    views = {view: buffers.view(view) for view, _ in sources}
     size = sum(map(len, views.values()))
     buffers.budget.spend(size)
     packed = {view: bytes(data) for view, data in views.items()}
     decoded = run_isolated(_decode, packed, library="Draco", seconds=20 + size / 100_000)
-    for view, attribute in sources.values():
+    for view, attribute in sources:
         if attribute not in decoded[view]:
             raise ValueError(f"the Draco data of buffer view {view} lacks an attribute that it should hold")
-    return {index: decoded[view][attribute] for index, (view, attribute) in sources.items()}
+    return {index: decoded[view][attribute] for (view, attribute), index in sources.items()}
 
 
 def _decode(packed: dict[int, bytes]) -> dict[int, Decoded]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+import msgspec
 import numpy as np
 
 from viewer.formats.gltf.accessors import Accessors
@@ -23,18 +24,22 @@ class Meshes:
     ) -> None:
         self._document, self._accessors = document, accessors
         self._materials, self._notices = materials, notices
-        self._shared: dict[tuple[int, tuple[float, ...]], Mesh | None] = {}
+        self._shared: dict[tuple[int | bytes, tuple[float, ...]], Mesh | None] = {}
 
     def get(self, index: int, pose: Pose) -> Mesh | None:
         """None for a mesh with nothing to draw. Nodes share it, unless it is skinned."""
         if pose.joints is not None:
             return self._build(index, pose)
         if (key := (index, pose.weights)) not in self._shared:
-            self._shared[key] = self._build(index, pose)
+            # Some writers repeat a mesh for each of its nodes, on the same accessors.
+            content = msgspec.json.encode(self._document.meshes[index].primitives), pose.weights
+            if content not in self._shared:
+                self._shared[content] = self._build(index, pose)
+            self._shared[key] = self._shared[content]
         return self._shared[key]
 
     def _build(self, index: int, pose: Pose) -> Mesh | None:
-        report("Reading meshes", len(self._shared) / max(len(self._document.meshes), len(self._shared)))
+        report("Reading meshes", min(len(self._shared) / 2 / len(self._document.meshes), 1))
         primitives = self._document.meshes[index].primitives
         self._accessors.budget.spend(_PRIMITIVE_BYTES * len(primitives))
         # Primitives often differ only in indices and material. Those hold their vertices once.

@@ -22,13 +22,12 @@ from viewer.scene.scene import Scene
 
 
 def read(path: Path) -> Scene:
-    return read_bytes(file_bytes(path), path)
+    return scene_of(*unpack(file_bytes(path)), path)
 
 
 @np.errstate(all="ignore")  # Numbers that are not finite are counted or refused afterwards.
-def read_bytes(data: memoryview, path: Path) -> Scene:
+def scene_of(document: Document, chunk: memoryview | None, path: Path) -> Scene:
     """`path` is where the files that it names are looked for."""
-    document, chunk = unpack(data)
     scene = Scene()
     scene.unit = "m"
     for name in skipped_extensions(document):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.formats.extras import require
+from viewer.formats.gltf.container import unpack
+from viewer.formats.gltf.reading import scene_of
 from viewer.formats.isolation import run_isolated
 from viewer.formats.step import entities
 from viewer.formats.text import decode
@@ -18,6 +20,7 @@ from viewer.scene.scene import Z_UP, Scene
 
 # A chord strays by at most this share of its edge's size, and turns by at most this many radians.
 _DEFLECTION, _ANGLE = 0.005, 0.2
+_SERIAL_NAME = re.compile(r"(NAUO)?\d*|=>.*")
 
 
 class _Meshed(NamedTuple):
@@ -31,12 +34,14 @@ class _Meshed(NamedTuple):
 
 @np.errstate(all="ignore")
 def read(path: Path) -> Scene:
-    from viewer.formats.gltf import read_bytes
-
     require("cascadio", "STEP")
     seconds = 60 + path.stat().st_size / 20_000
     meshed = run_isolated(_mesh, str(path.absolute()), library="STEP", seconds=seconds)
-    source = read_bytes(memoryview(meshed.glb), path)
+    document, chunk = unpack(memoryview(meshed.glb))
+    for node in document.nodes:
+        if node.mesh is not None and _SERIAL_NAME.fullmatch(node.name or ""):
+            node.name = None  # So it takes its product's name.
+    source = scene_of(document, chunk, path)
     shapes = [_in_file_units(shape, meshed) for shape in source.shapes if isinstance(shape, Mesh)]
     if not shapes:
         elsewhere = (
@@ -106,5 +111,5 @@ def _restored(metres: Floats, meshed: _Meshed) -> Floats:
     above = np.searchsorted(known, values)
     low, high = known.take(above - 1, mode="clip"), known.take(above, mode="clip")
     nearest = np.where(values - low < high - values, low, high)
-    rounding = np.abs(values) * np.finfo(metres.dtype).eps + np.abs(values).max(initial=0) * 1e-14
+    rounding = np.abs(values) * 2 * np.finfo(np.float32).eps + np.abs(values).max(initial=0) * 1e-14
     return np.where(np.abs(nearest - values) <= rounding, nearest, values)

@@ -8,15 +8,15 @@ from viewer.formats.threemf.rows import ABSENT
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.material import Material
 from viewer.scene.mesh import Attribute, Labels, Mesh
+from viewer.scene.mesh_arrays import first_stray_index
 
 
 def mesh_of(source: Object, name: str, properties: Properties) -> Mesh | None:
     if not source.triangles:
         return None
     vertices, triangles = source.vertices.required(), source.triangles.required()
-    if triangles.view(np.uint32).max() >= len(vertices):
-        index = triangles[(triangles < 0) | (triangles >= len(vertices))][0]
-        raise ValueError(f"{name} refers to vertex {index}, but has only {len(vertices)}")
+    if (stray := first_stray_index(triangles.ravel(), len(vertices))) is not None:
+        raise ValueError(f"{name} refers to vertex {triangles.flat[stray]}, but has only {len(vertices)}")
     group, entry = (
         min(whole_number(source.attributes, key), 2**31 - 1) if source.attributes.get(key) else default
         for key, default in (("pid", ABSENT), ("pindex", 0))
