@@ -7,10 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from viewer.app.offscreen import GraphicsError as GraphicsError
+    from viewer.app.offscreen import render as render
+    from viewer.app.show import Selected as Selected
+    from viewer.app.show import show as show
+    from viewer.editor.landmark_files import load_landmarks as load_landmarks
+    from viewer.editor.landmark_files import save_landmarks as save_landmarks
+    from viewer.formats.atomic import SaveError as SaveError
     from viewer.formats.errors import LoadError as LoadError
     from viewer.formats.loading import load as load
+    from viewer.formats.scene_file import save as save
     from viewer.picking.hit import Hit as Hit
     from viewer.picking.picker import Picker as Picker
+    from viewer.scene.annotations import Anchor as Anchor
+    from viewer.scene.annotations import Landmark as Landmark
     from viewer.scene.camera import Camera as Camera
     from viewer.scene.mesh import Mesh as Mesh
     from viewer.scene.scene import Scene as Scene
@@ -18,15 +28,25 @@ if TYPE_CHECKING:
     from viewer.scene.sphere import Sphere as Sphere
 
 _HOMES = {
+    "Anchor": "scene.annotations",
     "Camera": "scene.camera",
+    "GraphicsError": "app.offscreen",
     "Hit": "picking.hit",
+    "Landmark": "scene.annotations",
     "LoadError": "formats.errors",
     "Mesh": "scene.mesh",
     "Picker": "picking.picker",
+    "SaveError": "formats.atomic",
     "Scene": "scene.scene",
     "Section": "scene.section",
+    "Selected": "app.show",
     "Sphere": "scene.sphere",
     "load": "formats.loading",
+    "load_landmarks": "editor.landmark_files",
+    "render": "app.offscreen",
+    "save": "formats.scene_file",
+    "save_landmarks": "editor.landmark_files",
+    "show": "app.show",
 }
 
 

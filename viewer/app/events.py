@@ -1,0 +1,132 @@
+"""GLFW's events, queued in order and routed to the editor."""
+
+import sys
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import glfw
+from imgui_bundle import imgui
+
+from viewer.app.window import Window
+from viewer.editor import actions
+from viewer.editor.action import chord
+from viewer.editor.editor import Editor
+from viewer.editor.files import dropping, saving
+from viewer.editor.pointer import Button, Modifiers
+from viewer.ui.interface import Interface
+from viewer.ui.screen import Screen
+
+_BUTTONS: dict[int, Button] = {
+    glfw.MOUSE_BUTTON_LEFT: "left",
+    glfw.MOUSE_BUTTON_RIGHT: "right",
+    glfw.MOUSE_BUTTON_MIDDLE: "middle",
+}
+_KEY_NAMES = {
+    glfw.KEY_ESCAPE: "Esc",
+    glfw.KEY_ENTER: "Enter",
+    glfw.KEY_KP_ENTER: "Enter",
+    glfw.KEY_TAB: "Tab",
+    glfw.KEY_DELETE: "Delete",
+    glfw.KEY_BACKSPACE: "Backspace",
+    glfw.KEY_HOME: "Home",
+    glfw.KEY_PAGE_UP: "Page Up",
+    glfw.KEY_PAGE_DOWN: "Page Down",
+    **{glfw.KEY_F1 + index: f"F{index + 1}" for index in range(12)},
+    **{first + digit: str(digit) for digit in range(10) for first in (glfw.KEY_0, glfw.KEY_KP_0)},
+}
+_CONTROL = glfw.MOD_SUPER if sys.platform == "darwin" else glfw.MOD_CONTROL
+
+
+def _modifiers(bits: int) -> Modifiers:
+    return Modifiers(bool(bits & glfw.MOD_SHIFT), bool(bits & _CONTROL), bool(bits & glfw.MOD_ALT))
+
+
+def _key_name(key: int, scancode: int) -> str:
+    """A letter is the one printed on the key. With no Latin letters, it is that of a US keyboard."""
+    if key in _KEY_NAMES or key == glfw.KEY_UNKNOWN:
+        return _KEY_NAMES.get(key, "")
+    printed = glfw.get_key_name(key, scancode) or ""
+    return printed.upper() if printed.isascii() else chr(key)
+
+
+class Events:
+    """Replaces moderngl-window's callbacks, which round the mouse's position and quit on Esc."""
+
+    def __init__(self, window: Window, editor: Editor, interface: Interface, screen: Screen) -> None:
+        self._window, self._editor, self._interface = window, editor, interface
+        self.screen = screen
+        self.pending: deque[Callable[[], object]] = deque()
+        self._position = glfw.get_cursor_pos(window.handle)
+        handlers: dict[Callable, Callable] = {
+            glfw.set_cursor_pos_callback: self._moved,
+            glfw.set_mouse_button_callback: self._button,
+            glfw.set_scroll_callback: self._scrolled,
+            glfw.set_cursor_enter_callback: self._entered,
+            glfw.set_key_callback: self._key,
+            glfw.set_drop_callback: self._dropped,
+            glfw.set_window_close_callback: self._close_requested,
+        }
+        for name in ("char", "window_size", "framebuffer_size", "window_refresh", "window_content_scale"):
+            handlers[getattr(glfw, f"set_{name}_callback")] = self._needs_a_frame
+        for install, handler in handlers.items():
+            install(window.handle, partial(self._queue, handler))
+
+    def dispatch(self) -> None:
+        while self.pending:
+            self._editor.attempt(self.pending.popleft())
+
+    def _queue(self, handler: Callable, _window: object, *arguments: Any) -> None:
+        self.pending.append(partial(handler, *arguments))
+
+    def _needs_a_frame(self, *_: object) -> None:
+        pass
+
+    def _moved(self, x: float, y: float) -> None:
+        pointer, self._position = self._editor.pointer, (x, y)
+        if pointer.pressed or not self._interface.takes_mouse_at(x, y):
+            pointer.move(self.screen.pixel_at(x, y))
+        else:
+            pointer.pixel = None
+
+    def _button(self, button: int, action: int, bits: int) -> None:
+        pointer, interface = self._editor.pointer, self._interface
+        if button not in _BUTTONS:
+            return
+        if action == glfw.RELEASE:
+            pointer.release(_BUTTONS[button])
+        elif not (
+            interface.takes_mouse_at(*self._position)
+            or (interface.gizmo.hovered and _BUTTONS[button] == "left")
+        ):
+            pointer.press(self.screen.pixel_at(*self._position), _BUTTONS[button], _modifiers(bits))
+
+    def _scrolled(self, _sideways: float, steps: float) -> None:
+        if not (self._interface.takes_mouse_at(*self._position) or self._editor.tools.move.dragging):
+            self._editor.pointer.scroll(self.screen.pixel_at(*self._position), steps)
+
+    def _entered(self, inside: int) -> None:
+        if inside:
+            self._position = glfw.get_cursor_pos(self._window.handle)
+        else:
+            self._editor.pointer.pixel = None
+
+    def _key(self, key: int, scancode: int, action: int, bits: int) -> None:
+        if action == glfw.RELEASE or imgui.get_io().want_text_input:
+            return
+        if self._interface.takes_all_input:
+            if key == glfw.KEY_ESCAPE and not self._editor.prompts.waiting:
+                imgui.internal.close_popups_except_modals()
+            return
+        actions.press_key(
+            self._editor, chord(_key_name(key, scancode), _modifiers(bits)), action == glfw.REPEAT
+        )
+
+    def _dropped(self, names: list[str]) -> None:
+        dropping.take(self._editor, [Path(name) for name in names])
+
+    def _close_requested(self) -> None:
+        glfw.set_window_should_close(self._window.handle, False)
+        saving.close(self._editor)

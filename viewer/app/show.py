@@ -1,0 +1,119 @@
+"""Opens the window, on a scene or on files."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from viewer.editor.document import Document
+from viewer.editor.editor import Editor
+from viewer.editor.files import data_set, opening
+from viewer.geometry.arrays import Size
+from viewer.picking.elements import selection_table
+from viewer.picking.hit import Hit
+from viewer.resources import DEMO
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.scene.scene_object import SceneObject
+from viewer.scene.selection import Selection, SelectionMode
+
+OnPick = Callable[[Hit | None], object]
+
+_DEFAULT_SIZE = (1280, 720)
+_one_window = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Selected:
+    """How the window stood when it closed."""
+
+    scene: Scene
+    camera: Camera
+    hit: Hit | None
+    selection: Selection
+
+    @property
+    def mode(self) -> SelectionMode:
+        return self.selection.mode
+
+    @property
+    def objects(self) -> list[SceneObject]:
+        """The selected objects, or those that have a selected face or vertex."""
+        return [self.scene[number] for number in self.selection.objects.tolist()]
+
+    @property
+    def table(self) -> dict[str, Any]:
+        """Columns of names and the file's numbers, with a row for each selected object, face or vertex."""
+        return selection_table(self.scene, self.selection)
+
+    def __repr__(self) -> str:
+        return f"Selected({self.mode} mode, in {len(self.selection.objects)} objects, hit={self.hit})"
+
+
+def show(
+    scene: Scene | None = None,
+    camera: Camera | None = None,
+    size: Size | None = None,
+    *,
+    on_pick: OnPick | None = None,
+) -> Selected:
+    """Open the window on a scene, or on the demo, and return when it closes.
+
+    `on_pick` gets the Hit of each click, or None for a click on nothing. Edits change `scene` itself.
+    """
+    view = None if camera is None else lambda *_: camera
+    if scene is None:
+        return show_files([], view=view, size=size, on_pick=on_pick)
+    if not isinstance(scene, Scene):
+        raise TypeError(f"scene must be a Scene, as viewer.load gives, not {type(scene).__name__}")
+
+    def start(editor: Editor) -> None:
+        document = Document(scene, scene.files[:1])
+        document.from_caller = True
+        editor.jobs.start("Opening", lambda: None, lambda _: opening.show_document(editor, document, view))
+
+    return _run(start, size, on_pick)
+
+
+def show_files(
+    paths: Sequence[Path],
+    *,
+    view: opening.View | None = None,
+    size: Size | None = None,
+    on_pick: OnPick | None = None,
+    template: Path | None = None,
+) -> Selected:
+    """Open the window at once, and read the files behind it."""
+
+    def start(editor: Editor) -> None:
+        if template:
+            data_set.use_template(editor, template)
+        opening.start_opening(editor, [Path(path) for path in paths] or [DEMO], view)
+
+    return _run(start, size, on_pick)
+
+
+def _run(start: Callable[[Editor], None], size: Size | None, on_pick: OnPick | None) -> Selected:
+    if not _one_window.acquire(blocking=False):
+        raise RuntimeError("a pickview window is open already")
+    editor = Editor(size or _DEFAULT_SIZE, on_pick)
+    try:
+        start(editor)
+        # Imported now, so that the file is read while the window's libraries load.
+        from viewer.app.loop import Loop
+        from viewer.app.window import open_window
+        from viewer.ui.context import imgui_context
+
+        with open_window(editor.size, exact=size is not None) as window, imgui_context():
+            editor.recovery.offer()
+            Loop(window, editor).run()
+        editor.recovery.discard()
+    except BaseException:
+        editor.recovery.let_go()
+        raise
+    finally:
+        for job in list(editor.jobs.running):
+            editor.jobs.cancel(job)
+        _one_window.release()
+    return Selected(editor.scene, editor.camera, editor.hit, editor.selection)

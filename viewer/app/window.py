@@ -1,0 +1,101 @@
+"""The system's window, with an OpenGL context and ImGui on it."""
+
+import ctypes
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+# imgui_bundle points the glfw package at its own library, so it must be imported first.
+from imgui_bundle import imgui  # isort: skip
+
+import glfw
+import moderngl
+from moderngl_window.context.glfw import Window as GlfwWindow
+
+from viewer.app.offscreen import GraphicsError
+from viewer.geometry.arrays import Size
+from viewer.ui.screen import Screen
+
+_SMALLEST = (480, 360)
+_STILL_WORKS = "info, pick, cast and landmarks work without it"
+
+
+class Window:
+    def __init__(self, native: GlfwWindow) -> None:
+        self.handle: Any = native._window
+        self.address = ctypes.cast(self.handle, ctypes.c_void_p).value or 0
+        self.ctx: moderngl.Context = native.ctx
+        self._title = native.title
+
+    def screen(self) -> Screen | None:
+        """None while the window is minimised."""
+        window, framebuffer = glfw.get_window_size(self.handle), glfw.get_framebuffer_size(self.handle)
+        scale = glfw.get_window_content_scale(self.handle)[0]
+        return Screen(window, framebuffer, scale or 1.0) if all(window + framebuffer) else None
+
+    def set_title(self, title: str) -> None:
+        if title != self._title:
+            self._title = title
+            glfw.set_window_title(self.handle, title.encode(errors="replace").decode())
+
+
+@contextmanager
+def open_window(size: Size, exact: bool) -> Iterator[Window]:
+    """With `exact`, `size` is the framebuffer's, whatever the display's scale."""
+    with warnings.catch_warnings():
+        # The glfw package turns each error into a warning of several lines.
+        warnings.simplefilter("ignore", glfw.GLFWError)
+        if not glfw.init():
+            raise GraphicsError(f"the window needs a display, and none was found; render, {_STILL_WORKS}")
+        glfw.window_hint_string(glfw.X11_CLASS_NAME, "pickview")
+        try:
+            native = GlfwWindow(
+                title="pickview", size=size, gl_version=(3, 3), context_creation_func=_context
+            )
+        except (ValueError, OSError) as error:
+            raise GraphicsError(
+                f"the window needs OpenGL 3.3, which this display lacks; {_STILL_WORKS}"
+            ) from error
+    window = Window(native)
+    try:
+        if exact and (screen := window.screen()) and screen.framebuffer != size:
+            density = screen.framebuffer[0] / screen.window[0]
+            glfw.set_window_size(window.handle, round(size[0] / density), round(size[1] / density))
+        smallest = min(_SMALLEST[0], size[0]), min(_SMALLEST[1], size[1])
+        glfw.set_window_size_limits(window.handle, *smallest, glfw.DONT_CARE, glfw.DONT_CARE)
+        yield window
+    finally:
+        window.ctx.release()
+        native.destroy()
+
+
+@contextmanager
+def imgui_on(window: Window) -> Iterator[None]:
+    """ImGui passes each event on to the callbacks that are set by now."""
+    imgui.backends.glfw_init_for_opengl(window.address, True)
+    try:
+        yield
+    finally:
+        imgui.backends.glfw_shutdown()
+
+
+class _GlfwLoader:
+    """Finds OpenGL's functions through GLFW, which knows whether the context is GLX's, EGL's or another's."""
+
+    def load_opengl_function(self, name: str) -> int:
+        return ctypes.cast(glfw.get_proc_address(name), ctypes.c_void_p).value or 0
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def release(self) -> None:
+        pass
+
+
+def _context() -> moderngl.Context:
+    moderngl.init_context(_GlfwLoader())
+    return moderngl.get_context()

@@ -1,0 +1,123 @@
+"""Opening files behind a live window."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.editor.document import Document
+from viewer.editor.files import recents, saving
+from viewer.editor.files.stamps import stamps_of
+from viewer.editor.prompts import FileRequest
+from viewer.editor.tools.landmark import with_template
+from viewer.formats import loading
+from viewer.formats.errors import LoadError
+from viewer.geometry.arrays import Size
+from viewer.resources import SCENES
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from viewer.editor.editor import Editor
+
+View = Callable[[Scene, Size], Camera]
+
+
+def ask_to_open(editor: "Editor") -> None:
+    suffixes = (*loading.SUFFIXES, loading.SCENE_SUFFIX)
+    editor.prompts.file_request = FileRequest(
+        "Open", editor.document.folder, suffixes, lambda paths: open_files(editor, paths), several=True
+    )
+
+
+def open_files(editor: "Editor", paths: Sequence[Path]) -> None:
+    """Asks about unsaved work first. A folder stands for its first model."""
+    saving.leave(editor, lambda: start_opening(editor, paths))
+
+
+def start_opening(
+    editor: "Editor",
+    paths: Sequence[Path],
+    view: View | None = None,
+    failed: Callable[[Exception], object] | None = None,
+) -> None:
+    def adopt(result: tuple[Document, list[str]]) -> None:
+        document, problems = result
+        show_document(editor, document, view)
+        recents.remember([path for path in document.opened if path.parent != SCENES])
+        for problem in problems:
+            editor.prompts.problem(problem)
+
+    def read() -> tuple[Document, list[str]]:
+        document = read_document(paths)
+        problems = _add_sidecar(document)
+        editor.warm_up(document.scene)
+        return document, problems
+
+    editor.jobs.cancel_blocking()
+    names = paths[0].name if len(paths) == 1 else f"{len(paths)} files"
+    editor.jobs.start(f"Opening {names}", read, adopt, failed=failed)
+
+
+def show_document(editor: "Editor", document: Document, view: View | None = None) -> None:
+    scene = document.scene
+    if editor.template:
+        scene.landmarks = with_template(scene.landmarks, editor.template)
+        document.mark_landmarks_saved()
+    editor.adopt(document, (view or Scene.opening_camera)(scene, editor.size))
+    editor.prompts.messages.clear()
+    editor.prompts.notices(scene.notices)
+
+
+def read_document(paths: Sequence[Path]) -> Document:
+    files = [_first_model(path) if path.is_dir() else path for path in map(Path.absolute, paths)]
+    stamps = stamps_of(files)
+    if len(files) == 1:
+        scene = loading.load(files[0])
+    else:
+        from viewer.formats.scene_file import combine
+
+        scene = combine(files)
+    # The examples belong to the installation, so saving one asks for a place.
+    own_file = (
+        len(files) == 1 and files[0].suffix.lower() == loading.SCENE_SUFFIX and files[0].parent != SCENES
+    )
+    document = Document(scene, files, files[0] if own_file else None)
+    # A stamp from before the reading catches a file that changed meanwhile.
+    document.stamps.update(stamps)
+    return document
+
+
+def models_in(folder: Path) -> list[Path]:
+    """In the order that people count: scan2 comes before scan10."""
+
+    def order(path: Path) -> list[str | int]:
+        parts = re.split(r"([0-9]+)", path.name.casefold())
+        return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, path.name]
+
+    try:
+        found = [path for path in folder.iterdir() if path.suffix.lower() in loading.SUFFIXES]
+    except OSError as error:
+        raise LoadError(folder, error.strerror or "cannot be listed") from None
+    return sorted((path for path in found if not path.name.startswith(".") and path.is_file()), key=order)
+
+
+def _first_model(folder: Path) -> Path:
+    if models := models_in(folder):
+        return models[0]
+    raise LoadError(folder, "the folder holds no model")
+
+
+def _add_sidecar(document: Document) -> list[str]:
+    """Read the landmarks that lie beside a model. Returns what went wrong."""
+    from viewer.editor.landmark_files import load_landmarks, sidecar_of
+
+    if document.model is None or not (sidecar := sidecar_of(document.model)).exists():
+        return []
+    try:
+        document.scene.landmarks = load_landmarks(document.scene, sidecar)
+    except LoadError as error:
+        document.sidecar_unreadable = True
+        return [str(error)]
+    document.mark_landmarks_saved()
+    return []

@@ -1,0 +1,67 @@
+"""The rows of the outliner: which objects are listed, and in what order."""
+
+import unicodedata
+from functools import cached_property
+
+from viewer.scene.scene import Scene
+
+# A small scene opens with every group unfolded.
+_UNFOLDED_UP_TO = 200
+
+
+def _searchable(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+class Outline:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.count = len(scene)
+        self.query = ""
+        self.unfolded = (
+            set(range(len(scene))) if len(scene) <= _UNFOLDED_UP_TO else set(scene.children_of(-1))
+        )
+        self.scroll_to: int | None = None
+        """An object that the list should bring into view."""
+        self._rows: list[int] | None = None
+
+    @property
+    def rows(self) -> list[int]:
+        """The objects listed: the matches while there is a query, else the unfolded hierarchy."""
+        if self._rows is None:
+            self._rows = self._matches() if self.query.strip() else self._hierarchy()
+        return self._rows
+
+    def search(self, query: str) -> None:
+        self.query, self._rows = query, None
+
+    def toggle(self, number: int) -> None:
+        self.unfolded ^= {number}
+        self._rows = None
+
+    def reveal(self, number: int) -> None:
+        ancestor = int(self.scene.parents[number])
+        while ancestor >= 0:
+            if ancestor not in self.unfolded:
+                self.toggle(ancestor)
+            ancestor = int(self.scene.parents[ancestor])
+        self.scroll_to = number
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [_searchable(name) for name in self.scene.names]
+
+    def _matches(self) -> list[int]:
+        first, *others = _searchable(self.query).split()
+        found = [number for number, name in enumerate(self._names) if first in name]
+        for word in others:
+            found = [number for number in found if word in self._names[number]]
+        return found
+
+    def _hierarchy(self) -> list[int]:
+        rows, pending = [], list(reversed(self.scene.children_of(-1)))
+        while pending:
+            rows.append(number := pending.pop())
+            if number in self.unfolded:
+                pending.extend(reversed(self.scene.children_of(number)))
+        return rows

@@ -1,0 +1,87 @@
+"""What the editor has to say or ask, as plain data for the panels to show."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_NOTE_SECONDS = 4.0
+
+
+@dataclass(eq=False)
+class Message:
+    text: str
+    is_problem: bool = False
+    """A problem stays until it is dismissed."""
+    expires: float = field(default_factory=lambda: time.monotonic() + _NOTE_SECONDS)
+
+
+@dataclass(frozen=True)
+class Question:
+    title: str
+    text: str
+    answers: Mapping[str, Callable[[], object]]
+    """The first is the default, and the last is what Esc chooses."""
+
+
+@dataclass(frozen=True)
+class FileRequest:
+    title: str
+    start: Path
+    """A folder to open from, or the file proposed for saving."""
+    suffixes: Sequence[str]
+    then: Callable[[list[Path]], object]
+    saving: bool = False
+    several: bool = False
+
+
+class Prompts:
+    def __init__(self) -> None:
+        self.messages: list[Message] = []
+        self.questions: list[Question] = []
+        self.file_request: FileRequest | None = None
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self.questions or self.file_request)
+
+    def note(self, text: str) -> None:
+        self.messages = [*(message for message in self.messages if message.is_problem), Message(text)]
+
+    def problem(self, text: str) -> None:
+        others = [message for message in self.messages if message.text != text]
+        self.messages = [*others[-3:], Message(text, is_problem=True)]
+
+    def notices(self, notices: Sequence[str]) -> None:
+        if notices:
+            more = f" ({len(notices) - 1} more under File > About this scene)" if notices[1:] else ""
+            self.problem(notices[0] + more)
+
+    def expire(self, now: float) -> bool:
+        count = len(self.messages)
+        self.messages = [message for message in self.messages if message.is_problem or message.expires > now]
+        return len(self.messages) != count
+
+    def ask(self, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+        self.questions.append(Question(title, text, answers))
+
+    def answer(self, choice: str) -> None:
+        self.questions.pop(0).answers[choice]()
+
+    def ask_where_to_save(
+        self, title: str, proposed: Path, suffixes: Sequence[str], then: Callable[[Path], object]
+    ) -> None:
+        self.file_request = FileRequest(title, proposed, suffixes, lambda paths: then(paths[0]), saving=True)
+
+    def choose_files(self, paths: list[Path], may_replace: bool = False) -> None:
+        """Answer the file request. No paths cancels it."""
+        request, self.file_request = self.file_request, None
+        if not (request and paths):
+            return
+        if request.saving and not paths[0].name.lower().endswith(tuple(request.suffixes)):
+            paths, may_replace = [Path(f"{paths[0]}{request.suffixes[0]}")], False
+        if request.saving and paths[0].exists() and not may_replace:
+            answers = {"Replace": lambda: request.then(paths), "Cancel": lambda: None}
+            self.ask("Replace the file?", f"{paths[0]} exists already.", answers)
+        else:
+            request.then(paths)

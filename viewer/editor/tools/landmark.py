@@ -1,0 +1,144 @@
+"""Placing, dragging, naming and ordering landmarks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from viewer.editor.cached import Cached
+from viewer.editor.history import Edit, assignment
+from viewer.editor.pointer import Drag, Press
+from viewer.editor.tools.tool import Tool
+from viewer.geometry.arrays import Floats
+from viewer.picking.anchors import anchor_of, positions_of
+from viewer.scene.annotations import Landmark
+
+
+def with_template(landmarks: Sequence[Landmark], names: Sequence[str]) -> tuple[Landmark, ...]:
+    """The template's names in order, placed where they are already, and then the other landmarks."""
+    others, ordered = list(landmarks), []
+    for name in names:
+        found = next((index for index, landmark in enumerate(others) if landmark.name == name), None)
+        ordered.append(Landmark(name, None) if found is None else others.pop(found))
+    return (*ordered, *others)
+
+
+class LandmarkTool(Tool):
+    @property
+    def snaps(self) -> bool:
+        return True
+
+    @property
+    def hint(self) -> str:
+        waiting = self.waiting
+        what = "a landmark" if waiting is None else f"“{self.landmarks[waiting].name}”"
+        return f"Click: place {what}    Drag a landmark: move it    Delete: remove    Page Down: next file"
+
+    @property
+    def landmarks(self) -> tuple[Landmark, ...]:
+        return self.editor.scene.landmarks
+
+    @property
+    def current(self) -> int | None:
+        """The row that is chosen in the list."""
+        return self._current if self._current is not None and self._current < len(self.landmarks) else None
+
+    @current.setter
+    def current(self, index: int | None) -> None:
+        self._current = index
+
+    @property
+    def waiting(self) -> int | None:
+        """The name that the next click places: the first without a place, from the chosen row on."""
+        unplaced = [index for index, landmark in enumerate(self.landmarks) if not landmark.anchor]
+        return min(unplaced, key=lambda index: (index < (self.current or 0), index), default=None)
+
+    def reset(self) -> bool:
+        self._current = None
+        self._positions: Cached[Floats] = Cached()
+        return False
+
+    def positions(self) -> Floats:
+        """Where each landmark is (n, 3); NaN for one that is not placed."""
+        scene = self.editor.scene
+
+        def compute() -> Floats:
+            points = np.full((len(scene.landmarks), 3), np.nan)
+            anchors = {
+                index: landmark.anchor for index, landmark in enumerate(scene.landmarks) if landmark.anchor
+            }
+            points[list(anchors)] = positions_of(scene, list(anchors.values()))
+            return points
+
+        return self._positions.get((scene.journal.revision, scene.landmarks), compute)
+
+    def click(self, press: Press) -> None:
+        waiting = self.waiting
+        if waiting is None and (grabbed := self._landmark_under(press)) is not None:
+            self.current = grabbed
+        elif hit := self.snapped_hit(press):
+            index = len(self.landmarks) if waiting is None else waiting
+            name = self._new_name() if waiting is None else self.landmarks[waiting].name
+            self.editor.history.apply(self._edit("Place landmark", index, Landmark(name, anchor_of(hit))))
+            self.current = index
+
+    def drag(self, press: Press) -> Drag | None:
+        grabbed = self._landmark_under(press) if self.editor.can_pick else None
+        return None if grabbed is None else self._slide(grabbed, press)
+
+    def rename(self, index: int, name: str) -> None:
+        if name.strip():
+            renamed = replace(self.landmarks[index], name=name.strip())
+            self.editor.history.apply(self._edit("Rename landmark", index, renamed))
+
+    def reorder(self, index: int, to: int) -> None:
+        if 0 <= to < len(self.landmarks):
+            landmarks = list(self.landmarks)
+            landmarks.insert(to, landmarks.pop(index))
+            self.set_all("Reorder landmarks", landmarks)
+            self.current = to
+
+    def lift(self, index: int) -> None:
+        """Take away a landmark's place and keep its name, for the next click."""
+        self.editor.history.apply(
+            self._edit("Lift landmark", index, Landmark(self.landmarks[index].name, None))
+        )
+        self.current = index
+
+    def delete(self) -> None:
+        if self.current is not None:
+            self.editor.history.apply(self._edit("Delete landmark", self.current))
+            self.current = None
+
+    def set_all(self, label: str, landmarks: Sequence[Landmark]) -> None:
+        self.editor.history.apply(assignment(self.editor.scene, label, "landmarks", tuple(landmarks)))
+
+    def _slide(self, index: int, press: Press) -> Drag:
+        self.current, name = index, self.landmarks[index].name
+        self.editor.click = None
+        while pixel := (yield):
+            if snap := self.snap(press.camera, pixel, press.size):
+                self.editor.history.preview(
+                    self._edit("Move landmark", index, Landmark(name, anchor_of(snap.hit)))
+                )
+
+    def _landmark_under(self, press: Press) -> int | None:
+        """One on the far side is only drawn through the surface, so a press there means the surface."""
+        from viewer.picking.regions import visible_points
+
+        assert self.editor.picker
+        points = self.positions().copy()
+        while (index := self.grabbed(points, press)) is not None:
+            if visible_points(self.editor.picker, press.camera, points[index : index + 1])[0]:
+                return index
+            points[index] = np.nan
+        return None
+
+    def _edit(self, label: str, index: int, *landmarks: Landmark) -> Edit:
+        changed = (*self.landmarks[:index], *landmarks, *self.landmarks[index + 1 :])
+        return assignment(self.editor.scene, label, "landmarks", changed)
+
+    def _new_name(self) -> str:
+        taken = {landmark.name for landmark in self.landmarks}
+        return next(name for number in count(len(taken) + 1) if (name := f"L{number}") not in taken)

@@ -1,0 +1,96 @@
+"""Collecting the points of a measurement."""
+
+from dataclasses import replace
+
+from viewer.editor.cached import Cached
+from viewer.editor.history import Edit, assignment
+from viewer.editor.marks import Mark, Spots, Stroke
+from viewer.editor.pointer import Drag, Press
+from viewer.editor.tools.tool import Tool
+from viewer.picking.anchors import anchor_of, positions_of
+from viewer.picking.measuring import KINDS, Reading, measure
+from viewer.scene.annotations import Anchor, Measurement, MeasurementKind
+
+
+class MeasureTool(Tool):
+    kind: MeasurementKind = "distance"
+    anchors: tuple[Anchor, ...] = ()
+
+    @property
+    def snaps(self) -> bool:
+        return True
+
+    @property
+    def prompt(self) -> str:
+        prompts = KINDS[self.kind].prompts
+        return prompts[min(len(self.anchors), len(prompts) - 1)]
+
+    @property
+    def hint(self) -> str:
+        finish = "    Enter: finish" if KINDS[self.kind].points is None else ""
+        return f"{self.prompt}{finish}    Delete: take back    Esc: start again"
+
+    @property
+    def measurements(self) -> tuple[Measurement, ...]:
+        return self.editor.scene.measurements
+
+    def reset(self) -> bool:
+        begun, self.anchors = bool(self.anchors), ()
+        self._readings: Cached[list[Reading]] = Cached()
+        return begun
+
+    def readings(self) -> list[Reading]:
+        picker, scene = self.editor.picker, self.editor.scene
+        if picker is None:
+            return []
+        key = (scene.journal.revision, scene.measurements)
+        return self._readings.get(key, lambda: [measure(picker, each) for each in scene.measurements])
+
+    def click(self, press: Press) -> None:
+        if hit := self.snapped_hit(press):
+            self.anchors += (anchor_of(hit),)
+            if len(self.anchors) == KINDS[self.kind].points:
+                self._finish()
+
+    def drag(self, press: Press) -> Drag | None:
+        ends = [(row, end) for row, each in enumerate(self.measurements) for end in range(len(each.anchors))]
+        points = positions_of(self.editor.scene, [self.measurements[row].anchors[end] for row, end in ends])
+        grabbed = self.grabbed(points, press) if self.editor.can_pick else None
+        return None if grabbed is None else self._slide(*ends[grabbed], press)
+
+    def confirm(self) -> None:
+        if KINDS[self.kind].points is None and len(self.anchors) > 1:
+            self._finish()
+
+    def delete(self) -> None:
+        if self.anchors:
+            self.anchors = self.anchors[:-1]
+        elif self.measurements:
+            self.remove(len(self.measurements) - 1)
+
+    def remove(self, row: int) -> None:
+        self.editor.history.apply(self._edit("Delete measurement", row))
+
+    def marks(self) -> list[Mark]:
+        points = positions_of(self.editor.scene, self.anchors)
+        return [Stroke(points, "measure"), Spots(points, "measure")] if self.anchors else []
+
+    def _finish(self) -> None:
+        assert self.editor.picker
+        measurement, self.anchors = Measurement(self.kind, self.anchors), ()
+        if problem := measure(self.editor.picker, measurement).problem:
+            self.editor.prompts.note(problem)
+        else:
+            self.editor.history.apply(self._edit("Measure", len(self.measurements), measurement))
+
+    def _slide(self, row: int, end: int, press: Press) -> Drag:
+        measurement = self.measurements[row]
+        self.editor.click = None
+        while pixel := (yield):
+            if snap := self.snap(press.camera, pixel, press.size):
+                anchors = (*measurement.anchors[:end], anchor_of(snap.hit), *measurement.anchors[end + 1 :])
+                self.editor.history.preview(self._edit("Adjust", row, replace(measurement, anchors=anchors)))
+
+    def _edit(self, label: str, row: int, *measurements: Measurement) -> Edit:
+        changed = (*self.measurements[:row], *measurements, *self.measurements[row + 1 :])
+        return assignment(self.editor.scene, label, "measurements", changed)

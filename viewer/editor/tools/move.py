@@ -1,0 +1,161 @@
+"""Moving, rotating and scaling the selected objects."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.editor.cached import Cached
+from viewer.editor.history import placement
+from viewer.editor.marks import Mark, Spots, Stroke, arc
+from viewer.editor.pointer import Press
+from viewer.editor.tools.tool import Tool
+from viewer.geometry.arrays import Floats, Ints, unit
+from viewer.geometry.bounds import box_of, is_empty
+from viewer.geometry.transforms import IDENTITY, about, rotation, scaling, translation
+from viewer.picking.hit import Hit
+
+Operation: TypeAlias = Literal["move", "rotate", "scale"]
+AxisSource: TypeAlias = Literal["x", "y", "z", "normal", "line"]
+
+
+@dataclass(frozen=True)
+class _Start:
+    """The objects as they were when a drag began."""
+
+    objects: Ints
+    parent_from_object: Floats
+    world_from_parent: Floats
+    centre: Floats
+
+
+class MoveTool(Tool):
+    operation: Operation = "move"
+    axis_source: AxisSource = "y"
+    axis_hits: tuple[Hit, ...] = ()
+    _start: _Start | None = None
+
+    @property
+    def snaps(self) -> bool:
+        """Whether clicks set the axis of rotation, in place of selecting."""
+        return self.operation == "rotate" and self.axis_source in ("normal", "line")
+
+    @property
+    def hint(self) -> str:
+        if self.snaps:
+            what = "a face for its normal" if self.axis_source == "normal" else "two points on the axis"
+            return f"Click {what}, then set the angle"
+        return f"Click: select    Drag a handle: {self.operation}    With Ctrl: in steps    Esc: cancel"
+
+    @property
+    def in_progress(self) -> bool:
+        return self._start is not None and self.editor.history.previewed is not None
+
+    def reset(self) -> bool:
+        begun, self.axis_hits = bool(self.axis_hits), ()
+        self.dragging = False
+        """Whether a handle of the gizmo is held."""
+        self.degrees = 0.0
+        self._centre: Cached[Floats | None] = Cached()
+        return begun
+
+    def centre(self) -> Floats | None:
+        """The middle of the selected objects: where it was at the start, during a drag."""
+        if self._start and self.in_progress:
+            return self._start.centre
+        scene, selection = self.editor.scene, self.editor.selection
+
+        def compute() -> Floats | None:
+            box = box_of(scene.boxes[scene.with_descendants(selection.objects)].reshape(-1, 3))
+            return None if is_empty(box) else box.mean(axis=0)
+
+        return self._centre.get((scene.journal.revision, selection), compute)
+
+    def axis(self) -> tuple[Floats, Floats] | None:
+        """A point on the axis of rotation and its direction, once enough is picked."""
+        hits, centre = self.axis_hits, self.centre()
+        if self.axis_source == "normal":
+            return (
+                (np.array(hits[-1].point), unit(hits[-1].normal))
+                if hits and hits[-1].normal is not None
+                else None
+            )
+        if self.axis_source == "line":
+            return (
+                (np.array(hits[0].point), unit(np.subtract(hits[1].point, hits[0].point)))
+                if hits[1:]
+                else None
+            )
+        return None if centre is None else (centre, np.eye(3)["xyz".index(self.axis_source)])
+
+    def click(self, press: Press) -> None:
+        if not self.snaps:
+            super().click(press)
+        elif hit := self.snapped_hit(press):
+            first = self.axis_hits if len(self.axis_hits) == 1 and self.axis_source == "line" else ()
+            if first and np.array_equal(first[0].point, hit.point):
+                self.editor.prompts.note("The two points of an axis must differ")
+            else:
+                self.axis_hits = (*first, hit)
+
+    def preview_move(self, offset: ArrayLike) -> None:
+        self._preview("Move", translation(offset))
+
+    def preview_rotation(self, degrees: float, direction: ArrayLike | None = None) -> None:
+        """Turn about the chosen axis, or about `direction` through the centre."""
+        centre = self.centre()
+        axis = self.axis() if direction is None or centre is None else (centre, direction)
+        if axis:
+            self.degrees = degrees
+            self._preview("Rotate", about(axis[0], rotation(axis[1], degrees)))
+
+    def preview_scale(self, factors: ArrayLike) -> None:
+        if (centre := self.centre()) is not None and np.all(factors):
+            self._preview("Scale", about(centre, scaling(factors)))
+
+    def apply_typed(self, numbers: list[float]) -> None:
+        """An offset (x, y, z), an angle, or factors (x, y, z, all), as one edit."""
+        self.editor.history.commit()
+        if self.operation == "move":
+            self.preview_move(numbers)
+        elif self.operation == "rotate":
+            self.preview_rotation(numbers[0])
+        elif all(numbers):
+            self.preview_scale(np.multiply(numbers[:3], numbers[3]))
+        else:
+            self.editor.prompts.note("A scale of 0 would flatten the object for good")
+        self.editor.history.commit()
+
+    def marks(self) -> list[Mark]:
+        marks: list[Mark] = [Spots([hit.point for hit in self.axis_hits], "section")]
+        if self.operation == "rotate" and not self.dragging and (axis := self.axis()):
+            point, direction = axis
+            reach = float(self.editor.camera.height_at(self.editor.camera.distance))
+            marks.append(Stroke(point + np.outer([-0.35, 0.35], reach * direction), "section", arrow=True))
+            if self.in_progress:
+                turn = arc(point + 0.25 * reach * direction, direction, 0.06 * reach, self.degrees)
+                label = Spots(turn[-1:], "section", "none", [f"{self.degrees:g}°"])
+                marks += [Stroke(turn, "section", width=2, arrow=True), label]
+        return marks
+
+    def _preview(self, label: str, change: Floats) -> None:
+        """Apply `change`, given in the world, to the objects as they were at the start."""
+        start = self._start = self._start if self.in_progress else self._begin()
+        if start is None or not np.isfinite(change).all():
+            return
+        # Only the difference passes through the parent's frame, so that no change leaves no rounding.
+        in_world = (change - IDENTITY) @ start.world_from_parent @ start.parent_from_object
+        moved = start.parent_from_object.copy()
+        moved[:, :3] += np.linalg.pinv(start.world_from_parent[:, :3, :3]) @ in_world[:, :3]
+        self.editor.history.preview(placement(self.editor.scene, label, start.objects, moved))
+
+    def _begin(self) -> _Start | None:
+        scene, selected, centre = self.editor.scene, self.editor.selection.objects, self.centre()
+        if centre is None:
+            return None
+        # What lies under a selected object moves with it, and must not move a second time.
+        objects = selected[~np.isin(scene.parents[selected], scene.with_descendants(selected))]
+        parents = scene.parents[objects]
+        world_from_parent = np.where(parents[:, None, None] < 0, IDENTITY, scene.world_from_object[parents])
+        return _Start(objects, scene.parent_from_object[objects], world_from_parent, centre)

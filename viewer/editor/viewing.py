@@ -1,0 +1,63 @@
+"""Commands on the camera, the drawing style and the panels."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.editor import navigation
+from viewer.editor.history import assignment
+from viewer.geometry.arrays import as_triple
+from viewer.scene.camera import first_view
+
+if TYPE_CHECKING:
+    from viewer.editor.editor import Editor
+
+_OUTLINER_FROM_WIDTH = 1200
+
+
+def look_from(editor: "Editor", side: ArrayLike) -> None:
+    """Look from a side, or from the opposite one if the camera is there already."""
+    camera = editor.camera
+    if camera.basis[2] @ side < -0.999999:
+        side = np.negative(side)
+    editor.camera = navigation.seen_from(camera, side, editor.scene.up)
+
+
+def switch_projection(editor: "Editor") -> None:
+    editor.camera = navigation.with_other_projection(editor.camera)
+
+
+def reset_view(editor: "Editor") -> None:
+    editor.camera = first_view(editor.scene.bounds, editor.scene.up, editor.size)
+
+
+def set_up(editor: "Editor", up: ArrayLike) -> None:
+    """Stand the model another way. Its coordinates stay."""
+    editor.scene.up = as_triple(up, "up")
+    editor.scene.journal.record()
+    reset_view(editor)
+
+
+def restyle(editor: "Editor", **changes: Any) -> None:
+    editor.style = replace(editor.style, **changes)
+
+
+def toggle_culling(editor: "Editor") -> None:
+    scene = editor.scene
+    editor.history.apply(assignment(scene, "Back-face culling", "cull_backfaces", not scene.cull_backfaces))
+
+
+def outliner_shown(editor: "Editor") -> bool:
+    if editor.panels.outliner is not None:
+        return editor.panels.outliner
+    return len(editor.scene) > 2 and editor.size[0] >= _OUTLINER_FROM_WIDTH * editor.style.scale
+
+
+def toggle_outliner(editor: "Editor") -> None:
+    editor.panels.outliner = not outliner_shown(editor)
+
+
+def search(editor: "Editor") -> None:
+    editor.panels.shown = editor.panels.outliner = editor.panels.search_wanted = True

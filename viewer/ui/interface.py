@@ -1,0 +1,81 @@
+"""Everything that is drawn over the scene, in one frame."""
+
+from imgui_bundle import imgui
+
+from viewer.editor import viewing
+from viewer.editor.editor import Editor
+from viewer.editor.overlay import Overlay
+from viewer.ui import bars
+from viewer.ui.axes import axes_gizmo
+from viewer.ui.canvas import Canvas
+from viewer.ui.dialogs import question_dialog
+from viewer.ui.file_dialog import BuiltInDialog, NativeDialog, file_dialog
+from viewer.ui.gizmo import Gizmo
+from viewer.ui.hit_panel import READOUT_WIDTH, HitPanels
+from viewer.ui.layout import Column, Layout
+from viewer.ui.messages import messages
+from viewer.ui.outliner import outliner
+from viewer.ui.screen import Screen
+from viewer.ui.sheets import Sheets
+from viewer.ui.tool_panels import ToolPanels
+from viewer.ui.widgets import em
+
+_LEFT_WIDTH = 16
+
+
+class Interface:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self.overlay = Overlay(editor)
+        self.gizmo = Gizmo()
+        self._layout = Layout()
+        self._hit_panels, self._tool_panels, self._sheets = HitPanels(), ToolPanels(editor), Sheets()
+        self._file_dialog: NativeDialog | BuiltInDialog | None = None
+
+    @property
+    def awaits_native_dialog(self) -> bool:
+        return isinstance(self._file_dialog, NativeDialog) and self._editor.prompts.file_request is not None
+
+    @property
+    def takes_all_input(self) -> bool:
+        return self._editor.prompts.waiting or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+
+    def takes_mouse_at(self, x: float, y: float) -> bool:
+        """Judged by what was last on screen, so that a press right after a jump of the mouse goes right."""
+        return self.takes_all_input or self._layout.covers(x, y)
+
+    def draw_panels(self) -> None:
+        editor, layout, display = self._editor, self._layout, imgui.get_io().display_size
+        gap, bar = em(0.5), imgui.get_frame_height()
+        top, bottom = bar + gap, display.y - bar - gap
+        layout.clear()
+        if editor.panels.shown:
+            bars.menu_bar(editor, layout)
+            left = bars.toolbar(editor, layout, gap, top) + gap
+            column = Column(layout, left, top, em(_LEFT_WIDTH), bottom, gap)
+            self._tool_panels.draw(column)
+            if viewing.outliner_shown(editor):
+                outliner(editor, column)
+            width = em(READOUT_WIDTH)
+            column = Column(layout, display.x - gap - width, top, width, bottom - em(6), gap)
+            self._hit_panels.draw(editor, column, self.overlay.explanation())
+            axes_gizmo(editor, layout, display.x - gap - em(3), bottom - em(3))
+            bars.status_line(editor, layout, self.overlay.hover())
+        self._sheets.draw(editor, layout)
+        messages(editor, layout, bottom)
+        self._draw_prompts()
+
+    def draw_marks(self, screen: Screen) -> None:
+        canvas = Canvas(screen, self._editor.camera)
+        canvas.draw(self.overlay.marks())
+        if outline := self._editor.tools.region.outline:
+            canvas.outline(outline)
+
+    def _draw_prompts(self) -> None:
+        prompts = self._editor.prompts
+        if request := prompts.file_request:
+            if self._file_dialog is None or self._file_dialog.request is not request:
+                self._file_dialog = file_dialog(request)
+            self._file_dialog.draw(self._editor)
+        elif prompts.questions:
+            question_dialog(self._editor)

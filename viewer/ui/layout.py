@@ -1,0 +1,64 @@
+"""Places the panels over the edges of the view, and knows which spots they cover."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imgui_bundle import imgui
+
+Flags = imgui.WindowFlags_
+_FIXED = (
+    Flags.no_move | Flags.no_resize | Flags.no_saved_settings | Flags.no_focus_on_appearing | Flags.no_nav
+)
+
+
+class Layout:
+    def __init__(self) -> None:
+        self._covered: list[tuple[float, float, float, float]] = []
+
+    def clear(self) -> None:
+        self._covered.clear()
+
+    def covers(self, x: float, y: float) -> bool:
+        return any(left <= x < right and top <= y < bottom for left, top, right, bottom in self._covered)
+
+    def cover(self, left: float, top: float, right: float, bottom: float) -> None:
+        self._covered.append((left, top, right, bottom))
+
+    def cover_window(self) -> None:
+        corner, size = imgui.get_window_pos(), imgui.get_window_size()
+        self.cover(corner.x, corner.y, corner.x + size.x, corner.y + size.y)
+
+    @contextmanager
+    def window(
+        self, name: str, position: tuple[float, float], pivot: tuple[float, float] = (0, 0), flags: int = 0
+    ) -> Iterator[bool]:
+        imgui.set_next_window_pos(position, pivot=pivot)
+        unfolded, _ = imgui.begin(name, None, _FIXED | flags)
+        self.cover_window()
+        yield unfolded
+        imgui.end()
+
+
+class Column:
+    """Panels of one width, each under the last."""
+
+    def __init__(
+        self, layout: Layout, left: float, top: float, width: float, bottom: float, gap: float
+    ) -> None:
+        self._layout, self._left, self._top, self._width = layout, left, top, width
+        self._bottom, self._gap = bottom, gap
+
+    @property
+    def spare_lines(self) -> float:
+        """How many more lines fit in the open panel."""
+        room = self._bottom - imgui.get_cursor_screen_pos().y - imgui.get_style().window_padding.y
+        return (room - imgui.get_scroll_y()) // imgui.get_text_line_height_with_spacing()
+
+    @contextmanager
+    def panel(self, title: str, leave: float = 0) -> Iterator[bool]:
+        """`leave` is the height kept free for the panels below."""
+        height = max(self._bottom - self._top - leave, imgui.get_frame_height())
+        imgui.set_next_window_size_constraints((self._width, 0), (self._width, height))
+        with self._layout.window(title, (self._left, self._top), flags=Flags.always_auto_resize) as unfolded:
+            yield unfolded
+            self._top += imgui.get_window_size().y + self._gap

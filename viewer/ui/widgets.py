@@ -1,0 +1,132 @@
+"""The small parts that panels are made of."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from imgui_bundle import icons_fontawesome_6, imgui
+
+from viewer.ui import theme
+from viewer.ui.fonts import Fonts
+
+fonts: ContextVar[Fonts] = ContextVar("fonts")
+_LONGEST_TEXT = 600
+
+
+def em(count: float = 1.0) -> float:
+    return round(count * imgui.get_font_size())
+
+
+def icon(name: str) -> str:
+    return getattr(icons_fontawesome_6, f"ICON_FA_{name.upper()}")
+
+
+def printable(text: str) -> str:
+    """A user's text, fit for ImGui: file names may hold bytes that are not Unicode."""
+    text = text[:_LONGEST_TEXT].encode(errors="replace").decode().replace("\0", " ")
+    fonts.get().note(text)
+    return text
+
+
+def text(content: str, colour: theme.Rgba = theme.TEXT, wrap: bool = False) -> None:
+    """Shown as it is: neither "%" nor "##" means anything."""
+    imgui.push_style_color(imgui.Col_.text, colour)
+    imgui.push_text_wrap_pos(0.0 if wrap else -1.0)
+    imgui.text_unformatted(printable(content))
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def hint(content: str) -> None:
+    text(content, theme.MUTED, wrap=True)
+
+
+def tooltip(content: str) -> None:
+    if imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_disabled) and imgui.begin_tooltip():
+        text(content)
+        imgui.end_tooltip()
+
+
+@contextmanager
+def number_font(size: float = 1.0) -> Iterator[None]:
+    imgui.push_font(fonts.get().numbers, theme.FONT_SIZE * size)
+    yield
+    imgui.pop_font()
+
+
+def button(
+    label: str, active: bool = False, width: float = 0, height: float = 0, enabled: bool = True
+) -> bool:
+    imgui.push_style_color(
+        imgui.Col_.button, theme.ACTIVE if active else imgui.get_style().color_(imgui.Col_.button)
+    )
+    imgui.push_style_color(imgui.Col_.text, theme.ACCENT if active else theme.TEXT)
+    imgui.begin_disabled(not enabled)
+    pressed = imgui.button(label, (width, height))
+    imgui.end_disabled()
+    imgui.pop_style_color(2)
+    return pressed
+
+
+def icon_button(name: str, tip: str, active: bool = False, size: float = 0, enabled: bool = True) -> bool:
+    size = size or imgui.get_frame_height()
+    imgui.push_style_color(imgui.Col_.button, theme.CLEAR)
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, (0, 0))
+    pressed = button(f"{icon(name)}###{tip}", active, size, size, enabled)
+    imgui.pop_style_var()
+    imgui.pop_style_color()
+    tooltip(tip)
+    return pressed
+
+
+def button_row(labels: Iterable[str], active: Iterable[str] = ()) -> str | None:
+    """Buttons that share the panel's width. Returns the one pressed."""
+    labels, pressed = list(labels), None
+    spacing = imgui.get_style().item_spacing.x
+    width = (imgui.get_content_region_avail().x - spacing * (len(labels) - 1)) / len(labels)
+    for index, label in enumerate(labels):
+        if index:
+            imgui.same_line()
+        if button(label, label in active, width):
+            pressed = label
+    return pressed
+
+
+def number_rows(rows: Iterable[tuple[str, str]], label_width: float = 5.6) -> None:
+    imgui.push_style_var_y(imgui.StyleVar_.item_spacing, em(0.15))
+    for label, value in rows:
+        text(label, theme.MUTED)
+        imgui.same_line(em(label_width) + imgui.get_style().window_padding.x)
+        if value.isascii() or "°" in value:
+            with number_font():
+                text(value, wrap=True)
+        else:
+            text(value, wrap=True)
+    imgui.pop_style_var()
+
+
+def list_row(key: int, label: str, selected: bool, detail: str = "", colour: theme.Rgba = theme.TEXT) -> bool:
+    """One line of a list: a user's text on the left, and perhaps a number on the right."""
+    start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+    clicked, _ = imgui.selectable(f"##{key}", selected, imgui.SelectableFlags_.allow_double_click)
+    draw, detail_width = imgui.get_window_draw_list(), imgui.calc_text_size(detail).x
+    draw.add_text((start.x + width - detail_width, start.y), theme.packed(theme.MUTED), detail)
+    draw.push_clip_rect(start, (start.x + width - detail_width - em(0.4), start.y + em(1.3)), True)
+    draw.add_text(start, theme.packed(colour), printable(label))
+    draw.pop_clip_rect()
+    return clicked
+
+
+def visible_rows(name: str, count: int, most: float, scroll_to: int | None = None) -> Iterator[int]:
+    """A scrolling list of at most `most` lines. Yields only the rows in view, so length costs nothing."""
+    line = imgui.get_text_line_height_with_spacing()
+    height = min(count, max(most, 2)) * line
+    if count and imgui.begin_child(name, (0, height)):
+        if scroll_to is not None and not 0 <= scroll_to * line - imgui.get_scroll_y() <= height - line:
+            imgui.set_scroll_y(max(scroll_to * line - height / 2, 0))
+        clipper = imgui.ListClipper()
+        clipper.begin(count, line)
+        while clipper.step():
+            yield from range(clipper.display_start, clipper.display_end)
+    if count:
+        imgui.end_child()
