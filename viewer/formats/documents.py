@@ -65,4 +65,5 @@ def _check_version(version: Any) -> None:
 def _in_plain_words(message: str) -> str:
     message = message.replace("Object contains unknown field", "unknown key")
     message = message.replace("Object missing required field", "missing key").replace(" | null`", "`")
+    message = re.sub(r"`str` matching regex '\^#.*'", 'a colour such as "#rrggbb" or "#rrggbbaa"', message)
     return (message[0].lower() + message[1:]).replace(" - at `$.", " at `")

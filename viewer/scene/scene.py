@@ -1,72 +1,28 @@
-"""A hierarchy of objects in flat arrays, with the state that picker and renderer both read."""
+"""Objects, with the state that picker and renderer both read and the work done on them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from threading import Lock
-from typing import Any, TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple
+from viewer.geometry.arrays import Floats, Size, Triple
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene.annotations import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
-from viewer.scene.journal import Journal
-from viewer.scene.mesh import Mesh
-from viewer.scene.paths import Paths
+from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.hierarchy import Shape as Shape
 from viewer.scene.scene_object import SceneObject
 from viewer.scene.section import MAX_SECTIONS, Section
 from viewer.scene.source import Snapshot, Source, Stored
-from viewer.scene.sphere import Sphere
 from viewer.scene.world_bounds import WorldBounds
-
-Shape: TypeAlias = Mesh | Sphere
 
 Y_UP: Triple = (0.0, 1.0, 0.0)
 Z_UP: Triple = (0.0, 0.0, 1.0)
 
-# Each column's value for a new object, which also gives its type and the shape of a row.
-_COLUMNS: dict[str, Any] = {
-    "parents": np.int32(-1),
-    "depths": np.int32(0),
-    "shape_ids": np.int32(-1),
-    "instances": np.int32(-1),
-    "parent_from_object": IDENTITY,
-    "world_from_object": IDENTITY,
-    "visible": np.True_,
-    "shown": np.True_,
-    "colors": np.full(4, np.nan),
-}
-# Paths are made on first use, which may come from two threads at once.
-_NAMING = Lock()
 
-
-class Scene:
-    """Objects are numbered in the order added, so a parent comes before its children.
-
-    Read the arrays freely, and change them only through the methods, which keep the journal.
-    """
-
-    parents: Ints
-    """-1 for a root."""
-    depths: Ints
-    shape_ids: Ints
-    """Index in `shapes`; -1 for a group."""
-    instances: Ints
-    """The file's instance number; -1 where it has none."""
-    parent_from_object: Floats
-    world_from_object: Floats
-    visible: Bools
-    shown: Bools
-    """Visible, with every ancestor visible."""
-    colors: Floats
-    """sRGB and alpha (n, 4); NaN leaves the colour to the materials."""
-
+class Scene(Hierarchy):
     def __init__(self) -> None:
-        self.names: list[str] = []
-        self.shapes: list[Shape] = []
-        self.journal = Journal()
+        super().__init__()
         self.unit: str | None = None
         self.up: Triple = Y_UP
         self.space: str | None = None
@@ -85,15 +41,10 @@ class Scene:
         self.stored: Stored | None = None
         self._sections: tuple[Section, ...] = ()
         self._cull_backfaces = False
-        self._shape_numbers: dict[Shape, int] = {}
-        self._children: dict[int, list[int]] = {}
-        self._paths = Paths()
         self._bounds = WorldBounds()
-        self._storage = {name: np.asarray(blank)[None][:0] for name, blank in _COLUMNS.items()}
-        self._resize(0)
 
-    def __len__(self) -> int:
-        return len(self.names)
+    def __repr__(self) -> str:
+        return f"Scene({len(self)} objects)"
 
     def __iter__(self) -> Iterator[SceneObject]:
         return (SceneObject(self, number) for number in range(len(self)))
@@ -107,11 +58,6 @@ class Scene:
         if key in self.names:
             return SceneObject(self, self.names.index(key))
         raise KeyError(f"no object is called {key!r}")
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Pickling parts the columns from the storage that they are views of.
-        vars(self).update(state)
-        self._resize(len(self))
 
     def add(
         self,
@@ -127,69 +73,11 @@ class Scene:
         matrix = IDENTITY if transform is None else as_transforms(transform)
         if matrix.ndim != 2:
             raise ValueError(f"transform must be a 4x4 matrix, not of shape {matrix.shape}")
-        rgba, shape_id = _rgba(color), self._number_of(shape)
+        if parent is not None and parent.scene is not self:
+            raise ValueError("parent must be an object of this scene")
         number, above = len(self), -1 if parent is None else parent.id
-        self._resize(number + 1)
-        self.names.append(f"object {number}" if name is None else name)
-        self._children.setdefault(above, []).append(number)
-        self.parents[number], self.shape_ids[number], self.colors[number] = above, shape_id, rgba
-        self.depths[number] = 0 if above < 0 else self.depths[above] + 1
-        self.parent_from_object[number], self.visible[number] = matrix, visible
-        self._inherit_one(number)
-        self.journal.record_addition()
+        self._add_one(shape, f"object {number}" if name is None else str(name), matrix, above, color, visible)
         return SceneObject(self, number)
-
-    def add_many(
-        self,
-        shapes: Sequence[Shape | None],
-        names: Sequence[str],
-        transforms: ArrayLike = IDENTITY,
-        *,
-        parents: ArrayLike = -1,
-        instances: ArrayLike = -1,
-        visible: ArrayLike = True,
-        colors: ArrayLike | None = None,
-    ) -> Ints:
-        """Add objects at once and return their numbers. `parents` are numbers in this scene, or -1."""
-        numbers = np.arange(len(self), len(self) + len(shapes))
-        above = np.broadcast_to(parents, numbers.shape)
-        matrices = np.broadcast_to(as_transforms(transforms, "transforms"), (len(numbers), 4, 4))
-        if len(names) != len(shapes):
-            raise ValueError("names must hold one name for each shape")
-        if ((above < -1) | (above >= numbers)).any():
-            raise ValueError("parents must come before their children")
-        rgba, shape_ids = _rgba(colors), [self._number_of(shape) for shape in shapes]
-        self._resize(len(self) + len(shapes))
-        self.names.extend(names)
-        first, depths = len(self) - len(shapes), list[int]()
-        for number, parent in enumerate(above.tolist(), first):
-            self._children.setdefault(parent, []).append(number)
-            depths.append(
-                0 if parent < 0 else 1 + (depths[parent - first] if parent >= first else self.depths[parent])
-            )
-        self.depths[first:] = depths
-        self.parents[numbers], self.shape_ids[numbers], self.instances[numbers] = above, shape_ids, instances
-        self.parent_from_object[numbers], self.visible[numbers], self.colors[numbers] = (
-            matrices,
-            visible,
-            rgba,
-        )
-        self._inherit(numbers)
-        self.journal.record_addition()
-        return numbers
-
-    def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:
-        self.parent_from_object[np.asarray(objects, np.int64)] = as_transforms(parent_from_object)
-        self._changed(objects)
-
-    def set_visible(self, objects: ArrayLike, visible: ArrayLike) -> None:
-        self.visible[np.asarray(objects, np.int64)] = visible
-        self._changed(objects)
-
-    def set_colors(self, objects: ArrayLike, colors: ArrayLike | None) -> None:
-        numbers = np.array(objects, np.int64)
-        self.colors[numbers] = _rgba(colors)
-        self.journal.record(numbers)
 
     @property
     def sections(self) -> tuple[Section, ...]:
@@ -213,17 +101,6 @@ class Scene:
         self.journal.record()
 
     @property
-    def paths(self) -> list[str]:
-        with _NAMING:
-            if (known := len(self._paths.texts)) < len(self):
-                self._paths.extend(self.names[known:], self.parents[known:].tolist())
-        return self._paths.texts
-
-    def number_at(self, path: str) -> int | None:
-        """The number of the object with this path, if there is one."""
-        return self._paths.numbers.get(path) if self.paths else None
-
-    @property
     def bounds(self) -> Floats:
         """The box (2, 3) around what is shown; NaN if nothing is."""
         return self._bounds.updated(self).whole
@@ -240,67 +117,3 @@ class Scene:
 
     def opening_camera(self, size: Size) -> Camera:
         return self.camera or first_view(self.bounds, self.up, size)
-
-    def children_of(self, number: int) -> Sequence[int]:
-        """-1 gives the roots."""
-        return self._children.get(number, ())
-
-    def with_descendants(self, objects: ArrayLike) -> Ints:
-        found: list[int] = np.asarray(objects, np.int64).ravel().tolist()
-        seen = set(found)
-        for number in found:
-            if number in self._children:
-                fresh = [child for child in self._children[number] if child not in seen]
-                seen.update(fresh)
-                found.extend(fresh)
-        return np.array(found, np.int64)
-
-    def _number_of(self, shape: Shape | None) -> int:
-        if shape is None:
-            return -1
-        if not isinstance(shape, Mesh | Sphere):
-            raise TypeError(f"shape must be a Mesh or a Sphere, not {type(shape).__name__}")
-        if shape not in self._shape_numbers:
-            self._shape_numbers[shape] = len(self.shapes)
-            self.shapes.append(shape)
-        return self._shape_numbers[shape]
-
-    def _resize(self, count: int) -> None:
-        for name, stored in self._storage.items():
-            if count > len(stored):
-                spare = np.broadcast_to(
-                    _COLUMNS[name], (max(count - len(stored), len(stored)), *stored.shape[1:])
-                )
-                stored = self._storage[name] = np.ascontiguousarray(np.concatenate([stored, spare]))
-            setattr(self, name, stored[:count])
-
-    def _changed(self, objects: ArrayLike) -> None:
-        affected = self.with_descendants(objects)
-        if len(affected) == 1:
-            self._inherit_one(affected[0])
-        else:
-            self._inherit(affected)
-        self.journal.record(affected)
-
-    def _inherit_one(self, number: int) -> None:
-        parent, local = self.parents[number], self.parent_from_object[number]
-        self.world_from_object[number] = local if parent < 0 else self.world_from_object[parent] @ local
-        self.shown[number] = self.visible[number] and (parent < 0 or self.shown[parent])
-
-    def _inherit(self, objects: Ints) -> None:
-        """Recompute place and visibility from the parents, one level of the hierarchy at a time."""
-        objects = objects[np.argsort(self.depths[objects], kind="stable")]
-        for level in np.split(objects, np.flatnonzero(np.diff(self.depths[objects])) + 1):
-            parents, world, shown = self.parents[level], self.parent_from_object[level], self.visible[level]
-            if len(level) and parents[0] >= 0:
-                world, shown = self.world_from_object[parents] @ world, shown & self.shown[parents]
-            self.world_from_object[level], self.shown[level] = world, shown
-
-
-def _rgba(colors: ArrayLike | None) -> Floats | float:
-    if colors is None:
-        return np.nan
-    array = np.asarray(colors, np.float64)
-    if array.shape[-1:] not in ((3,), (4,)):
-        raise ValueError("color must be red, green, blue and perhaps alpha, each from 0 to 1")
-    return array if array.shape[-1] == 4 else np.insert(array, 3, 1.0, axis=-1)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from viewer.formats.restoring import Restorer
 from viewer.formats.scene_file.embedded import mesh_of
 from viewer.formats.scene_file.layout import Layout
 from viewer.formats.scene_file.schema import Document, View
-from viewer.formats.spots import Restorer
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section

@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from viewer.formats.documents import Record
 from viewer.scene.material import Color, Material, Texture, UvTransform, Wrap
-from viewer.scene.mesh import Attribute, ElementKind, Labels, Mesh
+from viewer.scene.mesh import ELEMENT_KINDS, Attribute, Labels, Mesh
 
 _ATTRIBUTES = ("normals", "uvs", "colors")
-_KINDS: tuple[ElementKind, ...] = ("triangle", "line", "point")
 
 
 class Array(Record):
@@ -59,7 +58,7 @@ def embed(mesh: Mesh) -> EmbeddedMesh:
     for name in _ATTRIBUTES:
         if attribute := getattr(mesh, name):
             arrays |= {name: attribute.values, f"{name}.corners": attribute.corners}
-    for kind in _KINDS:
+    for kind in ELEMENT_KINDS:
         arrays |= {f"{kind}.{name}": labels for name, labels in vars(mesh.labels(kind)).items()}
     looks, images = [], dict[int, str]()
     for material in mesh.materials:
@@ -78,23 +77,16 @@ def mesh_of(embedded: EmbeddedMesh) -> Mesh:
     parts: dict[str, Any] = {
         name: Attribute(arrays[name], arrays.get(f"{name}.corners")) for name in _ATTRIBUTES if name in arrays
     }
-    for kind in _KINDS:
-        count = len(arrays.get(f"{kind}s", ()))
-        labels = {key.name: _column(arrays, f"{kind}.{key.name}", count) for key in fields(Labels)}
-        if (used := labels["materials"]) is not None and not -1 <= used.min() <= used.max() < len(
-            embedded.materials
-        ):
-            raise ValueError(f"`{kind}.materials` names a material that the mesh does not have")
-        parts[f"{kind}_labels"] = Labels(**labels)
-    vertices = arrays.get("vertices", np.empty((0, 3)))
+    for kind in ELEMENT_KINDS:
+        parts[f"{kind}_labels"] = Labels(*(arrays.get(f"{kind}.{key.name}") for key in fields(Labels)))
     return Mesh(
-        vertices,
+        arrays.get("vertices", ()),
         arrays.get("triangles", ()),
         lines=arrays.get("lines"),
         points=arrays.get("points"),
         linear_colors=embedded.linear_colors,
         materials=tuple(_material(look, arrays) for look in embedded.materials),
-        vertex_numbers=_column(arrays, "vertex_numbers", len(vertices)),
+        vertex_numbers=arrays.get("vertex_numbers"),
         **parts,
     )
 
@@ -110,13 +102,6 @@ def _unpacked(name: str, array: Array) -> NDArray[Any]:
     if not array.shape or math.prod(array.shape) * kind.itemsize != len(array.data):
         raise ValueError(f"the embedded array `{name}` does not have as many bytes as its shape needs")
     return np.frombuffer(array.data, kind).reshape(array.shape)
-
-
-def _column(arrays: dict[str, NDArray[Any]], name: str, count: int) -> NDArray[Any] | None:
-    column = arrays.get(name)
-    if column is not None and (column.shape != (count,) or column.dtype.kind not in "iu"):
-        raise ValueError(f"the embedded array `{name}` must hold {count} whole numbers")
-    return column
 
 
 def _material(look: Look, arrays: dict[str, NDArray[Any]]) -> Material:

@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import UNSET
 
 from viewer.formats.limits import check_depth
+from viewer.formats.notices import PARENT_GONE, PART_GONE, notice
 from viewer.formats.scene_file.placement import placements, rgba_of
 from viewer.formats.scene_file.schema import SHAPE_KEYS, Entry
-from viewer.formats.spots import listing
 from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import IDENTITY
 from viewer.progress import report
@@ -83,10 +83,7 @@ class Layout:
         counts = np.diff([*self.firsts, len(self._names)]).astype(np.int64)
         paints = np.repeat(np.reshape([rgba_of(paint) for paint in self._paints], (-1, 4)), counts, axis=0)
         np.copyto(colors, paints, where=~np.isnan(paints))
-        if lost := self._apply_edits(columns):
-            scene.notices.append(f"Edits have no effect where their part is gone: {listing(lost)}.")
-        if self._orphans:
-            scene.notices.append(f"Placed at the top, as their parent is gone: {listing(self._orphans)}.")
+        scene.notices += notice(PART_GONE, self._apply_edits(columns)) + notice(PARENT_GONE, self._orphans)
         owners = [entry for entry in self.entries if not entry.inline]
         own = [first for entry, first in zip(self.entries, self.firsts, strict=True) if not entry.inline]
         with np.errstate(over="ignore", invalid="ignore"):

@@ -3,11 +3,15 @@
 from pathlib import Path
 
 from viewer.formats.loading import load
+from viewer.formats.notices import DETACHED, PART_GONE, notice
 from viewer.formats.reading import reading
 from viewer.formats.scene_file.library import assemble
-from viewer.formats.spots import Restorer, listing, measured_spots, named_spots
+from viewer.scene.annotations import Landmark
+from viewer.scene.counterparts import carry_annotations, counterparts
 from viewer.scene.scene import Scene
 from viewer.scene.source import Snapshot
+
+_ANNOTATIONS = {"landmarks", "measurements"}
 
 
 def reload(scene: Scene) -> Scene:
@@ -22,15 +26,20 @@ def reload(scene: Scene) -> Scene:
     # What someone wrote into the scene file meanwhile counts, unless it was changed here too.
     rewritten = scene.stored and fresh.stored and scene.stored.digest != fresh.stored.digest
     changed = base.changed_settings(scene)
-    for name in changed - {"landmarks", "measurements"}:
+    for name in changed - _ANNOTATIONS:
         setattr(fresh, name, getattr(scene, name))
-    restorer = Restorer(fresh, from_other_model=len(scene) == len(fresh) == 1)
-    if "landmarks" in changed or not rewritten:
-        fresh.landmarks = restorer.landmarks(named_spots(scene))
-    if "measurements" in changed or not rewritten:
-        fresh.measurements = restorer.measurements(measured_spots(scene))
-    fresh.notices = list(dict.fromkeys(fresh.notices + restorer.notices()))
+    from_file = {name: getattr(fresh, name) for name in _ANNOTATIONS - changed if rewritten}
+    carry_annotations(scene, fresh)
+    if "landmarks" not in from_file:
+        pairs = zip(scene.landmarks, fresh.landmarks, strict=True)
+        loose = [f'"{new.name}"' for old, new in pairs if _is_detached(new) and not _is_detached(old)]
+        fresh.notices = list(dict.fromkeys(fresh.notices + notice(DETACHED, loose)))
+    vars(fresh).update(from_file)
     return fresh
+
+
+def _is_detached(landmark: Landmark) -> bool:
+    return landmark.anchor is not None and landmark.anchor.detached
 
 
 def _reopened(scene: Scene) -> tuple[Scene, Snapshot]:
@@ -47,12 +56,15 @@ def _reopened(scene: Scene) -> tuple[Scene, Snapshot]:
 
 def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> None:
     """Repeat the moves, hidings and colourings since `base` by path, and add what was added."""
-    alone, lost = base.count == len(fresh) == 1, []
+    edited = {column: base.changed_objects(old, column).tolist() for column in base.columns}
+    if len(old) == base.count and not any(edited.values()):
+        return
+    heirs, lost = counterparts(old, fresh).tolist(), []
 
-    def counterpart(number: int) -> int | None:
-        if (found := 0 if alone else fresh.number_at(old.paths[number])) is None:
+    def counterpart(number: int) -> int:
+        if heirs[number] < 0:
             lost.append(f'"{old.paths[number]}"')
-        return found
+        return heirs[number]
 
     setters = {
         "parent_from_object": fresh.set_transforms,
@@ -60,22 +72,20 @@ def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> None:
         "colors": fresh.set_colors,
     }
     for column, assign in setters.items():
-        pairs = [(number, counterpart(number)) for number in base.changed_objects(old, column).tolist()]
-        if kept := {number: found for number, found in pairs if found is not None}:
+        if kept := {number: heir for number in edited[column] if (heir := counterpart(number)) >= 0}:
             assign(list(kept.values()), getattr(old, column)[list(kept)])
     if added := range(base.count, len(old)):
         shift = len(fresh) - base.count
         parents = [
-            parent + shift if parent >= base.count else None if parent < 0 else counterpart(parent)
+            parent + shift if parent >= base.count else -1 if parent < 0 else counterpart(parent)
             for parent in old.parents[base.count :].tolist()
         ]
         fresh.add_many(
             [old[number].shape for number in added],
             old.names[base.count :],
             old.parent_from_object[base.count :],
-            parents=[-1 if parent is None else parent for parent in parents],
+            parents=parents,
             visible=old.visible[base.count :],
             colors=old.colors[base.count :],
         )
-    if lost:
-        fresh.notices.append(f"Edits have no effect where their part is gone: {listing(lost)}.")
+    fresh.notices += notice(PART_GONE, lost)

@@ -1,0 +1,30 @@
+"""`pickview render`: a picture, or the maps of a whole view."""
+
+from argparse import Namespace
+
+from viewer.cli.terminal import open_scene
+from viewer.cli.view import camera_of, pixel_of, size_of
+
+
+def run(args: Namespace) -> None:
+    wants_maps = args.output.suffix.lower() == ".npz"
+    if wants_maps and args.pixel:
+        raise ValueError("--pixel goes with a picture, not with the maps of an .npz file")
+    size, pixel = size_of(args), args.pixel and pixel_of(args)
+    scene = open_scene(args.file)
+    camera = camera_of(args, scene, size)
+    # Maps need no OpenGL, and a plain picture needs no numba.
+    if wants_maps:
+        from viewer.cli.batch import write_maps
+
+        write_maps(scene, camera, size, args.output)
+        return
+    from viewer.app.offscreen import render, save_picture
+
+    if pixel:
+        from viewer.app.annotated import render_pick
+
+        pixels = render_pick(scene, camera, size, pixel)
+    else:
+        pixels = render(scene, camera, size)
+    save_picture(pixels, args.output, scene.files)

@@ -1,0 +1,55 @@
+"""Landmarks in and out of files, tied to the model where they lie on it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from viewer.formats.atomic import PathLike
+from viewer.formats.landmarks import read_landmarks, write_landmarks
+from viewer.formats.notices import OFF_MODEL, notice
+from viewer.formats.reading import reading
+from viewer.formats.restoring import Restorer
+from viewer.scene.annotations import Landmark
+from viewer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
+
+
+def load_landmarks(scene: Scene, path: PathLike, picker: "Picker | None" = None) -> tuple[Landmark, ...]:
+    """The file's landmarks on this scene, ready to be assigned to `scene.landmarks`. Raises LoadError.
+
+    Those that moved with their surface, lost it or lie off the model are named in `scene.notices`.
+    """
+    spots, restorer = read_landmarks(path, scene.space), Restorer(scene, from_other_model=True)
+    with reading(Path(path)):
+        landmarks = list(restorer.landmarks(spots))
+    scene.notices += restorer.notices()
+    positions = {
+        number: spot.position
+        for number, spot in enumerate(spots)
+        if spot.position and not spot.is_tied and not spot.detached
+    }
+    if positions:
+        # Only bare positions need a search of the model, and with it the compiled kernels.
+        from viewer.picking.anchors import attach
+        from viewer.picking.picker import Picker
+
+        picker, afloat = picker or Picker(scene), []
+        for number, position in positions.items():
+            anchor = attach(picker, position)
+            landmarks[number] = Landmark(spots[number].name, anchor)
+            if anchor.object_id is None:
+                afloat.append(f'"{spots[number].name}"')
+        scene.notices += notice(OFF_MODEL, afloat)
+    return tuple(landmarks)
+
+
+def save_landmarks(scene: Scene, path: PathLike) -> None:
+    """Write `scene.landmarks` in the format that the name ends in. Raises SaveError."""
+    write_landmarks(scene, path)
+
+
+def sidecar_of(model_path: PathLike) -> Path:
+    """The landmark file beside a model. It holds the whole name, so skull.ply and skull.stl have one each."""
+    path = Path(model_path)
+    return path.with_name(f"{path.name}.landmarks.json")

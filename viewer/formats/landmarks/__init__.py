@@ -1,0 +1,89 @@
+"""Landmark files: one table of formats, each with `read(data, space)` and `write(scene)`."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from viewer.formats.atomic import PathLike, SaveError, write_atomically
+from viewer.formats.landmarks import meshlab, native, slicer, spreadsheet
+from viewer.formats.loading import check_file
+from viewer.formats.reading import reading
+from viewer.formats.spots import NamedSpot
+from viewer.scene.scene import Scene
+
+MAX_FILE_BYTES = 2**28
+
+
+class Format(NamedTuple):
+    name: str
+    read: Callable[[bytes, str | None], list[NamedSpot]]
+    """Takes the model's frame too, if it states one."""
+    write: Callable[[Scene], bytes] | None
+
+
+FORMATS = {
+    ".csv": Format("CSV", spreadsheet.read, spreadsheet.write),
+    ".mrk.json": Format("3D Slicer markups", slicer.read_markups, slicer.write_markups),
+    ".json": Format("JSON", native.read, native.write),
+    ".pp": Format("MeshLab picked points", meshlab.read, meshlab.write),
+    ".fcsv": Format("3D Slicer fiducials", slicer.read_fiducials, slicer.write_fiducials),
+    ".txt": Format("CloudCompare list", spreadsheet.read, spreadsheet.write_list),
+    ".xyz": Format("CloudCompare list", spreadsheet.read, None),
+    ".asc": Format("CloudCompare list", spreadsheet.read, None),
+    ".tsv": Format("Tab-separated values", spreadsheet.read, None),
+    ".pptpl": Format("MeshLab template", meshlab.read, None),
+}
+SUFFIXES = tuple(suffix for suffix, kind in FORMATS.items() if kind.write)
+"""Of the formats that are both read and written."""
+
+
+def read_landmarks(path: PathLike, space: str | None = None) -> list[NamedSpot]:
+    """In the coordinates of a model whose frame is `space`. Raises LoadError."""
+    path = Path(path)
+    with reading(path):
+        return _reader(path)(_content(path), space)
+
+
+def read_template(path: PathLike) -> list[str]:
+    """The names in a plain list, or in any landmark file. Raises LoadError."""
+    path = Path(path)
+    with reading(path):
+        read, data = _reader(path), _content(path)
+        if read is spreadsheet.read:
+            names = spreadsheet.read_names(data, whole_lines=path.suffix.lower() == ".txt")
+        else:
+            names = [spot.name for spot in read(data, None)]
+        if not names:
+            raise ValueError("it holds no names")
+        return names
+
+
+def write_landmarks(scene: Scene, path: PathLike, sources: Iterable[PathLike] = ()) -> None:
+    """Raises SaveError. Neither the scene's own files nor `sources` are ever replaced."""
+    kind = format_of(path)
+    if kind is None or kind.write is None:
+        raise SaveError(path, f"a landmark file's name ends in one of {' '.join(SUFFIXES)}")
+    stored = [scene.stored.path] if scene.stored else []
+    with write_atomically(path, [*scene.files, *stored, *sources]) as file:
+        try:
+            file.write(kind.write(scene))
+        except ValueError as error:
+            raise SaveError(path, str(error)) from error
+
+
+def format_of(path: PathLike) -> Format | None:
+    name = Path(path).name.lower()
+    return next((kind for suffix, kind in FORMATS.items() if name.endswith(suffix)), None)
+
+
+def _reader(path: Path) -> Callable[[bytes, str | None], list[NamedSpot]]:
+    if (kind := format_of(path)) is None:
+        raise ValueError(f"this kind of landmark file is not known; these are: {' '.join(FORMATS)}")
+    return kind.read
+
+
+def _content(path: Path) -> bytes:
+    check_file(path)
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB for landmarks")
+    return path.read_bytes()

@@ -1,0 +1,32 @@
+"""Landmarks as JSON, in the words of the scene file. Nothing is lost."""
+
+from typing import Literal
+
+import msgspec
+
+from viewer.formats.documents import Record, parse, to_bytes
+from viewer.formats.landmarks import slicer
+from viewer.formats.spots import NamedSpot, named_spots
+from viewer.scene.scene import Scene
+
+
+class LandmarkFile(Record, kw_only=True):
+    version: Literal[1]
+    unit: str | None = None
+    landmarks: tuple[NamedSpot, ...]
+
+
+class _SceneFile(msgspec.Struct):
+    version: Literal[1]
+    landmarks: tuple[NamedSpot, ...] = ()
+
+
+def read(data: bytes, space: str | None) -> list[NamedSpot]:
+    keys = parse(data, dict[str, msgspec.Raw])
+    if "markups" in keys:  # A second download is called "points.mrk (1).json".
+        return slicer.read_markups(data, space)
+    return list((parse(data, _SceneFile) if "objects" in keys else parse(data, LandmarkFile)).landmarks)
+
+
+def write(scene: Scene) -> bytes:
+    return to_bytes(LandmarkFile(version=1, unit=scene.unit, landmarks=named_spots(scene)))

@@ -1,0 +1,82 @@
+"""Single cells: numbers in any locale's spelling, and names that a spreadsheet must not evaluate."""
+
+import math
+import re
+from collections.abc import Iterable
+
+_NUMBER = re.compile(r"[-+]?(?=[.,]?\d)[\d.,]+([eE][-+]?\d+)?", re.ASCII)
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?") for mark, other in (".,", ",.")
+}
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
+_BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+# A formula, padding that would be trimmed, or a name such as 1.10 that would be taken for a number.
+_NOT_LEFT_ALONE = re.compile(r"'*([-=+@\s].*|.*\s|\d*[.,]\d+)", re.DOTALL)
+
+
+def guarded(name: str) -> str:
+    """With the leading apostrophe that marks text in a spreadsheet, where that is needed."""
+    return f"'{name}" if _NOT_LEFT_ALONE.fullmatch(name) else name
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _NOT_LEFT_ALONE.fullmatch(cell, 1) else cell.strip()
+
+
+def is_blank(cell: str) -> bool:
+    return cell.strip().casefold() in _BLANKS
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(_tidied(cell)))
+
+
+class Numbers:
+    """Reads numbers, taking from a sample of the file's own which mark is its decimal one."""
+
+    def __init__(self, sample: Iterable[str] = (), separator: str = ",") -> None:
+        decimals, groupings = set[str](), set[str]()
+        for text in filter(_NUMBER.fullmatch, map(_tidied, sample)):
+            marks = re.sub(r"[^.,]", "", text)
+            if len(marks) > 1 and _GROUPED[marks[0]].fullmatch(text):
+                groupings.add(marks[0])
+                decimals.update(marks.lstrip(marks[0]))
+            elif len(marks) == 1 and not _GROUPED[marks].fullmatch(text):
+                decimals.add(marks)
+        if not decimals:
+            decimals = {".", ","} if separator == ";" else {"."}
+        self.decimal_marks = decimals - groupings
+        self._grouping_marks = groupings - decimals
+
+    def read(self, cell: str) -> float:
+        """Raises a ValueError that quotes the cell."""
+        text = _tidied(cell)
+        if not _NUMBER.fullmatch(text):
+            raise ValueError(f'"{cell.strip()[:40]}" is not a number')
+        marks = re.sub(r"[^.,]", "", text)
+        if marks and _GROUPED[marks[0]].fullmatch(text):
+            if len(marks) > 1 or marks in self._grouping_marks:
+                text = text.replace(marks[0], "")
+            elif marks not in self.decimal_marks:
+                whole, fraction = text.replace(marks, ""), text.replace(",", ".")
+                raise ValueError(
+                    f'"{text}" may mean {fraction} or {whole}; use decimal points and no thousands marks'
+                )
+        elif len(marks) > 1:
+            raise ValueError(f'"{cell.strip()[:40]}" is not a number')
+        if not math.isfinite(value := float(text.replace(",", "."))):
+            raise ValueError(f'"{text[:40]}" is too large')
+        return value
+
+    def read_whole(self, cell: str) -> int:
+        """A count or an index, in which a mark before three digits can only group them."""
+        text = _tidied(cell)
+        if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text) and text[-4] not in self.decimal_marks:
+            text = re.sub("[.,]", "", text)
+        if (value := self.read(text)) < 0 or not value.is_integer():
+            raise ValueError(f'"{cell.strip()}" is not a whole number from 0 up')
+        return int(value)
+
+
+def _tidied(cell: str) -> str:
+    return _SPACED_THOUSANDS.sub("", cell.strip().removeprefix("'").replace("\u2212", "-"))
