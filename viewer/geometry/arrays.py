@@ -25,6 +25,25 @@ def as_triple(value: ArrayLike, name: str) -> Triple:
     return x, y, z
 
 
+def as_vectors(value: ArrayLike, name: str, width: int = 3, finite: bool = False) -> Floats:
+    """Floats (..., width), or a ValueError that names the argument. float32 stays float32."""
+    try:
+        array = np.asarray(value)
+        if array.dtype != np.float32:
+            array = array.astype(
+                np.float64, casting="unsafe" if array.dtype == object else "safe", copy=False
+            )
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be an array of numbers, of shape (n, {width})") from None
+    if array.shape == (0,):
+        array = array.reshape(0, width)
+    if array.shape[-1:] != (width,):
+        raise ValueError(f"{name} must have shape (n, {width}), not {array.shape}")
+    if finite and not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite")
+    return array
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view that cannot be written through."""
     view = array.view()

@@ -1,14 +1,11 @@
 """4x4 transforms for column vectors: the translation is the last column."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats, as_triple, read_only, unit
+from viewer.geometry.arrays import Floats, as_vectors, read_only, unit
 
 IDENTITY: Floats = read_only(np.eye(4))
-_QUARTER_TURNS = ((1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0))
 
 
 def as_transforms(value: ArrayLike, name: str = "transform") -> Floats:
@@ -37,19 +34,23 @@ def scaling(factors: ArrayLike) -> Floats:
     return np.diag([*np.broadcast_to(np.asarray(factors, np.float64), 3), 1.0])
 
 
-def rotation(axis: ArrayLike, degrees: float) -> Floats:
-    """A right-handed turn about an axis through the origin, by Rodrigues' formula."""
-    x, y, z = k = unit(as_triple(axis, "axis"))
-    if not k.any():
+def rotation(axis: ArrayLike, degrees: ArrayLike) -> Floats:
+    """Right-handed turns (..., 4, 4) about axes (..., 3) through the origin, by Rodrigues' formula."""
+    k, angles = unit(as_vectors(axis, "axis", finite=True)), np.asarray(degrees, np.float64)[..., None, None]
+    if not k.any(axis=-1).all():
         raise ValueError("axis must not be zero")
-    quarters, rest = divmod(degrees, 90)
+    if not np.isfinite(angles).all():
+        raise ValueError("degrees must be finite")
     # Quarter turns are exact, so that a part stood on its side keeps round coordinates.
-    radians = math.radians(degrees)
-    cos, sin = _QUARTER_TURNS[int(quarters) % 4] if rest == 0 else (math.cos(radians), math.sin(radians))
-    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-    matrix = np.eye(4)
-    matrix[:3, :3] = cos * np.eye(3) + sin * cross + (1 - cos) * np.outer(k, k)
-    return matrix
+    radians = np.radians(np.fmod(angles, 360))
+    cos, sin = (
+        np.where(angles % 90 == 0, np.rint(each), each) for each in (np.cos(radians), np.sin(radians))
+    )
+    cross = np.cross(np.eye(3), k[..., None, :])
+    linear = cos * np.eye(3) + sin * cross + (1 - cos) * k[..., :, None] * k[..., None, :]
+    matrices = np.tile(IDENTITY, (*linear.shape[:-2], 1, 1))
+    matrices[..., :3, :3] = linear + 0.0
+    return matrices
 
 
 def about(pivot: ArrayLike, transform: Floats) -> Floats:

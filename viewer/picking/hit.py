@@ -96,7 +96,8 @@ def hit_at(
     `distance` is measured from `origin`, and is negative behind it. With no ray it is 0, and `front` is None.
     """
     row = None if element is None or kind == "sphere" else int(element)
-    hit = new_hit(scene, int(object_id), kind, row, tuple(map(float, weights)), 0.0, None)
+    placement = scene.world_from_object[object_id].tobytes()
+    hit = new_hit((scene, int(object_id), placement, kind, row, tuple(map(float, weights))), 0.0, None)
     heading = None if direction is None else as_triple(direction, "direction")
     if origin is not None:
         reach = difference(hit.point, as_triple(origin, "origin"))
@@ -107,19 +108,9 @@ def hit_at(
     return hit
 
 
-def new_hit(
-    scene: Scene,
-    object_id: int,
-    kind: HitKind,
-    element: int | None,
-    weights: Sequence[float],
-    distance: float,
-    front: bool | None,
-) -> Hit:
-    """A Hit that keeps only what a later change to the scene could spoil."""
+def new_hit(spot: tuple[Any, ...], distance: float, front: bool | None) -> Hit:
+    """A Hit whose other fields wait to be read. `spot` holds the arguments of a Spot."""
     hit = object.__new__(Hit)
     known = hit.__dict__
-    known["distance"] = distance
-    known["front"] = front
-    known["_spot"] = scene, object_id, scene.world_from_object[object_id].tobytes(), kind, element, weights
+    known["_spot"], known["distance"], known["front"] = spot, distance, front
     return hit

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats, Size, Triple, as_triple, unit
 from viewer.geometry.bounds import corners_of, diagonal_of, is_empty
+from viewer.geometry.spots import Vector
 from viewer.geometry.transforms import look_basis
 
 
@@ -62,19 +64,30 @@ class Camera:
         """How much of the world the picture spans from top to bottom, at a depth along the view."""
         return self.ortho_height or 2 * math.tan(math.radians(self.fov) / 2) * depth
 
-    def rays(self, pixels: ArrayLike, size: Size) -> tuple[Floats, Floats]:
-        """Origins and directions (..., 3) through the centres of `pixels` (..., 2).
+    @cached_property
+    def _axes(self) -> list[list[float]]:
+        return self.basis.T.tolist()
 
-        A direction advances one unit of depth, so origin + depth * direction lies at that depth.
+    def ray(self, x: Any, y: Any, size: Size) -> tuple[Vector, Vector]:
+        """The origin and the direction through the centre of a pixel, or of columns of them.
+
+        The direction advances one unit of depth, so origin + depth * direction lies at that depth.
         """
         width, height = size
-        right, up, forward = self.basis
-        centres = np.asarray(pixels, np.float64) + 0.5
         step = self.height_at(1.0) / height
-        across = (centres[..., :1] - width / 2) * step * right + (height / 2 - centres[..., 1:]) * step * up
+        rightward, upward = (x + 0.5 - width / 2) * step, (height / 2 - (y + 0.5)) * step
         if self.ortho_height is None:
-            return np.broadcast_to(self.eye, across.shape), forward + across
-        return self.eye + across, np.broadcast_to(forward, across.shape)
+            return self.eye, [rightward * right + (upward * up + on) for right, up, on in self._axes]
+        axes = zip(self._axes, self.eye, strict=True)
+        origin = [rightward * right + upward * up + eye for (right, up, _), eye in axes]
+        return origin, [forward for _, _, forward in self._axes]
+
+    def rays(self, pixels: ArrayLike, size: Size) -> tuple[Floats, Floats]:
+        """Origins and directions (..., 3) through the centres of `pixels` (..., 2), as `ray` gives them."""
+        places = np.asarray(pixels, np.float64)
+        origin, direction = self.ray(places[..., 0], places[..., 1], size)
+        origins, directions = np.broadcast_arrays(np.stack(origin, -1), np.stack(direction, -1))
+        return origins, directions
 
     def project(self, points: ArrayLike, size: Size) -> tuple[Floats, Floats]:
         """The pixels (..., 2) whose rays run through `points` (..., 3), and the points' depths."""
@@ -83,6 +96,11 @@ class Camera:
         with np.errstate(divide="ignore", invalid="ignore"):
             across = seen[..., :2] * (height / self.height_at(seen[..., 2:]))
         return across * (1, -1) + (width / 2 - 0.5, height / 2 - 0.5), seen[..., 2]
+
+    @property
+    def unclipped_depth(self) -> float:
+        """Whatever the scene, `depth_range` cuts off nothing that lies deeper than this."""
+        return self.distance / 500 if self.ortho_height is None else -math.inf
 
     def depth_range(self, bounds: Floats) -> tuple[float, float]:
         """Near and far depths fitted to a box. Drawing and picking both start at the near one."""
@@ -95,7 +113,7 @@ class Camera:
             return near - margin, far
         # From inside the box, stay close enough to see the target and far enough for 24 bits of depth.
         far = max(far, self.distance / 100)
-        return max(near - margin, near / 2, min(self.distance / 500, far / 2000)), far
+        return max(near - margin, near / 2, min(self.unclipped_depth, far / 2000)), far
 
     def framing(self, bounds: Floats, size: Size, fill: float = 0.8) -> "Camera":
         """This view's direction and lens, placed so that a box takes up `fill` of the picture."""

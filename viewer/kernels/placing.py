@@ -1,0 +1,124 @@
+"""Each object's bounding sphere, box and inverse transform, from its shape and its place."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.lane_functions import absolute, lanes, repeated
+from viewer.kernels.memory import load, pointer, record, store
+from viewer.kernels.records import OBJECT, SHAPE, WORLD
+from viewer.kernels.refitting import node_extent, refit
+from viewer.kernels.sources import SOURCE, vertex_at
+from viewer.kernels.vectors import cross, dot, magnitude
+
+_SHAPE_BYTES = SHAPE.itemsize
+_FLAT = 1e-12
+"""A transform whose determinant is this small beside its rows and its columns has no usable inverse."""
+_THICKNESS = 1e-8
+_ROUNDING = 2.0**-46
+
+
+@compiled
+def measure_shapes(shapes: int, count: int) -> None:
+    """Find each mesh's bounding sphere, and its box where that is not given."""
+    for row in range(count):
+        shape = record(shapes, SHAPE, row)
+        if shape.is_sphere:
+            continue
+        source = record(shape.source, SOURCE, 0)
+        if math.isnan(shape.middle[0]):
+            middle, half_size = node_extent(source.nodes, source.root)
+            store(shape.middle, 0, middle + load(source.centre, 0, 4))
+            store(shape.half_size, 0, half_size)
+        middle, half_size = load(shape.middle, 0, 4), load(shape.half_size, 0, 4)
+        farthest = 0.0
+        for vertex in range(shape.vertex_count):
+            offset = lanes((*vertex_at(source, vertex), 0.0)) - middle
+            farthest = dot(offset, offset) if dot(offset, offset) > farthest else farthest
+        shape.radius = math.sqrt(min(farthest, dot(half_size, half_size)))
+
+
+@compiled
+def place_objects(
+    world_address: int, numbers: Any, matrices: Any, shape_ids: Any, shown: Any, colors: Any, boxes: int
+) -> bool:
+    """Bring the numbered objects up to date, from the scene's columns.
+
+    Their world boxes go to the address `boxes` or, if that is 0, into the tree. Returns False if one of
+    them has no slot there.
+    """
+    world = record(world_address, WORLD, 0)
+    for number in numbers:
+        placed = record(world.objects, OBJECT, number)
+        placed.shape, placed.alpha = 0, colors[number, 3]
+        middle = half_size = repeated(np.nan, 4)
+        if shown[number] and shape_ids[number] >= 0:
+            middle, half_size = _place(
+                placed, world.shapes + shape_ids[number] * _SHAPE_BYTES, matrices, number
+            )
+        low, high = middle - half_size, middle + half_size
+        if boxes:
+            placed.slot = -1
+            for axis in range(3):
+                pointer(boxes, np.float64)[6 * number + axis] = low[axis]
+                pointer(boxes, np.float64)[6 * number + 3 + axis] = high[axis]
+        elif not math.isnan(low[0]) and not refit(world, placed.slot, low, high):
+            return False
+    return True
+
+
+@inlined
+def _place(placed: Any, shape_address: int, matrices: Any, number: int) -> tuple[Any, Any]:
+    """Returns the middle and the half size of the object's world box."""
+    shape = record(shape_address, SHAPE, 0)
+    x, y = _column(matrices, number, np.int64(0)), _column(matrices, number, np.int64(1))
+    z, position = _column(matrices, number, np.int64(2)), _column(matrices, number, np.int64(3))
+    x, y, z, invertible = _thickened(x, y, z)
+    first, second, third = cross(y, z), cross(z, x), cross(x, y)
+    determinant = dot(x, first)
+    for axis in range(3):
+        column = lanes((first[axis], second[axis], third[axis], 0.0)) / determinant
+        store(placed.object_from_world, 4 * axis, column)
+    store(placed.position, 0, position)
+
+    middle, half = shape.middle, shape.half_size
+    centre = x * middle[0] + y * middle[1] + z * middle[2] + position
+    half_size = absolute(x) * half[0] + absolute(y) * half[1] + absolute(z) * half[2]
+    size = magnitude(x) * abs(middle[0]) + magnitude(y) * abs(middle[1]) + magnitude(z) * abs(middle[2])
+    rounding = _ROUNDING * (size + magnitude(position) + magnitude(half_size))
+    store(placed.centre, 0, centre)
+    placed.radius = shape.radius * _largest_stretch(x, y, z) + rounding
+    placed.shape = shape_address if invertible else 0
+    return centre, half_size + lanes((rounding, rounding, rounding, 0.0))
+
+
+@inlined
+def _column(matrices: Any, number: int, column: int) -> Any:
+    return lanes((matrices[number, 0, column], matrices[number, 1, column], matrices[number, 2, column], 0.0))
+
+
+@inlined
+def _thickened(x: Any, y: Any, z: Any) -> tuple[Any, Any, Any, bool]:
+    """A transform's columns, and whether they have an inverse.
+
+    A flattened object is still drawn, so it gets a hair of thickness for rays to find it by.
+    """
+    first, second, third = cross(y, z), cross(z, x), cross(x, y)
+    rows = absolute(x) + absolute(y) + absolute(z)
+    volume = min(rows[0] * rows[1] * rows[2], magnitude(x) * magnitude(y) * magnitude(z))
+    if abs(dot(x, first)) > _FLAT * volume:
+        return x, y, z, True
+    # The cofactors of a flat transform take its lost direction to the normal of its plane.
+    step = _THICKNESS / magnitude(rows)
+    if magnitude(first) + magnitude(second) + magnitude(third) > _FLAT * magnitude(rows) ** 2:
+        return x + first * step, y + second * step, z + third * step, True
+    return x, y, z, False
+
+
+@inlined
+def _largest_stretch(x: Any, y: Any, z: Any) -> float:
+    """Gershgorin's bound on the largest singular value, which is exact unless the transform shears."""
+    xy, yz, zx = abs(dot(x, y)), abs(dot(y, z)), abs(dot(z, x))
+    return math.sqrt(max(dot(x, x) + xy + zx, dot(y, y) + xy + yz, dot(z, z) + yz + zx))

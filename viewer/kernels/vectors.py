@@ -1,0 +1,34 @@
+"""Points and directions as four float64 lanes: x, y, z and 0."""
+
+from typing import Any
+
+import numpy as np
+
+from viewer.kernels.compiling import inlined
+from viewer.kernels.lane_functions import absolute, lanes, shuffle
+from viewer.kernels.memory import pointer
+
+
+@inlined
+def vector_at(address: int, step: int) -> Any:
+    x, y = pointer(address, np.float64)[0], pointer(address + step, np.float64)[0]
+    return lanes((x, y, pointer(address + 2 * step, np.float64)[0], 0.0))
+
+
+@inlined
+def dot(a: Any, b: Any) -> float:
+    products = a * b
+    return products[0] + products[1] + products[2]
+
+
+@inlined
+def cross(a: Any, b: Any) -> Any:
+    turned = a * shuffle(b, b, "1203") - b * shuffle(a, a, "1203")
+    return shuffle(turned, turned, "1203")
+
+
+@inlined
+def magnitude(a: Any) -> float:
+    """|x| + |y| + |z|: a cheap bound on the length, for sizing rounding errors."""
+    sizes = absolute(a)
+    return sizes[0] + sizes[1] + sizes[2]

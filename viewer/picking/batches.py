@@ -1,0 +1,78 @@
+"""Tracing many rays, in chunks, on all cores."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from viewer import progress
+from viewer.geometry.arrays import Floats, as_vectors
+from viewer.kernels.memory import address_of
+from viewer.kernels.records import BATCH, CROSSING
+from viewer.kernels.tracing import MAX_IN_FLIGHT, trace
+from viewer.kernels.workers import core_count, share
+from viewer.picking.probe import make_room, refuse
+from viewer.picking.world import World
+
+_SMALLEST_CHUNK, _LARGEST_CHUNK = 1 << 11, 1 << 15
+
+Rays: TypeAlias = Callable[[slice], tuple[Floats, Floats, Floats, Floats]]
+"""Gives origins, directions, and least and greatest distances for a run of rays. One may stand for all."""
+
+
+def given_rays(
+    origins: ArrayLike,
+    directions: ArrayLike,
+    min_distance: ArrayLike,
+    max_distance: ArrayLike,
+    names: tuple[str, str],
+) -> tuple[Rays, tuple[int, ...]]:
+    """A caller's arrays as Rays, and the shape that they broadcast to."""
+    vectors = as_vectors(origins, names[0]), as_vectors(directions, names[1])
+    try:
+        shape = np.broadcast_shapes(*(each.shape[:-1] for each in vectors))
+    except ValueError:
+        shapes = f"{vectors[0].shape} and {vectors[1].shape}"
+        raise ValueError(f"{names[0]} and {names[1]} must be equally many, not of shapes {shapes}") from None
+    columns = [np.broadcast_to(each, (*shape, 3)).reshape(-1, 3) for each in vectors]
+    for name, limit in (("min_distance", min_distance), ("max_distance", max_distance)):
+        try:
+            columns.append(np.broadcast_to(np.asarray(limit, np.float64), shape).reshape(-1))
+        except (TypeError, ValueError):
+            raise ValueError(f"{name} must be a number, or one number for each ray") from None
+    return lambda run: (columns[0][run], columns[1][run], columns[2][run], columns[3][run]), shape
+
+
+def trace_many(
+    world: World, rays: Rays, shape: tuple[int, ...], goal: int, ends: int, names: tuple[str, str]
+) -> tuple[Floats, NDArray[Any]]:
+    """Each ray's distance and CROSSING record. After a miss these hold only inf and the object -1."""
+    count = math.prod(shape)
+    distances, crossings = np.empty(count), np.empty(count, CROSSING)
+    chunk = min(max(count // (8 * core_count()), _SMALLEST_CHUNK), _LARGEST_CHUNK)
+    bad_chunks = []
+
+    def work(numbers: Iterator[int]) -> None:
+        batch = np.zeros(1, BATCH)
+        room = make_room(batch, min(count, MAX_IN_FLIGHT), world.stack_size)
+        fields = batch.view(np.int64)
+        for number in numbers:
+            run = slice(number * chunk, min(number * chunk + chunk, count))
+            inputs = [np.asarray(each, np.float64) for each in rays(run)]
+            layout = [value for each in inputs for value in (address_of(each), *each.strides)]
+            outputs = address_of(distances[run]), address_of(crossings[run])
+            fields[:16] = goal, ends, world.address, run.stop - run.start, *layout, *outputs
+            trace(address_of(batch))
+            if batch["bad_rays"][0]:
+                bad_chunks.append(number)
+        del room
+
+    share(-(-count // chunk), work, lambda done: progress.report("Casting rays", done) if done else None)
+    if bad_chunks:
+        row = int(np.isnan(distances).argmax())
+        place = "".join(f"[{index}]" for index in np.unravel_index(row, shape))
+        ray = [each[0].tolist() for each in rays(slice(row, row + 1))]
+        refuse(*ray, names=[name + place for name in names])
+    return distances, crossings

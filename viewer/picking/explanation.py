@@ -1,0 +1,67 @@
+"""How a pick came about."""
+
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from viewer.geometry.arrays import Floats, Ints, Triple, as_triple, unit
+from viewer.geometry.spots import Vector
+from viewer.picking.hit import Hit
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
+
+_MOST_LISTED = 64
+
+
+@dataclass(frozen=True)
+class BoundingSphere:
+    object_id: int
+    centre: Triple
+    radius: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    origin: Triple
+    direction: Triple
+    """Of unit length."""
+    hit: Hit | None
+    """The nearest surface."""
+    met: tuple[BoundingSphere, ...]
+    """The spheres that the ray passes through, nearest first."""
+    missed: tuple[BoundingSphere, ...]
+    """The spheres that it passes by, closest first. In a large scene both lists are cut short."""
+    boxes_tested: int
+    spheres_tested: int
+    """Fewer than are listed, since the tree and the nearest hit rule most out unseen."""
+    triangles_tested: int
+    seconds: float
+
+
+def explain(picker: "Picker", origin: Vector, direction: Vector, min_distance: float) -> Explanation:
+    world = picker.world()
+    picker.cast(origin, direction)  # So that the time is not that of compiling.
+    began = time.perf_counter()
+    hit = picker.cast(origin, direction, min_distance=min_distance)
+    seconds = time.perf_counter() - began
+    counts = world.probe.batch[["boxes_tested", "spheres_tested", "triangles_tested"]][0].item()
+
+    numbers, heading = np.flatnonzero(world.objects["shape"]), unit(direction)
+    centres, radii = world.objects["centre"][numbers, :3], world.objects["radius"][numbers]
+    along = (centres - origin) @ heading
+    closest = origin + np.maximum(along, min_distance)[:, None] * heading
+    gaps = np.linalg.norm(centres - closest, axis=1) - radii
+
+    def listed(rows: Ints, keys: Floats) -> tuple[BoundingSphere, ...]:
+        return tuple(
+            BoundingSphere(int(numbers[row]), as_triple(centres[row], "centre"), float(radii[row]))
+            for row in rows[np.argsort(keys[rows])[:_MOST_LISTED]]
+        )
+
+    met, missed = listed(np.flatnonzero(gaps <= 0), along - radii), listed(np.flatnonzero(gaps > 0), gaps)
+    boxes, spheres, triangles = counts
+    ray = as_triple(origin, "origin"), as_triple(heading, "direction")
+    return Explanation(*ray, hit, met, missed, boxes, spheres, triangles, seconds)

@@ -1,0 +1,75 @@
+"""A scene as the records that kernels read: its objects, the tree over them, and its sections."""
+
+import numpy as np
+
+from viewer.geometry.arrays import Ints, unit
+from viewer.kernels.building import build_tree
+from viewer.kernels.memory import address_of, aligned
+from viewer.kernels.placing import place_objects
+from viewer.kernels.records import OBJECT, WORLD
+from viewer.kernels.refitting import link_tree
+from viewer.kernels.tree import WIDTH
+from viewer.picking.probe import Probe
+from viewer.picking.shape_table import ShapeTable
+from viewer.scene.scene import Scene
+from viewer.scene.section import Section
+
+_FEW_MOVES = 64
+_TOLERATED_GROWTH = 1.5
+
+
+class World:
+    """It keeps alive every array whose address it holds, so hold it for as long as a kernel runs."""
+
+    def __init__(self, scene: Scene, shapes: ShapeTable | None) -> None:
+        count = len(scene)
+        self.shapes = (
+            shapes if shapes and len(shapes.shapes) == len(scene.shapes) else ShapeTable(scene.shapes)
+        )
+        self.objects = aligned(count, OBJECT)
+        self._record = np.zeros(1, WORLD)
+        self._record[["objects", "shapes"]] = address_of(self.objects), address_of(self.shapes.records)
+        self.address = address_of(self._record)
+
+        corners = np.empty((2 * count, 3))
+        self._place(scene, np.arange(count, dtype=np.int64), address_of(corners))
+        self.tree = tree = build_tree(
+            corners, np.arange(2 * count, dtype=np.int32).reshape(-1, 2), leaf_size=1
+        )
+        self.stack_size = tree.stack_size + self.shapes.stack_size + 2 * WIDTH
+        self._parent_slots, waiting = np.empty(len(tree.nodes), np.int64), np.empty(self.stack_size, np.int64)
+        self._record[["nodes", "order", "parent_slots", "root", "stack_size"]] = (
+            *map(address_of, (tree.nodes, tree.order, self._parent_slots)),
+            tree.root,
+            self.stack_size,
+        )
+        self._record["tree_centre"][0, :3] = tree.centre
+        link_tree(self.address, address_of(waiting))
+
+        self.probe = Probe(self.address, self.stack_size)
+        self._area = self._record["area"]
+        self._built_area, self._moves = float(self._area[0]), 0
+        self._rules: tuple[tuple[Section, ...], bool] = (), False
+        self._read_rules(scene)
+
+    def follow(self, scene: Scene, changed: Ints) -> bool:
+        """Take in changes to these objects. Returns False where a new World is needed, or would be quicker."""
+        if len(changed) > _FEW_MOVES + len(self.objects) // 4:
+            return False
+        self._moves += len(changed)
+        self._read_rules(scene)
+        if not self._place(scene, changed.ravel() % max(len(self.objects), 1), 0):
+            return False
+        return self._moves <= _FEW_MOVES or self._area[0] <= _TOLERATED_GROWTH * self._built_area
+
+    def _place(self, scene: Scene, numbers: Ints, boxes: int) -> bool:
+        columns = scene.world_from_object, scene.shape_ids, scene.shown, scene.colors
+        return place_objects(self.address, numbers, *columns, boxes)
+
+    def _read_rules(self, scene: Scene) -> None:
+        rules = scene.sections, scene.cull_backfaces
+        if rules != self._rules:
+            self._rules = rules
+            for row, section in enumerate(scene.sections):
+                self._record["sections"][0, row, :, :3] = section.point, unit(section.normal)
+            self._record[["section_count", "cull_backfaces"]] = len(scene.sections), scene.cull_backfaces
