@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import as_triple
 from viewer.picking.hit import Hit, hit_at
-from viewer.scene.anchoring import position_of, positions_of
+from viewer.scene.anchoring import position_of, positions_of, restored
 from viewer.scene.annotations import Anchor
 from viewer.scene.counterparts import carry_annotations
 from viewer.scene.scene import Scene
@@ -31,4 +31,8 @@ def hit_of(scene: Scene, anchor: Anchor) -> Hit | None:
 
 def attach(picker: "Picker", position: ArrayLike) -> Anchor:
     """An anchor with exactly this position, tied to the closest spot of the model if it lies on it."""
-    return Anchor(as_triple(position, "position"))
+    from viewer.picking.closest import closest_anchor  # It imports numba.
+
+    place = as_triple(position, "position")
+    anchor = closest_anchor(picker, place)
+    return Anchor(place) if anchor is None else restored(picker.scene, anchor)

@@ -10,10 +10,10 @@ from viewer import progress
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.bounds import EMPTY, box_of
 from viewer.geometry.transforms import transform_points
-from viewer.picking.faces import face_spans, face_starts, face_triangles
+from viewer.picking.faces import face_starts, face_triangles, polygon_rows, polygons_of
 from viewer.picking.hit import Hit, hit_at
 from viewer.scene.counterparts import counterparts, same_topology
-from viewer.scene.mesh import ElementKind, Mesh
+from viewer.scene.mesh import ELEMENT_KINDS, ElementKind, Mesh
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection, SelectionMode
 
@@ -28,7 +28,6 @@ __all__ = [
     "whole_faces",
 ]
 
-ELEMENT_KINDS: tuple[ElementKind, ...] = ("triangle", "line", "point")
 MAX_SELECTED = 100_000_000
 """Triangles or vertices in one selection. Instances can multiply a small file past any memory."""
 _LOW = 0xFFFFFFFF
@@ -59,9 +58,8 @@ def whole_faces(scene: Scene, selection: Selection) -> Selection:
     for mesh, at in by_mesh(scene, keys >> 32):
         if mesh.triangle_labels.faces is not None:
             touched = keys[at][_new_faces(mesh, keys[at])]
-            firsts, counts = face_spans(mesh, touched & _LOW)
-            offsets = (touched & ~_LOW) + firsts - (np.cumsum(counts) - counts)
-            added.append(np.repeat(offsets, counts) + np.arange(counts.sum()))
+            rows, owners = polygon_rows(mesh, polygons_of(mesh, touched & _LOW))
+            added.append((touched & ~_LOW)[owners] | rows)
     return selection | Selection("face", np.concatenate(added)) if added else selection
 
 

@@ -1,0 +1,129 @@
+"""What lies behind a rectangle or an outline in the picture, and which of it can be seen."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import Bools, Floats, Ints, Size, unit
+from viewer.kernels.frustum import Frustum
+from viewer.kernels.gathering import Batch
+from viewer.kernels.sampling import GIVEN, SCRATCH_SHAPE, find_spots
+from viewer.picking.outlines import rasterise
+from viewer.scene.anchoring import ROUNDING
+from viewer.scene.camera import Camera
+from viewer.scene.mesh import ElementKind
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
+
+CORNER_COUNTS: dict[ElementKind, int] = {"triangle": 3, "line": 2, "point": 1}
+_ON_SURFACE_PIXELS = 0.02
+"""How far under a surface a point or a line may lie, and still be on it."""
+_HORIZON_PIXELS = 8.0
+"""How deep one can see into a gap that is narrower than a pixel."""
+_GRID_OFFSET = np.array([0.0137, 0.0291])
+"""Keeps the survey's rays off edges with round coordinates, where a hidden face would tie."""
+_NO_OUTLINE, _NO_CELLS = np.empty((0, 2)), np.empty((0, 0), np.int32)
+
+
+class Sight:
+    """The frustum behind the pixels from `low` to `high`, cut by the sections unless `whole`."""
+
+    def __init__(
+        self,
+        picker: "Picker",
+        camera: Camera,
+        size: Size,
+        low: ArrayLike,
+        high: ArrayLike,
+        *,
+        outline: Floats | None = None,
+        depths: tuple[float, float] | None = None,
+        whole: bool = False,
+    ) -> None:
+        scene = picker.scene
+        self.picker, self.camera, self.size = picker, camera, size
+        self.culls = scene.cull_backfaces and not whole
+        self.eye, self._scratch = np.array(camera.eye), np.empty(SCRATCH_SHAPE)
+        self.centre, half = np.add(low, high) / 2, np.subtract(high, low) / 2
+        near, far = depths or camera.depth_range(scene.bounds)
+        perspective, pixel = camera.ortho_height is None, float(camera.height_at(1.0)) / size[1]
+
+        # In perspective the frustum leans toward the region, and otherwise it is shifted there.
+        x, y = ((self.centre - (size[0] / 2 - 0.5, size[1] / 2 - 0.5)) * pixel).tolist()
+        dx, dy = (half * pixel).tolist()
+        lean = np.array([[1, 0, -x * perspective], [0, -1, -y * perspective], [0, 0, 1]])
+        self.from_eye = lean @ camera.basis
+        if not perspective:
+            self.eye += x * camera.basis[0] - y * camera.basis[1]
+        planes = [[0, 0, -1, near], [0, 0, 1, -far]]
+        for a, b, reach in ((1, 0, dx), (-1, 0, dx), (0, 1, dy), (0, -1, dy)):
+            planes.append([a, b, -reach, 0] if perspective else [a, b, 0, -reach])
+        for section in () if whole else scene.sections:
+            normal = unit(section.normal)
+            across = np.linalg.solve(self.from_eye.T, normal)
+            planes.append([*across, normal @ (self.eye - section.point)])
+
+        corner = np.floor(low) - 1 + _GRID_OFFSET - self.centre
+        self._grid = math.ceil(half[1] - corner[1]), math.ceil(half[0] - corner[0])
+        outline = _NO_OUTLINE if outline is None else np.ascontiguousarray(outline - self.centre)
+        cells = rasterise(outline - corner, self._grid) if len(outline) else (_NO_CELLS, _NO_CELLS)
+        rounding = 2 * ROUNDING * (max(map(abs, camera.eye)) + max(abs(near), abs(far)))
+        self.frustum = Frustum(
+            perspective, pixel, float(near), float(far), np.array(planes, np.float64), rounding,
+            outline, *corner.tolist(), *cells, np.empty((0, 0)), 0.0,
+        )  # fmt: skip
+
+    def pixel_size(self, depth: float | Floats) -> float | Floats:
+        return self.camera.height_at(depth) / self.size[1]
+
+    def spots(
+        self, batch: Batch, kind: ElementKind, rows: Ints, where: int | Floats, *, facing: bool = True
+    ) -> tuple[Floats, Floats]:
+        """Weights (n, 3), and pixel, depth and rank (n, 4), of a spot on each of a batch's `rows`.
+
+        `where` is the weights, or an attempt at finding some. The rank is infinite unless the spot
+        lies in the frustum and, with `facing`, on a face that is not seen edge-on.
+        """
+        attempt, weights = (where, np.empty((len(rows), 3))) if isinstance(where, int) else (GIVEN, where)
+        places, count = np.empty((len(rows), 4)), CORNER_COUNTS[kind]
+        facing = facing or self.culls
+        find_spots(self.frustum, batch.corners, count, rows, attempt, facing, weights, places, self._scratch)
+        return weights, places
+
+    def sees(
+        self, batch: Batch, kind: ElementKind, rows: Ints, places: Floats, spheres: bool = False
+    ) -> Bools:
+        """Whether each spot shows. With `spheres`, any part of its object that shows there will do."""
+        hits = self.picker.pick_many(self.camera, self.size, places[:, :2] + self.centre)
+        behind = places[:, 2] - hits.depth
+        if kind != "triangle":
+            return behind <= _ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + self.frustum.rounding
+        own = hits.object_id == batch.objects[rows]
+        if not spheres:
+            own &= hits.triangle == batch.elements[rows]
+        # Of two faces in one place, either may be hit.
+        return own | (np.abs(behind) <= 64 * self.frustum.rounding)
+
+    def survey(self) -> tuple[Ints, Ints]:
+        """Cast a ray through each pixel, after which walks pass over what lies well behind all they hit.
+
+        Returns the objects and triangles that were hit within the outline.
+        """
+        frustum, (rows, columns) = self.frustum, self._grid
+        left, top = self.centre + np.array([frustum.left, frustum.top])
+        pixels = np.empty((rows + 1, columns + 1, 2))
+        pixels[..., 0], pixels[..., 1] = left + np.arange(columns + 1), top + np.arange(rows + 1)[:, None]
+        hits = self.picker.pick_many(self.camera, self.size, pixels.reshape(-1, 2))
+        depths = hits.depth.reshape(rows + 1, columns + 1)
+        depths = np.maximum(depths[1:], depths[:-1])
+        depths = np.maximum(depths[:, 1:], depths[:, :-1])
+        self.frustum = frustum._replace(horizons=depths + _HORIZON_PIXELS * self.pixel_size(depths))
+        inside = np.zeros((rows + 1, columns + 1), bool)
+        if len(frustum.outline):
+            uncrossed = np.diff(np.diff(frustum.crossed, axis=0), axis=1) == 0
+            inside[2:-1, 2:-1] = ((frustum.windings != 0) & uncrossed)[2:, 2:]
+        met = np.flatnonzero(inside.ravel() & (hits.object_id >= 0))
+        return hits.object_id[met].astype(np.int64), hits.triangle[met].astype(np.int64)
