@@ -1,0 +1,91 @@
+"""Building and ray casting, beside Open3D, embreex, VTK and trimesh."""
+
+from functools import partial
+
+import numpy as np
+
+from tests.benchmarks import inputs
+from tests.benchmarks.casters import CASTERS, first_hit
+from tests.benchmarks.harness import OURS, Row, best_seconds, in_new_process, memory_of, scaled
+
+MAY_DIFFER = 0.005
+"""The share of rays on which a peer may differ. Most work in float32, and slip past some edges."""
+
+
+def builders(model, names):
+    origins, directions = inputs.scattered_rays(model, 1)
+    casters = {name: CASTERS[name] for name in names}
+    return {
+        name: partial(first_hit, caster, caster.arrays(model), caster.ray(origins[0], directions[0]))
+        for name, caster in casters.items()
+    }
+
+
+def check_agreement(model, distances):
+    ours = np.asarray(distances[OURS])
+    assert np.isfinite(ours).any(), "no ray hit anything"
+    for name, theirs in distances.items():
+        # A peer's error grows with the distance, which is long on a floor.
+        differing = 1 - np.isclose(theirs, ours, rtol=1e-3, atol=1e-4 * model.radius).mean()
+        assert differing <= MAY_DIFFER, f"{name} differs from pickview on {differing:.2%} of the rays"
+
+
+def build(options):
+    """Arrays to first hit."""
+    names = OURS, "Open3D", "VTK"
+    for warm_up in builders(inputs.even(100_000), names).values():
+        warm_up()
+    for name, make in inputs.models(options, large=True):
+        seconds = best_seconds(builders(make(), names), repeats=2 if "10M" in name else 5)
+        yield Row(f"Arrays to first hit: {name}", "ms", scaled(seconds, 1e3))
+
+
+def cast(options):
+    """One ray a call, reading its distance."""
+    for name, make in inputs.models(options):
+        model, calls = make(), {}
+        rays = list(zip(*inputs.scattered_rays(model, 2000), strict=True))
+        # VTK's even grid takes milliseconds a ray on uneven input, and trimesh only wraps embreex.
+        peers = CASTERS if "even" in name else (OURS, "Open3D", "embreex")
+        for peer, make_caster in builders(model, peers).items():
+            caster = make_caster()
+            given = [caster.ray(*ray) for ray in rays]
+            calls[peer] = lambda cast=caster.cast, given=given: [cast(*ray) for ray in given]
+        check_agreement(model, {peer: call() for peer, call in calls.items()})
+        yield Row(f"One cast: {name}", "µs", scaled(best_seconds(calls), 1e6 / len(rays)))
+
+
+def batch(options):
+    """A million rays in one call, from a camera and scattered."""
+    for name, make in inputs.models(options):
+        model = make()
+        casters = {peer: make_caster() for peer, make_caster in builders(model, (OURS, "Open3D")).items()}
+        for kind, rays in (
+            ("camera", inputs.camera_rays(model)),
+            ("scattered", inputs.scattered_rays(model)),
+        ):
+            calls = {peer: partial(each.cast_many, *each.rays(*rays)) for peer, each in casters.items()}
+            check_agreement(model, {peer: call() for peer, call in calls.items()})
+            rates = {peer: len(rays[0]) / 1e6 / time for peer, time in best_seconds(calls, 3).items()}
+            yield Row(f"1M {kind} rays: {name}", "M rays/s", rates, more_is_better=True)
+
+
+def bytes_per_triangle(peer, make):
+    builders(inputs.even(40_000), [peer])[peer]()
+    model = make()
+    return np.divide(memory_of(builders(model, [peer])[peer]), sum(len(faces) for _, faces in model.parts))
+
+
+def memory(options):
+    """Resident memory beyond the caller's arrays, each library in a process of its own."""
+    for name, make in inputs.models(options, large=True):
+        measured = {peer: in_new_process(bytes_per_triangle, peer, make) for peer in (OURS, "Open3D")}
+        for column, when in enumerate(("at its peak", "once built")):
+            yield Row(
+                f"Memory {when}: {name}",
+                "B/triangle",
+                {peer: both[column] for peer, both in measured.items()},
+            )
+
+
+BENCHMARKS = {"build": build, "cast": cast, "batch": batch, "memory": memory}
