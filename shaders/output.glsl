@@ -3,7 +3,7 @@ layout(location = 0) out vec4 out_color;
 layout(location = 1) out vec4 out_number;
 
 void emit(vec3 light, float opacity, float object) {
-    vec3 shown = min(srgb_from_linear(light), 1.0);
+    vec3 shown = srgb_from_linear(light);
 #if defined(SILHOUETTE)
     out_color = vec4(0.0, 1.0, 0.0, 0.0);
 #elif defined(LAYERS)

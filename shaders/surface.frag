@@ -44,7 +44,7 @@ void main() {
 #if defined(LINEAR_COLORS)
     detail = vertex_color;
 #elif defined(COLORS)
-    detail = vec4(linear_from_srgb(max(vertex_color.rgb, 0.0)), vertex_color.a);
+    detail = vec4(linear_from_srgb(clamp(vertex_color.rgb, 0.0, 1.0)), vertex_color.a);
 #endif
 #ifdef UVS
     detail *= texel();

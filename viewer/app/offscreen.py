@@ -12,7 +12,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.drawing.renderer import Renderer
+from viewer.drawing.still import draw_still
 from viewer.formats.atomic import SaveError, write_atomically
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
@@ -88,7 +88,7 @@ def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[
 
     path = Path(path)
     if (name := PICTURE_FORMATS.get(path.suffix.lower())) is None:
-        raise SaveError(f"{path}: a picture's name must end in one of {', '.join(PICTURE_FORMATS)}")
+        raise SaveError(path, f"a picture's name must end in one of {', '.join(PICTURE_FORMATS)}")
     settings = {"PNG": {"compress_level": 1}, "JPEG": {"quality": 95}}.get(name, {})
     with write_atomically(path, sources=sources) as file:
         Image.fromarray(pixels).save(file, name, **settings)
@@ -96,11 +96,5 @@ def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[
 
 def _render(scene: Scene, camera: Camera | None, size: Size, style: Style) -> NDArray[np.uint8]:
     with offscreen(size) as screen:
-        size = screen.framebuffer.size
-        renderer = Renderer(screen.ctx)
-        try:
-            while renderer.draw(screen.framebuffer, scene, camera or scene.opening_camera(size), size, style):
-                pass
-            return screen.read()
-        finally:
-            renderer.release()
+        draw_still(screen.framebuffer, scene, camera or scene.opening_camera(size), style)
+        return screen.read()

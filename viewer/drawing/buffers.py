@@ -1,25 +1,28 @@
 """Geometry and images on the graphics card."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.drawing.layout import spans
 from viewer.drawing.pieces import Geometry, in_unit_ball
 from viewer.drawing.programs import Owner
 from viewer.geometry.arrays import Ints
+from viewer.geometry.runs import ranges
+
+Part: TypeAlias = range | Ints
+"""Some elements: a range of them, or their rows of indices."""
 
 ROW_LAYOUT = ("row_x", "row_y", "row_z", "row_paint")
-SLICE_ELEMENTS = 1 << 17
+SLICE_ELEMENTS = 1 << 15
 """No one call draws more, so that a long frame can be spread over several."""
 _BLOCK_ROWS = 1 << 16
 _SRGB8_ALPHA8 = 0x8C43
 _MISSING = {"normal": 0.0, "uv": 1e30, "color": 1.0}
 _MODES = {1: moderngl.POINTS, 2: moderngl.LINES, 3: moderngl.TRIANGLES}
-_SHORT_RANGE = 256
+_SHORT_RANGE = 512
 
 
 class Buffers(Owner):
@@ -58,41 +61,34 @@ class Buffers(Owner):
             self._arrays.clear()
         self._indices.write(np.ascontiguousarray(geometry.elements))
 
-    def slices(self, firsts: Ints, counts: Ints) -> list[tuple[int, int] | Ints]:
-        """Ranges of elements as few calls: (first, count) where they are long, else their indices."""
+    def parts(self, firsts: Ints, counts: Ints) -> list[Part]:
+        """Ranges of elements as few calls, in much the same order. Short ones are gathered."""
         if len(firsts) > 1:
             breaks = np.flatnonzero(np.append(True, firsts[1:] != (firsts + counts)[:-1]))
             firsts, counts = firsts[breaks], np.add.reduceat(counts, breaks)
-        found: list[tuple[int, int] | Ints] = []
-        if len(firsts) > 8:
-            short, geometry = counts < _SHORT_RANGE, self.geometry
-            if geometry.elements is None:
-                indices = spans(firsts[short] * geometry.corners, counts[short] * geometry.corners)
-            else:
-                indices = geometry.elements.take(spans(firsts[short], counts[short]), axis=0).ravel()
-            step = SLICE_ELEMENTS * geometry.corners
-            found += [indices[start : start + step] for start in range(0, len(indices), step)]
-            firsts, counts = firsts[~short], counts[~short]
-        for first, end in zip(firsts.tolist(), (firsts + counts).tolist(), strict=True):
-            found += [
-                (start, min(SLICE_ELEMENTS, end - start)) for start in range(first, end, SLICE_ELEMENTS)
+        if len(firsts) > 8 and counts.mean() < _SHORT_RANGE:
+            indices = self.geometry.take(ranges(firsts, counts))
+            return [
+                indices[start : start + SLICE_ELEMENTS] for start in range(0, len(indices), SLICE_ELEMENTS)
             ]
-        return found
+        return [
+            range(start, min(start + SLICE_ELEMENTS, end))
+            for first, end in zip(firsts.tolist(), (firsts + counts).tolist(), strict=True)
+            for start in range(first, end, SLICE_ELEMENTS)
+        ]
 
-    def draw(self, program: moderngl.Program, part: tuple[int, int] | Ints, instances: int) -> None:
-        corners, gathered = self.geometry.corners, not isinstance(part, tuple)
+    def draw(self, program: moderngl.Program, part: Part, instances: int) -> None:
+        corners, gathered = self.geometry.corners, not isinstance(part, range)
         if (program.glo, gathered) not in self._arrays:
             columns: list[tuple[Any, ...]] = [each for each in self._columns if program.get(each[2], None)]
             if "object" not in self.geometry.attributes:
                 columns.append(row_column(program, self._rows, "/i"))
             array = self._ctx.vertex_array(program, columns, self._scratch if gathered else self._indices)
             self._arrays[program.glo, gathered] = self.own(array)
-        if isinstance(part, tuple):
-            first, count = part[0] * corners, part[1] * corners
-        else:
-            first, count = 0, len(part)
+        if not isinstance(part, range):
             refill(self._scratch, part)
-        self._arrays[program.glo, gathered].render(_MODES[corners], count, first, instances)
+        first = part.start * corners if isinstance(part, range) else 0
+        self._arrays[program.glo, gathered].render(_MODES[corners], len(part) * corners, first, instances)
 
 
 def row_column(program: moderngl.Program, rows: moderngl.Buffer, rate: str) -> tuple[Any, ...]:

@@ -2,23 +2,22 @@
 
 import math
 
-import moderngl
 import numpy as np
 
+from viewer.drawing.canvas import OVER
 from viewer.drawing.programs import Programs
 from viewer.drawing.view import View
 from viewer.geometry.arrays import unit
 from viewer.geometry.bounds import corners_of, diagonal_of, is_empty
 from viewer.scene.camera import front_of
-from viewer.scene.scene import Scene
 
 
-def draw_grid(programs: Programs, scene: Scene, view: View) -> None:
+def draw_grid(programs: Programs, view: View) -> None:
     """It goes behind everything, so that it never hides what a click would find."""
-    camera, up, front = view.camera, unit(scene.up), front_of(scene.up)
+    camera, up, front = view.camera, unit(view.up), front_of(view.up)
     axes = np.array([np.cross(up, front), front])
     span = float(camera.height_at(camera.distance))
-    bounds = np.outer([0, 0], up) if is_empty(scene.bounds) else scene.bounds
+    bounds = np.outer([0, 0], up) if is_empty(view.bounds) else view.bounds
     floor, middle = (corners_of(bounds) @ up).min(), axes @ bounds.mean(axis=0)
     radius = 1.1 * diagonal_of(bounds) or span
     # From close by, the grid shrinks around the target and gets finer.
@@ -33,11 +32,10 @@ def draw_grid(programs: Programs, scene: Scene, view: View) -> None:
     seen_from_ground[:3, :3] = seen_from_ground[:3, :3] @ np.array([*axes, up]).T
     clip_from_ground = view.clip_from_seen() @ seen_from_ground
     clip_from_ground[2] = 0  # near and far fit the model, not the ground
-    programs.ctx.enable_only(moderngl.BLEND)
     programs.cover(
         "grid",
+        OVER,
         "grid",
-        4,
         clip_from_ground=tuple(clip_from_ground.T.ravel() / np.abs(clip_from_ground).max()),
         first_cell=tuple(middle / step % 10),
         cells=radius / step,

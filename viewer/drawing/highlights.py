@@ -1,24 +1,23 @@
 """Selection and hover, painted over a kept picture at a cost that the scene's size does not change."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
-from viewer.drawing.buffers import SLICE_ELEMENTS
-from viewer.drawing.elements import selected_geometry
+from viewer.drawing.canvas import OVER, Canvas
+from viewer.drawing.masks import mark_elements, mark_objects, mark_silhouettes
 from viewer.drawing.painter import Painter
-from viewer.drawing.picture import OVER, Canvas, Picture
-from viewer.drawing.planning import plan_frame
-from viewer.drawing.programs import Owner, set_uniforms
-from viewer.drawing.view import View
-from viewer.geometry.arrays import Ints, Triple
-from viewer.geometry.bounds import box_of, corners_of, is_empty
-from viewer.scene.scene import Scene
+from viewer.drawing.picture import Picture
+from viewer.drawing.view import Area
+from viewer.geometry.arrays import Triple
+from viewer.geometry.bounds import box_of
 from viewer.scene.selection import Selection
 
-_FLAGS_ACROSS = 4096
+_SLICE_ELEMENTS = 1 << 16
+_SKETCHED_OBJECTS = 1000
 
 
 class Ink(NamedTuple):
@@ -33,129 +32,94 @@ SELECTED = Ink((1.0, 0.651, 0.188), 0.3, 1.25, True)
 HOVERED = Ink((0.62, 0.82, 1.0), 0.16, 0.9, False)
 
 
-class Highlight(Owner):
-    """One layer: a copy of what lies below, with one selection painted on it."""
+class Highlights:
+    """A picture with its layers, which it owns."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        self.unfinished = False
+        self._selected, self._hovered = Layer(picture, SELECTED), Layer(picture, HOVERED)
+
+    def paint(
+        self, painter: Painter, selection: Selection, hover: Selection, budget: float, idle: bool
+    ) -> Canvas:
+        """What to show. A selection beyond the budget is sketched first, and completed in `idle` calls."""
+        canvas, version, self.unfinished = self.picture.shown, (self.picture.version, 0), False
+        covered = hover.mode == selection.mode and not len(hover - selection)
+        for layer, chosen in ((self._selected, selection), (self._hovered, hover))[: 1 if covered else 2]:
+            if len(chosen):
+                canvas = layer.over(canvas, version, painter, chosen, budget / 3, idle)
+                version = self.picture.version, layer.version
+                self.unfinished |= layer.unfinished
+        return canvas
+
+
+class Layer:
+    """A copy of what lies below, with one selection painted on it."""
 
     def __init__(self, picture: Picture, ink: Ink) -> None:
-        super().__init__()
-        self._picture, self._ink, self._ctx = picture, ink, picture.ctx
-        self._canvas, self._mask = picture.canvas(), picture.canvas()
-        self._onto_canvas, self._onto_mask = picture.with_depth(self._canvas), picture.with_depth(self._mask)
-        self._onto_canvas.depth_mask = self._onto_mask.depth_mask = False
+        self._picture, self._ink = picture, ink
         self._key: object = None
         self._rest: Iterator[bool] = iter(())
         self.unfinished = False
         self.version = 0
 
     def over(
-        self, below: Canvas, version: object, scene: Scene, painter: Painter, chosen: Selection, budget: float
+        self, below: Canvas, version: object, painter: Painter, chosen: Selection, budget: float, idle: bool
     ) -> Canvas:
-        """A selection of more than `budget` elements is sketched first, and completed by `advance`."""
         if (version, chosen) != self._key:
             self._key, self.version = (version, chosen), self.version + 1
-            self._rest = self._paint(below, scene, painter, chosen, budget)
+            self._rest = self._paint(below, painter, chosen, budget)
             self.unfinished = next(self._rest)
-        return self._canvas
+        elif self.unfinished and idle:
+            self.unfinished = next(self._rest)
+            self.version += not self.unfinished
+        return self._canvases[0]
 
-    def advance(self) -> None:
-        self.unfinished = next(self._rest)
-        self.version += not self.unfinished
+    @cached_property
+    def _canvases(self) -> tuple[Canvas, Canvas, moderngl.Framebuffer]:
+        mask = self._picture.canvas()
+        return self._picture.canvas(), mask, self._picture.with_depth(mask, writes=False)
 
-    def _paint(
-        self, below: Canvas, scene: Scene, painter: Painter, chosen: Selection, budget: float
-    ) -> Iterator[bool]:
-        area = _area(scene, chosen.objects, self._picture.view)
+    def _paint(self, below: Canvas, painter: Painter, chosen: Selection, budget: float) -> Iterator[bool]:
+        """Yields whether there is more to do."""
+        picture, (canvas, mask, onto_mask) = self._picture, self._canvases
+        area = picture.view.area_of(box_of(painter.scene.boxes[chosen.objects].reshape(-1, 3)))
         if chosen.mode == "object":
-            self._mask_objects(scene, painter, chosen.objects, area, budget)
+            mask.clear()
+            with mask.within(area):
+                mark_objects(picture, len(painter.scene), chosen.objects)
+            if self._ink.shows_buried and len(chosen) < np.count_nonzero(painter.table.drawn):
+                mark_silhouettes(painter, picture.view, chosen.objects, budget / 2)
             self._outline(below, area)
-        for step in (
-            () if chosen.mode == "object" else sorted({int(len(chosen) / budget) + 1, 1}, reverse=True)
-        ):
-            # Dots go straight into the mask too, so that the picture shown never holds half of them.
-            self._mask.framebuffer.use()
-            self._mask.framebuffer.clear()
-            if chosen.mode == "vertex":
-                self._mask.copy(below)
-            for start in range(0, len(chosen), SLICE_ELEMENTS * step):
-                if start:
+            yield False
+        # Each object may have a mesh of its own to look up.
+        sketch = int(max(len(chosen) / budget, len(chosen.objects) / _SKETCHED_OBJECTS)) + 1
+        for step in (sketch, 1):
+            if chosen.mode == "vertex":  # dots gather in the mask, so that half of them are never shown
+                mask.copy(below)
+                color, size = self._ink.color, 8 if len(chosen) < 2000 else 4 if len(chosen) < 50_000 else 3
+            else:
+                mask.clear()
+                color, size = (1, 0, 0), 0 if step == 1 or len(chosen) <= budget else 4
+            keys = chosen.keys[::step]
+            for start in range(0, len(keys), _SLICE_ELEMENTS):
+                if start and step == 1 < sketch:
                     yield True
-                part = Selection(chosen.mode, chosen.keys[start : start + SLICE_ELEMENTS * step])
-                self._mask_elements(scene, painter, part, step, len(chosen))
+                onto_mask.use()
+                part = Selection(chosen.mode, keys[start : start + _SLICE_ELEMENTS])
+                mark_elements(painter, picture.view, part, color, size)
             if chosen.mode == "vertex":
-                self._canvas.copy(self._mask)
+                canvas.copy(mask)
             else:
                 self._outline(below, area)
-            if step > 1:
-                yield True
-        yield False
+            yield step > 1
 
-    def _mask_objects(
-        self, scene: Scene, painter: Painter, objects: Ints, area: tuple[int, int, int, int], budget: float
-    ) -> None:
-        picture, view = self._picture, self._picture.view
-        flags = np.zeros((len(scene) // _FLAGS_ACROSS + 1) * _FLAGS_ACROSS, np.uint8)
-        flags[objects + 1] = 255
-        table = self._ctx.texture((_FLAGS_ACROSS, len(flags) // _FLAGS_ACROSS), 1, flags)
-        self._mask.framebuffer.use()
-        self._mask.framebuffer.clear()
-        self._mask.framebuffer.scissor = area
-        self._ctx.enable_only(moderngl.NOTHING)
-        picture.programs.cover("chosen", numbers=picture.numbers.texture, chosen=table)
-        self._mask.framebuffer.scissor = None
-        table.release()
-        only = flags[1 : len(scene) + 1] > 0
-        if not self._ink.shows_buried or only[painter.layout.objects].all():
-            return
-        plan = plan_frame(painter.layout, painter.table, view, budget / 4, only)
-        if plan.cost <= budget:
-            self._ctx.blend_func = moderngl.ONE, moderngl.ONE
-            with painter.looking(view):
-                for call, buffers, part, _ in painter.slices(plan.calls):
-                    painter.draw(view, call, buffers, part, moderngl.BLEND, "SILHOUETTE")
-
-    def _mask_elements(self, scene: Scene, painter: Painter, part: Selection, step: int, total: int) -> None:
-        view, dots = self._picture.view, part.mode == "vertex"
-        geometry = selected_geometry(scene, part, painter.layout.frames, step)
-        if not len(geometry):
-            return
-        buffers = painter.buffers_for(geometry)
-        list(buffers.upload())
-        self._onto_mask.use()
-        size = view.scale * (
-            0.5 if geometry.corners == 3 else 9 if total < 2000 else 5 if total < 50_000 else 3
-        )
-        with painter.looking(view):
-            defines = *painter.cut(view), *(("DOT",) if dots and total < 50_000 else ())
-            program = painter.programs.get("element", "element", "MERGED", *defines)
-            color = self._ink.color if dots else (1, 0, 0)
-            set_uniforms(program, placements=painter.table.texture, point_size=size, color=color)
-            self._ctx.enable_only(moderngl.DEPTH_TEST | moderngl.PROGRAM_POINT_SIZE | moderngl.BLEND)
-            self._ctx.depth_func, self._ctx.blend_func = "<=", OVER
-            buffers.draw(program, (0, len(geometry)), 1)
-        buffers.release()
-
-    def _outline(self, below: Canvas, area: tuple[int, int, int, int]) -> None:
-        view, ink = self._picture.view, self._ink
-        self._canvas.copy(below)
-        self._canvas.framebuffer.scissor = area
-        self._ctx.enable_only(moderngl.BLEND)
-        self._ctx.blend_func = OVER
+    def _outline(self, below: Canvas, area: Area) -> None:
+        (canvas, mask, _), view, ink = self._canvases, self._picture.view, self._ink
         reach = tuple(np.divide(max(ink.outline * view.scale, 0.6), view.size))
-        self._picture.programs.cover(
-            "highlight", mask=self._mask.texture, reach=reach, color=ink.color, tint=ink.tint
-        )
-        self._canvas.framebuffer.scissor = None
-
-
-def _area(scene: Scene, objects: Ints, view: View) -> tuple[int, int, int, int]:
-    """The rectangle of the framebuffer that some objects and their outlines can touch."""
-    box = box_of(scene.boxes[objects].reshape(-1, 3))
-    if is_empty(box):
-        return 0, 0, 1, 1
-    seen = np.insert((corners_of(box) - view.anchor) @ view.camera.basis.T / view.unit, 3, 1, axis=1)
-    clip = seen @ view.clip_from_seen().T
-    if clip[:, 3].min() <= 0:
-        return 0, 0, *view.size
-    pixels, margin = (clip[:, :2] / clip[:, 3:] + 1) / 2 * view.size, 8 * view.scale
-    low, high = np.clip([pixels.min(axis=0) - margin, pixels.max(axis=0) + margin], 0, view.size).astype(int)
-    return low[0], low[1], max(high[0] - low[0], 1), max(high[1] - low[1], 1)
+        canvas.copy(below)
+        with canvas.within(area):
+            self._picture.programs.cover(
+                "highlight", OVER, mask=mask.texture, reach=reach, color=ink.color, tint=ink.tint
+            )

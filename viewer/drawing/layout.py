@@ -7,6 +7,8 @@ import numpy as np
 
 from viewer.drawing.pieces import Geometry, Look, Piece, in_unit_ball, pieces_of
 from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.bounds import box_of, diagonal_of
+from viewer.geometry.runs import starts_of
 from viewer.progress import report
 from viewer.scene.scene import Scene
 from viewer.scene.sphere import Sphere
@@ -17,6 +19,8 @@ _MERGED_ALONE = 32768
 _MERGED_COPIES = 4096
 """A piece with several users is copied for each, up to this many elements in all."""
 _POOL_ELEMENTS = 1 << 19
+_CALL_COST = 400
+"""As many triangles as take the time of one draw call."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +63,18 @@ class Layout:
         self.tints = _joined([pool.tints for pool in pools])
         self.merged = np.array([pool.merged for pool in pools], bool)
         self.translucent = np.array([pool.look.translucent for pool in pools], bool)
-        self.elements = int(self.counts[self.runs].sum())
-        self.parts = np.flatnonzero(np.repeat([pool.spheres is not None for pool in pools], counts))
-        """The items that are a part of their piece."""
-        spheres = [pool.spheres[pool.runs] for pool in pools if pool.spheres is not None]
-        self.part_spheres = np.concatenate([np.empty((0, 4)), *spheres])
+        self.parted = np.array([pool.spheres is not None for pool in pools], bool)
+        self.overheads = _CALL_COST / np.array(counts)
+        """Each pool's draw call, shared among its items."""
+        sizes = np.bincount(self.pool_ids, self.counts[self.runs])
+        self.elements = int(sizes.sum()) + _CALL_COST * len(pools)
+        """What it costs to draw everything."""
+        kinds = np.array([pool.look.kind for pool in pools], str)
+        unlit = np.array(["UNLIT" in pool.look.defines for pool in pools], bool)
+        self.lines, self.points = sizes[kinds == "line"].sum(), sizes[kinds == "point"].sum()
+        self.unlit_points = sizes[(kinds == "point") & unlit].sum()
+        spheres = [np.zeros((len(pool.tints), 4)) if pool.spheres is None else pool.spheres for pool in pools]
+        self.spheres = np.concatenate([np.empty((0, 4)), *spheres], dtype=np.float32)
         ranges = [pool.ranges for pool in pools if pool.ranges is not None]
         self.ranges: Ints | None = np.concatenate(ranges) if ranges else None
         """Of every run, once there are stand-ins."""
@@ -92,20 +103,20 @@ def lay_out(scene: Scene, style: Style) -> Layout:
     return Layout(pools, frames)
 
 
-def spans(firsts: Ints, counts: Ints) -> Ints:
-    """The numbers of several ranges, end to end."""
-    ends = np.cumsum(counts)
-    return np.arange(counts.sum(), dtype=np.int32) + (firsts - ends + counts).astype(np.int32).repeat(counts)
-
-
 def _frames(scene: Scene) -> Floats:
     """The centre and radius (s + 1, 4) of each shape. The last row serves groups."""
     boxes = np.nan_to_num(np.array([*(shape.bounds for shape in scene.shapes), np.zeros((2, 3))]))
-    radii = np.hypot.reduce(boxes[:, 1] - boxes[:, 0], axis=1) / 2
+    centres, radii = boxes.mean(axis=1), np.hypot.reduce(boxes[:, 1] - boxes[:, 0], axis=1) / 2
     for number, shape in enumerate(scene.shapes):
         if isinstance(shape, Sphere):
             radii[number] = shape.radius
-    return np.column_stack([boxes.mean(axis=1), np.where(radii > 0, radii, 1)])
+        elif len(shape.vertices) > 1000:
+            # One stray vertex at zero must not cost a scan in map coordinates its digits.
+            bulk = box_of(np.sort(shape.vertices[:: len(shape.vertices) // 64], axis=0)[8:-8])
+            aside = np.hypot.reduce(bulk.mean(axis=0) - centres[number])
+            if 100 * diagonal_of(bulk) < aside <= radii[number]:
+                centres[number], radii[number] = bulk.mean(axis=0), radii[number] + aside
+    return np.column_stack([centres, np.where(radii > 0, radii, 1)])
 
 
 def _instanced(piece: Piece, users: Ints, frame: Floats) -> Pool:
@@ -122,7 +133,7 @@ def _merged(alike: list[tuple[Piece, Ints]], frames: Floats, shape_ids: Ints) ->
     sizes, counts = np.array([len(part.positions) for part in parts]), [len(part) for part in parts]
     positions = np.concatenate([part.positions for part in parts])
     elements = np.concatenate([part.rows(0, count) for part, count in zip(parts, counts, strict=True)])
-    elements += (np.cumsum(sizes) - sizes).astype(np.int32).repeat(counts)[:, None]
+    elements += starts_of(sizes).astype(np.int32).repeat(counts)[:, None]
     attributes = {
         name: np.concatenate([part.attributes[name] for part in parts]) for name in parts[0].attributes
     }

@@ -2,38 +2,44 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
-import numpy as np
 
-from viewer.drawing.buffers import SLICE_ELEMENTS, Buffers, refill, row_column, upload_image
+from viewer.drawing.buffers import SLICE_ELEMENTS, Buffers, Part, refill, row_column, upload_image
+from viewer.drawing.calls import Call
 from viewer.drawing.layout import Layout
 from viewer.drawing.pieces import Geometry, Look
 from viewer.drawing.placements import Placements
-from viewer.drawing.planning import Call
 from viewer.drawing.programs import Owner, Programs, set_uniforms
 from viewer.drawing.view import BLOCK_BYTES, View
-from viewer.geometry.arrays import Floats
+from viewer.geometry.arrays import Floats, Ints, Pixel
 from viewer.scene.scene import Scene
 
 _CLIP_DISTANCE0 = 0x3000
 _MANY_LINES = 100_000
 
 
+class Slice(NamedTuple):
+    """As much of a call as is drawn without a pause."""
+
+    call: Call
+    buffers: Buffers
+    parts: list[Part]
+    objects: Ints
+    elements: int
+
+
 class Painter(Owner):
-    def __init__(self, programs: Programs, scene: Scene, layout: Layout, software: bool) -> None:
+    def __init__(self, programs: Programs, scene: Scene, layout: Layout) -> None:
         super().__init__()
-        self.ctx, self.programs, self.layout = programs.ctx, programs, layout
+        self.ctx, self.programs, self.scene, self.layout = programs.ctx, programs, scene, layout
         self.table = self.own(Placements(self.ctx, scene, layout.frames))
-        self._software = software
         self._block = self.own(self.ctx.buffer(reserve=BLOCK_BYTES, dynamic=True))
         self._rows, self._scratch = (self.own(self.ctx.buffer(reserve=64, dynamic=True)) for _ in range(2))
         self._buffers: dict[int, Buffers] = {}
         self._images: dict[int, moderngl.Texture] = {}
         self._dot_arrays: dict[int, moderngl.VertexArray] = {}
-        self._points = sum(len(pool.geometry) for pool in layout.pools if pool.look.kind == "point")
-        self._lines = sum(len(pool.geometry) for pool in layout.pools if pool.look.kind == "line")
 
     def upload(self, layout: Layout) -> Iterator[None]:
         """Upload a layout's pools, or what the same layout with stand-ins adds, then draw from it."""
@@ -55,7 +61,7 @@ class Painter(Owner):
         return Buffers(self.ctx, geometry, self._rows, self._scratch)
 
     @contextmanager
-    def looking(self, view: View, jitter: tuple[float, float] = (0, 0)) -> Iterator[None]:
+    def looking(self, view: View, jitter: Pixel = (0, 0)) -> Iterator[None]:
         """Set the camera and the sections for what is drawn within."""
         self._block.write(view.block(self.table.origin, self.table.length, jitter))
         self._block.bind_to_uniform_block(0)
@@ -71,30 +77,25 @@ class Painter(Owner):
             (self.ctx.enable_direct if cuts else self.ctx.disable_direct)(_CLIP_DISTANCE0 + plane)
         return ("SECTIONS",) if len(view.sections) else ()
 
-    def slices(self, calls: list[Call]) -> Iterator[tuple[Call, Buffers, Any, int]]:
-        """Calls cut down to a size after which drawing may pause, each with its count of elements."""
+    def slices(self, calls: list[Call]) -> Iterator[Slice]:
         for call in calls:
             geometry = call.pool.coarse if call.coarse and call.pool.coarse else call.pool.geometry
             buffers = self._buffers[id(geometry.attributes)]
-            for part in buffers.slices(call.firsts, call.counts):
-                count = part[1] if isinstance(part, tuple) else len(part) // geometry.corners
-                step = SLICE_ELEMENTS // count
-                for start in range(0, len(call.objects), step):
-                    objects = call.objects[start : start + step]
-                    yield call._replace(objects=objects), buffers, part, count * len(objects)
+            parts, count = [], 0
+            every = buffers.parts(call.firsts, call.counts)
+            for part in every:
+                parts.append(part)
+                if (count := count + len(part)) >= SLICE_ELEMENTS or part is every[-1]:
+                    step = max(SLICE_ELEMENTS // count, 1)
+                    for start in range(0, len(call.objects), step):
+                        objects = call.objects[start : start + step]
+                        yield Slice(call, buffers, parts, objects, count * len(objects))
+                    parts, count = [], 0
 
-    def draw(
-        self,
-        view: View,
-        call: Call,
-        buffers: Buffers,
-        part: Any,
-        flags: int,
-        *defines: str,
-        spacing: float = 0,
-    ) -> None:
-        """Draw one slice. `spacing` is how many pixels lie between the points of a stand-in."""
-        pool, look, sphere = call.pool, call.pool.look, call.pool.look.kind == "sphere"
+    def draw(self, view: View, each: Slice, flags: int, defines: tuple[str, ...], spacing: float = 0) -> None:
+        """`spacing` is how many pixels lie between the points of a stand-in."""
+        call, pool, look = each.call, each.call.pool, each.call.pool.look
+        sphere = look.kind == "sphere"
         defines = (*defines, look.kind.upper(), *look.defines, *self.cut(view, not sphere))
         program = self.programs.get(
             "surface", "sphere" if sphere else "surface", *defines, *(("MERGED",) if pool.merged else ())
@@ -109,8 +110,8 @@ class Painter(Owner):
             uniforms["placements"] = self.table.texture
         else:
             uniforms["tint"] = float(pool.tints[0])
-            refill(self._rows, self.table.rows.take(call.objects, axis=0))
-        point_size = view.scale * (3 if self._points < 200_000 else 2)
+            refill(self._rows, self.table.rows.take(each.objects, axis=0))
+        point_size = view.scale * (3 if self.layout.points < 200_000 else 2)
         set_uniforms(
             program,
             alpha=look.alpha,
@@ -120,22 +121,19 @@ class Painter(Owner):
             point_size=max(round(point_size), min(1.3 * spacing, 8 * view.scale) if call.coarse else 1),
             **uniforms,
         )
-        # The core profile has no wide lines.
-        width = round(1.6 * view.scale) if look.kind == "line" and self._lines < _MANY_LINES else 1
-        steps = np.arange(max(width, 1)) - (max(width, 1) - 1) / 2
-        for nudge in (
-            {(0.0, 0.0)} if width < 2 else {(step, sign * step) for step in steps for sign in (1, -1)}
-        ):
+        wide = look.kind == "line" and self.layout.lines < _MANY_LINES
+        for nudge in _nudges(round(1.6 * view.scale) if wide else 1):
             set_uniforms(program, nudge=nudge)
-            buffers.draw(program, part, len(call.objects))
+            for part in each.parts:
+                each.buffers.draw(program, part, len(each.objects))
 
-    def draw_dots(self, view: View, rows: Floats, flags: int) -> None:
+    def draw_dots(self, view: View, rows: Floats) -> None:
         program = self.programs.get("splat", "splat", *self.cut(view))
         if program.glo not in self._dot_arrays:
             array = self.ctx.vertex_array(program, [row_column(program, self._rows, "")])
             self._dot_arrays[program.glo] = self.own(array)
         refill(self._rows, rows)
-        self.ctx.enable_only(flags | moderngl.PROGRAM_POINT_SIZE)
+        self.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.PROGRAM_POINT_SIZE)
         self._dot_arrays[program.glo].render(moderngl.POINTS, len(rows))
 
     def _texture_uniforms(self, look: Look) -> dict[str, Any]:
@@ -143,8 +141,14 @@ class Painter(Owner):
             return {}
         image, wraps = self._images[id(look.texture.pixels)], look.texture.wrap
         image.repeat_x, image.repeat_y = repeats = wraps[0] == "repeat", wraps[1] == "repeat"
-        smaller = moderngl.LINEAR_MIPMAP_NEAREST if self._software else moderngl.LINEAR_MIPMAP_LINEAR
+        smaller = moderngl.LINEAR_MIPMAP_NEAREST if self.programs.software else moderngl.LINEAR_MIPMAP_LINEAR
         image.filter = smaller, moderngl.NEAREST if look.texture.pixelated else moderngl.LINEAR
-        if not self._software and not look.texture.pixelated:
+        if not self.programs.software and not look.texture.pixelated:
             image.anisotropy = 8.0
         return {"image": image, "repeats": repeats, "mirrors": (wraps[0] == "mirror", wraps[1] == "mirror")}
+
+
+def _nudges(width: int) -> set[Pixel]:
+    """The core profile has no wide lines, so one is several thin ones, shifted along both diagonals."""
+    steps = [step - (width - 1) / 2 for step in range(width)] or [0]
+    return {(step, sign * step) for step in steps for sign in (1, -1)}

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from viewer.drawing.surfaces import edge_weights, smooth_normals
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.material import Material, Texture
-from viewer.scene.mesh import Attribute, ElementKind, Mesh
+from viewer.scene.mesh import ELEMENT_KINDS, Attribute, ElementKind, Mesh
 from viewer.scene.scene import Shape
 from viewer.scene.sphere import Sphere
 from viewer.scene.style import Style
@@ -18,7 +18,6 @@ from viewer.scene.style import Style
 _PLAIN = Material()
 _CLAY = 0xD1C7C2  # blue, green, red
 _WHITE = 0xFFFFFF
-_KINDS: tuple[ElementKind, ...] = ("triangle", "line", "point")
 _BOX_CORNERS = np.indices((2, 2, 2), np.float32).reshape(3, 8).T * 2 - 1
 _BOX_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 _BOX_TRIANGLES = _BOX_SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3).astype(np.int32)
@@ -53,6 +52,12 @@ class Geometry:
 
     def __len__(self) -> int:
         return len(self.positions) // self.corners if self.elements is None else len(self.elements)
+
+    def take(self, elements: Ints) -> Ints:
+        """The position rows of some elements."""
+        if self.elements is not None:
+            return self.elements.take(elements, axis=0)
+        return np.stack([elements.astype(np.int32) * self.corners + i for i in range(self.corners)], axis=1)
 
     def rows(self, start: int, stop: int) -> Ints:
         """The position rows of a run of elements."""
@@ -91,7 +96,7 @@ def pieces_of(shape: Shape, style: Style) -> Iterator[Piece]:
         look = Look("sphere", () if style.surface == "shaded" else ("CIRCLES", *wires))
         yield Piece(look, _CLAY, Geometry(_BOX_CORNERS * np.float64(shape.radius), _BOX_TRIANGLES, 3))
         return
-    for kind in _KINDS:
+    for kind in ELEMENT_KINDS:
         if len(shape.elements(kind)):
             attributes = _attributes(shape, kind, style)
             for material, rows in _by_material(shape, kind):
@@ -127,8 +132,7 @@ def _by_material(mesh: Mesh, kind: ElementKind) -> Iterator[tuple[Material, Ints
 def _geometry(mesh: Mesh, kind: ElementKind, rows: Ints | slice, given: dict[str, Attribute]) -> Geometry:
     every = mesh.elements(kind)
     if not np.isfinite(mesh.vertices).all():
-        rows = np.arange(len(every))[rows]
-        rows = rows[np.isfinite(mesh.vertices).all(axis=1)[every[rows]].all(axis=1)]
+        rows = np.arange(len(every))[rows][np.isfinite(mesh.vertices[every[rows]]).all(axis=(1, 2))]
     elements, corners = every[rows], every.shape[1]
     whole = len(elements) == len(every) and len(mesh.vertices) <= elements.size
     low, high = (
@@ -155,9 +159,9 @@ def _dressed(
     if uvs is not None and texture:
         image_from_uv = np.array(texture.image_from_uv, np.float64)
         with np.errstate(invalid="ignore", over="ignore"):
-            geometry.attributes["uv"] = (uvs @ image_from_uv[:, :2].T + image_from_uv[:, 2]).astype(
-                np.float32
-            )
+            geometry.attributes["uv"] = (
+                np.einsum("ij,nj->ni", image_from_uv[:, :2], uvs) + image_from_uv[:, 2]
+            ).astype(np.float32)
     detailed = texture is not None or colors is not None
     alpha = 1.0 if material.color is None or material.alpha_mode == "opaque" else material.color[3]
     least_alpha = material.least_alpha and (material.least_alpha / alpha if alpha > 0 else 2.0)

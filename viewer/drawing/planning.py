@@ -1,31 +1,22 @@
-"""What to draw in one frame: the items in view, as fine as a budget allows, gathered into calls."""
+"""What to draw in one frame: the items in view, as fine as a budget allows."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from viewer.drawing.layout import Layout, Pool
+from viewer.drawing.calls import Call, gather_calls
+from viewer.drawing.layout import Layout
+from viewer.drawing.painter import Painter
 from viewer.drawing.placements import Placements
 from viewer.drawing.stand_ins import FINEST
-from viewer.drawing.view import View
+from viewer.drawing.view import View, along
 from viewer.geometry.arrays import Bools, Floats, Ints
 
-_CALL_COST = 400
-"""As many triangles as take the time of one draw call."""
 _SAMPLED_ITEMS = 512
 _TOLERANCES = 2 ** np.arange(-1, 7.1, 0.25, dtype=np.float32)
-_WIDEST_DOT = 12
-
-
-class Call(NamedTuple):
-    pool: Pool
-    coarse: bool
-    mirrored: bool
-    translucent: bool
-    firsts: Ints
-    counts: Ints
-    objects: Ints
-    """The instances. A merged pool does not need them."""
+_WIDEST_DOT = 10
+_DOT_COST = 1.5
+_DEPTH_BANDS = 16
 
 
 class Plan(NamedTuple):
@@ -38,93 +29,95 @@ class Plan(NamedTuple):
     """How many pixels wide the detail is that a stand-in leaves out."""
 
 
-def plan_frame(
-    layout: Layout, table: Placements, view: View, budget: float | None = None, only: Bools | None = None
-) -> Plan:
+def plan_frame(painter: Painter, view: View, budget: float | None = None, only: Ints | None = None) -> Plan:
     """With no budget, or no stand-ins, the plan is at full detail. `only` chooses among the objects."""
+    layout, table = painter.layout, painter.table
     frame = table.origin, table.length
-    wanted = table.drawn if only is None else table.drawn & only
-    seen = (wanted & view.sees(table.centres, table.radii, *frame))[layout.objects]
-    scales = np.empty(0)
-    if len(layout.parts):
-        owners, spheres = layout.objects[layout.parts], layout.part_spheres.astype(np.float32)
-        centres = (
-            np.einsum("nij,nj->in", table.rows[owners, :3, :3], spheres[:, :3]) + table.centres[:, owners]
-        )
-        seen[layout.parts] &= view.sees(centres, spheres[:, 3] * table.radii[owners], *frame)
-        scales = view.pixels_per_length(centres, *frame) * table.radii[owners]
-    items = np.flatnonzero(seen)
-    runs = layout.runs[items]
-    firsts, counts = layout.firsts[runs], layout.counts[runs]
-    cost = int(counts.sum())
-    if budget is None or layout.ranges is None or cost <= budget:
-        return Plan(_calls(layout, table, items, np.zeros(len(items), bool), firsts, counts), cost)
+    items = np.flatnonzero(_wanted(table, only)[layout.objects])
+    objects, runs = layout.objects[items], layout.runs[items]
+    centres, radii = table.centres.take(objects, axis=1), table.radii[objects]
+    sizes = view.pixels_per_length(centres, *frame) * radii
+    if len(parts := np.flatnonzero(layout.parted[layout.pool_ids[items]])):
+        spheres = layout.spheres[runs[parts]]
+        centres[:, parts] += np.einsum("nij,nj->in", table.rows[objects[parts], :3, :3], spheres[:, :3])
+        # The parts of a piece differ in level only from close by, as cracks show between levels.
+        close = parts[sizes[parts] > 2 * view.size[1]]
+        sizes[close] = view.pixels_per_length(centres[:, close], *frame) * radii[close]
+        radii[parts] *= spheres[:, 3]
+    seen = np.flatnonzero(view.sees(centres, radii, *frame))
+    cost = int(layout.counts[runs[seen]].sum() + layout.overheads[layout.pool_ids[items[seen]]].sum())
+    ranges = None if budget is None or cost <= budget else layout.ranges
+    tolerance = 0.0
+    if budget is not None and ranges is not None:
+        tolerance, needed = _tolerance(layout, ranges, view, items[seen], sizes[seen], budget)
+        if needed > 1.2 * budget:
+            seen = seen[_thinned(objects[seen], sizes[seen], budget / needed)]
+    if painter.programs.software and len(seen) > 1:
+        # Near things first, which spares the shading of what they hide.
+        depths = along(view.camera.basis[2], centres)[seen]
+        bands = (depths - depths.min()) * ((_DEPTH_BANDS - 1) / (np.ptp(depths) or 1))
+        seen = seen[np.argsort(bands.astype(np.uint8), kind="stable")]
+    if budget is not None and ranges is not None:
+        return _stand_in(layout, ranges, table, view, items[seen], sizes[seen], tolerance, budget)
+    counts = layout.counts[runs[seen]]
+    return Plan(gather_calls(layout, table, items[seen], np.full(len(seen), -1), counts), cost)
 
-    radii = (view.pixels_per_length(table.centres, *frame) * table.radii)[layout.objects]
-    # The parts of a piece differ in level only from close by, as cracks show between levels.
-    radii[layout.parts] = np.where(radii[layout.parts] > view.size[1], scales, radii[layout.parts])
-    return _stand_in(layout, layout.ranges, table, items, radii[items], budget)
+
+def _wanted(table: Placements, only: Ints | None) -> Bools:
+    if only is None:
+        return table.drawn
+    wanted = np.zeros_like(table.drawn)
+    wanted[only] = table.drawn[only]
+    return wanted
 
 
-def _levels(radii: Floats, tolerances: Floats) -> Ints:
-    levels = np.clip(np.frexp(radii * (2 / tolerances))[1], 0, FINEST + 1)
-    return np.where(radii > _WIDEST_DOT, np.maximum(levels, 2), np.where(levels < 2, 0, levels))
+def _levels(view: View, sizes: Floats, tolerances: Floats | float) -> Ints:
+    """From radii in pixels. Two cells across are no better than a dot, if a dot is small enough."""
+    levels = np.minimum(np.frexp(sizes * (2 / tolerances))[1], FINEST + 1)
+    return np.where(sizes > _WIDEST_DOT * view.scale, np.maximum(levels, 2), np.where(levels < 2, 0, levels))
+
+
+def _tolerance(
+    layout: Layout, ranges: Ints, view: View, items: Ints, sizes: Floats, budget: float
+) -> tuple[float, float]:
+    """The finest that fits, and its cost, judged from the largest items and a sample of the others."""
+    stride = len(items) // _SAMPLED_ITEMS + 1
+    large = np.flatnonzero(sizes > 8 * sizes.mean())[:_SAMPLED_ITEMS]
+    sample = np.concatenate([large, np.setdiff1d(np.arange(0, len(items), stride), large, True)])
+    weights = np.where(np.arange(len(sample)) < len(large), 1, stride)
+    levels = _levels(view, sizes[sample], _TOLERANCES[:, None])
+    costs = ranges[layout.runs[items[sample]], levels, 1] + layout.overheads[layout.pool_ids[items[sample]]]
+    totals = np.where(levels > 0, costs, _DOT_COST) @ weights
+    # Past some point, a coarser picture saves little.
+    choice = np.argmax(totals <= max(budget, 1.2 * totals.min()))
+    return float(_TOLERANCES[choice]), totals[choice]
+
+
+def _thinned(objects: Ints, sizes: Floats, share: float) -> Bools:
+    """A share of the objects that holds from frame to frame. Those large on the screen stay."""
+    chances = (objects * 40503 & 65535).astype(np.float32) / np.maximum(sizes, 1e-6) ** 2
+    sample = np.sort(chances[:: len(chances) // (4 * _SAMPLED_ITEMS) + 1])
+    return chances <= sample[int(share * len(sample))]
 
 
 def _stand_in(
-    layout: Layout, ranges: Ints, table: Placements, items: Ints, radii: Floats, budget: float
+    layout: Layout,
+    ranges: Ints,
+    table: Placements,
+    view: View,
+    items: Ints,
+    sizes: Floats,
+    tolerance: float,
+    budget: float,
 ) -> Plan:
-    # The cost at each tolerance, from the largest items and a sample of the others.
-    stride = len(items) // _SAMPLED_ITEMS + 1
-    large = np.flatnonzero(radii > 8 * radii.mean())[:_SAMPLED_ITEMS]
-    sample = np.concatenate([large, np.setdiff1d(np.arange(0, len(items), stride), large)])
-    weights = np.where(np.arange(len(sample)) < len(large), 1, stride)
-    pools = layout.pool_ids[items[sample]]
-    shares = np.where(layout.merged, 0, _CALL_COST) / np.bincount(layout.pool_ids)
-    levels = _levels(radii[sample], _TOLERANCES[:, None])
-    costs = np.where(levels > 0, ranges[layout.runs[items[sample]], levels, 1] + shares[pools], 1.5) @ weights
-    # Past some point, a coarser picture saves little.
-    choice = int(np.argmax(costs <= max(budget, 1.2 * costs.min())))
-    if costs[choice] > 1.2 * budget:
-        # Still too much: keep a steady share of the items, the larger on the screen the likelier.
-        chances = (layout.objects[items] * 40503 & 65535) / np.maximum(radii, 1e-6) ** 2
-        limit = np.quantile(chances[::stride], budget / costs[choice])
-        kept = np.flatnonzero(chances <= limit)
-        items, radii = items[kept], radii[kept]
-
-    levels = _levels(radii, _TOLERANCES[choice])
-    small = np.flatnonzero(levels == 0)
+    levels = _levels(view, sizes, tolerance)
+    small, others = np.flatnonzero(levels == 0), np.flatnonzero(levels)
     dots = table.rows.take(layout.objects[items[small]], axis=0)
     dots[:, 3, 0] = np.where(dots[:, 3, 0] < 0, layout.tints[layout.runs[items[small]]], dots[:, 3, 0])
-    dots[:, 3, 3] = np.maximum(1.3 * radii[small], 1)
-    items, levels = items[levels > 0], levels[levels > 0]
-    runs = layout.runs[items]
-    firsts, counts = ranges[runs, levels].T
+    dots[:, 3, 3] = np.maximum(1.3 * sizes[small], 1)
+    items = items[others]
+    firsts, counts = ranges[layout.runs[items], levels[others]].T
     if counts.sum() > 2 * budget:  # a tangle that no level simplifies
         counts = np.ceil(counts * (budget / counts.sum())).astype(np.int64)
-    calls = _calls(
-        layout, table, items, firsts >= 0, np.where(firsts < 0, layout.firsts[runs], firsts), counts
-    )
-    return Plan(calls, int(counts.sum()) + len(dots), dots, float(_TOLERANCES[choice]))
-
-
-def _calls(
-    layout: Layout, table: Placements, items: Ints, coarse: Bools, firsts: Ints, counts: Ints
-) -> list[Call]:
-    if not len(items):
-        return []
-    pools, objects = layout.pool_ids[items], layout.objects[items]
-    translucent = table.translucent[objects] | layout.translucent[pools]
-    # Instances share a call if they draw the same range; the parts of a piece, if they have the same object.
-    parted = np.array([pool.spheres is not None for pool in layout.pools])[pools]
-    shared = np.where(layout.merged[pools], 0, np.where(parted, objects, firsts))
-    keys = (pools << 32 | shared) << 3 | coarse << 2 | table.mirrored[objects] << 1 | translucent
-    order = np.argsort(keys, kind="stable")
-    calls = []
-    for group in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-        lead = group[0]
-        pool, key = layout.pools[pools[lead]], int(keys[lead])
-        ranges, users = (group, group[:1]) if pool.merged or parted[lead] else (group[:1], group)
-        flags = bool(key & 4), bool(key & 2), bool(key & 1)
-        calls.append(Call(pool, *flags, firsts[ranges], counts[ranges], objects[users]))
-    return calls
+    cost = counts.sum() + layout.overheads[layout.pool_ids[items]].sum() + _DOT_COST * len(dots)
+    return Plan(gather_calls(layout, table, items, firsts, counts), int(cost), dots, tolerance)

@@ -8,6 +8,8 @@ import moderngl
 
 from viewer.resources import SHADERS
 
+_SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
 
 class Releasable(Protocol):
     def release(self) -> None: ...
@@ -35,6 +37,8 @@ class Programs(Owner):
     def __init__(self, ctx: moderngl.Context) -> None:
         super().__init__()
         self.ctx = ctx
+        self.software = any(name in ctx.info["GL_RENDERER"].lower() for name in _SOFTWARE)
+        """Whether the processor does the drawing."""
         self._programs: dict[tuple[str, ...], moderngl.Program] = {}
         self._empty_arrays: dict[int, moderngl.VertexArray] = {}
 
@@ -47,9 +51,12 @@ class Programs(Owner):
             )
         return self._programs[key]
 
-    def cover(self, fragment: str, vertex: str = "screen", corners: int = 3, **uniforms: Any) -> None:
-        """Run a fragment shader over the framebuffer in use."""
-        program = self.get(vertex, fragment)
+    def cover(self, fragment: str, blending: Any = None, vertex: str = "screen", **uniforms: Any) -> None:
+        """Run a fragment shader over the framebuffer in use, or over the square of another vertex shader."""
+        program, corners = self.get(vertex, fragment), 3 if vertex == "screen" else 4
+        self.ctx.enable_only(moderngl.BLEND if blending else moderngl.NOTHING)
+        if blending:
+            self.ctx.blend_func = blending
         if program.glo not in self._empty_arrays:
             self._empty_arrays[program.glo] = self.own(self.ctx.vertex_array(program, []))
         set_uniforms(program, **uniforms)

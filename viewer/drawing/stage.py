@@ -1,10 +1,13 @@
 """Keeps the graphics card's copy of a scene in step with the scene and the style."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import Context
+from functools import partial
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from viewer import progress
 from viewer.drawing.layout import Layout, lay_out
 from viewer.drawing.painter import Painter
 from viewer.drawing.programs import Programs
@@ -35,13 +38,14 @@ class Recipe(NamedTuple):
 class Stage:
     """Slow work runs in a thread, and uploads are spread over frames, while the last copy is still drawn."""
 
-    def __init__(self, programs: Programs, software: bool) -> None:
-        self._programs, self._software = programs, software
+    def __init__(self, programs: Programs) -> None:
+        self._programs = programs
         self.painter: Painter | None = None
+        """None until the scene can be drawn."""
         self._recipe: Recipe | None = None
         self._wanted: Recipe | None = None
         self._prepared: tuple[Recipe, Layout] | None = None
-        self._work: Iterator[Future[Any] | None] | None = None
+        self._work: Iterator[Future[Layout] | None] | None = None
         self._next: Painter | None = None
         self._stand_ins: Future[Layout] | None = None
         self._worker = ThreadPoolExecutor(1, "stand-ins")
@@ -50,18 +54,15 @@ class Stage:
         recipe = Recipe.of(scene, style)
         self._prepared = recipe, recipe.layout()
 
+    def shows(self, scene: Scene) -> bool:
+        return self._recipe is not None and self._recipe[:2] == (scene, len(scene))
+
     def update(self, scene: Scene, style: Style, deadline: float) -> bool:
-        """Work until the deadline, and say whether more remains. `painter` is None until a scene can be drawn."""
+        """Work until the deadline, and say whether more remains."""
         recipe = Recipe.of(scene, style)
         if recipe != self._wanted:
-            self._drop_next()
-            if self.painter and self._recipe and self._recipe[:2] != recipe[:2]:
-                self.painter.release()
-                self.painter = self._recipe = None
-            self._wanted, self._stand_ins = recipe, None
-            self._work = None if recipe == self._recipe else self._replace(recipe)
-        if self._work is None and self.painter and self._stand_ins and self._stand_ins.done():
-            self._work, self._stand_ins = self.painter.upload(self._stand_ins.result()), None
+            self._start_over(keep=self.shows(scene))
+            self._wanted, self._work = recipe, None if recipe == self._recipe else self._replace(recipe)
         for awaited in self._work or ():
             if awaited:
                 wait([awaited], max(deadline - perf_counter(), 0))
@@ -70,38 +71,52 @@ class Stage:
         self._work = None
         return False
 
-    def want_stand_ins(self, now: bool) -> None:
-        """Start on them in the background, and wait for them if they are needed `now`."""
-        if self.painter is None or self.painter.layout.ranges is not None or self._next:
-            return
-        if self._stand_ins is None and self._work is None:
-            self._stand_ins = self._worker.submit(with_stand_ins, self.painter.layout)
-        if now and self._stand_ins and self._work is None:
+    def start_stand_ins(self) -> None:
+        if self.painter and self.painter.layout.ranges is None and self._stand_ins is None and not self._work:
+            self._stand_ins = self._submit(partial(with_stand_ins, self.painter.layout))
+
+    def take_stand_ins(self, needed: bool) -> None:
+        """Draw with them from now on if they are ready, and wait for them if they are needed."""
+        if needed:
+            self.start_stand_ins()
+        if self.painter and self._stand_ins and (needed or self._stand_ins.done()):
             list(self.painter.upload(self._stand_ins.result()))
             self._stand_ins = None
 
     def release(self) -> None:
-        self._drop_next()
-        self._worker.shutdown(wait=False, cancel_futures=True)
-        if self.painter:
-            self.painter.release()
-        self.painter = self._recipe = self._wanted = self._prepared = self._work = self._stand_ins = None
+        self._start_over(keep=False)
+        self._worker.shutdown(wait=False)
+        self._prepared = None
 
-    def _replace(self, recipe: Recipe) -> Iterator[Future[Any] | None]:
+    def _submit(self, work: Callable[[], Layout]) -> Future[Layout]:
+        wanted = self._wanted
+
+        def listen(stage: str, fraction: float | None) -> None:
+            if self._wanted is not wanted:
+                raise progress.Cancelled
+
+        context = Context()
+        context.run(progress.listener.set, listen)
+        return self._worker.submit(context.run, work)
+
+    def _replace(self, recipe: Recipe) -> Iterator[Future[Layout] | None]:
         if (prepared := self._prepared) and prepared[0] == recipe:
             layout, self._prepared = prepared[1], None
         else:
-            future = self._worker.submit(recipe.layout)
+            future = self._submit(recipe.layout)
             while not future.done():
                 yield future
             layout = future.result()
-        self._next = Painter(self._programs, recipe.scene, layout, self._software)
+        self._next = Painter(self._programs, recipe.scene, layout)
         yield from self._next.upload(layout)
         if self.painter:
             self.painter.release()
-        self.painter, self._next, self._recipe, self._stand_ins = self._next, None, recipe, None
+        self.painter, self._next, self._recipe = self._next, None, recipe
 
-    def _drop_next(self) -> None:
+    def _start_over(self, keep: bool) -> None:
         if self._next:
             self._next.release()
-        self._next = None
+        if self.painter and not keep:
+            self.painter.release()
+            self.painter = self._recipe = None
+        self._next = self._wanted = self._work = self._stand_ins = None

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from viewer.drawing.layout import Layout, Pool
 from viewer.drawing.pieces import Geometry, in_unit_ball
 from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.runs import starts_of
 from viewer.progress import report
 
 FINEST = 12
@@ -20,7 +21,8 @@ _RUN_ELEMENTS = 4096
 _BLOCK_ROWS = 64 * _RUN_ELEMENTS
 _MOST_ITEMS = 4096
 _LANES = 1 | 1 << 16 | 1 << 32
-_SPREAD = sum((np.arange(32) >> bit & 1) << 3 * bit for bit in range(5)).astype(np.uint16)
+_SPREAD = np.array([int(f"{cell:b}", 8) for cell in range(32)], np.uint16)
+"""Five bits, each moved to three times its place."""
 
 
 def with_stand_ins(layout: Layout) -> Layout:
@@ -58,10 +60,7 @@ def _in_runs(pool: Pool, cells: NDArray[np.uint16]) -> Pool:
     elements, spheres = np.empty((count, geometry.corners), np.int32), []
     for block in _blocks(count):
         report("Preparing to orbit", block.start / count)
-        if geometry.elements is None:
-            elements[block] = order[block, None] * geometry.corners + np.arange(geometry.corners)
-        else:
-            elements[block] = geometry.elements.take(order[block], axis=0)
+        elements[block] = geometry.take(order[block])
         found = cells.take(elements[block].ravel(), axis=0)
         cuts = np.arange(0, len(found), _RUN_ELEMENTS * geometry.corners)
         low, high = (
@@ -104,7 +103,7 @@ def _with_levels(pool: Pool, cells: NDArray[np.uint16]) -> Pool:
         if worth.any():
             levels.append(_coarsened(geometry, rows[worth.repeat(counts)], cells, level))
             kept = counts[worth]
-            ranges[worth, level] = np.column_stack([stored + np.cumsum(kept) - kept, kept])
+            ranges[worth, level] = np.column_stack([stored + starts_of(kept), kept])
             stored += kept.sum()
     if not levels:
         return replace(pool, ranges=ranges)
@@ -134,10 +133,7 @@ def _widths(pool: Pool, cells: NDArray[np.uint16]) -> NDArray[np.uint16]:
 
 def _coarsened(geometry: Geometry, rows: Ints, cells: NDArray[np.uint16], level: int) -> tuple[Floats, Ints]:
     """The moved corners of some elements, and the vertices whose colours and UVs they keep."""
-    if geometry.elements is None:
-        vertices = (rows[:, None] * geometry.corners + np.arange(geometry.corners, dtype=np.int32)).ravel()
-    else:
-        vertices = geometry.elements.take(rows, axis=0).ravel()
+    vertices = geometry.take(rows).ravel()
     positions = in_unit_ball(geometry.positions.take(vertices, axis=0), geometry.frame)
     if geometry.corners > 1:
         keys = cells.view(np.int64)[vertices, 0] >> FINEST - level & ((1 << level) - 1) * _LANES

@@ -1,11 +1,20 @@
 """A camera fitted to a scene: everything is composed in float64 here, and cast last."""
 
+from copy import copy
+from math import ceil
+from typing import TypeAlias
+
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Size, unit
+from viewer.geometry.bounds import corners_of, is_empty
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.section import MAX_SECTIONS
+from viewer.scene.style import Style
+
+Area: TypeAlias = tuple[int, int, int, int]
+"""Left, bottom, width and height in a framebuffer."""
 
 BLOCK_BYTES = 4 * (16 + 16 + 4 * MAX_SECTIONS + 8)
 
@@ -16,9 +25,10 @@ class View:
     Both follow the camera, so that float32 spends its digits on what is in the picture.
     """
 
-    def __init__(self, scene: Scene, camera: Camera, size: Size, scale: float, aspect: float) -> None:
-        self.camera, self.size, self.scale, self.aspect = camera, size, scale, aspect
-        self.near, self.far = camera.depth_range(scene.bounds)
+    def __init__(self, scene: Scene, camera: Camera, size: Size, style: Style) -> None:
+        self.camera, self.size, self.aspect = camera, size, size[0] / size[1]
+        self.scale, self.grid, self.bounds, self.up = style.scale, style.grid, scene.bounds, scene.up
+        self.near, self.far = camera.depth_range(self.bounds)
         self.perspective = camera.ortho_height is None
         self.anchor_depth = self.near if self.perspective else min(max(camera.distance, self.near), self.far)
         self.anchor = camera.eye + self.anchor_depth * camera.basis[2]
@@ -29,6 +39,39 @@ class View:
         kept = np.einsum("ij,ij->i", normals, points - self.anchor) / self.unit
         self.sections: Floats = np.column_stack([-normals @ camera.basis.T, kept])
         """Planes (k, 4) in seen space, positive on the side that stays."""
+
+    def shrunk(self, factor: float) -> "View":
+        """The same view on fewer pixels."""
+        view = copy(self)
+        view.size, view.scale = (
+            (ceil(self.size[0] / factor), ceil(self.size[1] / factor)),
+            self.scale / factor,
+        )
+        return view
+
+    @property
+    def area(self) -> Area:
+        return self.area_of(self.bounds)
+
+    def area_of(self, box: Floats) -> Area:
+        """The rectangle that what is in a box can touch, with its outlines."""
+        if is_empty(box):
+            return 0, 0, 1, 1
+        seen = (corners_of(box) - self.anchor) @ self.camera.basis.T / self.unit
+        clip = seen @ self.clip_from_seen()[:, :3].T + self.clip_from_seen()[:, 3]
+        if clip[:, 3].min() <= 0:
+            return 0, 0, *self.size
+        pixels, margin = (clip[:, :2] / clip[:, 3:] + 1) / 2 * self.size, 2 + 6 * self.scale
+        corners = np.clip([pixels.min(axis=0) - margin, pixels.max(axis=0) + margin], 0, self.size)
+        (left, bottom), (right, top) = corners.astype(int).tolist()
+        return left, bottom, max(right - left, 1), max(top - bottom, 1)
+
+    def depth_lens(self) -> tuple[float, float]:
+        """a and b, where a + b * depth is the step in the depth buffer that spans the width of a pixel."""
+        pixel = self.unit / self.size[1]
+        if not self.perspective:
+            return pixel / (self.far - self.near), 0.0
+        return pixel / self.near * self.far / (self.far - self.near), -pixel / self.near
 
     def clip_from_seen(self, jitter: tuple[float, float] = (0, 0)) -> Floats:
         """`jitter` shifts the picture by a part of a pixel. At the anchor, w is 1."""
@@ -66,11 +109,16 @@ class View:
         planes = np.vstack([wider + clip[:2], wider - clip[:2], clip[3] + clip[2], self.sections])
         planes = planes @ self.seen_from(origin, length)
         planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
-        inside = planes[:, :3].astype(np.float32) @ centres
+        inside = along(planes[:, :3], centres)
         inside += (planes[:, 3:] + 1e-5 * np.abs(planes[:, 3:])).astype(np.float32)
         return inside.min(axis=0) >= -1.001 * radii
 
     def pixels_per_length(self, centres: Floats, origin: Floats, length: float) -> Floats:
         """How many pixels one `length` covers at each of `centres` (3, n)."""
         w = (self.clip_from_seen()[3] @ self.seen_from(origin, length)).astype(np.float32)
-        return np.float32(self.size[1] * length / self.unit) / np.maximum(w[:3] @ centres + w[3], 1)
+        return np.float32(self.size[1] * length / self.unit) / np.maximum(along(w[:3], centres) + w[3], 1)
+
+
+def along(directions: Floats, points: Floats) -> Floats:
+    """Dot products with points (3, n). A matrix product would leave threads spinning beside Mesa's."""
+    return np.einsum("...i,in->...n", directions.astype(np.float32), points)
