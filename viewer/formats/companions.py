@@ -19,6 +19,7 @@ class Companions:
     def __init__(self, model: Path) -> None:
         self.folder = model.absolute().parent
         self._listings: dict[Path, dict[str, str]] = {}
+        self._found: dict[tuple[str, Path | None], Path | None] = {}
 
     def find(self, reference: str, folder: Path | None = None) -> Path | None:
         """The regular file that `reference` means from `folder`, by default the model's.
@@ -26,9 +27,14 @@ class Companions:
         Backslashes, quotes and letter case do not matter. A path from another machine is matched by
         its last parts, beside the model.
         """
+        if (reference, folder) not in self._found:
+            self._found[reference, folder] = self._search(reference.strip().strip('"'), folder or self.folder)
+        return self._found[reference, folder]
+
+    def _search(self, reference: str, folder: Path) -> Path | None:
         if len(reference) > _LONGEST_PATH or "\0" in reference:
             return None
-        for start, parts in self._candidates(reference.strip().strip('"'), folder or self.folder):
+        for start, parts in self._candidates(reference, folder):
             if not _is_remote(start.joinpath(*parts), self.folder) and (found := self._follow(start, parts)):
                 return found
         return None
@@ -42,7 +48,7 @@ class Companions:
         tails = [parts[-count:] for count in range(min(len(parts), _DEEPEST_TAIL), 0, -1)]
         tails += [[name, parts[-1]] for name in _IMAGE_FOLDERS if parts]
         for start in dict.fromkeys([folder, self.folder]):
-            yield from ((start, tail) for tail in tails if ":" not in tail[0])
+            yield from ((start, tail) for tail in tails if ".." not in tail and ":" not in "".join(tail))
 
     def _follow(self, path: Path, parts: list[str]) -> Path | None:
         for part in parts:

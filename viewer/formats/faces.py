@@ -15,6 +15,9 @@ from viewer.scene.mesh import Attribute, Labels, Mesh
 from viewer.scene.mesh_arrays import first_stray_index
 from viewer.scene.scene import Z_UP, Scene
 
+_UNIT = re.compile(rb"\bunits?[ \t]*[=: ][ \t]*([a-z]+)|This file uses ([a-z]+) as units", re.IGNORECASE)
+_UNITS = {"millimeter": "mm", "centimeter": "cm", "meter": "m", "inch": "in", "inches": "in", "feet": "ft"}
+
 
 class Faces:
     """Polygons, as their vertex rows end to end and the size of each. The rows must have been checked."""
@@ -73,11 +76,14 @@ def unit_colors(values: Floats) -> Floats:
 
 
 def new_scene(up: Triple, header: bytes = b"") -> Scene:
-    """An empty scene. Medical programs name their axes in a file's header, and in both frames Z is up."""
+    """An empty scene. Some programs note their unit in a file's header, and medical ones their axes."""
     scene = Scene()
     scene.up = up
     if found := re.search(rb"\bSPACE=(RAS|LPS)", header):
         scene.space, scene.up = found[1].decode(), Z_UP
+    if found := _UNIT.search(header):
+        word = (found[1] or found[2]).lower().decode().replace("metre", "meter").replace("meters", "meter")
+        scene.unit = word if word in _UNITS.values() else _UNITS.get(word)
     return scene
 
 

@@ -38,12 +38,22 @@ def _count(meshes: list[Mesh]) -> int:
 
 
 def _has_area(vertices: Floats, triangles: Ints) -> Bools:
-    a, b, c = (
-        vertices.take(triangles[:, corner], axis=0).astype(np.float64, copy=False) for corner in range(3)
+    corners = vertices.take(triangles, axis=0)
+    # Seen along z, most triangles show an area, which spares them the other two axes.
+    sound = _shadow(corners, 0, 1) != 0
+    if not sound.all():
+        rest = corners.compress(~sound, axis=0)
+        sound[~sound] = (_shadow(rest, 1, 2) != 0) | (_shadow(rest, 2, 0) != 0)
+    finite = np.isfinite(corners)
+    return sound if finite.all() else sound & finite.all(axis=(1, 2))
+
+
+def _shadow(corners: Floats, across: int, up: int) -> Floats:
+    """Twice the signed area in the plane of two axes."""
+    (ax, bx, cx), (ay, by, cy) = (
+        corners[:, :, axis].T.astype(np.float64, order="C") for axis in (across, up)
     )
-    (ux, uy, uz), (vx, vy, vz) = (b - a).T, (c - a).T
-    size = np.abs(uy * vz - uz * vy) + np.abs(uz * vx - ux * vz) + np.abs(ux * vy - uy * vx)
-    return (size > 0) & (size < np.inf)
+    return (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
 
 
 def _count_faces(mesh: Mesh, sound: Bools) -> int:

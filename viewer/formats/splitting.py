@@ -58,7 +58,8 @@ def _split(whole: Mesh, owners: Sequence[Ints], count: int) -> list[Mesh]:
             report("Making objects", len(parts) / count)
         # The whole was checked, and checking each part again would take most of the time.
         parts.append(part := object.__new__(Mesh))
-        part.__dict__ = vars(whole) | dict(zip(fields, values, strict=True))
+        vars(part).update(vars(whole))
+        vars(part).update(zip(fields, values, strict=True))
     return parts
 
 

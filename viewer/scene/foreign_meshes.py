@@ -12,7 +12,7 @@ from viewer.scene.mesh_arrays import as_coordinates, as_indices
 
 
 def convert(other: Any) -> Mesh:
-    if hasattr(other, "GetPolys"):
+    if hasattr(other, "strips"):
         return _from_pyvista(other)
     if hasattr(other, "extract_surface"):
         raise TypeError("a PyVista grid has no faces of its own: pass its extract_surface()")
@@ -53,11 +53,11 @@ def _from_open3d(other: Any) -> Mesh:
 
 def _from_pyvista(other: Any) -> Mesh:
     """A face's number is its cell's, and cells run through vertices, lines and then polygons."""
-    if other.GetNumberOfStrips():
+    if len(other.strips):
         raise ValueError("the mesh holds triangle strips: pass its triangulate()")
     vertices = as_coordinates(other.points, 3, "points", False)
     (points, point_sizes), (stops, line_sizes), (corners, sizes) = (
-        _cells(cells, len(vertices)) for cells in (other.GetVerts(), other.GetLines(), other.GetPolys())
+        _cells(cells, len(vertices)) for cells in (other.verts, other.lines, other.faces)
     )
     positions, polygons = triangulate(vertices, corners, sizes)
     segments, polylines = segments_of(line_sizes)
@@ -74,12 +74,17 @@ def _from_pyvista(other: Any) -> Mesh:
     )
 
 
-def _cells(cells: Any, count: int) -> tuple[Ints, Ints]:
-    """The vertex rows end to end, and each cell's size."""
-    if not cells.GetNumberOfCells():
-        return np.empty(0, np.int32), np.empty(0, np.int64)
-    rows = as_indices(np.asarray(cells.GetConnectivityArray()), (), count, "cells", False)
-    return rows, np.diff(np.asarray(cells.GetOffsetsArray()))
+def _cells(padded: Ints, count: int) -> tuple[Ints, Ints]:
+    """From each cell's size and then its vertex rows: the rows end to end, and the sizes."""
+    if len(padded) and (padded[:: padded[0] + 1] == padded[0]).all():
+        heads = np.arange(0, len(padded), padded[0] + 1)
+    else:
+        found, at, numbers = [], 0, memoryview(np.ascontiguousarray(padded))
+        while at < len(numbers):
+            found.append(at)
+            at += abs(numbers[at]) + 1
+        heads = np.array(found, np.int64)
+    return as_indices(np.delete(padded, heads), (), count, "cells", False), padded[heads].astype(np.int64)
 
 
 def _array(owner: Any, name: str) -> NDArray[Any] | None:

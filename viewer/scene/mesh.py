@@ -106,6 +106,11 @@ class Mesh:
 
         return other if isinstance(other, Mesh) else convert(other)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"a Mesh cannot be changed; make a new one with other {name}")
+        self.__dict__[name] = value
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: _frozen(value) for name, value in state.items()})
 

@@ -23,7 +23,7 @@ from viewer.scene.scene import Y_UP, Scene
 def read(path: Path) -> Scene:
     file = TextFile(path)
     found = read_statements(file)
-    scene = new_scene(Y_UP, file.head[:1024])
+    scene = new_scene(Y_UP, b"\n".join(re.findall(rb"#.*", file.head[:1024])))
     _check(scene, file, found)
     vertices, colors = found.vertices.values, _colors(found)
     kinds = (found.faces, found.lines, found.points)

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.formats.naming import without_comment
 from viewer.formats.scanning.block import SPACE, Block, keyword
 from viewer.formats.scanning.numbers import read_floats, read_integers
-from viewer.formats.scanning.rows import joined
+from viewer.formats.scanning.rows import joined, zeros
 from viewer.formats.scanning.text_file import TextFile
 from viewer.geometry.arrays import Floats, Ints
 
@@ -75,9 +75,9 @@ def _statements(block: Block) -> Statements:
     keywords, left = block.keywords(starts), np.ones(len(starts), bool)
 
     def take(word: str) -> Ints:
-        lines = np.flatnonzero(keywords == keyword(word))
-        left[lines] = False
-        return lines
+        chosen = keywords == keyword(word)
+        left[:] ^= chosen
+        return np.flatnonzero(chosen)
 
     vertex_lines = take("v")
     known = (
@@ -116,7 +116,7 @@ def _elements(block: Block, lines: Ints) -> Elements:
     """Each corner is v, v/vt, v//vn or v/vt/vn."""
     firsts, sizes = block.firsts[lines], block.counts[lines] - 1
     starts = block.words(firsts + 1, sizes)
-    columns = [np.zeros(len(starts), np.int32)] * 3
+    columns = [zeros(len(starts))] * 3
     at = starts
     for column in range(3 if len(starts) else 0):
         indices, at = read_integers(block, at)

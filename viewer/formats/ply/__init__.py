@@ -23,6 +23,7 @@ from viewer.scene.scene import Y_UP, Z_UP, Scene
 _NORMALS = ("nx ny nz", "normal_x normal_y normal_z")
 _UVS = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
 _COLORS = ("red green blue alpha", "diffuse_red diffuse_green diffuse_blue diffuse_alpha", "r g b a")
+_RESTARTS = (-1, 2**32 - 1)
 _CORNERS = ("vertex_indices", "vertex_index")
 # The format has no convention of its own. These programs sign their files, and write them with Z up.
 _Z_UP_PROGRAMS = re.compile(rb"Blender|CloudCompare|Rhino|Metashape|RealityCapture", re.IGNORECASE)
@@ -93,7 +94,7 @@ def _polygons(body: Body, count: int) -> tuple[Ints, Ints]:
             if listed is None:
                 raise ValueError(f"its {name} element has no list called vertex_indices")
             indices, sizes = records.lists(listed)
-            breaks = np.flatnonzero(indices == -1) if name == "tristrips" else np.empty(0, np.int64)
+            breaks = np.flatnonzero(np.isin(indices, _RESTARTS) if name == "tristrips" else [])
             indices[breaks] = 0
             rows = checked_rows(indices, sizes, count, lambda cause, at: body.fault(cause, records, at))
             parts.append(_strip_triangles(rows, sizes, breaks) if name == "tristrips" else (rows, sizes))

@@ -50,11 +50,13 @@ class Body:
                     return found
         found, line, edges = [], 0, np.append(0, np.cumsum(rows.sizes)) * _NUMBER.itemsize
         for element in elements:
-            name, count, _ = element
+            name, count, properties = element
             if line + count > len(rows.sizes):
                 raise ValueError(f"the file is cut short: it lacks the {count:,} {name} lines declared")
             found.append(Records(data, element))
-            spare = edges[line + 1 : line + count + 1] - found[-1].place(edges[line : line + count])
+            spare = rows.sizes[line : line + count] - len(properties)
+            if spare.min() >= 0:  # Only now is it safe to make a column for each property.
+                spare = edges[line + 1 : line + count + 1] - found[-1].place(edges[line : line + count])
             if spare.min() < 0:
                 cause = f"these numbers are not the {name} that the header declares"
                 raise self._file.fault(cause, rows.offsets[line + (spare < 0).argmax()])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from viewer.formats.scanning.block import Block
 from viewer.formats.scanning.numbers import read_floats
@@ -11,6 +12,8 @@ from viewer.formats.scanning.text_file import TextFile
 from viewer.geometry.arrays import Floats, Ints
 
 Columns = TypeVar("Columns", bound=tuple[Any, ...])
+
+_ZERO = np.zeros((), np.int32)
 
 
 class Rows(NamedTuple):
@@ -27,9 +30,20 @@ def read_rows(file: TextFile, offset: int) -> Rows:
 
 def joined(pieces: Sequence[Columns]) -> Columns:
     """Named tuples of arrays as one."""
-    return type(pieces[0])(*map(np.concatenate, zip(*pieces, strict=True)))
+    return type(pieces[0])(*map(_concatenated, zip(*pieces, strict=True)))
+
+
+def zeros(count: int) -> Ints:
+    """A column that takes no memory, also once joined."""
+    return np.broadcast_to(_ZERO, count)
+
+
+def _concatenated(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    if all(array.base is _ZERO for array in arrays):
+        return zeros(sum(map(len, arrays)))
+    return np.concatenate(arrays)
 
 
 def _rows_of(block: Block) -> Rows:
     values = read_floats(block, block.words(block.firsts, block.counts))
-    return Rows(values, block.counts, block.marks.take(block.firsts) + block.offset)
+    return Rows(values, block.counts.astype(np.int32), block.marks.take(block.firsts) + block.offset)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
+import numpy as np
+
 from viewer.formats.errors import LineError
 from viewer.formats.scanning.block import Block
 from viewer.formats.text import decode
@@ -59,6 +61,8 @@ class TextFile:
             return [work(*piece) for piece in self._pieces(offset)]
         from concurrent.futures import Future, ThreadPoolExecutor
 
+        # Once glibc has seen this much freed, it keeps the blocks' scratch memory and stops mapping it anew.
+        np.empty(32 * BLOCK_BYTES, np.uint8)
         results = []
         threads = min(os.cpu_count() or 1, _MOST_THREADS)
         running: deque[Future[Result]] = deque()

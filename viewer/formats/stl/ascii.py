@@ -37,9 +37,12 @@ class _Found(NamedTuple):
 def read_ascii(path: Path) -> Scene:
     file = TextFile(path)
     found = joined(file.scan(_scan, comments=False))
-    scene = new_scene(Z_UP, file.head[:256])
+    scene = new_scene(Z_UP, file.head[:256].partition(b"facet")[0])
     sizes = _facet_sizes(file, found)
     if len(found.solids) and not (found.solid_ends > found.facets[-1]).any():
+        with file.open(int(found.facet_ends[-1])) as rest:
+            if re.search(rb"\n\s*f", rest.read(256), re.IGNORECASE):
+                raise file.fault("the file is cut short after this facet", found.facet_ends[-1])
         scene.notices.append("The last solid has no endsolid, so the file may be cut short.")
     vertices = found.coordinates.reshape(-1, 3)
     faces = Faces(scene, vertices, np.arange(len(vertices), dtype=np.int32), sizes)
@@ -76,7 +79,10 @@ def _facet_sizes(file: TextFile, found: _Found) -> Ints:
 
 
 def _scan(block: Block) -> _Found:
-    keywords = block.keywords(block.marks)
+    initials = block.chars.take(block.marks) | 0x20
+    likely = np.flatnonzero(np.logical_or.reduce([initials == letter for letter in b"efsv"]))
+    keywords = np.zeros(len(initials), np.uint64)
+    keywords[likely] = block.keywords(block.marks.take(likely))
     leading = keywords.take(block.firsts)
     solids, solid_ends = (np.flatnonzero(leading == keyword(word)) for word in ("solid", "endsolid"))
     names = [_FIRST_FACET.split(rest, 1) for rest in block.rests(solids)]
@@ -90,8 +96,10 @@ def _scan(block: Block) -> _Found:
         keywords[end : end + 2] = keyword(f"end{closed}"), 0
     vertices = np.flatnonzero(keywords == keyword("vertex"))
     numbers = block.marks.take(ranges(vertices + 1, np.full(len(vertices), 3)), mode="clip")
-    if (lacking := block.chars.take(numbers) == ord("\n")).any():
-        raise block.fault("a vertex needs 3 numbers, parted by spaces", numbers[lacking.argmax()])
+    odd = np.isin(block.chars.take(block.marks.take(vertices + 4, mode="clip")), list(b"+-.0123456789"))
+    odd[np.flatnonzero(block.chars.take(numbers) == ord("\n")) // 3] = True
+    if odd.any():
+        raise block.fault("a vertex needs 3 numbers, parted by spaces", block.marks[vertices[odd.argmax()]])
 
     def offsets(word: str) -> Ints:
         return block.marks[keywords == keyword(word)] + block.offset
