@@ -42,6 +42,7 @@ def test_a_spreadsheets_forms_read_like_a_clean_file(tmp_path, data):
         (CLEAN + "1,2,nan,4,5,6\n", 'line 4: in oz, "nan" is not a number'),
         (CLEAN + "1,2,3,0,0,0\n", "ray 2.*zero"),
         ("1,2,3,4,x,6\n1,2,3,4,5,6\n", "line 1: the row does not hold"),
+        ("#DIV/0!,2,3,4,5,6\n1,2,3,4,5,6\n", "line 1: the row does not hold"),
         ("a,b,c,d,e,f\n1,2,3,4,5,6\n", "line 1: .*header.*ox, oy"),
         (GERMAN + "1.234;0;0;1;1;1\n", "line 4: .*may mean"),
         ("1,2,3\n", "no header that names ox"),

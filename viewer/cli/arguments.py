@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
+from viewer.cli.fields import parse_fields
+
 DEFAULT_SIZE = (1280, 720)
 LARGEST_SIDE = 32_768
 _XYZ = ("X", "Y", "Z")
@@ -67,6 +69,11 @@ def _output(parser: ArgumentParser, kinds: str, required: bool = False) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=required, help=kinds)
 
 
+def _fields(parser: ArgumentParser, when: str) -> None:
+    purpose = f"{when}: the fields of a hit to write, such as distance,uv or all"
+    parser.add_argument("--fields", type=parse_fields, metavar="LIST", help=purpose)
+
+
 def _window(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="models or scene files")
     parser.add_argument("--print-picks", action="store_true", help="print a line of JSON at each click")
@@ -91,11 +98,13 @@ def _cast(parser: ArgumentParser) -> None:
     rays.add_argument("--rays", type=Path, help=".npy of shape (n, 6), or .csv with ox,oy,oz,dx,dy,dz")
     parser.add_argument("--all", action="store_true", help="with --ray: list every crossing, nearest first")
     _output(parser, "with --rays: .csv or .npz; by default CSV is printed")
+    _fields(parser, "with --rays")
 
 
 def _render(parser: ArgumentParser) -> None:
     _output(parser, "a picture (.png, .jpg), or .npz for depth, object and face maps", required=True)
     _pixel(parser, "highlight what lies under this pixel, with its readout")
+    _fields(parser, "with .npz")
     _view(parser)
 
 

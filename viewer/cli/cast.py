@@ -11,10 +11,10 @@ def run(args: Namespace) -> None:
             raise ValueError("--all goes with --ray, not with --rays")
         from viewer.cli.batch import cast_file
 
-        cast_file(args.file, args.rays, args.output)
+        cast_file(args.file, args.rays, args.output, args.fields)
         return
-    if args.output:
-        raise ValueError("-o goes with --rays; the hit of one --ray is printed")
+    if args.output or args.fields:
+        raise ValueError("-o and --fields go with --rays; the hit of one --ray is printed")
     scene = open_scene(args.file)
 
     from viewer.picking.picker import Picker  # Last, so that a mistake is told without waiting for numba.

@@ -10,6 +10,8 @@ def run(args: Namespace) -> None:
     wants_maps = args.output.suffix.lower() == ".npz"
     if wants_maps and args.pixel:
         raise ValueError("--pixel goes with a picture, not with the maps of an .npz file")
+    if args.fields and not wants_maps:
+        raise ValueError("--fields goes with the maps of an .npz file, not with a picture")
     size, pixel = size_of(args), args.pixel and pixel_of(args)
     scene = open_scene(args.file)
     camera = camera_of(args, scene, size)
@@ -17,7 +19,7 @@ def run(args: Namespace) -> None:
     if wants_maps:
         from viewer.cli.batch import write_maps
 
-        write_maps(scene, camera, size, args.output)
+        write_maps(scene, camera, size, args.output, args.fields)
         return
     from viewer.app.offscreen import render, save_picture
 

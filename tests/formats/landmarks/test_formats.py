@@ -20,6 +20,7 @@ NAMES = [
     "'=x",
     " padded ",
     "#1",
+    "# 1",
     "-x",
     "1.10",
     "007",
@@ -27,6 +28,7 @@ NAMES = [
     "Größe 鼻",
     "a\r\nb",
     "NA",
+    "咎邯播莲" * 40,
 ]
 POINTS = [("nasion", (1.5, -2.25, 1000)), ("Stirnhöcker", (0.001, 0, 7))]
 
@@ -126,6 +128,7 @@ def test_a_ras_model_is_written_under_its_own_label(tmp_path, suffix):
         ),
         ('"","x","y","z"\n"nasion",1.5,-2.25,"1,000.0"\n"Stirnhöcker",0.001,0,7\n', "utf-8"),
         ("Points of skull 3\nnasion, 1.5, -2.25, 1000\nStirnhöcker , .001, 0, 7\n", "utf-8"),
+        ("name,x,y,z\n,mm,mm,mm\nnasion,1.5,-2.25,1000\n# a, b\nStirnhöcker,.001,0,7\n", "utf-8"),
         ("1.5 -2.25 1000 nasion\n0.001   0 7 Stirnhöcker\n", "utf-8"),
     ],
 )
@@ -151,6 +154,7 @@ def test_cloudcompare_lists(tmp_path, text, name):
         ("a.csv", "name,x,y,z,x\na,1,2,3,4\n", 'two columns are headed "x"'),
         ("a.csv", "name\tx\ty\tz\na\t1,234\t2\t3\n", "line 2.*may mean"),
         ("a.csv", "name,north,east,up\na,1,2,3\n", "line 1.*does not name x, y, z"),
+        ("a.csv", "name,x,y,z\na,1,2,3\nb,1,2,3\nTotal,2,4,6\n", "line 4.*sum"),
         ("a.txt", "1.5,2.5,3.5,1\n", "no header"),
         ("a.pp", "<PickedPoints>\n<point></PickedPoints>", "line 2.*XML"),
         ("a.pp", '<PickedPoints><point name="a" x="1" y="2"/></PickedPoints>', '"a"'),

@@ -1,6 +1,7 @@
 """3D Slicer's markups (.mrk.json) and its older fiducial lists (.fcsv)."""
 
 import re
+from typing import Literal
 
 import msgspec
 
@@ -36,7 +37,7 @@ class _ControlPoint(msgspec.Struct, rename="camel"):
     label: str | None = None
     position: Triple | str | None = None
     """Slicer writes an empty string where there is none."""
-    position_status: str = "defined"
+    position_status: Literal["undefined", "preview", "defined", "missing"] = "defined"
 
 
 class _Markup(msgspec.Struct, rename="camel"):

@@ -1,6 +1,7 @@
 """Landmarks as rows: CSV, CloudCompare's lists, and lists of names."""
 
 import io
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -88,6 +89,8 @@ def read(data: bytes, space: str | None) -> list[NamedSpot]:
             spots.append(NamedSpot(name, position=position, **_tie_in(table, row, position)))
         except ValueError as error:
             raise LineError(str(error).replace("`barycentric`", "b0, b1 and b2"), line) from None
+    if spots and _is_total(spots):
+        raise LineError("this row is the sum of the others, not a landmark; remove it", line)
     return spots
 
 
@@ -138,6 +141,13 @@ def write_list(scene: Scene) -> bytes:
     """CloudCompare's `name,x,y,z` with no header. It has no way to say that a point is not placed."""
     rows = [(spot.name, *spot.position) for spot in named_spots(scene) if spot.position]
     return table_bytes(dict(zip(("name", *_XYZ), zip(*rows, strict=True), strict=False)), header=False)
+
+
+def _is_total(spots: list[NamedSpot]) -> bool:
+    *others, last = spots
+    sums = map(math.fsum, zip(*(spot.position for spot in others if spot.position), strict=True))
+    is_named_so = heading_of(last.name) in ("total", "totals", "sum", "summe")
+    return is_named_so and any(map(math.isclose, sums, last.position or ()))
 
 
 def _tie_in(table: Table, row: dict[str, str], position: Triple | None) -> dict[str, Any]:

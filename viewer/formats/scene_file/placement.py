@@ -25,7 +25,7 @@ def placements(entries: Sequence[Entry]) -> Floats:
 
     rows, turns = having("rotation")
     if rows:
-        matrices[rows] = [rotation(turn.axis, turn.degrees) for turn in turns]
+        matrices[rows] = rotation([turn.axis for turn in turns], [turn.degrees for turn in turns])
     rows, scales = having("scale")
     factors = [scale if isinstance(scale, tuple) else (scale,) * 3 for scale in scales]
     matrices[rows, :3, :3] *= np.reshape(factors, (-1, 1, 3))

@@ -10,8 +10,8 @@ _GROUPED = {
 }
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-# A formula, padding that would be trimmed, or a name such as 1.10 that would be taken for a number.
-_NOT_LEFT_ALONE = re.compile(r"'*([-=+@\s].*|.*\s|\d*[.,]\d+)", re.DOTALL)
+# A formula, a comment, padding that would be trimmed, or a name such as 1.10 that looks like a number.
+_NOT_LEFT_ALONE = re.compile(r"'*([-=+@\s].*|#( .*)?|.*\s|\d*[.,]\d+)", re.DOTALL)
 
 
 def guarded(name: str) -> str:

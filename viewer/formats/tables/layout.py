@@ -10,6 +10,7 @@ from viewer.formats.errors import LineError
 from viewer.formats.tables.cells import is_number
 
 BLANK_SEPARATED = " "
+COMMENT = "# "
 _SEPARATORS = ("\t", ";", ",", "|", BLANK_SEPARATED)
 _MOST_TITLE_LINES = 200
 _MOST_LINES_IN_A_CELL = 10
@@ -51,7 +52,7 @@ def find_layout(lines: Sequence[str], columns: Columns) -> Layout:
         if not line.strip(' \t;,|"\r\n'):
             continue
         for separator in _SEPARATORS:
-            cells = cells_of(line.removeprefix("# "), separator)  # As NumPy writes a header.
+            cells = cells_of(line.removeprefix(COMMENT), separator)  # As NumPy writes a header.
             if places := _places(cells, columns, number):
                 return Layout(separator, places, cells, len(cells), last)
         titles.append((number, line))
@@ -61,7 +62,7 @@ def find_layout(lines: Sequence[str], columns: Columns) -> Layout:
         for separator in _SEPARATORS:
             cells = _trimmed(cells_of(line, separator))
             margin = next((place for place, cell in enumerate(cells) if cell.strip()), 0)
-            if not line.startswith("#") and (keys := columns.without_header(cells[margin:])):
+            if not line.startswith(COMMENT) and (keys := columns.without_header(cells[margin:])):
                 _check_titles(titles[:index], separator, len(keys), columns)
                 places = {key: place for place, key in enumerate(keys, margin)}
                 return Layout(separator, places, [], len(cells), number - 1)
@@ -118,7 +119,7 @@ def _check_titles(titles: list[tuple[int, str]], separator: str, width: int, col
     for number, line in titles:
         cells = [cell for cell in cells_of(line, separator) if cell.strip()]
         numbers = sum(map(is_number, cells))
-        if line.startswith("#") or len(cells) < 2:
+        if line.startswith(COMMENT) or len(cells) < 2:
             continue
         if 2 * numbers >= len(cells) and numbers > 1:
             raise LineError(f"the row does not hold {wanted} as the later ones do", number)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -12,13 +13,14 @@ import numpy as np
 
 from viewer.formats.errors import LineError
 from viewer.formats.tables.cells import Numbers
-from viewer.formats.tables.layout import BLANK_SEPARATED, Columns, find_layout, split_rows
+from viewer.formats.tables.layout import BLANK_SEPARATED, COMMENT, Columns, find_layout, split_rows
 from viewer.geometry.arrays import Floats
 
 _HEAD_CHARACTERS = 2**18
 _BLOCK_CHARACTERS = 2**22
 _LONGEST_LINE = 2**20
 _SAMPLE_ROWS = 300
+_UNIT = re.compile(r"[(\[]?([mcuµ]?m|in|ft|-)[)\]]?")
 
 
 class Table:
@@ -64,9 +66,7 @@ class Table:
         reader, widest = split_rows(lines, layout.separator), layout.width + self._columns.spare
         try:
             for cells in reader:
-                filled = [cell for cell in cells if cell.strip()]
-                is_comment = len(cells) < layout.width and filled and cells[0].startswith("#")
-                if not filled or is_comment or cells == layout.header:
+                if _holds_no_data(cells) or cells == layout.header:
                     continue
                 if "\n" in cells[-1] and (len(cells) < layout.width or cells[-1].count(layout.separator) > 2):
                     raise csv.Error(f"{cells[-1][:20]!r} runs on over several rows")
@@ -121,6 +121,14 @@ class Table:
 
 def table_of(text: str, columns: Columns, numeric: Iterable[str] | None = None) -> Table:
     return Table(_lines(text), columns, numeric)
+
+
+def _holds_no_data(cells: list[str]) -> bool:
+    """An empty row, a comment, or the units under a header."""
+    filled = [text for cell in cells if (text := cell.strip())]
+    if not filled or f"{cells[0]} ".startswith(COMMENT):
+        return True
+    return len(filled) > 2 and all(map(_UNIT.fullmatch, filled))
 
 
 def _lines(text: str) -> io.StringIO:

@@ -15,7 +15,7 @@ TableColumns: TypeAlias = Mapping[str, Any]
 """Each heading with its list or array. None and NaN give an empty cell."""
 
 _BLOCK_ROWS = 2**16
-_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[\s#]')
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^\s')
 
 
 def write_table(path: PathLike, columns: TableColumns, sources: Iterable[PathLike] = ()) -> None:

@@ -1,0 +1,81 @@
+"""Many rays at once, a block at a time: files of rays, and the maps of a view."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from viewer.cli.fields import FIELDS, MAP_FIELDS, RAY_FIELDS
+from viewer.cli.terminal import open_scene, with_progress
+from viewer.formats.atomic import SaveError, write_atomically
+from viewer.formats.npz import write_npz
+from viewer.formats.rays import read_rays
+from viewer.formats.tables import table_bytes
+from viewer.geometry.arrays import Size
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from viewer.picking.hits import Hits
+
+_BAND_PIXELS = 2**18
+
+
+def cast_file(model: Path, rays_path: Path, output: Path | None, fields: Sequence[str] | None) -> None:
+    if output and output.suffix.lower() not in (".csv", ".npz"):
+        raise SaveError(output, "the name of a file of hits ends in .csv or .npz")
+    blocks = read_rays(rays_path)
+    # Reading the first block tells most faults before the wait for the model.
+    blocks = chain([next(blocks, (np.empty((0, 6)), 1.0))], blocks)
+    scene, fields = open_scene(model), fields or RAY_FIELDS
+
+    from viewer.picking.picker import Picker
+
+    picker = Picker(scene)
+    shown = with_progress("Casting", blocks, hidden=output is None and sys.stdout.isatty())
+    found = (picker.cast_many(rays[:, :3], rays[:, 3:]) for rays in shown)
+    sources = [*scene.files, rays_path]
+    if output and output.suffix.lower() == ".npz":
+        _write_arrays(scene, found, ["hit", *fields], output, sources)
+        return
+    with write_atomically(output, sources) if output else nullcontext(sys.stdout.buffer) as file:
+        for number, hits in enumerate(found):
+            file.write(table_bytes(_columns(hits, fields), header=number == 0))
+
+
+def write_maps(scene: Scene, camera: Camera, size: Size, output: Path, fields: Sequence[str] | None) -> None:
+    from viewer.picking.picker import Picker
+
+    picker, (width, height) = Picker(scene), size
+
+    def bands() -> Iterator[tuple["Hits", float]]:
+        for top in range(0, height, step := max(1, _BAND_PIXELS // width)):
+            rows = np.arange(top, min(top + step, height), dtype=np.float64)
+            pixels = np.stack(np.broadcast_arrays(np.arange(width), rows[:, None]), axis=-1)
+            yield picker.pick_many(camera, size, pixels), (rows[-1] + 1) / height
+
+    found = with_progress("Casting", bands())
+    _write_arrays(scene, found, ["hit", "depth", *(fields or MAP_FIELDS)], output, scene.files)
+
+
+def _write_arrays(
+    scene: Scene, found: Iterable["Hits"], fields: list[str], output: Path, sources: list[Path]
+) -> None:
+    # Text for every ray would dwarf the rest, so names come as tables that object_id looks up.
+    numeric = ["object_id" if name in ("object", "path") else name for name in fields if name != "material"]
+    names = {"object_names": np.array(scene.names, str), "object_paths": np.array(scene.paths, str)}
+    blocks = ({name: getattr(hits, name) for name in numeric} for hits in found)
+    with write_atomically(output, sources) as file:
+        write_npz(file, chain(blocks, [names] if "object_id" in numeric else []), output.absolute().parent)
+
+
+def _columns(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for name in fields:
+        values, headings = getattr(hits, name), FIELDS[name].split()
+        columns |= dict(zip(headings, values.T, strict=True)) if headings else {name: values}
+    return columns
