@@ -116,6 +116,10 @@ class Events:
     def _key(self, key: int, scancode: int, action: int, bits: int) -> None:
         if action == glfw.RELEASE or imgui.get_io().want_text_input:
             return
+        panels = self._editor.panels
+        # A field that is about to take the keyboard must not lose its first letters to the actions.
+        if key != glfw.KEY_ESCAPE and (panels.search_wanted or panels.sheet == "go to"):
+            return
         if self._interface.takes_all_input:
             if key == glfw.KEY_ESCAPE and not self._editor.prompts.waiting:
                 imgui.internal.close_popups_except_modals()

@@ -56,7 +56,7 @@ class Loop:
         now = time.monotonic()
         moments = [
             editor.watcher.due,
-            *(each.expires for each in editor.prompts.messages if not each.is_problem),
+            *(each.expires for each in editor.prompts.messages),
         ]
         if self._was_moving and not editor.pointer.dragging:
             moments.append(editor.pointer.wheel_rests_at)

@@ -103,7 +103,7 @@ MENUS = [
         Menu("Open recent", [], _recent_files),
         Action("Open the demo", partial(opening.open_files, paths=[DEMO])),
         Action("Reload", reloading.reload, "F5", enabled=attrgetter("scene.files")),
-        Action("Next model in the folder", partial(data_set.step, by=1), "Page Down", enabled=_model),
+        Action("Next model", partial(data_set.step, by=1), "Page Down", enabled=_model),
         Action("Previous model", partial(data_set.step, by=-1), "Page Up", enabled=_model),
         None,
         Action("Save", saving.save, "Ctrl+S"),
@@ -170,7 +170,7 @@ MENUS = [
         Menu("Add section", [
             *(Action(f"Along {name}", _of(lambda e, axis: e.tools.section.add_along(axis), axis))
               for axis, name in enumerate(_AXES)),
-            Action("On the picked face", lambda e: e.tools.section.add_on_face(), "Shift+K"),
+            Action("Section on the picked face", lambda e: e.tools.section.add_on_face(), "Shift+K"),
         ]),
         Action("Cull back faces", viewing.toggle_culling, "Shift+B",
                checked=attrgetter("scene.cull_backfaces")),

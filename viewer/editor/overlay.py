@@ -13,6 +13,7 @@ from viewer.editor.marks import Glyph, Mark, Spots, Stroke, arc
 from viewer.editor.readout import Scale, reading_rows
 from viewer.editor.selecting import selection_at
 from viewer.geometry.arrays import Bools, Floats
+from viewer.geometry.bounds import corners_of
 from viewer.geometry.transforms import transform_points
 from viewer.picking.anchors import positions_of
 from viewer.picking.hit import Hit
@@ -22,12 +23,12 @@ from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
 
 if TYPE_CHECKING:
-    from viewer.picking.explanation import Explanation
+    from viewer.picking.explanation import BoundingSphere, Explanation
     from viewer.picking.snapping import Snap
 
 _NOTHING = Selection()
 _NORMAL_UNITS = 56
-_SPHERES_DRAWN = 100
+_MOST_SPHERES, _MOST_CROSSINGS = 24, 100
 _SNAP_GLYPHS: dict[str, Glyph] = {
     "vertex": "square",
     "midpoint": "triangle",
@@ -80,7 +81,7 @@ class Overlay:
         editor = self._editor
         marks = [*self._explanation_marks(), *self._measurement_marks(), *editor.tool.marks()]
         if editor.click and editor.click.crossings[1:]:
-            marks.append(Spots([hit.point for hit in editor.click.crossings[:_SPHERES_DRAWN]], "faint"))
+            marks.append(Spots([hit.point for hit in editor.click.crossings[:_MOST_CROSSINGS]], "faint"))
         if editor.hit:
             marks += hit_marks(editor.scene, editor.hit, editor.camera, editor.style.scale / editor.size[1])
         marks += self._landmark_marks()
@@ -148,13 +149,20 @@ class Overlay:
         explanation, editor = self.explanation(), self._editor
         if explanation is None:
             return []
-        marks: list[Mark] = []
-        for spheres, role in ((explanation.missed, "faint"), (explanation.met, "met")):
-            for centre, radius in zip(spheres.centres[:_SPHERES_DRAWN], spheres.radii, strict=False):
-                marks.append(
-                    Stroke(_silhouette(centre, radius, editor.camera), role, width=1 + (role == "met"))
-                )
-        return marks
+        camera, origin = editor.camera, np.array(explanation.origin)
+        corners = (np.nan_to_num(corners_of(editor.scene.bounds)) - origin) @ explanation.direction
+        reaches = [
+            min(corners.min(), 0),
+            explanation.hit.distance if explanation.hit else corners.max(),
+            corners.max(),
+        ]
+        start, stop, end = origin + np.outer(reaches, explanation.direction)
+        return [
+            *(Stroke(_silhouette(each, camera), "faint", 1) for each in explanation.missed[:_MOST_SPHERES]),
+            *(Stroke(_silhouette(each, camera), "met") for each in explanation.met[:_MOST_SPHERES]),
+            Stroke([stop, end], "faint"),
+            Stroke([start, stop], "measure", 2),
+        ]
 
 
 def hit_marks(scene: Scene, hit: Hit, camera: Camera, unit: float) -> list[Mark]:
@@ -175,11 +183,12 @@ def hit_marks(scene: Scene, hit: Hit, camera: Camera, unit: float) -> list[Mark]
     return [*marks, Spots([hit.point], "hit", "target")]
 
 
-def _silhouette(centre: Floats, radius: float, camera: Camera) -> Floats:
+def _silhouette(sphere: "BoundingSphere", camera: Camera) -> Floats:
+    centre, radius = np.array(sphere.centre), sphere.radius
     if camera.ortho_height is not None:
         return arc(centre, camera.basis[2], radius)
     to_eye = camera.eye - centre
-    nearness = radius**2 / (to_eye @ to_eye)
+    nearness = radius**2 / (to_eye @ to_eye) if to_eye.any() else 1
     return (
         arc(centre + nearness * to_eye, to_eye, radius * math.sqrt(1 - nearness))
         if nearness < 1

@@ -1,11 +1,12 @@
 """What the editor has to say or ask, as plain data for the panels to show."""
 
+import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_NOTE_SECONDS = 4.0
+_GLANCE_SECONDS, _LETTERS_A_SECOND = 2.0, 15
 
 
 @dataclass(eq=False)
@@ -13,7 +14,13 @@ class Message:
     text: str
     is_problem: bool = False
     """A problem stays until it is dismissed."""
-    expires: float = field(default_factory=lambda: time.monotonic() + _NOTE_SECONDS)
+    made: float = field(default_factory=time.monotonic)
+
+    @property
+    def expires(self) -> float:
+        return (
+            math.inf if self.is_problem else self.made + _GLANCE_SECONDS + len(self.text) / _LETTERS_A_SECOND
+        )
 
 
 @dataclass(frozen=True)
@@ -52,14 +59,14 @@ class Prompts:
         others = [message for message in self.messages if message.text != text]
         self.messages = [*others[-3:], Message(text, is_problem=True)]
 
-    def notices(self, notices: Sequence[str]) -> None:
+    def notices(self, notices: Sequence[str], stay: bool = True) -> None:
         if notices:
             more = f" ({len(notices) - 1} more under File > About this scene)" if notices[1:] else ""
-            self.problem(notices[0] + more)
+            (self.problem if stay else self.note)(notices[0] + more)
 
     def expire(self, now: float) -> bool:
         count = len(self.messages)
-        self.messages = [message for message in self.messages if message.is_problem or message.expires > now]
+        self.messages = [message for message in self.messages if message.expires > now]
         return len(self.messages) != count
 
     def ask(self, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:

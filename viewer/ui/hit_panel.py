@@ -126,8 +126,11 @@ def _explain(explanation: "Explanation | None") -> None:
         return
     widgets.number_rows(
         [
-            ("Spheres", f"{explanation.spheres_tested:,} tested"),
-            ("Triangles", f"{explanation.triangles_tested:,} tested"),
+            ("Tree boxes", f"{explanation.boxes_tested:,} tested"),
+            ("Broad phase", f"{explanation.spheres_tested:,} of the spheres"),
+            ("Narrow phase", f"{explanation.triangles_tested:,} of the triangles"),
             ("Time", f"{explanation.seconds * 1e6:,.1f} µs"),
-        ]
+        ],
+        6.6,
     )
+    widgets.hint("The ray meets the green spheres and misses the grey ones. Orbit to see it from the side.")

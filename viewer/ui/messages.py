@@ -26,7 +26,6 @@ def messages(editor: Editor, layout: Layout, bottom: float) -> None:
         imgui.internal.bring_window_to_display_front(imgui.internal.get_current_window())
         for index, message in enumerate(list(editor.prompts.messages)):
             imgui.push_id(index)
-            imgui.align_text_to_frame_padding()
             if message.is_problem:
                 widgets.text(widgets.icon("triangle_exclamation"), theme.WARNING)
                 imgui.same_line()
@@ -35,7 +34,7 @@ def messages(editor: Editor, layout: Layout, bottom: float) -> None:
             imgui.pop_text_wrap_pos()
             if message.is_problem:
                 imgui.same_line()
-                if widgets.icon_button("xmark", "Dismiss  (Esc)"):
+                if widgets.icon_button("xmark", "Dismiss  (Esc)", size=em()):
                     editor.prompts.messages.remove(message)
             imgui.pop_id()
         for job in jobs:
@@ -43,12 +42,11 @@ def messages(editor: Editor, layout: Layout, bottom: float) -> None:
 
 
 def _progress(editor: Editor, job: Job) -> None:
-    imgui.align_text_to_frame_padding()
     widgets.text(job.label)
     imgui.same_line()
     widgets.text(job.stage, theme.MUTED)
     if job.blocking:
         imgui.same_line()
-        if widgets.icon_button("xmark", "Cancel  (Esc)"):
+        if widgets.icon_button("xmark", "Cancel  (Esc)", size=em()):
             editor.jobs.cancel(job)
     imgui.progress_bar(-imgui.get_time() - 1 if job.fraction is None else job.fraction, (em(22), em(0.3)), "")

@@ -84,9 +84,9 @@ def _help(_: Editor) -> None:
         groups[menu.label] = [
             (each.chords[0], each.label.rstrip("…")) for each in menu.actions() if each.keys
         ]
-    columns = max(1, int(imgui.get_content_region_avail().x // em(16.5)))
+    columns = max(1, int(imgui.get_content_region_avail().x // em(16.3)))
     share, lines = sum(len(rows) + 2 for rows in groups.values()) / columns, 0
-    if not imgui.begin_table("controls", columns):
+    if not imgui.begin_table("controls", columns, imgui.TableFlags_.sizing_stretch_same):
         return
     imgui.push_style_var_y(imgui.StyleVar_.item_spacing, em(0.2))
     imgui.table_next_column()

@@ -39,7 +39,8 @@ _COLOURS = {
     _HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered scrollbar_grab",
     _LINE: "border separator",
     ACTIVE: "header header_active button_active text_selected_bg",
-    ACCENT: "check_mark slider_grab slider_grab_active plot_histogram nav_cursor drag_drop_target",
+    ACCENT: "check_mark plot_histogram nav_cursor drag_drop_target",
+    _rgba("8a5f27"): "slider_grab slider_grab_active",
     _rgba("000000", 0.45): "modal_window_dim_bg",
 }
 _LENGTHS = {
@@ -49,7 +50,8 @@ _LENGTHS = {
     "grab_rounding": 3,
     "scrollbar_size": 10,
     "scrollbar_rounding": 5,
-    "grab_min_size": 9,
+    "grab_min_size": 6,
+    "selectable_rounding": 3,
 }
 _SPACINGS = {
     "window_padding": (10, 8),

@@ -97,7 +97,7 @@ def number_rows(rows: Iterable[tuple[str, str]], label_width: float = 5.6) -> No
     for label, value in rows:
         text(label, theme.MUTED)
         imgui.same_line(em(label_width) + imgui.get_style().window_padding.x)
-        if value.isascii() or "°" in value:
+        if max(value, default="") <= "\xff":
             with number_font():
                 text(value, wrap=True)
         else:
@@ -110,9 +110,10 @@ def list_row(key: int, label: str, selected: bool, detail: str = "", colour: the
     start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     clicked, _ = imgui.selectable(f"##{key}", selected, imgui.SelectableFlags_.allow_double_click)
     draw, detail_width = imgui.get_window_draw_list(), imgui.calc_text_size(detail).x
-    draw.add_text((start.x + width - detail_width, start.y), theme.packed(theme.MUTED), detail)
-    draw.push_clip_rect(start, (start.x + width - detail_width - em(0.4), start.y + em(1.3)), True)
-    draw.add_text(start, theme.packed(colour), printable(label))
+    detail_at = start.x + width - detail_width - em(0.3)
+    draw.add_text((detail_at, start.y), theme.packed(theme.MUTED), detail)
+    draw.push_clip_rect(start, (detail_at - em(0.4), start.y + em(1.3)), True)
+    draw.add_text((start.x + em(0.3), start.y), theme.packed(colour), printable(label).replace("\n", " "))
     draw.pop_clip_rect()
     return clicked
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.editor.document import Document
+from viewer.editor.document import Document, placed
 from viewer.editor.files import recents, saving
 from viewer.editor.files.stamps import stamps_of
 from viewer.editor.prompts import FileRequest
@@ -66,7 +66,8 @@ def show_document(editor: "Editor", document: Document, view: View | None = None
         document.mark_landmarks_saved()
     editor.adopt(document, (view or Scene.opening_camera)(scene, editor.size))
     editor.prompts.messages.clear()
-    editor.prompts.notices(scene.notices)
+    # What a reader skipped is ordinary. What happened to the user's own work must not be missed.
+    editor.prompts.notices(scene.notices, stay=bool(scene.stored or placed(scene.landmarks)))
 
 
 def read_document(paths: Sequence[Path]) -> Document:

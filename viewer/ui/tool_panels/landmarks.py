@@ -85,4 +85,4 @@ def _file_buttons(editor: Editor) -> None:
     imgui.same_line(0, em(2))
     action_button(editor, "Previous model", "backward_step")
     imgui.same_line()
-    action_button(editor, "Next model in the folder", "forward_step")
+    action_button(editor, "Next model", "forward_step")

@@ -1,0 +1,236 @@
+import errno
+import json
+import os
+import threading
+
+import numpy as np
+import pytest
+
+import viewer
+from tests.editor.replay import FACE_ON, User, sheet_text
+from viewer import progress
+from viewer.editor.actions import press_key
+from viewer.editor.files import data_set, dropping, opening, recents
+
+SPOT, OTHER = (430, 240), (500, 370)
+
+
+def with_landmark(path):
+    user = User.opening(path)
+    user.keys("P")
+    user.click(SPOT)
+    return user
+
+
+def test_saving_and_opening_restores_the_work_and_leaves_the_model_alone(sheet, tmp_path):
+    user = with_landmark(sheet)
+    user.keys("M")
+    user.click(SPOT)
+    user.click(OTHER)
+    user.keys("Ctrl+A")
+    user.editor.tools.move.apply_typed([0.1, 0, 0])
+    user.choose("Along X")
+    user.keys("Ctrl+S")
+    user.choose_file(tmp_path / "work")
+    assert not user.editor.document.unsaved
+    user.let_time_pass()
+    assert user.note == "Saved work.json", "its own save is no reason to reload"
+
+    again = User()
+    opening.open_files(again.editor, [tmp_path / "work.json"])
+    again.wait()
+    assert again.landmarks == user.landmarks
+    assert again.scene.sections == user.scene.sections
+    assert again.editor.camera == FACE_ON
+    assert again.editor.tools.measure.readings()[0].values == user.editor.tools.measure.readings()[0].values
+    assert sheet.read_text() == sheet_text()
+    assert recents.recent_files() == [tmp_path / "work.json", sheet]
+
+
+def test_leaving_unsaved_work_asks_first(sheet):
+    user = with_landmark(sheet)
+    user.choose("Open the demo")
+    user.answer("Cancel")
+    user.keys("Ctrl+Q")
+    user.answer("Save scene")
+    user.editor.prompts.choose_files([])
+    assert not user.editor.closed
+    assert len(user.landmarks) == 1
+    user.keys("Ctrl+Q")
+    user.answer("Save beside the model")
+    assert user.editor.closed
+    assert User.opening(sheet).landmarks == user.landmarks
+
+
+def test_a_full_disk_keeps_the_old_file_the_work_and_the_window(sheet, tmp_path, monkeypatch):
+    user = with_landmark(sheet)
+    user.keys("Ctrl+S")
+    user.choose_file(tmp_path / "work.json")
+    saved = (tmp_path / "work.json").read_bytes()
+    user.click(OTHER)
+
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", full)
+    user.keys("Ctrl+Q")
+    user.answer("Save scene")
+    assert "work.json" in user.problems[0]
+    assert (tmp_path / "work.json").read_bytes() == saved
+    assert user.editor.document.unsaved and not user.editor.closed
+
+
+def test_an_existing_file_is_replaced_only_when_the_user_says_so(sheet, tmp_path):
+    (tmp_path / "out.csv").write_text("precious")
+    user = with_landmark(sheet)
+    user.choose("CSV…")
+    user.choose_file(tmp_path / "out")
+    assert (tmp_path / "out.csv").read_text() == "precious"
+    user.answer("Replace")
+    assert "L1" in (tmp_path / "out.csv").read_text()
+
+
+def test_a_broken_file_gives_a_message_and_the_scene_stays(sheet, tmp_path):
+    (tmp_path / "bad.obj").write_text("v 0 0 0\nf 1 2 77\n")
+    user = User.opening(sheet)
+    dropping.take(user.editor, [tmp_path / "bad.obj"])
+    user.wait()
+    assert "bad.obj" in user.problems[0]
+    user.click(SPOT)
+    assert user.selected == ["sheet"]
+
+
+def test_dropped_models_open_together_and_a_dropped_list_adds_landmarks(sheet, tmp_path):
+    (tmp_path / "upper.obj").write_text(sheet_text(1))
+    (tmp_path / "points.csv").write_text("name;x;y;z\ntip;0,5;0,25;1\n")
+    user = User()
+    for paths in ([sheet, tmp_path / "upper.obj"], [tmp_path / "points.csv"]):
+        dropping.take(user.editor, paths)
+        user.wait()
+    assert user.scene.names == ["sheet", "upper"]
+    assert user.landmarks == {"tip": (0.5, 0.25, 1)}
+
+
+def test_a_reload_keeps_camera_selection_edits_and_undo(sheet):
+    user = with_landmark(sheet)
+    user.keys("Q")
+    user.click(OTHER)
+    sheet.write_text(sheet_text(0.5))
+    user.let_time_pass(looks=1)
+    assert user.landmarks["L1"][2] == 0, "a file that has only just changed may still be growing"
+    user.let_time_pass()
+    assert user.landmarks["L1"][2] == user.editor.hit.point[2] == pytest.approx(0.5)
+    assert (user.selected, user.editor.camera) == (["sheet"], FACE_ON)
+    assert user.editor.document.unsaved
+    user.keys("Ctrl+Z")
+    assert user.landmarks == {}
+
+
+@pytest.mark.parametrize("half", ["", sheet_text(faces=""), sheet_text(faces="f 1 2 9")])
+def test_a_half_written_file_leaves_the_old_scene(sheet, half):
+    user = User.opening(sheet)
+    sheet.write_text(half)
+    user.let_time_pass()
+    assert user.problems and user.editor.pick(SPOT).point[2] == 0
+    sheet.write_text(sheet_text(1))
+    user.let_time_pass()
+    assert not user.problems and user.editor.pick(SPOT).point[2] == pytest.approx(1)
+
+
+def test_new_topology_detaches_landmarks_until_the_old_one_is_back(sheet):
+    user = with_landmark(sheet)
+    before = user.landmarks
+    sheet.write_text(sheet_text(1, "f 1 2 4\nf 2 3 4\n"))
+    user.let_time_pass()
+    assert user.landmarks == before
+    assert user.scene.landmarks[0].anchor.detached and "L1" in user.problems[0]
+    assert user.editor.document.unsaved
+    sheet.write_text(sheet_text(2))
+    user.let_time_pass()
+    assert user.landmarks["L1"][2] == pytest.approx(2)
+
+
+def test_a_template_leads_through_a_folder_and_saves_beside_each_model(tmp_path):
+    for number in (1, 2, 10):
+        (tmp_path / f"scan{number}.obj").write_text(sheet_text(number / 10))
+    (tmp_path / "scan3.obj").write_text("f 1 2 3")
+    (tmp_path / "names.txt").write_text("nose\nchin\n")
+    user = User.opening(tmp_path)
+    data_set.use_template(user.editor, tmp_path / "names.txt")
+    for name in ("scan1.obj", "scan2.obj", "scan10.obj"):
+        if user.editor.prompts.questions:
+            user.answer("Skip it")
+        assert user.editor.document.title == name
+        user.editor.camera = FACE_ON
+        user.click(SPOT)
+        user.click(OTHER)
+        user.keys("Page Down" if name != "scan10.obj" else "Ctrl+Q")
+    assert user.editor.closed
+
+    for number in (1, 2, 10):
+        found = User.opening(tmp_path / f"scan{number}.obj").landmarks
+        assert list(found) == ["nose", "chin"]
+        assert found["chin"] == pytest.approx((1.005, -0.705, number / 10))
+
+
+def test_an_unreadable_landmarks_file_is_not_written_over_unasked(sheet):
+    sidecar = sheet.with_name("sheet.obj.landmarks.json")
+    sidecar.write_text("{ cut short")
+    user = with_landmark(sheet)
+    assert sidecar.name in user.problems[0]
+    user.keys("Page Down")
+    user.answer("Cancel")
+    assert sidecar.read_text() == "{ cut short"
+
+
+def test_work_of_a_running_window_is_not_offered_but_that_of_a_stopped_one_is(sheet):
+    first, second = with_landmark(sheet), User()
+    second.editor.recovery.offer()
+    assert not second.editor.prompts.questions
+    first.editor.recovery.let_go()
+    second.editor.recovery.offer()
+    second.answer("Recover")
+    assert second.landmarks == first.landmarks
+    assert second.editor.document.unsaved and second.editor.document.model == sheet
+    sheet.write_text(sheet_text(1))
+    second.let_time_pass()
+    assert second.landmarks["L1"][2] == pytest.approx(1)
+
+
+def test_a_scene_made_in_python_is_recovered_too():
+    scene = viewer.Scene()
+    scene.add(viewer.Mesh(np.eye(3) * 2, [[0, 1, 2]]), "made")
+    first, second = User(scene), User()
+    first.keys("P")
+    first.click(SPOT)
+    first.editor.recovery.let_go()
+    second.editor.recovery.offer()
+    second.answer("Recover")
+    assert (second.scene.names, second.landmarks) == (["made"], first.landmarks)
+
+
+def test_a_scene_file_edited_elsewhere_reloads(tmp_path):
+    path = tmp_path / "scene.json"
+    text = json.dumps({"version": 1, "objects": [{"shape": "sphere", "radius": 7}]})
+    path.write_text(text)
+    user = User.opening(path)
+    path.write_text(text.replace("7", "1.25"))
+    user.let_time_pass()
+    assert user.scene.bounds[1, 0] == 1.25
+    assert not user.editor.document.unsaved
+
+
+def test_esc_cancels_long_work_and_edits_wait_meanwhile(user):
+    started, results = threading.Event(), []
+
+    def endless():
+        while True:
+            started.set()
+            progress.report("turning")
+
+    job = user.editor.jobs.start("Working", endless, results.append)
+    started.wait()
+    press_key(user.editor, "Shift+B")
+    user.keys("Esc")
+    assert job.ended.wait(10)
+    assert results == [] and not user.scene.cull_backfaces
