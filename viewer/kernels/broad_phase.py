@@ -39,8 +39,9 @@ def start_ray(batch: Any, ray: Any, row: int) -> bool:
             batch.bad_rays += 1
         return False
     # Normalising would turn the direction slightly. A power of two does not, and keeps its square in range.
-    if not 1e-60 < size < 1e60 and batch.ends != BETWEEN_SURFACES:
-        direction = direction * 2.0 ** min(-math.frexp(min(size, 1e308))[1], 1000)
+    while not 1e-60 < size < 1e60 and batch.ends != BETWEEN_SURFACES:
+        direction = direction * (2.0**100 if size < 1 else 2.0**-100)
+        size = magnitude(direction)
     ray.length = math.sqrt(dot(direction, direction))
     if batch.ends == BETWEEN_SURFACES:
         ray.limit = ray.length

@@ -31,7 +31,7 @@ def offer(batch: Any, ray: Any, distance: float, triangle: int, weights: Any, fr
         return
     if world.section_count and _is_sectioned(world, placed, ray, distance):
         return
-    if cutouts and is_cut_out(record(cutouts, CUTOUTS, 0), placed.alpha, triangle, weights):
+    if cutouts and is_cut_out(record(cutouts, CUTOUTS, 0), triangle, weights):
         return
     slack = _slack(placed, ray, distance, triangle, weights) if batch.ends or batch.goal == ALL else 0.0
     if batch.ends and not distance > slack:

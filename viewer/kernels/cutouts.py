@@ -30,13 +30,12 @@ MATERIAL = np.dtype(
 
 
 @inlined
-def is_cut_out(cutouts: Any, object_alpha: float, triangle: int, weights: Any) -> bool:
-    """`object_alpha` takes the place of the material's, unless it is NaN."""
+def is_cut_out(cutouts: Any, triangle: int, weights: Any) -> bool:
     index = pointer(cutouts.material_of, np.int32)[triangle] if cutouts.material_of else 0
     if index < 0:
         return False
     material = record(cutouts.materials, MATERIAL, index)
-    alpha = material.alpha if math.isnan(object_alpha) else object_alpha
+    alpha = material.alpha
     if cutouts.alphas:
         vertex_alpha = _blend(cutouts.alphas, 8, cutouts.alpha_corners + 12 * triangle, weights)
         alpha *= 1.0 if math.isnan(vertex_alpha) else vertex_alpha

@@ -42,7 +42,7 @@ def measure_shapes(shapes: int, count: int) -> None:
 
 @compiled
 def place_objects(
-    world_address: int, numbers: Any, matrices: Any, shape_ids: Any, shown: Any, colors: Any, boxes: int
+    world_address: int, numbers: Any, matrices: Any, shape_ids: Any, shown: Any, boxes: int
 ) -> bool:
     """Bring the numbered objects up to date, from the scene's columns.
 
@@ -52,7 +52,7 @@ def place_objects(
     world = record(world_address, WORLD, 0)
     for number in numbers:
         placed = record(world.objects, OBJECT, number)
-        placed.shape, placed.alpha = 0, colors[number, 3]
+        placed.shape = 0
         middle = half_size = repeated(np.nan, 4)
         if shown[number] and shape_ids[number] >= 0:
             middle, half_size = _place(

@@ -26,7 +26,7 @@ SHAPE = np.dtype(
 OBJECT = np.dtype(
     [
         ("centre", np.float64, 4),  # of its bounding sphere in the world
-        *_real("radius", "alpha"),  # alpha is NaN where the materials give it
+        *_real("radius"),
         *_whole("shape", "slot"),  # SHAPE, or 0 if it cannot be hit; 8 * node + slot in the tree, or -1
         ("position", np.float64, 4),
         ("object_from_world", np.float64, (3, 4)),  # the linear part, column by column

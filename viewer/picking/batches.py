@@ -32,7 +32,7 @@ def given_rays(
     """A caller's arrays as Rays, and the shape that they broadcast to."""
     vectors = as_vectors(origins, names[0]), as_vectors(directions, names[1])
     try:
-        shape = np.broadcast_shapes(*(each.shape[:-1] for each in vectors))
+        shape = np.broadcast_shapes(*(each.shape[:-1] for each in vectors)) or (1,)
     except ValueError:
         shapes = f"{vectors[0].shape} and {vectors[1].shape}"
         raise ValueError(f"{names[0]} and {names[1]} must be equally many, not of shapes {shapes}") from None

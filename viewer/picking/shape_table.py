@@ -55,10 +55,6 @@ class ShapeTable:
 
     def _cutouts(self, mesh: Mesh) -> int:
         material_of = mesh.triangle_labels.materials
-        if material_of is not None and (
-            len(material_of) != len(mesh.triangles) or material_of.max(initial=0) >= len(mesh.materials)
-        ):
-            raise ValueError("triangle_labels must name one of the mesh's materials for each triangle")
         alphas = None
         if mesh.colors is not None:
             scale = 255 if mesh.colors.values.dtype == np.uint8 else 1

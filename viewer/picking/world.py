@@ -63,7 +63,7 @@ class World:
         return self._moves <= _FEW_MOVES or self._area[0] <= _TOLERATED_GROWTH * self._built_area
 
     def _place(self, scene: Scene, numbers: Ints, boxes: int) -> bool:
-        columns = scene.world_from_object, scene.shape_ids, scene.shown, scene.colors
+        columns = scene.world_from_object, scene.shape_ids, scene.shown
         return place_objects(self.address, numbers, *columns, boxes)
 
     def _read_rules(self, scene: Scene) -> None:
