@@ -99,3 +99,10 @@ def test_skipped_faces_are_counted_in_every_plane(repeats):
 @pytest.mark.parametrize("text", ["plain", "aé", "Ø12 µm €\r\n", "name,x\nNasenrücken,1\n"])
 def test_decode(text, encoding):
     assert decode(text.encode(encoding)) == text
+
+
+def test_any_utf8_stays_utf8():
+    rng = np.random.default_rng(0)
+    for first, last in ((0x80, 0x250), (0x370, 0x700), (0x4E00, 0x9FFF), (0x1F300, 0x1F600)):
+        text = "".join(f"{''.join(map(chr, rng.integers(first, last, 4)))},1,2,3\n" for _ in range(20))
+        assert decode(text.encode()) == text

@@ -1,7 +1,9 @@
 """Bytes into text."""
 
+from contextlib import suppress
+
 # Free detection misreads short names, so the choice is among the encodings that editors save by default.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 def decode(data: bytes) -> str:
@@ -11,13 +13,14 @@ def decode(data: bytes) -> str:
 
 def encoding_of(data: bytes) -> str:
     """The codec that reads `data`, which must end on a whole character, and drops its byte order mark."""
-    if data.isascii():  # Saves the import.
-        return "utf_8"
+    with suppress(UnicodeDecodeError):  # Valid UTF-8 is never left to a guess.
+        data.decode()
+        return "utf_8_sig"
     from charset_normalizer import from_bytes
 
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
     assert match is not None  # Latin-1 reads any bytes.
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    return match.encoding
 
 
 def decode_names(names: list[bytes]) -> list[str]:

@@ -79,7 +79,7 @@ def _cells(padded: Ints, count: int) -> tuple[Ints, Ints]:
     if len(padded) and (padded[:: padded[0] + 1] == padded[0]).all():
         heads = np.arange(0, len(padded), padded[0] + 1)
     else:
-        found, at, numbers = [], 0, memoryview(np.ascontiguousarray(padded))
+        found, at, numbers = [], 0, np.ascontiguousarray(padded).data
         while at < len(numbers):
             found.append(at)
             at += abs(numbers[at]) + 1
