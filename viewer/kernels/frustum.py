@@ -5,11 +5,13 @@ and depth along the view, all in world units. It is an affine image of the world
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from viewer.kernels.compiling import inlined
+
+Triple: TypeAlias = tuple[float, float, float]
 
 OUTSIDE, CROSSING, INSIDE = 0, 1, 2
 STEEPEST = 4.0
@@ -47,13 +49,13 @@ def pixel_size(frustum: Frustum, depth: float) -> float:
 
 
 @inlined
-def sight_to(frustum: Frustum, x: float, y: float, depth: float) -> tuple[float, float, float]:
+def sight_to(frustum: Frustum, x: float, y: float, depth: float) -> Triple:
     """The direction in which a place is seen."""
     return (x, y, depth) if frustum.perspective else (0.0, 0.0, 1.0)
 
 
 @inlined
-def normal_at(corners: np.ndarray, row: int) -> tuple[float, float, float]:
+def normal_at(corners: np.ndarray, row: int) -> Triple:
     x, y, z = corners[row, 0, 0], corners[row, 0, 1], corners[row, 0, 2]
     ax, ay, az = corners[row, 1, 0] - x, corners[row, 1, 1] - y, corners[row, 1, 2] - z
     bx, by, bz = corners[row, 2, 0] - x, corners[row, 2, 1] - y, corners[row, 2, 2] - z
@@ -91,31 +93,38 @@ def side_of_outline(frustum: Frustum, x0: float, y0: float, x1: float, y1: float
 
 
 @inlined
-def rank_box(frustum: Frustum, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> float:
-    """The least rank in a box, given by centre and half sizes. Infinite if it is outside or hidden."""
-    planes = frustum.planes
+def place_box(frustum: Frustum, centre: Triple, half: Triple) -> tuple[int, float]:
+    """Where a box lies to the frustum, and the least rank in it. What is hidden counts as outside."""
+    (x, y, z), (dx, dy, dz), planes, within = centre, half, frustum.planes, True
     for p in range(len(planes)):
         spread = abs(planes[p, 0]) * dx + abs(planes[p, 1]) * dy + abs(planes[p, 2]) * dz
         middle = planes[p, 0] * x + planes[p, 1] * y + planes[p, 2] * z + planes[p, 3]
         if not middle - spread <= 2 * frustum.rounding:
-            return np.inf
+            return OUTSIDE, np.inf
+        within &= middle + spread <= 0
     nearest = max(z - dz, frustum.near)
     a, b = 1 / pixel_size(frustum, nearest), 1 / pixel_size(frustum, max(z + dz, nearest))
     x0, x1 = min((x - dx) * a, (x - dx) * b), max((x + dx) * a, (x + dx) * b)
     y0, y1 = min((y - dy) * a, (y - dy) * b), max((y + dy) * a, (y + dy) * b)
-    if side_of_outline(frustum, x0, y0, x1, y1) == OUTSIDE:
-        return np.inf
-    least = rank(frustum, max(x0, -x1, 0.0), max(y0, -y1, 0.0), nearest)
+    if is_hidden(frustum, x0, y0, x1, y1, nearest):
+        return OUTSIDE, np.inf
+    side = min(side_of_outline(frustum, x0, y0, x1, y1), INSIDE if within else CROSSING)
+    return side, rank(frustum, max(x0, -x1, 0.0), max(y0, -y1, 0.0), nearest)
+
+
+@inlined
+def is_hidden(frustum: Frustum, x0: float, y0: float, x1: float, y1: float, depth: float) -> bool:
+    """Whether a depth lies past the horizon all over a rectangle of pixels."""
     rows, columns = frustum.horizons.shape
     if rows == 0:
-        return least
+        return False
     i0, i1 = cell_range(x0 - frustum.left, x1 - frustum.left, columns)
     j0, j1 = cell_range(y0 - frustum.top, y1 - frustum.top, rows)
     for j in range(j0, j1):
         for i in range(i0, i1):
-            if nearest <= frustum.horizons[j, i]:
-                return least
-    return np.inf
+            if depth <= frustum.horizons[j, i]:
+                return False
+    return True
 
 
 @inlined

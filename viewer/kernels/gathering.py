@@ -8,19 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from viewer.kernels.compiling import compiled, inlined
-from viewer.kernels.frustum import Frustum, normal_at, rank_box, sight_to
+from viewer.kernels.frustum import INSIDE, OUTSIDE, Frustum, Triple, normal_at, place_box, sight_to
+from viewer.kernels.heap import drop_top, push
 from viewer.kernels.memory import pointer, record
 from viewer.kernels.sources import vertex_at
 from viewer.kernels.tree import EMPTY, NODE, WIDTH, leaf_range
 
-WAITING = np.dtype([("rank", np.float64), ("object", np.int32), ("child", np.int32)])
-"""An entry of the heap: a node or leaf of an object's tree, or of the tree over the objects."""
 NO_OBJECT = -1
-ROOM = 8
+ROOM = WIDTH
 """What one step may add to the heap or to the batch."""
 
 
 class Objects(NamedTuple):
+    tree: np.ndarray
+    """One SOURCE record, for the tree over the objects."""
     world_from_object: np.ndarray
     shown: np.ndarray
     shape_ids: np.ndarray
@@ -37,6 +38,8 @@ class Objects(NamedTuple):
 class Batch(NamedTuple):
     objects: np.ndarray
     elements: np.ndarray
+    inside: np.ndarray
+    """Whether the element is known to lie wholly inside the frustum."""
     vertices: np.ndarray
     """Vertex rows (n, 3)."""
     corners: np.ndarray
@@ -48,7 +51,6 @@ def gather(
     frustum: Frustum,
     sight_from_eye: np.ndarray,
     eye: np.ndarray,
-    object_tree: np.ndarray,
     objects: Objects,
     best_first: bool,
     heap: np.ndarray,
@@ -57,37 +59,41 @@ def gather(
     matrix: np.ndarray,
 ) -> tuple[int, int]:
     """Gather elements whose leaves reach into the frustum. Returns their count, and the heap's new size."""
-    count, placed, mirror = 0, NO_OBJECT - 1, 1.0
+    count, placed, mirror = np.int64(0), np.int64(NO_OBJECT - 1), 1.0
+    limited, wants_boxes = len(objects.budgets) > 0, best_first or len(frustum.horizons) > 0
     while waiting > 0 and count + ROOM <= len(batch.objects) and waiting + ROOM <= len(heap):
-        least, owner, child = heap[0].rank, heap[0].object, heap[0].child
+        least, owner, child, side = heap[0].rank, heap[0].object, heap[0].child, heap[0].side
         waiting -= 1
-        _sink(heap, waiting)
-        if owner != NO_OBJECT and len(objects.budgets) > 0 and objects.budgets[owner] <= 0:
+        drop_top(heap, waiting)
+        if limited and owner != NO_OBJECT and objects.budgets[owner] <= 0:
             continue
         if owner != placed:
             placed, mirror = owner, _place(sight_from_eye, eye, objects, owner, matrix)
-        source = object_tree[0] if owner == NO_OBJECT else objects.sources[_source_id(objects, owner)]
+        source = objects.tree[0] if owner == NO_OBJECT else objects.sources[_source_id(objects, owner)]
         order = pointer(source.order, np.int32)
         start, end = (0, WIDTH) if child >= 0 else leaf_range(child)
         for at in range(start, end):
-            next_rank, next_owner, next_child = least, np.int64(owner), np.int64(EMPTY)
+            next_rank, next_owner, next_child, next_side = least, owner, np.int64(EMPTY), side
             if child >= 0:
-                next_child = record(source.nodes, NODE, np.int64(child)).children[at]
-                if next_child != EMPTY:
-                    next_rank = _rank_slot(frustum, matrix, source, np.int64(child), at)
+                node = record(source.nodes, NODE, child)
+                next_child = np.int64(node.children[at])
+                if next_child != EMPTY and (side != INSIDE or wants_boxes):
+                    centre, half = _slot_box(matrix, source, node.planes, at)
+                    next_side, next_rank = place_box(frustum, centre, half)
             elif owner == NO_OBJECT:
-                next_owner = order[at]
+                next_owner = np.int64(order[at])
                 if objects.shown[next_owner] and _source_id(objects, next_owner) >= 0:
                     next_child = objects.sources[_source_id(objects, next_owner)].root
             else:
-                _put(source, owner, order[at], matrix, batch, count)
+                batch.objects[count], batch.inside[count] = owner, side == INSIDE
+                _put(source, np.int64(order[at]), matrix, batch, count)
                 if not (objects.cull_backfaces and _faces_away(frustum, batch.corners, count, mirror)):
                     count += 1
-                    if len(objects.budgets) > 0:
+                    if limited:
                         objects.budgets[owner] -= 1
-            if next_child != EMPTY and next_rank < np.inf:
+            if next_child != EMPTY and next_side != OUTSIDE:
                 # One less than the least puts a child before all that waits: depth first.
-                _rise(heap, waiting, next_rank if best_first else least - 1, next_owner, next_child)
+                push(heap, waiting, next_rank if best_first else least - 1, next_owner, next_child, next_side)
                 waiting += 1
     return count, waiting
 
@@ -119,46 +125,36 @@ def _place(
 
 
 @inlined
-def _apply(matrix: np.ndarray, row: int, x: float, y: float, z: float) -> float:
-    return matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
-
-
-@inlined
-def _spread(matrix: np.ndarray, row: int, x: float, y: float, z: float) -> float:
-    return abs(matrix[row, 0]) * x + abs(matrix[row, 1]) * y + abs(matrix[row, 2]) * z
-
-
-@inlined
-def _rank_slot(frustum: Frustum, matrix: np.ndarray, source: Any, node: int, slot: int) -> float:
-    planes = record(source.nodes, NODE, node).planes
-    dx = (np.float64(planes[3, slot]) - planes[0, slot]) / 2
-    dy = (np.float64(planes[4, slot]) - planes[1, slot]) / 2
-    dz = (np.float64(planes[5, slot]) - planes[2, slot]) / 2
-    x = source.centre[0] + (planes[0, slot] + dx)
-    y = source.centre[1] + (planes[1, slot] + dy)
-    z = source.centre[2] + (planes[2, slot] + dz)
-    if not dx >= 0:
-        return np.inf
-    return rank_box(
-        frustum,
-        _apply(matrix, 0, x, y, z),
-        _apply(matrix, 1, x, y, z),
-        _apply(matrix, 2, x, y, z),
-        _spread(matrix, 0, dx, dy, dz),
-        _spread(matrix, 1, dx, dy, dz),
-        _spread(matrix, 2, dx, dy, dz),
+def _apply(matrix: np.ndarray, point: Triple) -> Triple:
+    x, y, z = point
+    return (
+        matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z + matrix[0, 3],
+        matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2] * z + matrix[1, 3],
+        matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2] * z + matrix[2, 3],
     )
 
 
 @inlined
-def _put(source: Any, owner: int, element: int, matrix: np.ndarray, batch: Batch, row: int) -> None:
-    batch.objects[row], batch.elements[row] = owner, element
+def _slot_box(matrix: np.ndarray, source: Any, planes: np.ndarray, slot: int) -> tuple[Triple, Triple]:
+    """The centre and the half size of a box around the slot's, in sight space."""
+    x, y, z = np.float64(planes[0, slot]), np.float64(planes[1, slot]), np.float64(planes[2, slot])
+    dx, dy, dz = (planes[3, slot] - x) / 2, (planes[4, slot] - y) / 2, (planes[5, slot] - z) / 2
+    centre = source.centre[0] + (x + dx), source.centre[1] + (y + dy), source.centre[2] + (z + dz)
+    return _apply(matrix, centre), (
+        abs(matrix[0, 0]) * dx + abs(matrix[0, 1]) * dy + abs(matrix[0, 2]) * dz,
+        abs(matrix[1, 0]) * dx + abs(matrix[1, 1]) * dy + abs(matrix[1, 2]) * dz,
+        abs(matrix[2, 0]) * dx + abs(matrix[2, 1]) * dy + abs(matrix[2, 2]) * dz,
+    )
+
+
+@inlined
+def _put(source: Any, element: int, matrix: np.ndarray, batch: Batch, row: int) -> None:
+    batch.elements[row], corners = element, batch.corners
     for corner in range(source.corners):
         vertex = np.int64(pointer(source.elements, np.int32)[element * source.corners + corner])
         batch.vertices[row, corner] = vertex
-        x, y, z = vertex_at(source, vertex)
-        for axis in range(3):
-            batch.corners[row, corner, axis] = _apply(matrix, axis, x, y, z)
+        x, y, z = _apply(matrix, vertex_at(source, vertex))
+        corners[row, corner, 0], corners[row, corner, 1], corners[row, corner, 2] = x, y, z
 
 
 @inlined
@@ -166,24 +162,3 @@ def _faces_away(frustum: Frustum, corners: np.ndarray, row: int, mirror: float) 
     nx, ny, nz = normal_at(corners, row)
     x, y, z = sight_to(frustum, corners[row, 0, 0], corners[row, 0, 1], corners[row, 0, 2])
     return (nx * x + ny * y + nz * z < 0) == (mirror < 0)
-
-
-@inlined
-def _rise(heap: np.ndarray, at: int, rank: float, owner: int, child: int) -> None:
-    while at > 0 and heap[(at - 1) >> 1].rank > rank:
-        heap[at] = heap[(at - 1) >> 1]
-        at = (at - 1) >> 1
-    heap[at].rank, heap[at].object, heap[at].child = rank, owner, child
-
-
-@inlined
-def _sink(heap: np.ndarray, size: int) -> None:
-    """Fill the top of a heap with the entry that follows its last."""
-    at, below = 0, 1
-    while below < size:
-        below += below + 1 < size and heap[below + 1].rank < heap[below].rank
-        if heap[below].rank >= heap[size].rank:
-            break
-        heap[at] = heap[below]
-        at, below = below, 2 * below + 1
-    heap[at] = heap[size]

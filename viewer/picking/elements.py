@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer import progress
-from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.bounds import EMPTY, box_of
+from viewer.geometry.runs import ranges
 from viewer.geometry.transforms import transform_points
-from viewer.picking.faces import face_starts, face_triangles, polygon_rows, polygons_of
+from viewer.picking.faces import face_triangles, polygon_keys
 from viewer.picking.hit import Hit, hit_at
 from viewer.scene.counterparts import counterparts, same_topology
 from viewer.scene.mesh import ELEMENT_KINDS, ElementKind, Mesh
@@ -54,13 +55,8 @@ def select_all(scene: Scene, mode: SelectionMode) -> Selection:
 
 def whole_faces(scene: Scene, selection: Selection) -> Selection:
     """A face selection, with the other triangles of each polygon that it touches."""
-    keys, added = selection.keys, []
-    for mesh, at in by_mesh(scene, keys >> 32):
-        if mesh.triangle_labels.faces is not None:
-            touched = keys[at][_new_faces(mesh, keys[at])]
-            rows, owners = polygon_rows(mesh, polygons_of(mesh, touched & _LOW))
-            added.append((touched & ~_LOW)[owners] | rows)
-    return selection | Selection("face", np.concatenate(added)) if added else selection
+    firsts, sizes = polygon_keys(scene, selection.keys)
+    return selection if sizes.sum() == len(selection) else Selection("face", ranges(firsts, sizes))
 
 
 def selection_count(scene: Scene, selection: Selection) -> int:
@@ -160,17 +156,7 @@ def by_mesh(scene: Scene, objects: Ints) -> Iterator[tuple[Mesh, Ints | slice]]:
 
 def _listed(scene: Scene, selection: Selection) -> Ints:
     """The selection's keys, with only the first of each polygon."""
-    if selection.mode != "face":
-        return selection.keys
-    listed = np.ones(len(selection), bool)
-    for mesh, at in by_mesh(scene, selection.keys >> 32):
-        if mesh.triangle_labels.faces is not None:
-            listed[at] = _new_faces(mesh, selection.keys[at])
-    return selection.keys[listed]
-
-
-def _new_faces(mesh: Mesh, keys: Ints) -> Bools:
-    return face_starts(mesh, keys & _LOW) | (np.diff(keys >> 32, prepend=-1) != 0)
+    return polygon_keys(scene, selection.keys)[0] if selection.mode == "face" else selection.keys
 
 
 def _world_vertices(scene: Scene, mesh: Mesh, keys: Ints) -> Floats:

@@ -5,38 +5,78 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints
-from viewer.geometry.runs import ranges
+from viewer.geometry.runs import ranges, starts_of
 from viewer.scene.mesh import Mesh
+from viewer.scene.scene import Scene
 
 _NEXT, _AFTER_NEXT = [1, 2, 0], [2, 0, 1]
 _first_rows: WeakKeyDictionary[Mesh, Ints] = WeakKeyDictionary()
+_scene_faces: WeakKeyDictionary[Scene, "SceneFaces"] = WeakKeyDictionary()
 
 
 def face_triangles(mesh: Mesh, triangle: int) -> Ints:
     """The rows of all triangles of the polygon that `triangle` belongs to."""
-    if mesh.triangle_labels.faces is None:
+    if not has_polygons(mesh):
         return np.array([triangle])
     return polygon_rows(mesh, polygons_of(mesh, np.array([triangle])))[0]
 
 
-def face_starts(mesh: Mesh, rows: slice | Ints = slice(None)) -> Bools:
-    """Which of the ascending triangle `rows` are of another polygon than the row before."""
-    labels = mesh.triangle_labels
-    assert labels.faces is not None
-    faces = labels.faces[rows]
-    starts = np.ones(len(faces), bool)
-    starts[1:] = faces[1:] != faces[:-1]
-    if labels.primitives is not None:
-        primitives = labels.primitives[rows]
-        starts[1:] |= primitives[1:] != primitives[:-1]
-    return starts
+def has_polygons(mesh: Mesh) -> bool:
+    """Whether any of its faces was split into several triangles."""
+    return mesh.triangle_labels.faces is not None and len(first_rows(mesh)) <= len(mesh.triangles)
 
 
 def first_rows(mesh: Mesh) -> Ints:
-    """The row at which each polygon starts, and then the number of rows."""
+    """The row at which each polygon starts, and then the number of rows. The mesh must label its faces."""
     if mesh not in _first_rows:
-        _first_rows[mesh] = np.flatnonzero(np.append(face_starts(mesh), True))
+        labels, starts = mesh.triangle_labels, np.ones(len(mesh.triangles) + 1, bool)
+        starts[1:-1] = False
+        for numbers in (labels.faces, labels.primitives):
+            if numbers is not None:
+                starts[1:-1] |= numbers[1:] != numbers[:-1]
+        _first_rows[mesh] = np.flatnonzero(starts)
     return _first_rows[mesh]
+
+
+class SceneFaces:
+    """The polygons of all shapes in one table, so that a selection over thousands needs no loop."""
+
+    def __init__(self, scene: Scene) -> None:
+        meshes = {
+            at: shape
+            for at, shape in enumerate(scene.shapes)
+            if isinstance(shape, Mesh) and has_polygons(shape)
+        }
+        counts = np.zeros(len(scene.shapes), np.int64)
+        counts[list(meshes)] = [len(mesh.triangles) for mesh in meshes.values()]
+        self.offsets: Ints = np.where(counts > 0, starts_of(counts), -1)
+        """For each shape, where its triangles start in the tables; -1 if each is a polygon of its own."""
+        places = (first_rows(mesh)[:-1] + self.offsets[at] for at, mesh in meshes.items())
+        firsts = np.concatenate([*places, [counts.sum()]])
+        sizes = np.diff(firsts).astype(np.int32)
+        self.sizes: Ints = np.repeat(sizes, sizes)
+        """For each triangle, how many its polygon has."""
+        self.places: Ints = ranges(np.zeros_like(sizes), sizes).astype(np.int32)
+        """For each triangle, how many of its polygon come before it."""
+
+
+def scene_faces(scene: Scene) -> SceneFaces:
+    if scene not in _scene_faces or len(_scene_faces[scene].offsets) != len(scene.shapes):
+        _scene_faces[scene] = SceneFaces(scene)
+    return _scene_faces[scene]
+
+
+def polygon_keys(scene: Scene, keys: Ints) -> tuple[Ints, Ints]:
+    """For a face selection's keys: the key of each touched polygon's first triangle, and how many it has."""
+    faces = scene_faces(scene)
+    if not len(faces.sizes):
+        return keys, np.broadcast_to(1, len(keys))
+    offsets = faces.offsets[scene.shape_ids][keys >> 32]
+    grouped = offsets >= 0
+    rows = (offsets + (keys & 0xFFFFFFFF)) * grouped
+    firsts = keys - faces.places[rows] * grouped
+    fresh = np.flatnonzero(np.diff(firsts, prepend=-1))
+    return firsts[fresh], np.where(grouped[fresh], faces.sizes[rows[fresh]], 1)
 
 
 def polygons_of(mesh: Mesh, triangles: Ints) -> Ints:

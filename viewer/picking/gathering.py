@@ -7,7 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints
-from viewer.kernels.gathering import NO_OBJECT, ROOM, WAITING, Batch, Objects, gather
+from viewer.kernels.frustum import CROSSING
+from viewer.kernels.gathering import NO_OBJECT, ROOM, Batch, Objects, gather
+from viewer.kernels.heap import WAITING
 from viewer.kernels.memory import address_of
 from viewer.kernels.sources import SOURCE
 from viewer.picking.sight import Sight
@@ -32,6 +34,10 @@ class Catalogue:
         self.scales: Floats = np.array([getattr(shape, "radius", 1) for shape in scene.shapes], np.float64)
         self.sources = sources_of([mesh for mesh, has in zip(meshes, present, strict=True) if has], kind)
 
+    def shown_count(self, scene: Scene) -> int:
+        rows = self.with_spheres[scene.shape_ids[scene.shown & (scene.shape_ids >= 0)]]
+        return int(self.sources["count"][rows[rows >= 0]].sum())
+
 
 _catalogues: WeakKeyDictionary[Scene, dict[ElementKind, Catalogue]] = WeakKeyDictionary()
 
@@ -51,29 +57,19 @@ def batches(
     if not len(catalogue.sources):
         return
     source_ids = catalogue.with_spheres if spheres else catalogue.without_spheres
-    objects = Objects(
-        scene.world_from_object,
-        scene.shown,
-        scene.shape_ids,
-        source_ids,
-        catalogue.scales,
-        catalogue.sources,
-        budgets,
-        sight.culls and kind == "triangle",
-    )
-    tree, matrix, heap = sight.picker.object_tree(), np.empty((3, 4)), np.empty(1024, WAITING)
-    top = np.zeros(1, SOURCE)
-    top["nodes"], top["order"], top["centre"][0, :3] = (
-        address_of(tree.nodes),
-        address_of(tree.order),
-        tree.centre,
-    )
-    heap[0], waiting, size = (-np.inf if best_first else 0, NO_OBJECT, tree.root), 1, _FIRST_BATCH
+    tree, top = sight.picker.object_tree(), np.zeros(1, SOURCE)
+    top["nodes"], top["order"] = address_of(tree.nodes), address_of(tree.order)
+    top["centre"][0, :3] = tree.centre
+    columns = scene.world_from_object, scene.shown, scene.shape_ids
+    culls = sight.culls and kind == "triangle"
+    objects = Objects(top, *columns, source_ids, catalogue.scales, catalogue.sources, budgets, culls)
+    heap, matrix, waiting, size = np.empty(1024, WAITING), np.empty((3, 4)), 1, _FIRST_BATCH
+    heap[0] = -np.inf if best_first else 0, NO_OBJECT, tree.root, CROSSING
     while waiting:
-        rows = np.empty((2, size), np.int64)
-        batch = Batch(rows[0], rows[1], np.empty((size, 3), np.int64), np.empty((size, 3, 3)))
+        rows, inside = np.empty((2, size), np.int64), np.empty(size, bool)
+        batch = Batch(rows[0], rows[1], inside, np.empty((size, 3), np.int64), np.empty((size, 3, 3)))
         count, waiting = gather(
-            sight.frustum, sight.from_eye, sight.eye, top, objects, best_first, heap, waiting, batch, matrix
+            sight.frustum, sight.from_eye, sight.eye, objects, best_first, heap, waiting, batch, matrix
         )
         if waiting + ROOM > len(heap):
             heap = np.concatenate([heap, heap, heap, heap])

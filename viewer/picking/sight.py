@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Bools, Floats, Ints, Size, unit
+from viewer.kernels.clipping import SCRATCH_SHAPE
 from viewer.kernels.frustum import Frustum
 from viewer.kernels.gathering import Batch
-from viewer.kernels.sampling import GIVEN, SCRATCH_SHAPE, find_spots
+from viewer.kernels.sampling import GIVEN, find_spots
 from viewer.picking.outlines import rasterise
 from viewer.scene.anchoring import ROUNDING
 from viewer.scene.camera import Camera
@@ -90,22 +91,40 @@ class Sight:
         attempt, weights = (where, np.empty((len(rows), 3))) if isinstance(where, int) else (GIVEN, where)
         places, count = np.empty((len(rows), 4)), CORNER_COUNTS[kind]
         facing = facing or self.culls
-        find_spots(self.frustum, batch.corners, count, rows, attempt, facing, weights, places, self._scratch)
+        find_spots(
+            self.frustum,
+            batch.corners,
+            batch.inside,
+            count,
+            rows,
+            attempt,
+            facing,
+            weights,
+            places,
+            self._scratch,
+        )
         return weights, places
 
     def sees(
         self, batch: Batch, kind: ElementKind, rows: Ints, places: Floats, spheres: bool = False
     ) -> Bools:
         """Whether each spot shows. With `spheres`, any part of its object that shows there will do."""
+        seen = places[:, 2] < np.inf
+        if not seen.all():
+            rows, places = rows[seen], places.compress(seen, axis=0)
+        if not len(rows):
+            return seen
         hits = self.picker.pick_many(self.camera, self.size, places[:, :2] + self.centre)
-        behind = places[:, 2] - hits.depth
-        if kind != "triangle":
-            return behind <= _ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + self.frustum.rounding
-        own = hits.object_id == batch.objects[rows]
-        if not spheres:
-            own &= hits.triangle == batch.elements[rows]
-        # Of two faces in one place, either may be hit.
-        return own | (np.abs(behind) <= 64 * self.frustum.rounding)
+        behind, rounding = places[:, 2] - hits.depth, self.frustum.rounding
+        if kind == "triangle":
+            own = hits.object_id == batch.objects[rows]
+            if not spheres:
+                own &= hits.triangle == batch.elements[rows]
+            # Of two faces in one place, either may be hit.
+            seen[seen] = own | (np.abs(behind) <= 64 * rounding)
+        else:
+            seen[seen] = behind <= _ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + rounding
+        return seen
 
     def survey(self) -> tuple[Ints, Ints]:
         """Cast a ray through each pixel, after which walks pass over what lies well behind all they hit.

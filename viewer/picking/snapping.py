@@ -10,7 +10,7 @@ from viewer.geometry.arrays import Floats, Ints, Pixel, Size, Triple
 from viewer.geometry.transforms import transform_points
 from viewer.kernels.gathering import Batch
 from viewer.picking.elements import by_mesh
-from viewer.picking.faces import centre_weights, face_triangles, outline_edges
+from viewer.picking.faces import centre_weights, face_triangles, has_polygons, outline_edges
 from viewer.picking.hit import Hit, hit_at
 from viewer.picking.search import (
     POINT_REACH,
@@ -96,7 +96,7 @@ def _edge_of(scene: Scene, hit: Hit) -> tuple[Triple, Triple]:
     if hit.triangle is not None:
         # At a corner, two edges hold the spot: take one of the polygon's own.
         mesh, away = _mesh_of(scene, hit), np.roll(hit.barycentric, 1)
-        own = mesh.triangle_labels.faces is None or outline_edges(mesh, np.array([hit.triangle]))[0]
+        own = not has_polygons(mesh) or outline_edges(mesh, np.array([hit.triangle]))[0]
         first = int(np.where(own, away, np.inf).argmin())
     start, end = (
         hit_at(scene, hit.object_id, hit.kind, hit.element, weights[: len(hit.barycentric)]).point
@@ -107,7 +107,7 @@ def _edge_of(scene: Scene, hit: Hit) -> tuple[Triple, Triple]:
 
 def _with_polygons(sight: Sight, batch: Batch) -> Iterator[tuple[Mesh, Ints | slice]]:
     groups = by_mesh(sight.picker.scene, batch.objects)
-    return ((mesh, at) for mesh, at in groups if mesh.triangle_labels.faces is not None)
+    return ((mesh, at) for mesh, at in groups if has_polygons(mesh))
 
 
 def _own_edges(sight: Sight, batch: Batch, kind: ElementKind) -> tuple[Ints, Ints]:

@@ -1,0 +1,135 @@
+"""Going through all that lies behind a region, and keeping what counts.
+
+An element counts once a spot on it is found that lies within the region and is drawn, or also seen.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from viewer import progress
+from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.kernels.gathering import Batch
+from viewer.kernels.sampling import ANY, find_cut_out
+from viewer.picking.elements import check_selected
+from viewer.picking.gathering import UNLIMITED, batches, catalogue_of
+from viewer.picking.sight import CORNER_COUNTS, Sight
+from viewer.scene.mesh import ELEMENT_KINDS, ElementKind
+from viewer.scene.selection import Selection, SelectionMode
+
+_FEW_ATTEMPTS, _MANY_ATTEMPTS = 4, 32
+"""How many spots are tried: the middle and the corners, and then more where a part may lie between them."""
+_SMALL_PIXELS, _THIN_PIXELS = 3.0, 1.0
+_WORTH_A_SURVEY = 20_000
+"""Elements. Fewer are tested sooner by their own rays than by one through each pixel."""
+_REMEMBERED = 1 << 20
+
+
+class Sweep:
+    def __init__(self, sight: Sight, mode: SelectionMode, through: bool) -> None:
+        self._sight, self._mode, self._through = sight, mode, through
+        self._scene, self._world = sight.picker.scene, sight.picker.world()
+        self._has_cutouts = bool(self._world.shapes.records["cutouts"].any())
+        self._keys: list[Ints] = [np.empty(0, np.int64)]
+        self._count = 0
+        self._recent = np.zeros(_REMEMBERED, np.int64)
+        """Most keys that were taken, inverted and each in the slot of its hash. It only saves work."""
+        self._taken = np.zeros(len(self._scene), bool)
+        self._budgets = np.zeros(len(self._scene), np.int64) if mode == "object" else UNLIMITED
+
+    def run(self) -> Selection:
+        progress.report("Selecting", 0.0)
+        kinds = ELEMENT_KINDS[:1] if self._mode == "face" else ELEMENT_KINDS
+        total, done = sum(catalogue_of(self._scene, kind).shown_count(self._scene) for kind in kinds), 0
+        if not self._through and (self._mode != "vertex" or total > _WORTH_A_SURVEY):
+            self._survey()
+        for kind, batch in self._batches(kinds):
+            progress.report("Selecting", min(done / total, 1.0))
+            done += len(batch.objects)
+            if self._mode == "vertex":
+                self._try_corners(batch, kind)
+            else:
+                self._try_elements(batch, kind)
+        return Selection.of(self._mode, 0, np.concatenate(self._keys))
+
+    def _survey(self) -> None:
+        objects, triangles = self._sight.survey()
+        if self._mode != "vertex":
+            keys = objects << 32 if self._mode == "object" else (objects << 32 | triangles)[triangles >= 0]
+            self._take(keys[np.diff(keys, prepend=-1) != 0])
+
+    def _batches(self, kinds: tuple[ElementKind, ...]) -> Iterator[tuple[ElementKind, Batch]]:
+        spheres = self._mode == "object"
+        for kind in kinds:
+            # One leaf settles most objects, so all get that much before any gets more.
+            for budget in (1, 2**62) if self._mode == "object" else (0,):
+                self._budgets[:] = np.where(self._taken, 0, budget)[: len(self._budgets)]
+                found = batches(self._sight, kind, best_first=False, spheres=spheres, budgets=self._budgets)
+                yield from ((kind, batch) for batch, _ in found)
+
+    def _try_corners(self, batch: Batch, kind: ElementKind) -> None:
+        for corner in range(CORNER_COUNTS[kind]):
+            keys = batch.objects << 32 | batch.vertices[:, corner]
+            rows = self._in_doubt(batch, keys)
+            weights = np.zeros((len(rows), 3))
+            weights[:, corner] = 1
+            self._take(keys[rows[self._try(batch, kind, rows, weights)[1]]])
+
+    def _try_elements(self, batch: Batch, kind: ElementKind) -> None:
+        keys = batch.objects << 32 | (batch.elements if self._mode == "face" else 0)
+        rows = self._in_doubt(batch, keys)
+        for attempt in range(ANY, 1 if kind == "point" else _MANY_ATTEMPTS):
+            if attempt == _FEW_ATTEMPTS:
+                rows = rows[self._may_be_missed(batch.corners[rows, : CORNER_COUNTS[kind]])]
+            if not len(rows):
+                break
+            within, counted = self._try(batch, kind, rows, attempt)
+            self._take(keys[rows[counted]])
+            rows = rows[~counted & (within | (attempt != ANY))]
+            rows = rows[self._lacks(keys[rows])]
+
+    def _in_doubt(self, batch: Batch, keys: Ints) -> Ints:
+        """Take what needs no test, and return the rows that do."""
+        lacking = self._lacks(keys)
+        if self._through and not (self._has_cutouts or self._sight.culls):
+            self._take(keys[lacking & batch.inside])
+            lacking &= ~batch.inside
+        return np.flatnonzero(lacking)
+
+    def _may_be_missed(self, corners: Floats) -> Bools:
+        """Which elements are long, and either not surveyed or thin enough to lie between its rays."""
+        depths = corners[..., 2:]
+        pixels = corners[..., :2] / self._sight.pixel_size(np.maximum(depths, self._sight.frustum.near))
+        (ax, ay), (bx, by) = (pixels[:, 1] - pixels[:, 0]).T, (pixels[:, -1] - pixels[:, 0]).T
+        length = np.maximum(np.hypot(ax, ay), np.hypot(bx, by))
+        thin = np.abs(ax * by - ay * bx) < _THIN_PIXELS * length
+        return (length > _SMALL_PIXELS) & (thin | self._through)
+
+    def _try(self, batch: Batch, kind: ElementKind, rows: Ints, where: int | Floats) -> tuple[Bools, Bools]:
+        """For a spot on each row: whether it is within the region, and whether it also counts."""
+        weights, places = self._sight.spots(batch, kind, rows, where, facing=not self._through)
+        within = places[:, 3] < np.inf
+        counted, at = within.copy(), np.flatnonzero(within)
+        if not self._through:
+            counted[at] = self._sight.sees(batch, kind, rows[at], places.take(at, 0), self._mode == "object")
+        elif self._has_cutouts and kind == "triangle":
+            cut, spots = np.empty(len(at), bool), rows[at]
+            find_cut_out(self._world.address, batch.objects[spots], batch.elements[spots], weights[at], cut)
+            counted[at] = ~cut
+        return within, counted
+
+    def _lacks(self, keys: Ints) -> Bools:
+        return ~self._taken[keys >> 32] if self._mode == "object" else self._recent[_slots(keys)] != ~keys
+
+    def _take(self, keys: Ints) -> None:
+        self._keys.append(keys)
+        if self._mode == "object":
+            self._taken[keys >> 32], self._budgets[keys >> 32] = True, 0
+        else:
+            self._recent[_slots(keys)] = ~keys
+            self._count += len(keys)
+            check_selected(self._count)
+
+
+def _slots(keys: Ints) -> Ints:
+    return (keys + (keys >> 32) * 40507) & (_REMEMBERED - 1)
