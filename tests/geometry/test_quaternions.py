@@ -21,5 +21,13 @@ def test_a_rounded_quarter_turn_is_exact_and_zero_is_no_turn():
 
 
 def test_compose_scales_then_rotates_then_moves():
-    (matrix,) = compose(np.array([[1, 2, 3]]), np.array([[1, 0, 0, 1]]), np.array([[2, 3, 4]]))
+    (matrix,) = compose(
+        np.array([[1, 2, 3]]), np.float32([[0.7071068, 0, 0, 0.7071068]]), np.array([[2, 3, 4]])
+    )
     assert (matrix == translation((1, 2, 3)) @ rotation((1, 0, 0), 90) @ scaling((2, 3, 4))).all()
+
+
+def test_compose_distorts_like_an_engine_where_the_length_is_not_one():
+    z, w = 0.7, 0.7
+    (matrix,) = compose(np.zeros((1, 3)), np.array([[0, 0, z, w]]), np.ones((1, 3)))
+    np.testing.assert_allclose(matrix[:2, :2], [[1 - 2 * z * z, -2 * z * w], [2 * z * w, 1 - 2 * z * z]])

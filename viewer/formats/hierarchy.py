@@ -56,8 +56,10 @@ def tree_sizes(children: Sequence[Sequence[int]], roots: Sequence[int], names: S
     return [sizes[root] for root in roots]
 
 
-def check_placement(scene: Scene) -> None:
-    """Refuse transforms that are finite one by one, but overflow when multiplied down the hierarchy."""
+def check_placed(scene: Scene) -> None:
+    """Note a scene with nothing to see. Refuse transforms that overflow when multiplied down the tree."""
+    if not scene.shapes:
+        scene.notices.append("It holds no geometry to show.")
     finite = np.isfinite(scene.world_from_object).all(axis=(1, 2))
     if not finite.all():
         raise ValueError(f"the transform of {scene.names[finite.argmin()]} is not finite")

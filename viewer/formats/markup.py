@@ -34,6 +34,7 @@ def parsing() -> Iterator[None]:
 def parse_tree(data: bytes) -> Element:
     """The root element. Tags are as written, with no namespace."""
     text, parser, builder = decode(data).lstrip(), new_parser(), TreeBuilder()
+    del data
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     parser.CharacterDataHandler = builder.data
     with parsing():

@@ -36,6 +36,8 @@ class Part:
 
 def join(parts: list[Part]) -> Mesh:
     """Faces and vertices keep their numbers within their part, whose own number is the primitive."""
+    if len(parts) == 1 and parts[0].elements.shape[1] == 3:
+        return _alone(parts[0])
     blocks = list(dict.fromkeys(part.vertices for part in parts))
     sizes = [len(block.positions) for block in blocks]
     starts = dict(zip(blocks, accumulate(sizes, initial=0), strict=False))
@@ -59,6 +61,23 @@ def join(parts: list[Part]) -> Mesh:
         triangle_labels=triangles[1],
         line_labels=lines[1],
         point_labels=points[1],
+        copy=False,
+    )
+
+
+def _alone(part: Part) -> Mesh:
+    """The usual case, which files with a hundred thousand meshes need to be quick."""
+    vertices = part.vertices
+    return Mesh(
+        vertices.positions,
+        part.elements,
+        normals=vertices.normals,
+        uvs=vertices.uvs,
+        colors=vertices.colors,
+        linear_colors=True,
+        materials=(part.material,) if part.material else (),
+        vertex_numbers=vertices.numbers,
+        triangle_labels=Labels(primitives=_repeated([part.number], [len(part.elements)])),
         copy=False,
     )
 

@@ -8,6 +8,7 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.polygons import triangulate
 from viewer.geometry.runs import starts_of
+from viewer.progress import report
 from viewer.scene.material import Material
 from viewer.scene.mesh import NO_LABELS, Attribute, Labels, Mesh
 from viewer.scene.mesh_arrays import first_stray_index
@@ -42,7 +43,16 @@ def mesh_of(
         return None
     if len(corners) == 0:
         return Mesh(positions, copy=False)
-    slots, sources = triangulate(positions, corners, sizes)
+    slots: Ints
+    sources: Ints
+    if (sizes == 3).all():
+        slots, sources = (
+            np.arange(len(corners), dtype=np.int32).reshape(-1, 3),
+            np.arange(len(sizes), dtype=np.int32),
+        )
+    else:
+        slots, sources = triangulate(positions, corners, sizes)
+    report("Reading meshes")
     lines, points, starts = np.flatnonzero(sizes == 2), np.flatnonzero(sizes == 1), starts_of(sizes)
     attributes = {kind: _attribute(given, slots) for kind, given in polygons.attributes.items() if len(slots)}
     return Mesh(
@@ -74,7 +84,7 @@ def _labels(labels: Labels, polygons: Ints) -> Labels:
     if len(polygons) == 0:
         return NO_LABELS
     faces, materials, primitives = (
-        None if column is None else column[polygons].astype(np.int32)
+        None if column is None else column[polygons].astype(np.int32, copy=False)
         for column in (labels.faces, labels.materials, labels.primitives)
     )
     return Labels(polygons if faces is None else faces, materials, primitives)

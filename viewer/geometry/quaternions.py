@@ -6,6 +6,8 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats
 
+_ROUNDING = 1e-6
+
 
 def rotations_of(quaternions: Floats) -> Floats:
     """Right-handed rotations (n, 3, 3) for quaternions (n, 4) of any length. Zero is no turn."""
@@ -26,9 +28,17 @@ def rotations_of(quaternions: Floats) -> Floats:
 
 
 def compose(translations: Floats, quaternions: Floats, scales: Floats) -> Floats:
-    """Transforms (n, 4, 4) that scale, then rotate, then move."""
+    """Transforms (n, 4, 4) that scale, then rotate, then move.
+
+    Engines take a quaternion's length to be 1 without checking, so one that is off by more than rounding
+    distorts its object. It does so here too, and a hit lies where the engine draws the surface.
+    """
+    rotations = rotations_of(quaternions)
+    squares = np.square(quaternions, dtype=np.float64).sum(axis=1)
+    off = np.abs(squares - 1) > _ROUNDING
+    rotations[off] = np.eye(3) + squares[off, None, None] * (rotations[off] - np.eye(3))
     transforms = np.zeros((len(translations), 4, 4))
-    transforms[:, :3, :3] = rotations_of(quaternions) * scales[:, None, :]
+    transforms[:, :3, :3] = rotations * scales[:, None, :]
     transforms[:, :3, 3] = translations
     transforms[:, 3, 3] = 1
     return transforms

@@ -24,6 +24,12 @@ class Texture:
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
     pixelated: bool = False
 
+    @property
+    def is_cut_out(self) -> bool:
+        """Whether its alpha draws an outline, as of a leaf, rather than shades of translucency."""
+        alpha = self.pixels[..., 3]
+        return bool(np.mean((alpha > 16) & (alpha < 240)) <= 0.25)
+
 
 @dataclass(frozen=True)
 class Material:
@@ -33,12 +39,13 @@ class Material:
     texture: Texture | None = None
     alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
     alpha_cutoff: float = 0.5
+    """Only a mask cuts out. A blended surface is hit however clear it is, like glass."""
     unlit: bool = False
 
     @property
     def least_alpha(self) -> float:
         """A spot is neither drawn nor hit where colour alpha x vertex alpha x nearest texel alpha is less."""
-        return {"opaque": 0.0, "mask": self.alpha_cutoff, "blend": 0.5 / 255}[self.alpha_mode]
+        return self.alpha_cutoff if self.alpha_mode == "mask" else 0.0
 
 
 def srgb_color(linear: Sequence[float]) -> Color:

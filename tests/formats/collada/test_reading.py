@@ -107,6 +107,13 @@ def test_materials_and_attributes_per_corner(tmp_path):
     assert uvs[0].tolist() == [[1, 0], [0.5, 0.25], [1, 0]] and np.isnan(uvs[1]).all()
 
 
+@pytest.mark.parametrize(("alphas", "mode"), [((0, 255), "mask"), ((100, 200), "blend")])
+def test_a_transparent_texture_cuts_out_or_blends(tmp_path, alphas, mode):
+    (tmp_path / "a b.png").write_bytes(png([[[9, 9, 9, alpha] for alpha in alphas]]))
+    text = textured().replace("</lambert>", '<transparent><texture texture="s"/></transparent></lambert>')
+    assert load(tmp_path, text).shapes[0].materials[0].alpha_mode == mode
+
+
 def posed():
     libraries = geometry(points=POINTS[:3]) + geometry(points=np.add(POINTS[:3], (0, 0, 4)), name="smile")
     libraries += f"""<library_controllers><controller id="m"><morph source="#shape">

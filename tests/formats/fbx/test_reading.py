@@ -1,3 +1,4 @@
+import base64
 import sys
 
 import numpy as np
@@ -86,6 +87,44 @@ def test_hierarchy_numbers_and_materials(tmp_path):
     assert (glass.name, glass.color, glass.alpha_mode) == ("glass", (1, 0, 0, 0.5), "blend")
     assert wood.texture.pixels.tolist() == [[[1, 2, 3, 255]]]
     assert wood.texture.image_from_uv == ((2, 0, 0), (0, -2, 1))
+
+
+def test_an_embedded_texture_a_camera_and_a_line(tmp_path):
+    content = base64.b64encode(png([[[4, 5, 6, 255]]])).decode()
+    objects = record("Video", 7, "grain", "Clip", f'RelativeFilename: "wood.png"\nContent: , "{content}"\n')
+    objects += record("Model", 8, "eye", "Camera", Lcl_Translation="0,0,90", Lcl_Rotation="0,90,0")
+    objects += record("NodeAttribute", 9, "", "Camera", ApertureMode=2, FieldOfView=30)
+    objects += record("Model", 10, "wire", "Line")
+    objects += record(
+        "Geometry", 11, "", "Line", array("Points", POINTS) + array("PointsIndex", [0, 1, ~2, 3, ~4])
+    )
+    links = 'C: "OO",7,6\nC: "OO",8,0\nC: "OO",9,8\nC: "OO",10,0\nC: "OO",11,10\n'
+    scene = load(
+        tmp_path, assembly().replace("}\nConnections: {\n", f"{objects}}}\nConnections: {{\n{links}")
+    )
+    assert scene["knob"].shape.materials[1].texture.pixels.tolist() == [[[4, 5, 6, 255]]]
+    assert scene.cameras["eye"].fov == pytest.approx(30)
+    np.testing.assert_allclose(scene.cameras["eye"].basis[2], [0, 0, -1], atol=1e-12)
+    wire = scene["wire"].shape
+    assert (wire.lines.tolist(), wire.line_labels.faces.tolist()) == ([[0, 1], [1, 2], [3, 4]], [0, 0, 1])
+
+
+def test_a_blend_shape_has_its_stored_weight(tmp_path):
+    objects = geometry() + record("Model", 2, "face", "Mesh") + record("Deformer", 3, "", "BlendShape")
+    objects += record(
+        "Deformer", 4, "smile", "BlendShapeChannel", array("FullWeights", [100]), DeformPercent=50
+    )
+    objects += record("Geometry", 5, "smile", "Shape", array("Indexes", [1]) + array("Vertices", [0, 0, 4]))
+    scene = load(tmp_path, fbx(objects, [(2, 0), (1, 2), (3, 1), (4, 3), (5, 4)]))
+    assert world_vertices(scene["face"])[:2].tolist() == [[0, 0, 0], [1, 0, 2]]
+
+
+@pytest.mark.parametrize(("line_end", "encoding"), [("\r", "cp1252"), ("\r\n", "utf-8-sig")])
+def test_untidy_text_gives_the_same(tmp_path, line_end, encoding):
+    (path := tmp_path / "a.fbx").write_text(
+        assembly().replace("knob", "Türknauf"), encoding, newline=line_end
+    )
+    assert viewer.load(path)["Türknauf"].shape.vertices.tolist() == POINTS
 
 
 def test_a_skin_is_in_its_stored_pose(tmp_path):

@@ -37,6 +37,7 @@ def test_base_colours_become_srgb_and_each_primitive_keeps_its_own(tmp_path):
     assert mesh.triangle_labels.materials.tolist() == [0, -1, 1]
     assert (blue.name, blue.color, blue.unlit) == ("material 1", (0, 0, 1, 1), True)
     assert (orange.color, orange.alpha_mode) == (pytest.approx((1, 0.735357, 0, 0.5)), "blend")
+    assert orange.least_alpha == 0
 
 
 def test_a_texture_with_its_sampler_and_cut_off(tmp_path):

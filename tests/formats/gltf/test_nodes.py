@@ -36,6 +36,10 @@ def test_meshes_without_nodes_are_shown(tmp_path):
     assert gltf.load(tmp_path)["loose"].shape.triangles.tolist() == [[0, 1, 2]]
 
 
+def test_a_file_with_nothing_to_show_says_so(tmp_path):
+    assert Gltf().load(tmp_path).notices == ["It holds no geometry to show."]
+
+
 def test_a_hidden_node_hides_its_children(tmp_path):
     gltf = Gltf()
     gltf.add("nodes", children=[gltf.node()], extensions={"KHR_node_visibility": {"visible": False}})
@@ -54,7 +58,8 @@ def test_instances_act_before_their_node_and_leave_its_children_alone(tmp_path):
     scene = gltf.load(tmp_path)
     assert scene.names == ["tree", "sign", "tree", "tree"] and scene.instances.tolist() == [-1, -1, 0, 1]
     assert scene[0].shape is None
-    assert [world_vertices(scene[n])[1].tolist() for n in (1, 2, 3)] == [[2, 0, 0], [4, 0, 0], [0, 2, 6]]
+    placed = [world_vertices(scene[number])[1] for number in (1, 2, 3)]
+    np.testing.assert_allclose(placed, [[2, 0, 0], [4, 0, 0], [0, 2, 6]], atol=1e-4)
 
 
 def test_a_nodes_morph_weights_override_its_meshs(tmp_path):
@@ -96,7 +101,7 @@ def test_cameras_are_listed_and_the_first_view_still_frames_the_model(tmp_path):
     gltf["cameras"] = [{"name": "eye", "perspective": {"yfov": math.pi / 3}}, {"orthographic": {"ymag": 2}}]
     gltf["cameras"].append({"perspective": {"yfov": 0}})
     gltf.add("nodes", camera=0, translation=[0, 0, 4])
-    gltf.add("nodes", camera=1, name="side", translation=[9, 0, 0], rotation=[0, 1, 0, 1])
+    gltf.add("nodes", camera=1, name="side", translation=[9, 0, 0], rotation=[0, 0.7071068, 0, 0.7071068])
     gltf.add("nodes", camera=2, name="broken")
     scene = gltf.load(tmp_path)
     eye, side = scene.cameras.values()

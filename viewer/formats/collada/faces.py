@@ -28,8 +28,9 @@ def faces_of(primitive: Element, positions: Floats, vertex_column: int) -> Faces
         return _with_holes(primitive, width, positions, vertex_column)
     lists = [each.text or "" for each in primitive.findall("p")]
     corners, kind = _rows(" ".join(lists), width), primitive.tag
+    sizes: Ints
     if size := {"triangles": 3, "lines": 2}.get(kind):
-        sizes = np.full(-(-len(corners) // size), size)
+        sizes = np.full(-(-len(corners) // size), size, np.int32)
     elif kind == "polylist":
         sizes = integers_in(primitive.findtext("vcount"))
     else:
@@ -42,7 +43,7 @@ def faces_of(primitive: Element, positions: Floats, vertex_column: int) -> Faces
     if kind in ("tristrips", "trifans"):
         corners = corners[_triangles(sizes, fans=kind == "trifans").ravel()]
         sizes = np.full(len(corners) // 3, 3)
-    return Faces(corners, sizes, np.arange(len(sizes)))
+    return Faces(corners, sizes, np.arange(len(sizes), dtype=np.int32))
 
 
 def _rows(text: str | None, width: int) -> Ints:

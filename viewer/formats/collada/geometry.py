@@ -30,7 +30,7 @@ def positions_of(document: Document, mesh: Element) -> Floats:
 def polygons_of(document: Document, mesh: Element, uv_sets: tuple[str | None, ...]) -> Polygons:
     """`uv_sets` has the set that each primitive's texture uses."""
     positions, per_vertex = positions_of(document, mesh), inputs_of(mesh.find("vertices"))
-    nothing: Ints = np.empty(0, np.int64)
+    nothing: Ints = np.empty(0, np.int32)
     corners, sizes, numbers, primitives = [nothing], [nothing], [nothing], [nothing]
     layers: dict[str, list[tuple[int, str | None, Ints]]] = {}
     start = 0
@@ -51,7 +51,7 @@ def polygons_of(document: Document, mesh: Element, uv_sets: tuple[str | None, ..
         corners.append(faces.corners[:, column])
         sizes.append(faces.sizes)
         numbers.append(faces.numbers)
-        primitives.append(np.full(len(faces.sizes), number))
+        primitives.append(np.full(len(faces.sizes), number, np.int32))
         start += len(faces.corners)
     attributes = {
         name: _joined(document, layers[semantic], start, blank)

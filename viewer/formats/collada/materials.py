@@ -1,5 +1,6 @@
 """Materials of the common profile: diffuse colour or texture, and transparency."""
 
+from dataclasses import replace
 from functools import cache
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
@@ -56,8 +57,9 @@ class Materials:
         alpha = _opacity(model)
         red, green, blue = (1.0, 1.0, 1.0) if tint is None else tint[:3]
         color = None if tint is None and alpha == 1 else (red, green, blue, alpha)
-        clear = alpha < 1 or (texture and model.find("transparent/texture") is not None)
-        material = Material(name, color, texture, "blend" if clear else "opaque", unlit=unlit)
+        material = Material(name, color, texture, "blend" if alpha < 1 else "opaque", unlit=unlit)
+        if texture and alpha == 1 and model.find("transparent/texture") is not None:
+            material = replace(material, alpha_mode="mask" if texture.is_cut_out else "blend")
         return material, None if use is None else use.get("texcoord")
 
     def _texture(self, effect: Element, name: str | None) -> Texture | None:

@@ -35,7 +35,7 @@ def integers_in(text: str | None) -> Ints:
         values, ends = read_integers(block, starts)
         if (wrong := starts[block.chars[ends] > SPACE]).size:
             raise ValueError(f"{block.quoted(wrong[0])} is not a whole number")
-        pieces.append(values)
+        pieces.append(values.astype(np.int32) if abs(values).max(initial=0) < 2**31 else values)
     return np.concatenate(pieces)
 
 

@@ -11,7 +11,7 @@ from viewer.formats.collada.materials import Materials
 from viewer.formats.collada.nodes import Nodes
 from viewer.formats.collada.numbers import floats_in
 from viewer.formats.collada.shapes import Shapes
-from viewer.formats.hierarchy import check_placement, expand
+from viewer.formats.hierarchy import check_placed, expand
 from viewer.formats.markup import parse_tree
 from viewer.formats.textures import Images
 from viewer.formats.units import unit_name
@@ -23,13 +23,12 @@ _UPS = {"X_UP": (1.0, 0.0, 0.0), "Z_UP": Z_UP}
 
 @np.errstate(all="ignore")
 def read(path: Path) -> Scene:
-    data = path.read_bytes()
-    root = parse_tree(data)
+    root = parse_tree(path.read_bytes())
     if root.tag != "COLLADA":
         raise ValueError(f"it is not COLLADA: its root element is <{root.tag}>")
     scene = Scene()
     document = Document(root, scene.notices)
-    document.budget.allow_for(4 * len(data))
+    document.budget.allow_for(4 * path.stat().st_size)
     nodes = Nodes(document)
     tree, parents = expand(nodes.children, nodes.roots, nodes.names)
     order = tree.tolist()
@@ -38,7 +37,7 @@ def read(path: Path) -> Scene:
     skeleton = Scene()
     if root.find("library_controllers/controller") is not None:
         skeleton.add_many([None] * len(order), names, transforms, parents=parents)
-        check_placement(skeleton)
+        check_placed(skeleton)
     worlds = {
         nodes.elements[node]: world for node, world in zip(order, skeleton.world_from_object, strict=False)
     }
@@ -48,7 +47,7 @@ def read(path: Path) -> Scene:
         for instance, element in zip(nodes.shapes, nodes.elements, strict=True)
     ]
     scene.add_many([meshes[node] for node in order], names, transforms, parents=parents)
-    check_placement(scene)
+    check_placed(scene)
 
     unit = root.find("asset/unit")
     scene.unit = unit_name(_first(None if unit is None else unit.get("meter")) or 1.0)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from viewer.formats.limits import MAX_DEPTH
+from viewer.formats.text import decode
 from viewer.geometry.arrays import Floats, Ints
 
 # The binding hands out each element without counting the reference, so to let go of one frees it twice.
@@ -26,8 +27,10 @@ def open_scene(path: str) -> Any:
     gc.disable()
     with open(path, "rb") as file:
         data = file.read()
-    if data.lstrip(b"\xef\xbb\xbf\r\n ").startswith((b";", b"FBXHeader")) and not _ends_well(data):
-        raise ValueError("it is cut short: its FBX text ends before its connections do")
+    if not data.startswith(b"Kaydara FBX Binary"):
+        data = decode(data).lstrip().replace("\r", "\n").encode()
+        if data.startswith((b";", b"FBXHeader")) and not _ends_well(data):
+            raise ValueError("it is cut short: its FBX text ends before its connections do")
     try:
         scene = ufbx.load_memory(
             data,

@@ -101,7 +101,9 @@ def _polygons(node: Any) -> Polygons:
 
 
 def _lines(curve: Any) -> Polygons:
-    starts, sizes = table_of(curve.segments, 2).astype(np.int64).T
-    pairs, numbers = segments_of(sizes)
-    corners, labels = integers_of(curve.point_indices)[ranges(starts, sizes)[pairs]], Labels(numbers)
+    indices = integers_of(curve.point_indices)
+    # The file marks each line's last point, which ufbx gives as the first of the next line.
+    ends = [segment.index_begin + 1 for segment in held(curve.segments)[1:]]
+    pairs, numbers = segments_of(np.diff([0, *ends, len(indices)]))
+    corners, labels = indices[pairs], Labels(numbers)
     return Polygons(table_of(curve.control_points, 3), corners.ravel(), np.full(len(corners), 2), labels)

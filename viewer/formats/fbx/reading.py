@@ -9,7 +9,7 @@ import numpy as np
 from viewer.formats.extras import require
 from viewer.formats.fbx.contents import Picture
 from viewer.formats.fbx.extraction import extract
-from viewer.formats.hierarchy import check_placement
+from viewer.formats.hierarchy import check_placed
 from viewer.formats.isolation import run_isolated
 from viewer.formats.polygon_mesh import Polygons, mesh_of
 from viewer.formats.textures import Images, Pixels
@@ -46,7 +46,10 @@ def read(path: Path) -> Scene:
         material, picture = contents.materials[index]
         if picture is None or (pixels := pixels_of(picture)) is None:
             return material
-        return replace(material, texture=Texture(pixels, picture.image_from_uv, picture.wrap))
+        texture = Texture(pixels, picture.image_from_uv, picture.wrap)
+        if material.alpha_mode == "blend" and material.color is None and texture.is_cut_out:
+            return replace(material, texture=texture, alpha_mode="mask")
+        return replace(material, texture=texture)
 
     meshes: dict[tuple[int | None, tuple[int, ...]], Mesh | None] = {}
     for node in contents.nodes:
@@ -62,7 +65,7 @@ def read(path: Path) -> Scene:
         parents=np.array([node.parent for node in contents.nodes], np.int64),
         visible=[node.visible for node in contents.nodes],
     )
-    check_placement(scene)
+    check_placed(scene)
     lenses = {number: node.lens for number, node in enumerate(contents.nodes) if node.lens}
     add_cameras(scene, lenses, view=(1, 0, 0))
     return scene

@@ -26,7 +26,7 @@ class Accessors:
         """Rows that stand in for an accessor's own, from Draco."""
         self.budget = buffers.budget
         self._document, self._buffers = document, buffers
-        self._patched: dict[int, NDArray[Any]] = {}
+        self._read_before: dict[int, NDArray[Any]] = {}
 
     def stored(self, index: int, widths: tuple[int, ...], count: int | None = None) -> NDArray[Any]:
         """The rows (n, width) in the file's own type. `count` is how many there must be."""
@@ -39,9 +39,9 @@ class Accessors:
         length = accessor.count if rows is None else len(rows)
         if count is not None and length != count:
             raise ValueError(f"accessor {index} has {length:,} elements, where {count:,} are needed")
-        if rows is None:
-            rows = self._patched.get(index)
-        return self._read(index, accessor, vouched=count is not None) if rows is None else rows
+        if rows is None and (rows := self._read_before.get(index)) is None:
+            rows = self._read_before[index] = self._read(index, accessor, vouched=count is not None)
+        return rows
 
     def as_floats(self, index: int, rows: NDArray[Any]) -> Floats:
         """Some of an accessor's `stored` rows as the numbers that they stand for, with no rounding."""
@@ -80,7 +80,7 @@ class Accessors:
             raise ValueError(f"accessor {index} declares {accessor.count:,} elements, and has no data")
         if accessor.sparse:
             self.budget.spend(rows.nbytes)
-            rows = self._patched[index] = self._patch(index, rows, accessor.sparse)
+            rows = self._patch(index, rows, accessor.sparse)
         return rows
 
     def _patch(self, index: int, rows: NDArray[Any], sparse: Sparse) -> NDArray[Any]:

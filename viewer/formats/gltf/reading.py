@@ -15,7 +15,7 @@ from viewer.formats.gltf.meshes import Meshes
 from viewer.formats.gltf.nodes import Nodes
 from viewer.formats.gltf.placing import Placer
 from viewer.formats.gltf.schema import Document, item
-from viewer.formats.hierarchy import check_placement, expand
+from viewer.formats.hierarchy import check_placed, expand
 from viewer.formats.textures import Images
 from viewer.formats.viewpoints import add_cameras
 from viewer.scene.scene import Scene
@@ -49,7 +49,7 @@ def scene_of(document: Document, chunk: memoryview | None, path: Path) -> Scene:
         accessors.decoded = decode_primitives(document, primitives, buffers)
     meshes = Meshes(document, accessors, Materials(document, buffers, images, scene.notices), scene.notices)
     Placer(document, nodes, accessors, meshes).place(scene, order, parents)
-    check_placement(scene)
+    check_placed(scene)
     scene.files += buffers.files
 
     cameras = {number: node.camera for number, node in enumerate(placed) if node.camera is not None}

@@ -74,5 +74,5 @@ def part_key(name: str) -> str:
 def _unzipping() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, OSError) as error:
         raise ValueError(f"it is cut short, damaged or no zip archive ({str(error).lower()})") from None

@@ -2,14 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from viewer.formats.textures import Images, Pixels
 from viewer.formats.threemf.model import Attributes, Group, whole_number
-from viewer.formats.threemf.package import Package, part_key
+from viewer.formats.threemf.pictures import Pictures
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.material import V_UP, Color, Material, Texture, Wrap
 
@@ -22,19 +20,6 @@ class Table(NamedTuple):
     materials: list[Material | None]
     colors: Floats | None = None
     uvs: Floats | None = None
-
-
-class Pictures:
-    """The package's images, each decoded once."""
-
-    def __init__(self, package: Package, images: Images) -> None:
-        self._package, self._images = package, images
-        self._pixels: dict[str, Pixels | None] = {}
-
-    def get(self, name: str) -> Pixels | None:
-        if part_key(name) not in self._pixels:
-            self._pixels[part_key(name)] = self._images.from_bytes(self._package.read(name), name)
-        return self._pixels[part_key(name)]
 
 
 class Properties:
@@ -123,7 +108,7 @@ class Properties:
             return Table([None] * len(indices), colors)
         if "multiply" in methods:
             return Table([textured[0]] * len(indices), colors, textured[1])
-        return Table([_laid_over(textured[0], colors[0])] * len(indices), uvs=textured[1])
+        return Table([self._pictures.laid_over(textured[0], colors[0])] * len(indices), uvs=textured[1])
 
 
 def _color(text: str) -> Color:
@@ -145,17 +130,6 @@ def _base_material(entry: Attributes) -> Material:
 def _colors_of(table: Table, rows: Ints) -> Floats:
     materials = [table.materials[row] for row in rows.tolist()]
     return np.array([(material and material.color) or (1, 1, 1, 1) for material in materials], np.float64)
-
-
-def _laid_over(material: Material | None, color: Floats) -> Material | None:
-    if material is None or material.texture is None or material.texture.pixels[..., 3].min() == 255:
-        return material
-    from PIL import Image
-
-    image = Image.fromarray(material.texture.pixels)
-    ground = Image.new("RGBA", image.size, tuple(np.rint(255 * np.nan_to_num(color)).astype(int).tolist()))
-    pixels = np.asarray(Image.alpha_composite(ground, image))
-    return replace(material, texture=replace(material.texture, pixels=pixels))
 
 
 def _integers(text: str) -> Ints:

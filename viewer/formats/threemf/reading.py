@@ -4,12 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from viewer.formats.hierarchy import check_placement, expand
+from viewer.formats.hierarchy import check_placed, expand
 from viewer.formats.textures import Images
 from viewer.formats.threemf.meshes import mesh_of
 from viewer.formats.threemf.model import Model, Reference
 from viewer.formats.threemf.package import Package, part_key
-from viewer.formats.threemf.properties import Pictures, Properties
+from viewer.formats.threemf.pictures import Pictures
+from viewer.formats.threemf.properties import Properties
 from viewer.formats.threemf.streaming import read_model
 from viewer.geometry.arrays import Floats
 from viewer.progress import report
@@ -34,7 +35,7 @@ def read(path: Path) -> Scene:
     nodes = order.tolist()
     shapes, names = [build.shapes[node] for node in nodes], [build.names[node] for node in nodes]
     scene.add_many(shapes, names, _transforms(build.references)[order], parents=parents)
-    check_placement(scene)
+    check_placed(scene)
     scene.up, scene.unit = Z_UP, _UNITS.get(str(model.unit).strip().lower(), model.unit)
     return scene
 

@@ -91,15 +91,17 @@ def _coordinate(text: str) -> float:
 def _scan(text: bytes, layout: Layout) -> NDArray[Any]:
     """The columns (k, n). Raises ValueError where the text is not plain."""
     _expect(b"&" not in text and b"'" not in text)
-    block = Block(text.replace(b'"', b" "), 0, LineError, comments=False)
     chars = np.frombuffer(text, np.uint8)
-    shift = -block.offset
-    tags, quotes = np.flatnonzero(chars == ord("<")) + shift, np.flatnonzero(chars == ord('"')) + shift
+    quoted = chars == ord('"')
+    # A quote less two is a blank, which is what ends a number for the scanner.
+    block = Block((chars - quoted.view(np.uint8) * np.uint8(2)).tobytes(), 0, LineError, comments=False)
+    tags, quotes = np.flatnonzero(chars == ord("<")) - block.offset, np.flatnonzero(quoted) - block.offset
+    empty_tags = np.count_nonzero((chars[:-1] == ord("/")) & (chars[1:] == ord(">")))
     opening, closing = (_starts_with(block, tags, f"<{slash}{layout.tag}") for slash in ("", "/"))
     starts, values, ends = tags[opening], quotes[::2] + 1, quotes[1::2]
     _expect((opening | closing).all() and len(values) == len(ends) and len(starts) > 0)
     _expect((block.chars[starts + 1 + len(layout.tag)] <= SPACE).all())
-    _expect(text.count(b"/>") + np.count_nonzero(closing) == len(starts) and values.min(initial=9) > 8)
+    _expect(empty_tags + np.count_nonzero(closing) == len(starts) and values.min(initial=9) > 8)
     # The bytes before a value are a blank, its name, "=" and the quote.
     before = block.eights[values - 8]
     _expect((before >> 48 == int.from_bytes(b"= ", "little")).all())

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from viewer.formats.markup import parsing
 from viewer.formats.threemf.model import Model
 from viewer.formats.threemf.rows import Rows
@@ -74,7 +76,7 @@ class _Stream:
         if ended or not taken:
             self._list = None
         if taken:
-            self._lines_passed += run.count(b"\n")
+            self._lines_passed += int(np.count_nonzero(np.frombuffer(run, np.uint8) == ord("\n")))
         return stop if taken else start
 
     def _feed(self, text: bytes) -> None:
