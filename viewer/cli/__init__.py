@@ -1,5 +1,7 @@
 """The command line: arguments in, JSON out. Each command's module is imported only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -13,6 +15,10 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        # The process is ours. Searching the libraries' objects for cycles costs a fifth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from viewer.formats.limits import check_depth
 from viewer.formats.notices import PARENT_GONE, PART_GONE, notice
-from viewer.formats.scene_file.placement import placements, rgba_of
+from viewer.formats.scene_file.placement import colors_of, placements
 from viewer.formats.scene_file.schema import SHAPE_KEYS, Entry
 from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import IDENTITY
@@ -81,7 +81,7 @@ class Layout:
         }
         matrices, visible, colors, instances = columns.values()
         counts = np.diff([*self.firsts, len(self._names)]).astype(np.int64)
-        paints = np.repeat(np.reshape([rgba_of(paint) for paint in self._paints], (-1, 4)), counts, axis=0)
+        paints = np.repeat(colors_of(self._paints), counts, axis=0)
         np.copyto(colors, paints, where=~np.isnan(paints))
         scene.notices += notice(PART_GONE, self._apply_edits(columns)) + notice(PARENT_GONE, self._orphans)
         owners = [entry for entry in self.entries if not entry.inline]
@@ -173,5 +173,5 @@ class Layout:
                 if edit.visible is not None:
                     columns["visible"][number] = edit.visible
                 if edit.color is not UNSET:
-                    columns["colors"][number] = rgba_of(edit.color)
+                    columns["colors"][number] = colors_of([edit.color])[0]
         return lost
