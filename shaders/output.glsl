@@ -3,6 +3,7 @@ layout(location = 0) out vec4 out_color;
 layout(location = 1) out vec4 out_number;
 
 void emit(vec3 light, float opacity, float object) {
+    opacity = clamp(opacity, 0.04, 1.0);  // the clearest glass is hit, so it never quite vanishes
     vec3 shown = srgb_from_linear(light);
 #if defined(SILHOUETTE)
     out_color = vec4(0.0, 1.0, 0.0, 0.0);

@@ -13,10 +13,14 @@ from viewer.drawing.pieces import Geometry, Look
 from viewer.drawing.placements import Placements
 from viewer.drawing.programs import Owner, Programs, set_uniforms
 from viewer.drawing.view import BLOCK_BYTES, View
-from viewer.geometry.arrays import Floats, Ints, Pixel
+from viewer.geometry.arrays import Floats, Ints, Pixel, Size
+from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
+from viewer.scene.style import Style
 
 _CLIP_DISTANCE0 = 0x3000
+_DEEP = 1000
+"""Picture heights, past which a step of the depth buffer nears the width of a pixel."""
 _MANY_LINES = 100_000
 
 
@@ -56,6 +60,16 @@ class Painter(Owner):
             if (buffers := self._buffers[id(pool.geometry.attributes)]).geometry is not pool.geometry:
                 buffers.reorder(pool.geometry)
         self.layout = layout
+
+    def view_of(self, camera: Camera, size: Size, style: Style) -> View:
+        """A view of the scene as it stands now, with the table brought up to date for it."""
+        view, table = View(self.scene, camera, size, style), self.table
+        table.update(view)
+        if not view.perspective and view.far - view.near > _DEEP * view.unit:
+            view.narrow_to(
+                table.centres[:, table.drawn], table.radii[table.drawn], table.origin, table.length
+            )
+        return view
 
     def buffers_for(self, geometry: Geometry) -> Buffers:
         return Buffers(self.ctx, geometry, self._rows, self._scratch)

@@ -67,15 +67,21 @@ class Placements(Owner):
         volumes = (axes[0] * np.cross(axes[1], axes[2], axis=0)).sum(axis=0)
         # The largest row sum of this product bounds the square of the largest stretch.
         stretches = np.abs(np.einsum("ikn,jkn->ijn", axes, axes)).sum(axis=1).max(axis=0)
+        flat = np.flatnonzero(np.abs(volumes) <= 1e-12 * stretches**1.5)
+        axes[..., flat], volumes[flat] = _thickened(axes[..., flat].T).T, 1
         colors = scene.colors[objects]
         own = ~np.isnan(colors[:, 0])
         paints = np.zeros((len(objects), 4), np.float32)
-        paints[:, 0], paints[:, 1], paints[:, 2] = -1, np.where(own, colors[:, 3], 1), objects + 1
+        paints[:, 0], paints[:, 1], paints[:, 2] = (
+            -1,
+            np.where(own, colors[:, 3], 1),
+            objects + 1,
+        )
         paints[own, 0] = packed(colors[own])
         with np.errstate(over="ignore"):
             self.rows[objects, :3, :3], self.rows[objects, 3] = axes.T, paints
             self.radii[objects] = np.sqrt(stretches)
-        self.drawn[objects], self.mirrored[objects] = scene.shown[objects] & (volumes != 0), volumes < 0
+        self.drawn[objects], self.mirrored[objects] = scene.shown[objects] & (stretches > 0), volumes < 0
         self.translucent[objects] = paints[:, 1] < 1
         self._shift(objects)
         lines = [objects.min() // _ROWS_ACROSS, objects.max() // _ROWS_ACROSS]
@@ -86,3 +92,10 @@ class Placements(Owner):
         with np.errstate(over="ignore"):
             centres = ((self._world_centres[objects] - self.origin) / self.length).astype(np.float32)
         self.rows[objects, :3, 3], self.centres[:, objects] = centres, centres.T
+
+
+def _thickened(matrices: Floats) -> Floats:
+    """A flattened object is hit, so it gets an inverse, and a front that lies before its back."""
+    left, stretches, right = np.linalg.svd(np.nan_to_num(matrices))
+    stretches[:, 2] = 1e-4 * stretches[:, 1] * np.linalg.det(left) * np.linalg.det(right)
+    return left * stretches[:, None] @ right

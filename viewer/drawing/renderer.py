@@ -13,7 +13,6 @@ from viewer.drawing.picture import Picture
 from viewer.drawing.planning import plan_frame
 from viewer.drawing.programs import Programs
 from viewer.drawing.stage import Stage
-from viewer.drawing.view import View
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -78,7 +77,7 @@ class Renderer:
         self._put_off = (selection, hover) != self._chosen and not self._put_off
         self._chosen, idle = (selection, hover), not (fresh or moving or self._put_off)
         if fresh:
-            self._key, self._work = key, self._steps(painter, scene, camera, size, style, moving)
+            self._key, self._work = key, self._steps(painter, camera, size, style, moving)
         if fresh or idle:
             self._advance(started + _SLICE_SECONDS, must_show=fresh)
         assert self._shown is not None
@@ -105,11 +104,10 @@ class Renderer:
         self._work = None
 
     def _steps(
-        self, painter: Painter, scene: Scene, camera: Camera, size: Size, style: Style, moving: bool
+        self, painter: Painter, camera: Camera, size: Size, style: Style, moving: bool
     ) -> Iterator[bool]:
         """Ever better pictures of one view. Yields True when one is ready, and False at a pause."""
-        view, budget = View(scene, camera, size, style), self._pacing.budget
-        painter.table.update(view)
+        view, budget = painter.view_of(camera, size, style), self._pacing.budget
         if moving or (
             painter.layout.ranges is not None and painter.layout.elements > max(_AT_ONCE, 8 * budget)
         ):

@@ -7,7 +7,6 @@ from viewer.drawing.painter import Painter
 from viewer.drawing.picture import Picture
 from viewer.drawing.planning import plan_frame
 from viewer.drawing.programs import Owner, Programs
-from viewer.drawing.view import View
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
@@ -19,8 +18,7 @@ def draw_still(target: moderngl.Framebuffer, scene: Scene, camera: Camera, style
         programs = owner.own(Programs(target.ctx))
         painter = owner.own(Painter(programs, scene, lay_out(scene, style)))
         list(painter.upload(painter.layout))
-        view = View(scene, camera, target.size, style)
-        painter.table.update(view)
+        view = painter.view_of(camera, target.size, style)
         plan = plan_frame(painter, view)
         picture = owner.own(Picture(programs, target.size))
         list(picture.draw(painter, view, plan))

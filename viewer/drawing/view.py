@@ -113,6 +113,16 @@ class View:
         inside += (planes[:, 3:] + 1e-5 * np.abs(planes[:, 3:])).astype(np.float32)
         return inside.min(axis=0) >= -1.001 * radii
 
+    def narrow_to(self, centres: Floats, radii: Floats, origin: Floats, length: float) -> None:
+        """Spend an orthographic view's depth buffer on those spheres alone that are in the picture."""
+        seen = self.sees(centres, radii, origin, length)
+        if seen.any():
+            depths = along(self.camera.basis[2], centres[:, seen]).astype(np.float64)
+            reach = 1.01 * radii[seen] + 1e-5 * np.abs(depths) + self.unit / length
+            start = self.camera.basis[2] @ (origin - self.camera.eye)
+            self.near = max(self.near, start + (depths - reach).min() * length)
+            self.far = min(self.far, start + (depths + reach).max() * length)
+
     def pixels_per_length(self, centres: Floats, origin: Floats, length: float) -> Floats:
         """How many pixels one `length` covers at each of `centres` (3, n)."""
         w = (self.clip_from_seen()[3] @ self.seen_from(origin, length)).astype(np.float32)

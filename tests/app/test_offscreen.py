@@ -1,0 +1,65 @@
+import subprocess
+import sys
+
+import moderngl
+import numpy as np
+import pytest
+from PIL import Image
+
+import viewer
+from tests.drawing.pictures import SIZE, assembly, hues_in
+from viewer.app.offscreen import GraphicsError, offscreen, render, save_picture
+from viewer.formats.atomic import SaveError
+
+
+def test_pictures_repeat_and_leave_another_context_alone():
+    first = render(assembly(), size=SIZE)
+    assert (first.shape, first.dtype) == ((160, 240, 3), np.uint8)
+    with offscreen((3, 2)) as screen:
+        assert (render(assembly(), size=SIZE) == first).all()
+        screen.framebuffer.clear(1, 0, 0)
+        assert (screen.read() == (255, 0, 0)).all()
+
+
+@pytest.mark.parametrize("size", [(1, 1), (7, 301)])
+def test_an_empty_scene_is_all_background(size):
+    scene = viewer.Scene()
+    assert (hues_in(render(scene, size=size)) == -1).all()
+    scene.add(viewer.Mesh(np.full((3, 3), np.nan), [[0, 1, 2]]))
+    scene.add(viewer.Mesh(np.empty((0, 3))))
+    scene.add(name="group")
+    assert (render(scene, size=size) == render(viewer.Scene(), size=size)).all()
+
+
+@pytest.mark.parametrize("size", [(0, 5), (5.5, 5), (5,), (100_000, 1), (16_000, 16_000)])
+def test_a_bad_size_is_refused(size):
+    with pytest.raises(ValueError, match="size"):
+        render(viewer.Scene(), size=size)
+
+
+def test_missing_opengl_says_what_still_works(monkeypatch):
+    def refuse(*_, **__):
+        raise Exception("libEGL.so.1 not loaded")
+
+    monkeypatch.setattr(moderngl, "create_context", refuse)
+    with pytest.raises(GraphicsError, match=r"OpenGL 3\.3.*pick and cast still work"):
+        render(viewer.Scene())
+
+
+def test_drawing_needs_no_display_and_no_numba():
+    code = (
+        "import os, sys, viewer; os.environ.pop('DISPLAY', None); scene = viewer.Scene();"
+        "scene.add(viewer.Sphere()); viewer.render(scene); assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_saved_picture_reads_back_and_never_replaces_a_source(tmp_path):
+    pixels, path = np.random.default_rng(0).integers(0, 256, (5, 7, 3), np.uint8), tmp_path / "view.PNG"
+    save_picture(pixels, path)
+    with pytest.raises(SaveError):
+        save_picture(pixels[:1], path, [path])
+    with pytest.raises(SaveError, match=r"\.png"):
+        save_picture(pixels, tmp_path / "view.stl")
+    with Image.open(path) as image:
+        assert (np.array(image) == pixels).all()
