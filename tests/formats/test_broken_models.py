@@ -78,6 +78,10 @@ def test_what_is_only_declared_is_never_allocated(tmp_path):
         "list.ply": (binary.replace(b"uchar int", b"uint int")[:-13] + b"\xff" * 16, "cut short"),
         "text.ply": (models.as_ply(OUTLINE, []).replace(b"vertex 6", b"vertex 2000000000"), "cut short"),
         "wide.ply": (wide + b"0\n" * 99_999, "not the vertex"),
+        "blanks.ply": (
+            b"ply\nformat ascii 1.0\ncomment unit" + b" " * 10**6 + b".\nend_header\n",
+            "no vertices",
+        ),
         "a.stl": (b" " * 80 + b"\xff" * 4 + bytes(50), "cut short"),
         "a.off": (b"OFF\n2000000000 2000000000 0\n0 0 0\n", "cut short"),
         "size.off": (b"OFF\n1 1 0\n0 0 0\n2000000000 0 0 0\n", "lacks"),

@@ -14,6 +14,7 @@ UNTIDY = {
     "CR": lambda text: text.replace(b"\n", b"\r"),
     "tabs": lambda text: text.replace(b" ", b"\t"),
     "padding": lambda text: b"\n " + text.replace(b" ", b"   ").replace(b"\n", b" \n\n\t"),
+    "no-break spaces": lambda text: text.replace(b"t ", b"t\xc2\xa0").replace(b"1 ", b"1\xc2\xa0"),
     "upper case": bytes.upper,
     "lower case": bytes.lower,
     "decimal commas": lambda text: text.replace(b".", b","),

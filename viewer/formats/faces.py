@@ -15,7 +15,7 @@ from viewer.scene.mesh import Attribute, Labels, Mesh
 from viewer.scene.mesh_arrays import first_stray_index
 from viewer.scene.scene import Z_UP, Scene
 
-_UNIT = re.compile(rb"\bunits?[ \t]*[=: ][ \t]*([a-z]+)|This file uses ([a-z]+) as units", re.IGNORECASE)
+_UNIT = re.compile(rb"\bunits?[ \t=:]+([a-z]+)|This file uses ([a-z]+) as units", re.IGNORECASE)
 _UNITS = {"millimeter": "mm", "centimeter": "cm", "meter": "m", "inch": "in", "inches": "in", "feet": "ft"}
 
 

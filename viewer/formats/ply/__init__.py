@@ -27,7 +27,7 @@ _RESTARTS = (-1, 2**32 - 1)
 _CORNERS = ("vertex_indices", "vertex_index")
 # The format has no convention of its own. These programs sign their files, and write them with Z up.
 _Z_UP_PROGRAMS = re.compile(rb"Blender|CloudCompare|Rhino|Metashape|RealityCapture", re.IGNORECASE)
-_TEXTURE_FILE = re.compile(rb"comment\s+TextureFile\s+(.+)", re.IGNORECASE)
+_TEXTURE_FILE = re.compile(rb"comment[ \t]+TextureFile[ \t]+(\S.*)", re.IGNORECASE)
 
 
 def read(path: Path) -> Scene:

@@ -13,6 +13,7 @@ _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian":
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
 _TYPES |= {"float": "f4", "double": "f8"}
 _TYPES |= {np.dtype(code).name: code for code in (*_TYPES.values(), "i8", "u8")}
+_BLANKS = re.compile(rb"\xc2\xa0|\0")
 _LINE = re.compile(rb"([^\r\n]*)(\r\n|\r|\n|$)")
 
 
@@ -43,7 +44,7 @@ def read_header(file: TextFile) -> Header:
         raise ValueError('it does not start with "ply", so it is not a PLY model')
     header, has_format, line_end = Header(), False, b""
     for number, line in enumerate(_LINE.finditer(file.head), 1):
-        words = line[1].decode("latin-1").lower().split()
+        words = _BLANKS.sub(b" ", line[1]).decode("latin-1").lower().split()
         if words[:1] == ["end_header"]:
             if not has_format:
                 raise LineError("the header names no format", number)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.scanning.block import SPACE, Block
+from viewer.formats.scanning.block import SPACE, Block, keyword
 from viewer.formats.scanning.rounding import nearest_floats
 from viewer.geometry.arrays import Bools, Floats, Ints
 
@@ -40,7 +40,10 @@ def read_floats(block: Block, starts: Ints) -> Floats:
     values, certain = nearest_floats(mantissas, exponents)
     values.view(np.uint64)[:] |= negative.astype(np.uint64) << 63
     if not (plain := plain & certain).all():
-        values[~plain] = [_unusual_float(block, start) for start in starts[~plain].tolist()]
+        values[~plain] = np.nan
+        # Scanners write "nan" for each spot that they missed, which may be most.
+        rest = np.flatnonzero(~plain)[block.keywords(first[~plain]) != keyword("nan")]
+        values[rest] = [_unusual_float(block, start) for start in starts[rest].tolist()]
     return values
 
 
