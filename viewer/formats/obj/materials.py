@@ -22,8 +22,6 @@ _OPTION = re.compile(
     r"|-(blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(\S+)\s+",
     re.IGNORECASE,
 )
-# A map in which more than this share of the texels is half clear is translucent, not a cut-out.
-_SOFT_SHARE = 0.25
 
 
 class Definition(NamedTuple):
@@ -136,7 +134,7 @@ class _Maker:
             pixels = np.full_like(mask, 255) if base is None else base
             if base is not mask:
                 pixels = self._images.with_alpha(pixels, alpha)
-            self._cut_outs[key] = pixels, bool(np.mean((alpha > 16) & (alpha < 240)) > _SOFT_SHARE)
+            self._cut_outs[key] = pixels, not Texture(pixels).is_cut_out
         return self._cut_outs[key]
 
 
