@@ -83,6 +83,17 @@ def test_measuring_a_3_4_5_triangle_by_clicks_near_its_corners(label, corners, k
     )
 
 
+def test_a_wall_is_measured_under_the_cursor_even_beside_an_edge(user):
+    user.scene["front"].transform = scaling((1, 1, 0.25))
+    user.editor.camera = viewer.Camera((6, 0, 8), (0, 0, 0), ortho_height=6)
+    user.choose("Wall thickness")
+    user.click(start := user.pixel_of(0.96, 0.3, 0.25))
+    user.drag(start, (start[0], 330), user.pixel_of(0.96, -0.97, 0.25))
+    reading = user.editor.tools.measure.readings()[0]
+    assert reading.values == {"thickness": 0.5}
+    assert reading.strokes[0][0] == pytest.approx((0.96, -0.97, 0.25), abs=0.01)
+
+
 def test_points_on_a_line_give_a_message_and_no_circle(user):
     user.choose("Circle")
     for x in (300, 400, 500):

@@ -110,14 +110,14 @@ class Loop:
             self._fit(screen)
         imgui.backends.glfw_new_frame()
         context.begin_frame()
-        editor.attempt(lambda: interface.gizmo.update(editor))
+        editor.attempt(interface.update_gizmo)
         self._events.dispatch()
         editor.attempt(editor.update)
         wanted_screenshot, editor.screenshot_to = editor.screenshot_to, None
         if not wanted_screenshot:
             interface.draw_panels()
             editor.attempt(editor.update)
-        interface.draw_marks(screen)
+        editor.attempt(lambda: interface.draw_marks(screen))
         self._draw_scene(whole=bool(wanted_screenshot))
         context.paint()
         if wanted_screenshot:

@@ -171,9 +171,11 @@ class Editor:
         """Show an error and go on, so that no work is lost to it."""
         if isinstance(error, LoadError | SaveError) and not prefix:
             self.prompts.problem(str(error))
-        else:
+            return
+        text = f"{prefix}{type(error).__name__}: {error}"
+        if all(message.text != text for message in self.prompts.messages):
             traceback.print_exception(error)
-            self.prompts.problem(f"{prefix}{type(error).__name__}: {error}")
+            self.prompts.problem(text)
 
     def update(self) -> None:
         """Catch up with finished jobs, waiting clicks and changes to the scene."""
@@ -214,6 +216,7 @@ def _prepared_picker(scene: Scene) -> "Picker":
 
     picker = Picker(scene)
     picker.prepare()
+    _ = scene.paths  # the first readout would otherwise wait for them
     return picker
 
 

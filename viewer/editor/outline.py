@@ -1,6 +1,7 @@
 """The rows of the outliner: which objects are listed, and in what order."""
 
 import unicodedata
+from contextlib import suppress
 from functools import cached_property
 
 from viewer.scene.scene import Scene
@@ -22,7 +23,7 @@ class Outline:
             set(range(len(scene))) if len(scene) <= _UNFOLDED_UP_TO else set(scene.children_of(-1))
         )
         self.scroll_to: int | None = None
-        """An object that the list should bring into view."""
+        """A row that the list should bring into view."""
         self._rows: list[int] | None = None
 
     @property
@@ -33,7 +34,7 @@ class Outline:
         return self._rows
 
     def search(self, query: str) -> None:
-        self.query, self._rows = query, None
+        self.query, self._rows, self.scroll_to = query, None, 0
 
     def toggle(self, number: int) -> None:
         self.unfolded ^= {number}
@@ -45,7 +46,8 @@ class Outline:
             if ancestor not in self.unfolded:
                 self.toggle(ancestor)
             ancestor = int(self.scene.parents[ancestor])
-        self.scroll_to = number
+        with suppress(ValueError):  # it does not match the query
+            self.scroll_to = self.rows.index(number)
 
     @cached_property
     def _names(self) -> list[str]:

@@ -66,7 +66,7 @@ class Overlay:
             editor.size,
             editor.selection.mode,
         )
-        snapping = editor.tool.snaps and (editor.tools.snapping, *editor.tools.snap_to)
+        snapping = editor.tool.snaps and editor.tool.snap_kinds
         return self._hover.get((pointer.pixel, snapping, *state), self._find_hover)
 
     def explanation(self) -> "Explanation | None":

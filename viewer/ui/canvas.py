@@ -26,7 +26,7 @@ class Canvas:
         self._unit = screen.interface_scale
 
     def draw(self, marks: Iterable[Mark]) -> None:
-        for mark in marks:
+        for mark in sorted(marks, key=lambda mark: isinstance(mark, Spots)):  # no line crosses a label
             points = np.reshape(mark.points, (-1, 3))
             if isinstance(mark, Stroke) and len(points) > 1:
                 self._stroke(mark, points)
@@ -66,7 +66,8 @@ class Canvas:
             opacity = 0.35 if spots.dimmed is not None and spots.dimmed[index] else 1.0
             self._glyph(spots.glyph, x, y, (*colour[:3], colour[3] * opacity))
             if spots.labels and len(shown) <= _MOST_LABELS:
-                self._label(spots.labels[index], x, y, colour, opacity)
+                # The cursor's own label goes higher, clear of that of a landmark under it.
+                self._label(spots.labels[index], x, y - em(1.4) * (spots.role == "hover"), colour, opacity)
 
     def _glyph(self, glyph: Glyph, x: float, y: float, colour: theme.Rgba) -> None:
         if glyph in _POLYGONS:

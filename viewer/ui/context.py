@@ -17,6 +17,7 @@ def imgui_context() -> Iterator[None]:
     io = imgui.get_io()
     io.set_ini_filename("")
     io.config_input_text_cursor_blink = False  # an idle window draws nothing
+    io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
     imgui.backends.opengl3_init("#version 330 core")
     token = widgets.fonts.set(Fonts())
     try:
@@ -33,6 +34,18 @@ def begin_frame() -> None:
     widgets.fonts.get().load_wanted()
     imgui.backends.opengl3_new_frame()
     imgui.new_frame()
+
+
+@contextmanager
+def unwinding() -> Iterator[None]:
+    """Closes the windows and lists that an exception leaves open, so that the frame can go on."""
+    state = imgui.internal.ErrorRecoveryState()
+    imgui.internal.error_recovery_store_state(state)
+    try:
+        yield
+    except Exception:
+        imgui.internal.error_recovery_try_to_recover_state(state)
+        raise
 
 
 def paint() -> None:

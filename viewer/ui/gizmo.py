@@ -31,7 +31,7 @@ class Gizmo:
         self._handles = _matrix(np.eye(4))
         self.hovered = False
 
-    def update(self, editor: Editor) -> None:
+    def update(self, editor: Editor, reachable: bool) -> None:
         """Draw the handles, and turn a drag on one into a preview, and its end into one edit."""
         tool, camera = editor.tools.move, editor.camera
         wanted = editor.tool is tool and not tool.snaps and not editor.jobs.busy
@@ -41,14 +41,14 @@ class Gizmo:
             return
         im_guizmo.begin_frame()
         if im_guizmo.is_using() and not tool.dragging:
-            im_guizmo.enable(False)  # the drag was cancelled
+            im_guizmo.enable(False)  # the drag was cancelled, or began on a panel
         im_guizmo.enable(True)
         unit = float(height) / _VIEW_HEIGHT
         if not tool.dragging:
             self._handles = _matrix(np.eye(4))
         self._manipulate(camera, centre, unit, tool)
         self.hovered = im_guizmo.is_over()
-        if im_guizmo.is_using():
+        if im_guizmo.is_using() and (reachable or tool.dragging):
             if not tool.dragging:
                 editor.history.commit()
             tool.dragging = True
@@ -62,7 +62,7 @@ class Gizmo:
         im_guizmo.set_drawlist(imgui.get_background_draw_list())
         im_guizmo.set_rect(0, 0, display.x, display.y)
         im_guizmo.set_orthographic(camera.ortho_height is not None)
-        im_guizmo.set_gizmo_size_clip_space(em(13) / display.x)
+        im_guizmo.set_gizmo_size_clip_space(em(12) / display.x)
         im_guizmo.allow_axis_flip(False)
         view, projection = _view_and_projection(camera, centre, unit, display.x / display.y)
         operation = _OPERATIONS[tool.operation]

@@ -8,6 +8,7 @@ from viewer.editor.overlay import Overlay
 from viewer.ui import bars
 from viewer.ui.axes import axes_gizmo
 from viewer.ui.canvas import Canvas
+from viewer.ui.context import unwinding
 from viewer.ui.dialogs import question_dialog
 from viewer.ui.file_dialog import BuiltInDialog, NativeDialog, file_dialog
 from viewer.ui.gizmo import Gizmo
@@ -44,11 +45,24 @@ class Interface:
         """Judged by what was last on screen, so that a press right after a jump of the mouse goes right."""
         return self.takes_all_input or self._layout.covers(x, y)
 
+    def update_gizmo(self) -> None:
+        mouse = imgui.get_io().mouse_pos
+        self.gizmo.update(self._editor, reachable=not self.takes_mouse_at(mouse.x, mouse.y))
+
     def draw_panels(self) -> None:
-        editor, layout, display = self._editor, self._layout, imgui.get_io().display_size
-        gap, bar = em(0.5), imgui.get_frame_height()
-        top, bottom = bar + gap, display.y - bar - gap
+        editor, layout = self._editor, self._layout
+        bottom = imgui.get_io().display_size.y - imgui.get_frame_height() - em(0.5)
         layout.clear()
+        # A fault in a panel must leave the user able to read of it, and to save.
+        editor.attempt(lambda: self._draw_edges(bottom))
+        messages(editor, layout, bottom)
+        self._draw_prompts()
+
+    @unwinding()
+    def _draw_edges(self, bottom: float) -> None:
+        editor, layout, right = self._editor, self._layout, imgui.get_io().display_size.x
+        gap = em(0.5)
+        top = imgui.get_frame_height() + gap
         if editor.panels.shown:
             bars.menu_bar(editor, layout)
             left = bars.toolbar(editor, layout, gap, top) + gap
@@ -57,13 +71,11 @@ class Interface:
             if viewing.outliner_shown(editor):
                 outliner(editor, column)
             width = em(READOUT_WIDTH)
-            column = Column(layout, display.x - gap - width, top, width, bottom - em(6), gap)
+            column = Column(layout, right - gap - width, top, width, bottom - em(6), gap)
             self._hit_panels.draw(editor, column, self.overlay.explanation())
-            axes_gizmo(editor, layout, display.x - gap - em(3), bottom - em(3))
+            axes_gizmo(editor, layout, right - gap - em(3), bottom - em(3))
             bars.status_line(editor, layout, self.overlay.hover())
         self._sheets.draw(editor, layout)
-        messages(editor, layout, bottom)
-        self._draw_prompts()
 
     def draw_marks(self, screen: Screen) -> None:
         canvas = Canvas(screen, self._editor.camera)

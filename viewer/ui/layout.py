@@ -55,9 +55,8 @@ class Column:
         return (room - imgui.get_scroll_y()) // imgui.get_text_line_height_with_spacing()
 
     @contextmanager
-    def panel(self, title: str, leave: float = 0) -> Iterator[bool]:
-        """`leave` is the height kept free for the panels below."""
-        height = max(self._bottom - self._top - leave, imgui.get_frame_height())
+    def panel(self, title: str) -> Iterator[bool]:
+        height = max(self._bottom - self._top, imgui.get_frame_height())
         imgui.set_next_window_size_constraints((self._width, 0), (self._width, height))
         with self._layout.window(title, (self._left, self._top), flags=Flags.always_auto_resize) as unfolded:
             yield unfolded

@@ -23,8 +23,7 @@ def outliner(editor: Editor, column: Column) -> None:
         if not unfolded:
             return
         _search_row(editor)
-        rows, wanted = outline.rows, outline.scroll_to
-        scroll_to, outline.scroll_to = rows.index(wanted) if wanted in rows else None, None
+        rows, scroll_to, outline.scroll_to = outline.rows, outline.scroll_to, None
         for index in widgets.visible_rows("objects", len(rows), column.spare_lines, scroll_to):
             _row(editor, rows[index])
         if not rows:

@@ -92,7 +92,7 @@ def _help(_: Editor) -> None:
     imgui.table_next_column()
     for title, rows in groups.items():
         column = imgui.table_get_column_index()
-        if lines + len(rows) / 2 > share * (column + 1) and column + 1 < columns:
+        if lines + 0.8 * len(rows) > share * (column + 1) and column + 1 < columns:
             imgui.table_next_column()
         lines += len(rows) + 2
         widgets.text(title, theme.ACCENT)

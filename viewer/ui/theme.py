@@ -36,7 +36,8 @@ _COLOURS = {
     BAR: "menu_bar_bg",
     CLEAR: "scrollbar_bg child_bg",
     _FIELD: "frame_bg button checkbox_selected_bg",
-    _HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered scrollbar_grab",
+    _HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered",
+    _rgba("4b5466"): "scrollbar_grab",
     _LINE: "border separator",
     ACTIVE: "header header_active button_active text_selected_bg",
     ACCENT: "check_mark plot_histogram nav_cursor drag_drop_target",
@@ -50,7 +51,7 @@ _LENGTHS = {
     "grab_rounding": 3,
     "scrollbar_size": 10,
     "scrollbar_rounding": 5,
-    "grab_min_size": 6,
+    "grab_min_size": 14,
     "selectable_rounding": 3,
 }
 _SPACINGS = {

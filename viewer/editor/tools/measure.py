@@ -1,6 +1,7 @@
 """Collecting the points of a measurement."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from viewer.editor.cached import Cached
 from viewer.editor.history import Edit, assignment
@@ -11,14 +12,27 @@ from viewer.picking.anchors import anchor_of, positions_of
 from viewer.picking.measuring import KINDS, Reading, measure
 from viewer.scene.annotations import Anchor, Measurement, MeasurementKind
 
+if TYPE_CHECKING:
+    from viewer.picking.snapping import SnapKind
+
+_FACE_STEPS = {"thickness": (0,), "point_to_plane": (1,), "face_angle": (0, 1)}
+"""The clicks of each kind that choose a face."""
+
 
 class MeasureTool(Tool):
     kind: MeasurementKind = "distance"
     anchors: tuple[Anchor, ...] = ()
+    _adjusted: tuple[MeasurementKind, int] | None = None
 
     @property
     def snaps(self) -> bool:
         return True
+
+    @property
+    def snap_kinds(self) -> "frozenset[SnapKind]":
+        kind, step = self._adjusted or (self.kind, len(self.anchors))
+        # An edge or a vertex belongs to several faces, so it cannot stand for one.
+        return super().snap_kinds & {"centre"} if step in _FACE_STEPS.get(kind, ()) else super().snap_kinds
 
     @property
     def prompt(self) -> str:
@@ -85,11 +99,16 @@ class MeasureTool(Tool):
 
     def _slide(self, row: int, end: int, press: Press) -> Drag:
         measurement = self.measurements[row]
-        self.editor.click = None
-        while pixel := (yield):
-            if snap := self.snap(press.camera, pixel, press.size):
-                anchors = (*measurement.anchors[:end], anchor_of(snap.hit), *measurement.anchors[end + 1 :])
-                self.editor.history.preview(self._edit("Adjust", row, replace(measurement, anchors=anchors)))
+        anchors = list(measurement.anchors)
+        self.editor.click, self._adjusted = None, (measurement.kind, end)
+        try:
+            while pixel := (yield):
+                if snap := self.snap(press.camera, pixel, press.size):
+                    anchors[end] = anchor_of(snap.hit)
+                    adjusted = replace(measurement, anchors=tuple(anchors))
+                    self.editor.history.preview(self._edit("Adjust", row, adjusted))
+        finally:
+            self._adjusted = None
 
     def _edit(self, label: str, row: int, *measurements: Measurement) -> Edit:
         changed = (*self.measurements[:row], *measurements, *self.measurements[row + 1 :])

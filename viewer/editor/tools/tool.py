@@ -15,7 +15,7 @@ from viewer.scene.camera import Camera
 
 if TYPE_CHECKING:
     from viewer.editor.editor import Editor
-    from viewer.picking.snapping import Snap
+    from viewer.picking.snapping import Snap, SnapKind
 
 _SNAP_REACH = 8.0
 _GRAB_REACH = 12.0
@@ -29,6 +29,11 @@ class Tool:
     @property
     def snaps(self) -> bool:
         return False
+
+    @property
+    def snap_kinds(self) -> "frozenset[SnapKind]":
+        tools = self.editor.tools
+        return frozenset(tools.snap_to if tools.snapping else ())
 
     @property
     def hint(self) -> str:
@@ -59,8 +64,7 @@ class Tool:
 
         editor = self.editor
         assert editor.picker
-        kinds = frozenset(editor.tools.snap_to if editor.tools.snapping else ())
-        return snap(editor.picker, camera, pixel, size, kinds, _SNAP_REACH * editor.style.scale)
+        return snap(editor.picker, camera, pixel, size, self.snap_kinds, _SNAP_REACH * editor.style.scale)
 
     def snapped_hit(self, press: Press) -> Hit | None:
         """The spot that a click snaps to, which also becomes the one in the readout."""
