@@ -8,6 +8,7 @@ import pytest
 from tests.picking.by_hand import scene_of, sheet
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
 from viewer.picking.anchors import anchor_of, attach
+from viewer.picking.hit import hit_at
 from viewer.picking.measuring import KINDS, measure, measurement_table
 from viewer.picking.picker import Picker
 from viewer.scene.anchoring import detached
@@ -104,6 +105,22 @@ def test_point_to_plane_and_the_angle_of_faces_follow_a_stretch():
 def test_wall_thickness(place, spot):
     thickness = on(scene_of(box((2, 2, 0.01)), transform=place), "thickness", spot).values["thickness"]
     assert thickness / np.linalg.norm(place[:3, 0]) == pytest.approx(0.01, rel=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_thickness_at_a_corner_or_edge_of_a_float32_part(seed):
+    plate, place = box((2, 2, 0.25)), rotation(np.random.default_rng(seed).normal(size=3), 50)
+    scene = scene_of(Mesh(transform_points(place, plate.vertices).astype(np.float32), plate.triangles))
+    for weights in [*np.eye(3), *(0.5 - np.eye(3) / 2)]:
+        wall = Measurement("thickness", (anchor_of(hit_at(scene, 0, "triangle", 8, weights)),))
+        assert measure(Picker(scene), wall).values["thickness"] == pytest.approx(0.25, rel=1e-5)
+
+
+def test_a_thickness_follows_a_stretch():
+    scene = scene_of(box())
+    assert on(scene, "thickness", (0.1, 0.2, 0.5)).values == {"thickness": 1}
+    scene[0].transform = scaling((1, 1, 3))
+    assert on(scene, "thickness", (0.1, 0.2, 0.5)).values == {"thickness": 3}
 
 
 def test_the_view_and_other_parts_do_not_change_a_thickness():

@@ -126,6 +126,15 @@ def test_a_region_within_one_big_face_takes_its_whole_polygon(camera, through):
 
 
 @both_projections
+@pytest.mark.parametrize("through", [False, True])
+def test_a_polygons_straight_corners_are_vertices_too(camera, through):
+    corners = [(-1, -1, 0), (-0.5, -1, 0), (0.25, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0), (-1, 0, 0)]
+    scene = scene_of(Mesh(corners, [range(7)]))
+    assert len(selected(scene, camera, EVERYTHING, "vertex", through)) == 7
+    assert selected(scene, camera, pixel_of(camera, [(0, -2, 0), (0.5, 0, 0)]), "vertex", through) == {(0, 2)}
+
+
+@both_projections
 def test_a_face_that_shows_only_through_a_gap_counts(camera):
     scene = scene_of(sheet(1, z=-0.5))
     for x in (-1.5, 2.6):

@@ -57,7 +57,7 @@ def test_the_features_of_a_quad(camera, offset):
     scene = scene_of(box((2, 2, 2)))
     for kind, point in (("vertex", (1, 1, 1)), ("midpoint", (1, 0, 1)), ("centre", (0, 0, 1))):
         found = snapped(scene, camera, point, offset)
-        assert (found.kind, found.hit.point, found.hit.face) == (kind, point, 4)
+        assert (found.kind, found.hit.point, found.hit.face, found.hit.front) == (kind, point, 4, True)
         assert (found.edge is not None) == (kind == "midpoint")
     found = snapped(scene, camera, (1, 0.5, 1), (offset[0], 0))
     assert (found.kind, found.hit.point) == ("edge", pytest.approx((1, 0.5, 1)))
@@ -75,6 +75,26 @@ def test_an_edge_snap_at_a_corner_names_one_of_the_polygons_edges():
     for corner in sheet(1).vertices:
         start, end = snapped(scene_of(sheet(1)), FRONT_VIEWS[0], 1.1 * corner, kinds=["edge"]).edge
         assert np.linalg.norm(np.subtract(start, end)) == 2
+
+
+@both_projections
+def test_a_straight_corner_is_a_vertex_between_two_edges(camera):
+    corners = [
+        (-1.5, -1, 0),
+        (-0.7, -1, 0),
+        (0.3, -1, 0),
+        (1.5, -1, 0),
+        (1.5, 1, 0),
+        (-1.5, 1, 0),
+        (-1.5, 0.1, 0),
+    ]
+    scene = scene_of(Mesh(corners, [range(7)]))
+    for corner, following in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        assert snapped(scene, camera, corner, (2, 1)).hit.point == corner
+        middle = (corner + following) / 2
+        assert snapped(scene, camera, middle, (2, 1)).hit.point == pytest.approx(middle)
+    assert snapped(scene, camera, (0, -1, 0), kinds=["midpoint"]).hit.point == pytest.approx((-0.2, -1, 0))
+    assert snapped(scene, camera, (1.2, -1, 0), kinds=["edge"]).hit.point == pytest.approx((1.2, -1, 0))
 
 
 def test_a_centre_is_that_of_the_polygons_area_and_lies_on_it():

@@ -62,7 +62,7 @@ def clip(frustum: Frustum, polygon: np.ndarray, size: int) -> int:
             continue
         if lowest >= 0:
             return 0
-        kept, before = np.int64(0), size - 1
+        kept, before = 0, size - 1
         for row in range(size):
             start, end = _height(frustum, plane, polygon, before), _height(frustum, plane, polygon, row)
             if min(start, end) < 0 < max(start, end) and kept < _HALF:

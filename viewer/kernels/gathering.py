@@ -33,6 +33,8 @@ class Objects(NamedTuple):
     budgets: np.ndarray
     """How many more elements each object may give. With no rows, there is no limit."""
     cull_backfaces: bool
+    place_inside: bool
+    """Whether an element that lies wholly inside needs its corners."""
 
 
 class Batch(NamedTuple):
@@ -59,7 +61,7 @@ def gather(
     matrix: np.ndarray,
 ) -> tuple[int, int]:
     """Gather elements whose leaves reach into the frustum. Returns their count, and the heap's new size."""
-    count, placed, mirror = np.int64(0), np.int64(NO_OBJECT - 1), 1.0
+    count, placed, mirror = 0, NO_OBJECT - 1, 1.0
     limited, wants_boxes = len(objects.budgets) > 0, best_first or len(frustum.horizons) > 0
     while waiting > 0 and count + ROOM <= len(batch.objects) and waiting + ROOM <= len(heap):
         least, owner, child, side = heap[0].rank, heap[0].object, heap[0].child, heap[0].side
@@ -86,7 +88,9 @@ def gather(
                     next_child = objects.sources[_source_id(objects, next_owner)].root
             else:
                 batch.objects[count], batch.inside[count] = owner, side == INSIDE
-                _put(source, np.int64(order[at]), matrix, batch, count)
+                _put(
+                    source, np.int64(order[at]), objects.place_inside or side != INSIDE, matrix, batch, count
+                )
                 if not (objects.cull_backfaces and _faces_away(frustum, batch.corners, count, mirror)):
                     count += 1
                     if limited:
@@ -148,13 +152,14 @@ def _slot_box(matrix: np.ndarray, source: Any, planes: np.ndarray, slot: int) ->
 
 
 @inlined
-def _put(source: Any, element: int, matrix: np.ndarray, batch: Batch, row: int) -> None:
+def _put(source: Any, element: int, placed: bool, matrix: np.ndarray, batch: Batch, row: int) -> None:
     batch.elements[row], corners = element, batch.corners
     for corner in range(source.corners):
         vertex = np.int64(pointer(source.elements, np.int32)[element * source.corners + corner])
         batch.vertices[row, corner] = vertex
-        x, y, z = _apply(matrix, vertex_at(source, vertex))
-        corners[row, corner, 0], corners[row, corner, 1], corners[row, corner, 2] = x, y, z
+        if placed:
+            x, y, z = _apply(matrix, vertex_at(source, vertex))
+            corners[row, corner, 0], corners[row, corner, 1], corners[row, corner, 2] = x, y, z
 
 
 @inlined

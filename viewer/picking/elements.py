@@ -174,13 +174,11 @@ def _used_vertices(mesh: Mesh) -> Ints:
     return np.flatnonzero(used)
 
 
-def _vertex_primitives(mesh: Mesh) -> Ints | None:
-    kinds = [kind for kind in ELEMENT_KINDS if mesh.labels(kind).primitives is not None]
-    if not kinds:
-        return None
+def _vertex_primitives(mesh: Mesh) -> Ints:
     primitives = np.full(len(mesh.vertices), -1, np.int32)
-    for kind in kinds:
-        primitives[mesh.elements(kind).T] = mesh.labels(kind).primitives
+    for kind in ELEMENT_KINDS:
+        if (labels := mesh.labels(kind).primitives) is not None:
+            primitives[mesh.elements(kind).T] = labels
     return primitives
 
 

@@ -4,12 +4,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.arrays import Ints
 from viewer.geometry.runs import ranges, starts_of
 from viewer.scene.mesh import Mesh
 from viewer.scene.scene import Scene
 
-_NEXT, _AFTER_NEXT = [1, 2, 0], [2, 0, 1]
 _first_rows: WeakKeyDictionary[Mesh, Ints] = WeakKeyDictionary()
 _scene_faces: WeakKeyDictionary[Scene, "SceneFaces"] = WeakKeyDictionary()
 
@@ -66,6 +65,15 @@ def scene_faces(scene: Scene) -> SceneFaces:
     return _scene_faces[scene]
 
 
+def polygon_sizes(scene: Scene, objects: Ints, triangles: Ints) -> Ints:
+    """How many triangles the polygon of each has."""
+    faces = scene_faces(scene)
+    offsets, sizes = faces.offsets[scene.shape_ids[objects]], np.ones(len(objects), np.int32)
+    grouped = np.flatnonzero(offsets >= 0)
+    sizes[grouped] = faces.sizes[offsets[grouped] + triangles[grouped]]
+    return sizes
+
+
 def polygon_keys(scene: Scene, keys: Ints) -> tuple[Ints, Ints]:
     """For a face selection's keys: the key of each touched polygon's first triangle, and how many it has."""
     faces = scene_faces(scene)
@@ -89,35 +97,3 @@ def polygon_rows(mesh: Mesh, polygons: Ints) -> tuple[Ints, Ints]:
     firsts = first_rows(mesh)[polygons]
     counts = first_rows(mesh)[polygons + 1] - firsts
     return ranges(firsts, counts), np.repeat(np.arange(len(polygons)), counts)
-
-
-def outline_edges(mesh: Mesh, triangles: Ints) -> Bools:
-    """Which edges (n, 3) are their polygon's own, and no diagonals. Edge k runs from corner k to k + 1."""
-    rows, owners = polygon_rows(mesh, np.unique(polygons_of(mesh, triangles)))
-    # Numbered apart for each polygon, a diagonal is the only edge that also runs the other way.
-    starts = np.unique(owners[:, None] << 32 | mesh.triangles[rows], return_inverse=True)[1].reshape(-1, 3)
-    ends, asked = starts[:, _NEXT], np.searchsorted(rows, triangles)
-    reversed_edges = np.sort((ends << 32 | starts).ravel())
-    edges = starts[asked] << 32 | ends[asked]
-    return np.searchsorted(reversed_edges, edges) == np.searchsorted(reversed_edges, edges, side="right")
-
-
-def centre_weights(mesh: Mesh, triangles: Ints) -> Floats:
-    """The weights (n, 3) in each triangle of its polygon's centre of area. Outside it, one is negative."""
-    rows, owners = polygon_rows(mesh, np.unique(polygons_of(mesh, triangles)))
-    starts, asked = np.flatnonzero(np.diff(owners, prepend=-1)), np.searchsorted(rows, triangles)
-    corners = mesh.vertices[mesh.triangles[rows]].astype(np.float64)
-    corners -= corners[starts[owners], :1]
-    normals = _cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    areas = np.hypot.reduce(normals, axis=1, keepdims=True)
-    sums = np.add.reduceat(np.hstack([areas * corners.mean(axis=1), areas, normals]), starts)[owners[asked]]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        spokes = corners[asked] - (sums[:, :3] / sums[:, 3:4])[:, None]
-        # Seen along the polygon's mean normal, so that a warped quad has a centre too.
-        weights = np.einsum("nki,ni->nk", _cross(spokes[:, _NEXT], spokes[:, _AFTER_NEXT]), sums[:, 4:])
-        return weights / weights.sum(axis=1, keepdims=True)
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
-    # np.cross takes several times longer on the few rows under a cursor.
-    return a[..., _NEXT] * b[..., _AFTER_NEXT] - a[..., _AFTER_NEXT] * b[..., _NEXT]

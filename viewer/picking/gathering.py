@@ -50,7 +50,13 @@ def catalogue_of(scene: Scene, kind: ElementKind) -> Catalogue:
 
 
 def batches(
-    sight: Sight, kind: ElementKind, *, best_first: bool, spheres: bool = False, budgets: Ints = UNLIMITED
+    sight: Sight,
+    kind: ElementKind,
+    *,
+    best_first: bool,
+    spheres: bool = False,
+    budgets: Ints = UNLIMITED,
+    place_inside: bool = True,
 ) -> Iterator[tuple[Batch, float]]:
     """Ever larger batches of the elements in or near a sight, each with the least rank still to come."""
     scene, catalogue = sight.picker.scene, catalogue_of(sight.picker.scene, kind)
@@ -62,7 +68,8 @@ def batches(
     top["centre"][0, :3] = tree.centre
     columns = scene.world_from_object, scene.shown, scene.shape_ids
     culls = sight.culls and kind == "triangle"
-    objects = Objects(top, *columns, source_ids, catalogue.scales, catalogue.sources, budgets, culls)
+    shapes = source_ids, catalogue.scales, catalogue.sources
+    objects = Objects(top, *columns, *shapes, budgets, culls, place_inside)
     heap, matrix, waiting, size = np.empty(1024, WAITING), np.empty((3, 4)), 1, _FIRST_BATCH
     heap[0] = -np.inf if best_first else 0, NO_OBJECT, tree.root, CROSSING
     while waiting:

@@ -55,7 +55,7 @@ def select_region(
     high = np.minimum(high, pixels.max(axis=0) - _TRIM_PIXELS)
     if not (low < high).all():
         return Selection(mode)
-    selection = Sweep(Sight(picker, camera, size, low, high, outline=pixels), mode, through).run()
+    selection = Sweep(Sight(picker, camera, size, low, high, outline=pixels), mode, bool(through)).run()
     return whole_faces(picker.scene, selection) if mode == "face" else selection
 
 

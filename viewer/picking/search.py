@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from viewer.geometry.arrays import Floats, Ints, Pixel, Size
+from viewer.geometry.arrays import Bools, Floats, Ints, Pixel, Size
 from viewer.kernels.gathering import Batch
 from viewer.picking.gathering import batches
 from viewer.picking.hit import Hit, hit_at
+from viewer.picking.polygon_parts import edge_weights
 from viewer.picking.sight import CORNER_COUNTS, Sight
 from viewer.scene.camera import Camera
 from viewer.scene.mesh import ElementKind
@@ -100,14 +101,13 @@ def at_corners(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
     return rows, np.eye(3)[corners]
 
 
-def all_edges(batch: Batch, kind: ElementKind) -> tuple[Ints, Ints]:
-    """The rows and the first corners of every edge."""
-    count = 3 if kind == "triangle" else 1
-    return np.divmod(np.arange(len(batch.objects) * count), count)
+def all_edges(batch: Batch, kind: ElementKind) -> Bools:
+    """A mask with a row for each element, and a column for each of its edges."""
+    return np.ones((len(batch.objects), 3 if kind == "triangle" else 1), bool)
 
 
 def along_lines(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
-    return along_edges(sight, batch, *all_edges(batch, kind))
+    return along_edges(sight, batch, *np.nonzero(all_edges(batch, kind)))
 
 
 def along_edges(sight: Sight, batch: Batch, rows: Ints, firsts: Ints) -> Proposal:
@@ -135,9 +135,3 @@ def along_edges(sight: Sight, batch: Batch, rows: Ints, firsts: Ints) -> Proposa
     shares = (enters + shares * (leaves - enters)).ravel()
     kept = np.repeat(kept, len(_STEPS_PIXELS))
     return rows[kept], edge_weights(firsts[kept], shares)
-
-
-def edge_weights(firsts: Ints, shares: Floats | float) -> Floats:
-    weights, spots = np.zeros((len(firsts), 3)), np.arange(len(firsts))
-    weights[spots, firsts], weights[spots, (firsts + 1) % 3] = 1 - shares, shares
-    return weights

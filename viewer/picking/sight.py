@@ -24,7 +24,7 @@ _ON_SURFACE_PIXELS = 0.02
 """How far under a surface a point or a line may lie, and still be on it."""
 _HORIZON_PIXELS = 8.0
 """How deep one can see into a gap that is narrower than a pixel."""
-_GRID_OFFSET = np.array([0.0137, 0.0291])
+_GRID_OFFSET = np.array([0.00137, 0.00291])
 """Keeps the survey's rays off edges with round coordinates, where a hidden face would tie."""
 _NO_OUTLINE, _NO_CELLS = np.empty((0, 2)), np.empty((0, 0), np.int32)
 
@@ -74,7 +74,7 @@ class Sight:
         rounding = 2 * ROUNDING * (max(map(abs, camera.eye)) + max(abs(near), abs(far)))
         self.frustum = Frustum(
             perspective, pixel, float(near), float(far), np.array(planes, np.float64), rounding,
-            outline, *corner.tolist(), *cells, np.empty((0, 0)), 0.0,
+            outline, float(corner[0]), float(corner[1]), *cells, np.empty((0, 0)), 0.0,
         )  # fmt: skip
 
     def pixel_size(self, depth: float | Floats) -> float | Floats:
@@ -90,19 +90,8 @@ class Sight:
         """
         attempt, weights = (where, np.empty((len(rows), 3))) if isinstance(where, int) else (GIVEN, where)
         places, count = np.empty((len(rows), 4)), CORNER_COUNTS[kind]
-        facing = facing or self.culls
-        find_spots(
-            self.frustum,
-            batch.corners,
-            batch.inside,
-            count,
-            rows,
-            attempt,
-            facing,
-            weights,
-            places,
-            self._scratch,
-        )
+        elements = batch.corners, batch.inside, count, rows
+        find_spots(self.frustum, *elements, attempt, facing or self.culls, weights, places, self._scratch)
         return weights, places
 
     def sees(
@@ -126,8 +115,8 @@ class Sight:
             seen[seen] = behind <= _ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + rounding
         return seen
 
-    def survey(self) -> tuple[Ints, Ints]:
-        """Cast a ray through each pixel, after which walks pass over what lies well behind all they hit.
+    def survey(self, hide: bool = True) -> tuple[Ints, Ints]:
+        """Cast a ray through each pixel, after which, with `hide`, walks pass over what lies well behind.
 
         Returns the objects and triangles that were hit within the outline.
         """
@@ -136,10 +125,11 @@ class Sight:
         pixels = np.empty((rows + 1, columns + 1, 2))
         pixels[..., 0], pixels[..., 1] = left + np.arange(columns + 1), top + np.arange(rows + 1)[:, None]
         hits = self.picker.pick_many(self.camera, self.size, pixels.reshape(-1, 2))
-        depths = hits.depth.reshape(rows + 1, columns + 1)
-        depths = np.maximum(depths[1:], depths[:-1])
-        depths = np.maximum(depths[:, 1:], depths[:, :-1])
-        self.frustum = frustum._replace(horizons=depths + _HORIZON_PIXELS * self.pixel_size(depths))
+        if hide:
+            depths = hits.depth.reshape(rows + 1, columns + 1)
+            depths = np.maximum(depths[1:], depths[:-1])
+            depths = np.maximum(depths[:, 1:], depths[:, :-1])
+            self.frustum = frustum._replace(horizons=depths + _HORIZON_PIXELS * self.pixel_size(depths))
         inside = np.zeros((rows + 1, columns + 1), bool)
         if len(frustum.outline):
             uncrossed = np.diff(np.diff(frustum.crossed, axis=0), axis=1) == 0

@@ -1,17 +1,18 @@
 """Drawing the cursor to a vertex, an edge, an edge's midpoint or a face's centre that can be seen."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
-from viewer.geometry.arrays import Floats, Ints, Pixel, Size, Triple
+from viewer.geometry.arrays import Floats, Ints, Pixel, Size, Triple, as_triple
+from viewer.geometry.spots import world_point
 from viewer.geometry.transforms import transform_points
 from viewer.kernels.gathering import Batch
-from viewer.picking.elements import by_mesh
-from viewer.picking.faces import centre_weights, face_triangles, has_polygons, outline_edges
+from viewer.picking.faces import face_triangles, has_polygons
 from viewer.picking.hit import Hit, hit_at
+from viewer.picking.polygon_parts import PolygonParts, edge_weights, parts_by_mesh
 from viewer.picking.search import (
     POINT_REACH,
     Proposal,
@@ -19,7 +20,6 @@ from viewer.picking.search import (
     all_edges,
     along_edges,
     at_corners,
-    edge_weights,
     search,
     sight_around,
 )
@@ -68,7 +68,7 @@ def snap(
         ]
         if spots:
             name, spot = min(spots, key=lambda each: each[1].gap)
-            hit = spot.hit(sight)
+            hit = _exactly_at_vertex(scene, spot.hit(sight)) if name == "vertex" else spot.hit(sight)
             return Snap(name, hit, _edge_of(scene, hit) if name in ("edge", "midpoint") else None)
     return None if under is None else Snap("surface", under)
 
@@ -96,7 +96,7 @@ def _edge_of(scene: Scene, hit: Hit) -> tuple[Triple, Triple]:
     if hit.triangle is not None:
         # At a corner, two edges hold the spot: take one of the polygon's own.
         mesh, away = _mesh_of(scene, hit), np.roll(hit.barycentric, 1)
-        own = not has_polygons(mesh) or outline_edges(mesh, np.array([hit.triangle]))[0]
+        own = not has_polygons(mesh) or PolygonParts(mesh, np.array([hit.triangle])).on_outline()[0]
         first = int(np.where(own, away, np.inf).argmin())
     start, end = (
         hit_at(scene, hit.object_id, hit.kind, hit.element, weights[: len(hit.barycentric)]).point
@@ -105,34 +105,51 @@ def _edge_of(scene: Scene, hit: Hit) -> tuple[Triple, Triple]:
     return start, end
 
 
-def _with_polygons(sight: Sight, batch: Batch) -> Iterator[tuple[Mesh, Ints | slice]]:
-    groups = by_mesh(sight.picker.scene, batch.objects)
-    return ((mesh, at) for mesh, at in groups if has_polygons(mesh))
+def _exactly_at_vertex(scene: Scene, hit: Hit) -> Hit:
+    """A polygon's straight corner is found as a spot along an edge, which rounds."""
+    if hit.barycentric is None or max(hit.barycentric) == 1:
+        return hit
+    local = as_triple(_mesh_of(scene, hit).vertices[nearest_vertex(scene, hit)], "vertex")
+    point = world_point(scene.world_from_object[hit.object_id].tolist(), local)
+    return replace(hit, local_point=local, point=as_triple(point, "vertex"))
 
 
-def _own_edges(sight: Sight, batch: Batch, kind: ElementKind) -> tuple[Ints, Ints]:
-    rows, firsts = all_edges(batch, kind)
-    if kind != "triangle":
-        return rows, firsts
-    own = np.ones((len(batch.objects), 3), bool)
-    for mesh, at in _with_polygons(sight, batch):
-        own[at] = outline_edges(mesh, batch.elements[at])
-    return rows[own.ravel()], firsts[own.ravel()]
+def _polygons(sight: Sight, batch: Batch, kind: ElementKind) -> Iterable[tuple[Ints, PolygonParts]]:
+    return parts_by_mesh(sight.picker.scene, batch.objects, batch.elements) if kind == "triangle" else ()
+
+
+def _at_vertices(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
+    proposals = [at_corners(sight, batch, kind)]
+    for rows, parts in _polygons(sight, batch, kind):
+        places, edges, shares, _ = parts.pieces()
+        proposals.append((rows[places], edge_weights(edges, shares[:, 0])))
+    return _joined(proposals)
 
 
 def _on_edges(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
-    return along_edges(sight, batch, *_own_edges(sight, batch, kind))
+    own = all_edges(batch, kind)
+    for rows, parts in _polygons(sight, batch, kind):
+        own[rows] = parts.on_outline()
+    return along_edges(sight, batch, *np.nonzero(own))
 
 
 def _at_midpoints(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
-    rows, firsts = _own_edges(sight, batch, kind)
-    return rows, edge_weights(firsts, 0.5)
+    whole, proposals = all_edges(batch, kind), []
+    for rows, parts in _polygons(sight, batch, kind):
+        whole[rows], (places, edges, shares, _) = parts.whole_edges(), parts.pieces()
+        proposals.append((rows[places], edge_weights(edges, shares.mean(axis=1))))
+    rows, edges = np.nonzero(whole)
+    return _joined([(rows, edge_weights(edges, 0.5)), *proposals])
+
+
+def _joined(proposals: list[Proposal]) -> Proposal:
+    return np.concatenate([rows for rows, _ in proposals]), np.concatenate([spots for _, spots in proposals])
 
 
 def _at_centres(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
     weights: Floats = np.full((len(batch.objects), 3), 1 / 3)
-    for mesh, at in _with_polygons(sight, batch):
-        weights[at] = centre_weights(mesh, batch.elements[at])
+    for rows, parts in _polygons(sight, batch, kind):
+        weights[rows] = parts.centres()
     # A quad's centre lies on its diagonal, and rounding may put it just outside both halves.
     rows = np.flatnonzero(weights.min(axis=1) > -1e-9)
     weights = np.maximum(weights[rows], 0)
@@ -140,7 +157,7 @@ def _at_centres(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
 
 
 _PRIORITIES: tuple[tuple[tuple[SnapKind, Rule, tuple[ElementKind, ...]], ...], ...] = (
-    (("vertex", at_corners, ELEMENT_KINDS),),
+    (("vertex", _at_vertices, ELEMENT_KINDS),),
     (("midpoint", _at_midpoints, ELEMENT_KINDS[:2]), ("centre", _at_centres, ELEMENT_KINDS[:1])),
     (("edge", _on_edges, ELEMENT_KINDS[:2]),),
 )

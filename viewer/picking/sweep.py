@@ -13,6 +13,7 @@ from viewer.kernels.gathering import Batch
 from viewer.kernels.sampling import ANY, find_cut_out
 from viewer.picking.elements import check_selected
 from viewer.picking.gathering import UNLIMITED, batches, catalogue_of
+from viewer.picking.polygon_parts import edge_weights, parts_by_mesh
 from viewer.picking.sight import CORNER_COUNTS, Sight
 from viewer.scene.mesh import ELEMENT_KINDS, ElementKind
 from viewer.scene.selection import Selection, SelectionMode
@@ -22,14 +23,19 @@ _FEW_ATTEMPTS, _MANY_ATTEMPTS = 4, 32
 _SMALL_PIXELS, _THIN_PIXELS = 3.0, 1.0
 _WORTH_A_SURVEY = 20_000
 """Elements. Fewer are tested sooner by their own rays than by one through each pixel."""
+_SLIVER_TESTS, _LEAST_SLIVER_TESTS = 300_000, 8
+"""Triangles tested for a sliver that shows, among all objects that seem hidden and for each of them."""
 _REMEMBERED = 1 << 20
 
 
 class Sweep:
     def __init__(self, sight: Sight, mode: SelectionMode, through: bool) -> None:
-        self._sight, self._mode, self._through = sight, mode, through
+        self._sight, self._mode = sight, mode
         self._scene, self._world = sight.picker.scene, sight.picker.world()
         self._has_cutouts = bool(self._world.shapes.records["cutouts"].any())
+        # Only surfaces hide anything.
+        self._through = through or not catalogue_of(self._scene, "triangle").shown_count(self._scene)
+        self._inside_counts = self._through and not (self._has_cutouts or sight.culls)
         self._keys: list[Ints] = [np.empty(0, np.int64)]
         self._count = 0
         self._recent = np.zeros(_REMEMBERED, np.int64)
@@ -41,7 +47,7 @@ class Sweep:
         progress.report("Selecting", 0.0)
         kinds = ELEMENT_KINDS[:1] if self._mode == "face" else ELEMENT_KINDS
         total, done = sum(catalogue_of(self._scene, kind).shown_count(self._scene) for kind in kinds), 0
-        if not self._through and (self._mode != "vertex" or total > _WORTH_A_SURVEY):
+        if self._wants_survey(total):
             self._survey()
         for kind, batch in self._batches(kinds):
             progress.report("Selecting", min(done / total, 1.0))
@@ -52,8 +58,15 @@ class Sweep:
                 self._try_elements(batch, kind)
         return Selection.of(self._mode, 0, np.concatenate(self._keys))
 
+    def _wants_survey(self, total: int) -> bool:
+        if self._mode == "vertex":
+            return not self._through and total > _WORTH_A_SURVEY
+        # Trying spots can miss a sprig of a cut-out face, or the rim of a sphere.
+        has_spheres = self._mode == "object" and bool(catalogue_of(self._scene, "triangle").is_sphere.any())
+        return not self._through or self._has_cutouts or has_spheres
+
     def _survey(self) -> None:
-        objects, triangles = self._sight.survey()
+        objects, triangles = self._sight.survey(hide=not self._through)
         if self._mode != "vertex":
             keys = objects << 32 if self._mode == "object" else (objects << 32 | triangles)[triangles >= 0]
             self._take(keys[np.diff(keys, prepend=-1) != 0])
@@ -61,11 +74,29 @@ class Sweep:
     def _batches(self, kinds: tuple[ElementKind, ...]) -> Iterator[tuple[ElementKind, Batch]]:
         spheres = self._mode == "object"
         for kind in kinds:
-            # One leaf settles most objects, so all get that much before any gets more.
-            for budget in (1, 2**62) if self._mode == "object" else (0,):
+            for budget in self._rounds(kind):
                 self._budgets[:] = np.where(self._taken, 0, budget)[: len(self._budgets)]
-                found = batches(self._sight, kind, best_first=False, spheres=spheres, budgets=self._budgets)
+                found = batches(
+                    self._sight,
+                    kind,
+                    best_first=False,
+                    spheres=spheres,
+                    budgets=self._budgets,
+                    place_inside=not self._inside_counts,
+                )
                 yield from ((kind, batch) for batch, _ in found)
+
+    def _rounds(self, kind: ElementKind) -> Iterator[int]:
+        """How many elements each object that is still in doubt may give, in each walk."""
+        # One leaf settles most objects, so all get that much before any gets more.
+        yield 1
+        if self._mode == "object":
+            in_doubt = int(np.count_nonzero(self._budgets[~self._taken] <= 0))
+            if in_doubt and kind == "triangle" and not self._through:
+                # The survey has found all that show by as much as a pixel.
+                yield max(_SLIVER_TESTS // in_doubt, _LEAST_SLIVER_TESTS)
+            elif in_doubt:
+                yield 2**62
 
     def _try_corners(self, batch: Batch, kind: ElementKind) -> None:
         for corner in range(CORNER_COUNTS[kind]):
@@ -74,6 +105,18 @@ class Sweep:
             weights = np.zeros((len(rows), 3))
             weights[:, corner] = 1
             self._take(keys[rows[self._try(batch, kind, rows, weights)[1]]])
+        if kind == "triangle":
+            self._try_straight_corners(batch)
+
+    def _try_straight_corners(self, batch: Batch) -> None:
+        # A quad has one only to meet its neighbours, which then bring that vertex.
+        for rows, parts in parts_by_mesh(self._scene, batch.objects, batch.elements, least_size=3):
+            places, edges, shares, vertices = parts.pieces()
+            if len(rows := rows[places]):
+                counted = batch.inside[rows] & self._inside_counts
+                weights = edge_weights(edges, shares[:, 0])[~counted]
+                counted[~counted] = self._try(batch, "triangle", rows[~counted], weights)[1]
+                self._take((batch.objects[rows] << 32 | vertices)[counted])
 
     def _try_elements(self, batch: Batch, kind: ElementKind) -> None:
         keys = batch.objects << 32 | (batch.elements if self._mode == "face" else 0)
@@ -91,7 +134,7 @@ class Sweep:
     def _in_doubt(self, batch: Batch, keys: Ints) -> Ints:
         """Take what needs no test, and return the rows that do."""
         lacking = self._lacks(keys)
-        if self._through and not (self._has_cutouts or self._sight.culls):
+        if self._inside_counts:
             self._take(keys[lacking & batch.inside])
             lacking &= ~batch.inside
         return np.flatnonzero(lacking)
@@ -114,7 +157,9 @@ class Sweep:
             counted[at] = self._sight.sees(batch, kind, rows[at], places.take(at, 0), self._mode == "object")
         elif self._has_cutouts and kind == "triangle":
             cut, spots = np.empty(len(at), bool), rows[at]
-            find_cut_out(self._world.address, batch.objects[spots], batch.elements[spots], weights[at], cut)
+            # At the very edge, a repeating texture gives the texel of its other side.
+            inset = weights[at] + 1e-6 * (1 / 3 - weights[at])
+            find_cut_out(self._world.address, batch.objects[spots], batch.elements[spots], inset, cut)
             counted[at] = ~cut
         return within, counted
 

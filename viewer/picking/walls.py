@@ -3,43 +3,41 @@
 import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats, unit
-from viewer.scene.anchoring import ROUNDING, normal_of, position_of, spot_of
+from viewer.scene.anchoring import ROUNDING, normal_of, spot_of
 from viewer.scene.annotations import Anchor
 from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
-_OFF_THE_EDGE = 1e-12
+_OFF_THE_EDGE = 1e-3
 _GRAZING = 1e-6
 """A line that dips less than this share of its length into a surface runs along it."""
 _ALL_AROUND = unit([[3, 4, 5], [5, -3, -4], [-4, 5, -3], [-3, -5, 4]])
+_lone_pickers: WeakKeyDictionary[Scene, dict[int, "Picker"]] = WeakKeyDictionary()
 
 
 def wall_behind(scene: Scene, anchor: Anchor, normal: Floats) -> float | None:
     """The distance against the normal to the far side of the wall, whatever is cut, culled or hidden."""
-    assert anchor.object_id is not None
-    if anchor.kind == "triangle" and min(anchor.weights) < _OFF_THE_EDGE:
-        # From an edge the ray would run in the plane of the next face, and might pass the far side.
-        weights = np.maximum(anchor.weights, _OFF_THE_EDGE)
-        anchor = replace(anchor, weights=tuple(weights / weights.sum()))
-    start = np.array(spot_of(scene, anchor))
-    if hit := _apart(scene, [anchor.object_id]).cast(start, -normal, from_surface=True):
-        return hit.distance
-    # A file may split one solid into an object for each of its faces.
-    hit = _apart(scene, _boxes_met(scene, start, -normal)).cast(start, -normal, from_surface=True)
-    return None if hit is None or hit.front else hit.distance
+    depth = _depth_behind(scene, anchor, normal)
+    if anchor.kind != "triangle" or min(anchor.weights) >= _OFF_THE_EDGE:
+        return depth
+    # From an edge the ray may run in the plane of the next face, and leave through it anywhere.
+    weights = np.maximum(anchor.weights, _OFF_THE_EDGE)
+    within = _depth_behind(scene, replace(anchor, weights=tuple(weights / weights.sum())), normal)
+    return depth if depth and within and math.isclose(depth, within, rel_tol=0.05) else within
 
 
 def line_of_sight(picker: "Picker", first: Anchor, second: Anchor) -> bool:
     """Whether the line between two anchors crosses no shown surface, and runs through no solid."""
     scene = picker.scene
-    ends = np.array([position_of(scene, first), position_of(scene, second)])
+    ends = np.array([spot_of(scene, anchor) or anchor.position for anchor in (first, second)])
     if not (length := math.dist(*ends)):
         return True
     slack = _GRAZING * length + ROUNDING * np.abs(ends).max()
@@ -48,11 +46,30 @@ def line_of_sight(picker: "Picker", first: Anchor, second: Anchor) -> bool:
         normals = [normal_of(scene, anchor) for anchor in (first, second)]
         lifts = np.array([np.zeros(3) if normal is None else normal for normal in normals])
         return not picker.blocked(*(ends + slack * lifts))
-    if first.object_id is None or first.object_id != second.object_id:
+    if first.object_id is None or first.object_id != second.object_id or first.kind in ("line", "point"):
         return True
-    part = _apart(scene, [first.object_id])
+    part = _alone(scene, first.object_id)
     around = [part.cast(ends.mean(axis=0), direction) for direction in _ALL_AROUND]
     return not all(hit is not None and not hit.front and hit.distance > slack for hit in around)
+
+
+def _depth_behind(scene: Scene, anchor: Anchor, normal: Floats) -> float | None:
+    assert anchor.object_id is not None
+    start = np.array(spot_of(scene, anchor))
+    if hit := _alone(scene, anchor.object_id).cast(start, -normal, from_surface=True):
+        return hit.distance
+    # A file may split one solid into an object for each of its faces.
+    hit = _apart(scene, _boxes_met(scene, start, -normal)).cast(start, -normal, from_surface=True)
+    return None if hit is None or hit.front else hit.distance
+
+
+def _alone(scene: Scene, number: int) -> "Picker":
+    """`_apart` for one object, kept because a drag measures again at every frame."""
+    known = _lone_pickers.setdefault(scene, {})
+    if number not in known:
+        known[number] = _apart(scene, [number])
+    known[number].scene[0].transform = scene.world_from_object[number]
+    return known[number]
 
 
 def _apart(scene: Scene, objects: ArrayLike) -> "Picker":

@@ -62,8 +62,8 @@ def _on_shape(anchor: Anchor, old: Shape | None, new: Shape | None) -> Anchor | 
     if isinstance(old, Sphere) and isinstance(new, Sphere):
         return replace(anchor, weights=tuple(value * (new.radius / old.radius) for value in anchor.weights))
     assert isinstance(old, Mesh) and isinstance(new, Mesh) and anchor.kind != "sphere"
-    corners = [mesh.elements(anchor.kind)[anchor.element] for mesh in (old, new)]
-    return anchor if np.array_equal(*corners) else None
+    before, after = (mesh.elements(anchor.kind)[anchor.element] for mesh in (old, new))
+    return anchor if np.array_equal(before, after) else None
 
 
 def _only_split_otherwise(old: Mesh, new: Mesh) -> bool:
@@ -75,7 +75,6 @@ def _only_split_otherwise(old: Mesh, new: Mesh) -> bool:
     if not all(np.array_equal(*pair) for pair in pairs):
         return False
     changed = np.flatnonzero((old.triangles != new.triangles).any(axis=1))
-    corners = [
-        np.unique(faces[changed, None].astype(np.int64) << 32 | m.triangles[changed]) for m in (old, new)
-    ]
-    return len(changed) > 0 and np.array_equal(*corners)
+    polygons = faces[changed, None].astype(np.int64) << 32
+    before, after = (np.unique(polygons | mesh.triangles[changed]) for mesh in (old, new))
+    return len(changed) > 0 and np.array_equal(before, after)
