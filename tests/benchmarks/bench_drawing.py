@@ -20,6 +20,7 @@ from viewer.geometry.transforms import about, rotation, transform_points
 from viewer.scene import shapes
 
 MIDDLE = SIZE[0] // 2, SIZE[1] // 2
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed programs start from compiled bytecode.
 # A child inherits its parent's peak memory, so a small program starts the one that is measured.
 MEASURE = """
 import resource, subprocess, sys, time

@@ -11,6 +11,7 @@ from tests.drawing.pictures import HUES, PLAIN, SIZE, assembly, hues_in, scene_o
 from viewer.drawing import renderer, stage
 from viewer.drawing.buffers import Buffers
 from viewer.drawing.pacing import Pacing
+from viewer.geometry.transforms import scaling, translation
 from viewer.scene import shapes
 from viewer.scene.selection import Selection
 from viewer.scene.style import Style
@@ -138,3 +139,23 @@ def test_a_hundred_scenes_leave_opengl_objects_and_memory_flat(easel):
     assert kept < 5 * sum(array.nbytes for array in mesh)
     easel.renderer.release()
     assert census() == 1  # the offscreen framebuffer
+
+
+@pytest.mark.parametrize("case", ["whole", "cut", "culled", "mirrored twins", "orthographic", "map"])
+def test_the_sieve_drops_most_triangles_and_changes_no_pixel(easel, calls, case):
+    vertices, faces = bumpy_sphere(150_000)
+    faces[::7] = faces[::7, ::-1]
+    place = np.full(3, 5e6 * (case == "map"))
+    scene = scene_of(viewer.Mesh(vertices + place, faces[np.arange(len(faces)) % 11 > 0]))
+    scene.sections = [viewer.Section((0, 0, 0.4), (1, 0, 1))] if case == "cut" else []
+    scene.cull_backfaces = case == "culled"
+    if case == "mirrored twins":
+        scene.add(scene[0].shape, transform=translation((0.7, 0, -0.3)) @ scaling((-1, 1, 1)))
+    camera = viewer.Camera(
+        np.add(place, (1, 1, 3)), place, ortho_height=2.5 if case == "orthographic" else None
+    )
+    plain = viewer.render(scene, camera, SIZE)
+    everything = sum(calls)
+    calls.clear()
+    assert (easel.finished(scene, camera) == plain).all()
+    assert sum(calls) < everything / 5

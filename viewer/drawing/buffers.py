@@ -1,28 +1,21 @@
 """Geometry and images on the graphics card."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.drawing.calls import Part
 from viewer.drawing.pieces import Geometry, in_unit_ball
 from viewer.drawing.programs import Owner
-from viewer.geometry.arrays import Ints
-from viewer.geometry.runs import ranges
-
-Part: TypeAlias = range | Ints
-"""Some elements: a range of them, or their rows of indices."""
 
 ROW_LAYOUT = ("row_x", "row_y", "row_z", "row_paint")
-SLICE_ELEMENTS = 1 << 15
-"""No one call draws more, so that a long frame can be spread over several."""
 _BLOCK_ROWS = 1 << 16
 _SRGB8_ALPHA8 = 0x8C43
 _MISSING = {"normal": 0.0, "uv": 1e30, "color": 1.0}
 _MODES = {1: moderngl.POINTS, 2: moderngl.LINES, 3: moderngl.TRIANGLES}
-_SHORT_RANGE = 512
 
 
 class Buffers(Owner):
@@ -60,22 +53,6 @@ class Buffers(Owner):
             self._indices = self.own(self._ctx.buffer(reserve=geometry.elements.nbytes))
             self._arrays.clear()
         self._indices.write(np.ascontiguousarray(geometry.elements))
-
-    def parts(self, firsts: Ints, counts: Ints) -> list[Part]:
-        """Ranges of elements as few calls, in much the same order. Short ones are gathered."""
-        if len(firsts) > 1:
-            breaks = np.flatnonzero(np.append(True, firsts[1:] != (firsts + counts)[:-1]))
-            firsts, counts = firsts[breaks], np.add.reduceat(counts, breaks)
-        if len(firsts) > 8 and counts.mean() < _SHORT_RANGE:
-            indices = self.geometry.take(ranges(firsts, counts))
-            return [
-                indices[start : start + SLICE_ELEMENTS] for start in range(0, len(indices), SLICE_ELEMENTS)
-            ]
-        return [
-            range(start, min(start + SLICE_ELEMENTS, end))
-            for first, end in zip(firsts.tolist(), (firsts + counts).tolist(), strict=True)
-            for start in range(first, end, SLICE_ELEMENTS)
-        ]
 
     def draw(self, program: moderngl.Program, part: Part, instances: int) -> None:
         corners, gathered = self.geometry.corners, not isinstance(part, range)

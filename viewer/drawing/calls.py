@@ -1,12 +1,21 @@
-"""Items gathered into as few draw calls as will do."""
+"""Items gathered into as few draw calls as will do, and calls cut into slices for pausing between."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from viewer.drawing.layout import Layout, Pool
+from viewer.drawing.pieces import Geometry
 from viewer.drawing.placements import Placements
 from viewer.geometry.arrays import Ints
+from viewer.geometry.runs import ranges
+
+Part: TypeAlias = range | Ints
+"""Some elements: a range of them, or their rows of indices."""
+
+SLICE_ELEMENTS = 1 << 15
+_SHORT_RANGE = 512
 
 
 class Call(NamedTuple):
@@ -18,6 +27,17 @@ class Call(NamedTuple):
     counts: Ints
     objects: Ints
     """The instances. A merged pool does not need them."""
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.pool.coarse if self.coarse and self.pool.coarse else self.pool.geometry
+
+
+class Slice(NamedTuple):
+    call: Call
+    parts: list[Part]
+    objects: Ints
+    elements: int
 
 
 def gather_calls(layout: Layout, table: Placements, items: Ints, firsts: Ints, counts: Ints) -> list[Call]:
@@ -34,7 +54,46 @@ def gather_calls(layout: Layout, table: Placements, items: Ints, firsts: Ints, c
     calls = []
     for group in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
         pool, key = layout.pools[pools[group[0]]], int(keys[group[0]])
-        ranges, users = (group, group[:1]) if pool.merged or pool.spheres is not None else (group[:1], group)
+        spans, users = (group, group[:1]) if pool.merged or pool.spheres is not None else (group[:1], group)
         flags = bool(key & 4), bool(key & 2), bool(key & 1)
-        calls.append(Call(pool, *flags, firsts[ranges], counts[ranges], objects[users]))
+        calls.append(Call(pool, *flags, firsts[spans], counts[spans], objects[users]))
     return calls
+
+
+def ranges_of(call: Call, longest: int) -> list[range]:
+    """A call's ranges of elements, with neighbours joined."""
+    firsts, counts = _joined(call)
+    return [
+        range(start, min(start + longest, end))
+        for first, end in zip(firsts.tolist(), (firsts + counts).tolist(), strict=True)
+        for start in range(first, end, longest)
+    ]
+
+
+def slices_of(call: Call) -> Iterator[Slice]:
+    every: list[Part]
+    firsts, counts = _joined(call)
+    if (
+        len(firsts) > 8 and counts.mean() < _SHORT_RANGE
+    ):  # gathering their indices is quicker than a call each
+        indices = call.geometry.take(ranges(firsts, counts))
+        every = [indices[start : start + SLICE_ELEMENTS] for start in range(0, len(indices), SLICE_ELEMENTS)]
+    else:
+        every = [*ranges_of(call, SLICE_ELEMENTS)]
+    parts, count = [], 0
+    for part in every:
+        parts.append(part)
+        if (count := count + len(part)) >= SLICE_ELEMENTS or part is every[-1]:
+            step = max(SLICE_ELEMENTS // count, 1)
+            for start in range(0, len(call.objects), step):
+                objects = call.objects[start : start + step]
+                yield Slice(call, parts, objects, count * len(objects))
+            parts, count = [], 0
+
+
+def _joined(call: Call) -> tuple[Ints, Ints]:
+    firsts, counts = call.firsts, call.counts
+    if len(firsts) == 1:
+        return firsts, counts
+    breaks = np.flatnonzero(np.append(True, firsts[1:] != (firsts + counts)[:-1]))
+    return firsts[breaks], np.add.reduceat(counts, breaks)

@@ -34,7 +34,7 @@ def mark_silhouettes(painter: Painter, view: View, objects: Ints, budget: float)
     if plan.cost <= 3 * budget:
         painter.ctx.blend_func = ADD
         with painter.looking(view):
-            for each in painter.slices(plan.calls):
+            for each in painter.slices(plan.calls, view):
                 painter.draw(view, each, moderngl.BLEND, ("SILHOUETTE",))
 
 

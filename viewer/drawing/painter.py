@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import moderngl
 
-from viewer.drawing.buffers import SLICE_ELEMENTS, Buffers, Part, refill, row_column, upload_image
-from viewer.drawing.calls import Call
+from viewer.drawing.buffers import Buffers, refill, row_column, upload_image
+from viewer.drawing.calls import Call, Slice, slices_of
 from viewer.drawing.layout import Layout
 from viewer.drawing.pieces import Geometry, Look
 from viewer.drawing.placements import Placements
 from viewer.drawing.programs import Owner, Programs, set_uniforms
+from viewer.drawing.sieve import Sieve
 from viewer.drawing.view import BLOCK_BYTES, View
-from viewer.geometry.arrays import Floats, Ints, Pixel, Size
+from viewer.geometry.arrays import Floats, Pixel, Size
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
@@ -24,16 +25,6 @@ _DEEP = 1000
 _MANY_LINES = 100_000
 
 
-class Slice(NamedTuple):
-    """As much of a call as is drawn without a pause."""
-
-    call: Call
-    buffers: Buffers
-    parts: list[Part]
-    objects: Ints
-    elements: int
-
-
 class Painter(Owner):
     def __init__(self, programs: Programs, scene: Scene, layout: Layout) -> None:
         super().__init__()
@@ -41,6 +32,8 @@ class Painter(Owner):
         self.table = self.own(Placements(self.ctx, scene, layout.frames))
         self._block = self.own(self.ctx.buffer(reserve=BLOCK_BYTES, dynamic=True))
         self._rows, self._scratch = (self.own(self.ctx.buffer(reserve=64, dynamic=True)) for _ in range(2))
+        self.sieve = self.own(Sieve(programs))
+        self._looked: object = None
         self._buffers: dict[int, Buffers] = {}
         self._images: dict[int, moderngl.Texture] = {}
         self._dot_arrays: dict[int, moderngl.VertexArray] = {}
@@ -75,9 +68,11 @@ class Painter(Owner):
         return Buffers(self.ctx, geometry, self._rows, self._scratch)
 
     @contextmanager
-    def looking(self, view: View, jitter: Pixel = (0, 0)) -> Iterator[None]:
+    def looking(self, view: View) -> Iterator[None]:
         """Set the camera and the sections for what is drawn within."""
-        self._block.write(view.block(self.table.origin, self.table.length, jitter))
+        if self._looked != (looked := (view, tuple(self.table.origin), self.table.length)):
+            self._looked = looked
+            self._block.write(view.block(self.table.origin, self.table.length))
         self._block.bind_to_uniform_block(0)
         try:
             yield
@@ -91,20 +86,18 @@ class Painter(Owner):
             (self.ctx.enable_direct if cuts else self.ctx.disable_direct)(_CLIP_DISTANCE0 + plane)
         return ("SECTIONS",) if len(view.sections) else ()
 
-    def slices(self, calls: list[Call]) -> Iterator[Slice]:
+    def slices(
+        self, calls: list[Call], view: View, depths: moderngl.Texture | None = None
+    ) -> Iterator[Slice]:
+        """Given the depth buffer that they are drawn to, dense meshes are sifted."""
         for call in calls:
-            geometry = call.pool.coarse if call.coarse and call.pool.coarse else call.pool.geometry
-            buffers = self._buffers[id(geometry.attributes)]
-            parts, count = [], 0
-            every = buffers.parts(call.firsts, call.counts)
-            for part in every:
-                parts.append(part)
-                if (count := count + len(part)) >= SLICE_ELEMENTS or part is every[-1]:
-                    step = max(SLICE_ELEMENTS // count, 1)
-                    for start in range(0, len(call.objects), step):
-                        objects = call.objects[start : start + step]
-                        yield Slice(call, buffers, parts, objects, count * len(objects))
-                    parts, count = [], 0
+            if depths and self.sieve.pays(call, self.table, view):
+                self.cut(view, False)
+                for each in self.sieve.sift(call, self.table, view, depths):
+                    yield each
+                    self.cut(view, False)
+            else:
+                yield from slices_of(call)
 
     def draw(self, view: View, each: Slice, flags: int, defines: tuple[str, ...], spacing: float = 0) -> None:
         """`spacing` is how many pixels lie between the points of a stand-in."""
@@ -139,7 +132,7 @@ class Painter(Owner):
         for nudge in _nudges(round(1.6 * view.scale) if wide else 1):
             set_uniforms(program, nudge=nudge)
             for part in each.parts:
-                each.buffers.draw(program, part, len(each.objects))
+                self._buffers[id(call.geometry.attributes)].draw(program, part, len(each.objects))
 
     def draw_dots(self, view: View, rows: Floats) -> None:
         program = self.programs.get("splat", "splat", *self.cut(view))

@@ -12,7 +12,7 @@ from viewer.drawing.painter import Painter
 from viewer.drawing.planning import Plan
 from viewer.drawing.programs import Owner, Programs
 from viewer.drawing.view import View
-from viewer.geometry.arrays import Pixel, Size
+from viewer.geometry.arrays import Size
 
 # With the unshifted picture, five samples that share no row or column.
 _JITTERS = ((0.2, 0.4), (0.4, -0.2), (-0.2, -0.4), (-0.4, 0.2))
@@ -49,11 +49,11 @@ class Picture(Owner):
         framebuffer.depth_mask = writes
         return framebuffer
 
-    def draw(self, painter: Painter, view: View, plan: Plan, jitter: Pixel = (0, 0)) -> Iterator[None]:
+    def draw(self, painter: Painter, view: View, plan: Plan) -> Iterator[None]:
         self.view = view
         self.raw.copy(self._background)
         if view.grid:
-            draw_grid(self.programs, view)
+            draw_grid(self.programs, view.shifted((0, 0)))
         self._cleared.use()
         self._cleared.clear()
         if plan.dots is not None and len(plan.dots):
@@ -61,7 +61,7 @@ class Picture(Owner):
             with painter.looking(view):
                 painter.draw_dots(view, plan.dots)
         solid, clear = ([call for call in plan.calls if call.translucent == side] for side in (False, True))
-        yield from self._pass(painter, plan, solid, self._solid, jitter)
+        yield from self._pass(painter, plan, solid, self._solid)
         if painter.layout.unlit_points > max(_CLOUD_POINTS, painter.layout.elements / 2):
             reach = max(round(1.5 * view.scale), 1)
             with self.raw.within(view.area):
@@ -70,11 +70,11 @@ class Picture(Owner):
             layers, onto_nearest, onto_sums = self._layers
             for canvas in layers.values():
                 canvas.clear()
-            yield from self._pass(painter, plan, clear, onto_sums, jitter, "LAYERS")
-            yield from self._pass(painter, plan, clear, onto_nearest, jitter)
+            yield from self._pass(painter, plan, clear, onto_sums, "LAYERS")
+            yield from self._pass(painter, plan, clear, onto_nearest)
             with self.raw.within(view.area):
                 textures = {name: canvas.texture for name, canvas in layers.items()}
-                self.programs.cover("translucency", PREMULTIPLIED, "screen", **textures)
+                self.programs.cover("translucency", PREMULTIPLIED, "screen", (), **textures)
         self._show(self.raw)
 
     def antialias(self) -> None:
@@ -92,7 +92,7 @@ class Picture(Owner):
         mean, spare = self._refining
         mean.copy(self.raw)
         for count, jitter in enumerate(_JITTERS, 2):
-            yield from spare.draw(painter, self.view, plan, jitter)
+            yield from spare.draw(painter, self.view.shifted(jitter), plan)
             with mean.within(self.view.area):
                 self.programs.cover("copy", OVER, source=spare.raw.texture, weight=1 / count)
         self._show(mean)
@@ -107,15 +107,14 @@ class Picture(Owner):
         plan: Plan,
         calls: list[Call],
         target: moderngl.Framebuffer,
-        jitter: Pixel,
         *defines: str,
     ) -> Iterator[None]:
         flags = moderngl.DEPTH_TEST | (moderngl.BLEND if defines else moderngl.NOTHING)
-        slices, drawn = painter.slices(calls), _PAUSE_ELEMENTS
+        slices, drawn = painter.slices(calls, self.view, self._depth), _PAUSE_ELEMENTS
         while drawn >= _PAUSE_ELEMENTS:
             target.use()
             self.ctx.depth_func, self.ctx.blend_func, drawn = "<", ADD, 0
-            with painter.looking(self.view, jitter):
+            with painter.looking(self.view):
                 for each in slices:
                     painter.draw(self.view, each, flags, defines, plan.tolerance)
                     if (drawn := drawn + each.elements + _CALL_ELEMENTS) >= _PAUSE_ELEMENTS:

@@ -42,6 +42,10 @@ class Placements(Owner):
         elif len(changed):
             self._place(changed)
         if np.abs(view.anchor - self.origin).max() > _DRIFT * view.unit:
+            self.centre_on(view)
+
+    def centre_on(self, view: View) -> None:
+        if (self.origin != view.anchor).any():
             self.origin = view.anchor
             self._shift(slice(0, len(self.radii)))
             self._stale_lines = range(self._texture.height)

@@ -51,9 +51,16 @@ class Programs(Owner):
             )
         return self._programs[key]
 
-    def cover(self, fragment: str, blending: Any = None, vertex: str = "screen", **uniforms: Any) -> None:
+    def cover(
+        self,
+        fragment: str,
+        blending: Any = None,
+        vertex: str = "screen",
+        defines: tuple[str, ...] = (),
+        **uniforms: Any,
+    ) -> None:
         """Run a fragment shader over the framebuffer in use, or over the square of another vertex shader."""
-        program, corners = self.get(vertex, fragment), 3 if vertex == "screen" else 4
+        program, corners = self.get(vertex, fragment, *defines), 3 if vertex == "screen" else 4
         self.ctx.enable_only(moderngl.BLEND if blending else moderngl.NOTHING)
         if blending:
             self.ctx.blend_func = blending

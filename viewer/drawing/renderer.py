@@ -118,6 +118,7 @@ class Renderer:
                 draft.picture.antialias()
             self._shown, self._drafted = draft, plan.cost
             yield True
+        painter.table.centre_on(view)
         plan, full = plan_frame(painter, view), self._picture("full", size)
         yield from (False for _ in full.picture.draw(painter, view, plan))
         full.picture.antialias()

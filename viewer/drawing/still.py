@@ -11,6 +11,9 @@ from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
 
+_SIFTED = 2_000_000
+"""For a single picture of fewer triangles, the sieve's tables cost more than they save."""
+
 
 def draw_still(target: moderngl.Framebuffer, scene: Scene, camera: Camera, style: Style) -> None:
     owner = Owner()
@@ -18,6 +21,7 @@ def draw_still(target: moderngl.Framebuffer, scene: Scene, camera: Camera, style
         programs = owner.own(Programs(target.ctx))
         painter = owner.own(Painter(programs, scene, lay_out(scene, style)))
         list(painter.upload(painter.layout))
+        painter.sieve.fewest = _SIFTED
         view = painter.view_of(camera, target.size, style)
         plan = plan_frame(painter, view)
         picture = owner.own(Picture(programs, target.size))

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from viewer.geometry.arrays import Bools, Floats, Size, unit
+from viewer.geometry.arrays import Bools, Floats, Pixel, Size, unit
 from viewer.geometry.bounds import corners_of, is_empty
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -33,6 +33,7 @@ class View:
         self.anchor_depth = self.near if self.perspective else min(max(camera.distance, self.near), self.far)
         self.anchor = camera.eye + self.anchor_depth * camera.basis[2]
         self.unit = float(camera.height_at(self.anchor_depth))
+        self.jitter: Pixel = (0, 0)
         self.culls = scene.cull_backfaces
         normals = unit(np.reshape([section.normal for section in scene.sections], (-1, 3)))
         points = np.reshape([section.point for section in scene.sections], (-1, 3))
@@ -47,6 +48,12 @@ class View:
             (ceil(self.size[0] / factor), ceil(self.size[1] / factor)),
             self.scale / factor,
         )
+        return view
+
+    def shifted(self, jitter: Pixel) -> "View":
+        """The same view, a part of a pixel aside."""
+        view = copy(self)
+        view.jitter = jitter
         return view
 
     @property
@@ -73,8 +80,8 @@ class View:
             return pixel / (self.far - self.near), 0.0
         return pixel / self.near * self.far / (self.far - self.near), -pixel / self.near
 
-    def clip_from_seen(self, jitter: tuple[float, float] = (0, 0)) -> Floats:
-        """`jitter` shifts the picture by a part of a pixel. At the anchor, w is 1."""
+    def clip_from_seen(self) -> Floats:
+        """At the anchor, w is 1."""
         near, far, anchor = np.array([self.near, self.far, self.anchor_depth]) / self.unit
         matrix = np.diag([2 / self.aspect, 2, 1, 1])
         if self.perspective:
@@ -82,7 +89,7 @@ class View:
             matrix[3, 2] = 1 / anchor
         else:
             matrix[2, 2:] = 2 / (far - near), (2 * anchor - far - near) / (far - near)
-        matrix[:2] += np.outer(np.divide(jitter, self.size) * 2, matrix[3])
+        matrix[:2] += np.outer(np.divide(self.jitter, self.size) * 2, matrix[3])
         return matrix
 
     def seen_from(self, origin: Floats, length: float) -> Floats:
@@ -92,13 +99,13 @@ class View:
         matrix[:3, 3] = self.camera.basis @ (origin - self.anchor) / self.unit
         return matrix
 
-    def block(self, origin: Floats, length: float, jitter: tuple[float, float] = (0, 0)) -> Floats:
+    def block(self, origin: Floats, length: float) -> Floats:
         """The uniform block that view.glsl declares."""
         sections = np.tile([0.0, 0, 0, 1], (MAX_SECTIONS, 1))
         sections[: len(self.sections)] = self.sections
         eye = (0, 0, -self.anchor_depth / self.unit, 1) if self.perspective else (0, 0, -1, 0)
         width, height = self.size
-        matrices = self.seen_from(origin, length).T, self.clip_from_seen(jitter).T
+        matrices = self.seen_from(origin, length).T, self.clip_from_seen().T
         parts = *matrices, sections, eye, (2 / width, 2 / height, self.scale, height)
         return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
 

@@ -1,0 +1,142 @@
+"""Spares a software renderer the triangles of a dense mesh that colour no pixel. The picture is the same.
+
+Mesa sets up triangles one by one on one core, but runs fragment shaders eight abreast on all cores. So a
+fragment shader drops the triangles that fall between pixel centres, and holds back those that face away
+until the depth buffer can tell which of them show.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.drawing.calls import SLICE_ELEMENTS, Call, Slice, ranges_of
+from viewer.drawing.canvas import Canvas
+from viewer.drawing.pieces import Geometry, in_unit_ball
+from viewer.drawing.placements import Placements
+from viewer.drawing.programs import Owner, Programs
+from viewer.drawing.view import View
+from viewer.geometry.arrays import Ints
+
+_ACROSS, _LINES = 1024, 256
+_VERTICES_ACROSS = 4096
+_YES = 255
+_DENSE = 3.5
+"""Triangles in the square of a mesh's radius in pixels."""
+_FARTHEST_PIXELS = 8000
+"""From the table's origin. Past it, rounding could outgrow the margin that the shader allows."""
+
+
+class Sieve(Owner):
+    def __init__(self, programs: Programs) -> None:
+        super().__init__()
+        self._programs, self._ctx = programs, programs.ctx
+        self._positions: dict[int, moderngl.Texture] = {}
+        self.fewest = 100_000
+        """A call with fewer triangles is drawn as it is."""
+
+    def pays(self, call: Call, table: Placements, view: View) -> bool:
+        pool = call.pool
+        if not self._programs.software or pool.look.kind != "triangle" or call.counts.sum() < self.fewest:
+            return False
+        if call.coarse or call.translucent or pool.merged or len(pool.geometry.positions) > 4096 * 16384:
+            return False
+        centres = table.centres[:, call.objects]
+        scales = view.pixels_per_length(centres, table.origin, table.length)
+        dense = len(pool.geometry) > _DENSE * (table.radii[call.objects] * scales).max() ** 2
+        return bool(dense and np.abs(centres * scales).max() < _FARTHEST_PIXELS)
+
+    def sift(self, call: Call, table: Placements, view: View, depths: moderngl.Texture) -> Iterator[Slice]:
+        """Each slice must be drawn before the next is asked for."""
+        (width, height), geometry = view.size, call.geometry
+        screen_from_clip = np.diag([width / 2, height / 2, 0.5, 1])
+        screen_from_clip[:3, 3] = (width - 1) / 2, (height - 1) / 2, 0.5
+        screen_from_world = (
+            screen_from_clip @ view.clip_from_seen() @ view.seen_from(table.origin, table.length)
+        )
+        for objects in call.objects[:, None]:
+            world_from_local = np.vstack([table.rows[objects[0], :3], (0, 0, 0, 1)])
+            uniforms = {
+                "positions": self._positions_of(geometry),
+                "screen_from_local": tuple((screen_from_world @ world_from_local).T.ravel()),
+                "front": -1.0 if call.mirrored else 1.0,
+                "depths": depths,
+            }
+            rows = (geometry.rows(part.start, part.stop) for part in ranges_of(call, _ACROSS * _LINES))
+            for kept in self._kept(rows, uniforms):
+                # Small slices keep Mesa's other threads at work.
+                for part in np.array_split(kept, len(kept) // (SLICE_ELEMENTS // 3) + 1):
+                    yield Slice(call, [part] if len(part) else [], objects, SLICE_ELEMENTS)
+
+    def _kept(self, rows: Iterator[Ints], uniforms: dict[str, Any]) -> Iterator[Ints]:
+        later = []
+        for triangles in _lots(rows):
+            verdicts = self._judge(triangles, (), uniforms)
+            kept = np.flatnonzero(verdicts != 0)
+            triangles, now = triangles.take(kept, axis=0), verdicts[kept] == _YES
+            later.append(triangles.compress(~now, axis=0))
+            yield triangles.compress(now, axis=0)
+        for triangles in _lots(iter(later)):
+            yield triangles.compress(self._judge(triangles, ("AGAINST_DEPTH",), uniforms) != 0, axis=0)
+
+    @cached_property
+    def _triangles(self) -> moderngl.Texture:
+        return self._table((_ACROSS, _LINES), "i4")
+
+    @cached_property
+    def _verdicts(self) -> Canvas:
+        return self.own(Canvas(self._ctx, (_ACROSS, _LINES), 1))
+
+    def _judge(
+        self, triangles: Ints, defines: tuple[str, ...], uniforms: dict[str, Any]
+    ) -> NDArray[np.uint8]:
+        target, area = self._ctx.fbo, (0, 0, _ACROSS, -(-len(triangles) // _ACROSS))
+        _write(self._triangles, triangles, 0)
+        with self._verdicts.within(area):
+            self._programs.cover("sieve", defines=defines, triangles=self._triangles, **uniforms)
+        verdicts = self._verdicts.framebuffer.read(area, 1)
+        target.use()
+        return np.frombuffer(verdicts, np.uint8, len(triangles))
+
+    def _positions_of(self, geometry: Geometry) -> moderngl.Texture:
+        if id(geometry.attributes) not in self._positions:
+            lines = -(-len(geometry.positions) // _VERTICES_ACROSS)
+            table = self._positions[id(geometry.attributes)] = self._table((_VERTICES_ACROSS, lines), "f4")
+            for line in range(0, lines, 16):
+                block = geometry.positions[line * _VERTICES_ACROSS : (line + 16) * _VERTICES_ACROSS]
+                _write(table, in_unit_ball(block, geometry.frame), line)
+        return self._positions[id(geometry.attributes)]
+
+    def _table(self, size: tuple[int, int], dtype: str) -> moderngl.Texture:
+        table = self.own(self._ctx.texture(size, 3, dtype=dtype))
+        table.filter = moderngl.NEAREST, moderngl.NEAREST
+        return table
+
+
+def _write(table: moderngl.Texture, rows: NDArray, line: int) -> None:
+    lines, rest = divmod(len(rows), table.width)
+    if lines:
+        table.write(rows[: len(rows) - rest], (0, line, table.width, lines))
+    if rest:
+        table.write(rows[-rest:], (0, line + lines, rest, 1))
+
+
+def _lots(arrays: Iterator[Ints]) -> Iterator[Ints]:
+    """Short arrays joined into as few as fit the tables."""
+    lot: list[Ints] = []
+    count = 0
+    for array in arrays:
+        if count + len(array) > _ACROSS * _LINES:
+            yield _whole(lot)
+            lot, count = [], 0
+        lot.append(array)
+        count += len(array)
+    if count:
+        yield _whole(lot)
+
+
+def _whole(lot: list[Ints]) -> Ints:
+    return np.ascontiguousarray(lot[0]) if len(lot) == 1 else np.concatenate(lot)
