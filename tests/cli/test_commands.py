@@ -133,9 +133,7 @@ def test_render_draws_the_scene_and_marks_a_pixel(run):
 def test_landmarks_are_converted_or_taken_from_beside_the_model(run, tmp_path):
     put(tmp_path / "points.csv", "Name;X;Y;Z\ntip;0,75;0,25;0\n")
     run(f"landmarks square.obj --from points.csv -o {sidecar_of('square.obj')}")
-    assert (
-        run("landmarks square.obj").splitlines()[1].startswith("tip,0.75,0.25,0.0,square,0,0,")
-    )
+    assert run("landmarks square.obj").splitlines()[1].startswith("tip,0.75,0.25,0.0,square,0,0,")
 
 
 @pytest.mark.parametrize(
@@ -150,7 +148,7 @@ def test_landmarks_are_converted_or_taken_from_beside_the_model(run, tmp_path):
         ("pick square.obj --pixel 1 1 --size 0 5", "--size"),
         ("pick square.obj --pixel 1 1 --fov 30 --ortho-height 1", "not allowed"),
         ("pick square.obj --pixel 1 1 --eye 0 0 0 --target 0 0 0", "must differ"),
-        ("cast square.obj --ray 0 0 0 0 0 0", "direction"),
+        ("cast noted.obj --ray 0 0 0 0 0 0", "direction"),
         ("cast square.obj --rays rays.csv -o hits.txt", ".csv or .npz"),
         ("cast square.obj --rays rays.csv -o rays.csv", "being read"),
         ("cast square.obj --rays rays.csv --fields colour", "'colour' is not one of"),
@@ -162,6 +160,7 @@ def test_landmarks_are_converted_or_taken_from_beside_the_model(run, tmp_path):
     ],
 )
 def test_an_error_is_one_line_and_changes_no_file(run, tmp_path, line, words):
+    put(tmp_path / "noted.obj", "mtllib gone.mtl\n" + SQUARE)
     put(tmp_path / "rays.csv", "0,0,1,0,0,-1\n")
     put(tmp_path / "late.csv", "0.0,0.0,1.0,0,0,-1\n" * 300_000 * ("late" in line) + "oops\n")
     put(tmp_path / "points.csv", "name,x,y,z\nunplaced,,,\n")

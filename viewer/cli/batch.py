@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from viewer.cli.fields import FIELDS, MAP_FIELDS, RAY_FIELDS
-from viewer.cli.terminal import open_scene, with_progress
+from viewer.cli.terminal import opened, progress_bar
 from viewer.formats.atomic import SaveError, write_atomically
 from viewer.formats.npz import write_npz
 from viewer.formats.rays import read_rays
@@ -31,20 +31,16 @@ def cast_file(model: Path, rays_path: Path, output: Path | None, fields: Sequenc
     blocks = read_rays(rays_path)
     # Reading the first block tells most faults before the wait for the model.
     blocks = chain([next(blocks, (np.empty((0, 6)), 1.0))], blocks)
-    scene, fields = open_scene(model), fields or RAY_FIELDS
+    with opened(model) as scene:
+        from viewer.picking.picker import Picker
 
-    from viewer.picking.picker import Picker
-
-    picker = Picker(scene)
-    shown = with_progress("Casting", blocks, hidden=output is None and sys.stdout.isatty())
-    found = (picker.cast_many(rays[:, :3], rays[:, 3:]) for rays in shown)
-    sources = [*scene.files, rays_path]
-    if output and output.suffix.lower() == ".npz":
-        _write_arrays(scene, found, ["hit", *fields], output, sources)
-        return
-    with write_atomically(output, sources) if output else nullcontext(sys.stdout.buffer) as file:
-        for number, hits in enumerate(found):
-            file.write(table_bytes(_columns(hits, fields), header=number == 0))
+        picker, sources = Picker(scene), [*scene.files, rays_path]
+        with progress_bar("Casting", blocks, hidden=output is None and sys.stdout.isatty()) as shown:
+            found = (picker.cast_many(rays[:, :3], rays[:, 3:]) for rays in shown)
+            if output and output.suffix.lower() == ".npz":
+                _write_arrays(scene, found, ["hit", *(fields or RAY_FIELDS)], output, sources)
+            else:
+                _write_rows(found, fields or RAY_FIELDS, output, sources)
 
 
 def write_maps(scene: Scene, camera: Camera, size: Size, output: Path, fields: Sequence[str] | None) -> None:
@@ -58,8 +54,8 @@ def write_maps(scene: Scene, camera: Camera, size: Size, output: Path, fields: S
             pixels = np.stack(np.broadcast_arrays(np.arange(width), rows[:, None]), axis=-1)
             yield picker.pick_many(camera, size, pixels), (rows[-1] + 1) / height
 
-    found = with_progress("Casting", bands())
-    _write_arrays(scene, found, ["hit", "depth", *(fields or MAP_FIELDS)], output, scene.files)
+    with progress_bar("Casting", bands()) as found:
+        _write_arrays(scene, found, ["hit", "depth", *(fields or MAP_FIELDS)], output, scene.files)
 
 
 def _write_arrays(
@@ -71,6 +67,14 @@ def _write_arrays(
     blocks = ({name: getattr(hits, name) for name in numeric} for hits in found)
     with write_atomically(output, sources) as file:
         write_npz(file, chain(blocks, [names] if "object_id" in numeric else []), output.absolute().parent)
+
+
+def _write_rows(
+    found: Iterable["Hits"], fields: Sequence[str], output: Path | None, sources: list[Path]
+) -> None:
+    with write_atomically(output, sources) if output else nullcontext(sys.stdout.buffer) as file:
+        for number, hits in enumerate(found):
+            file.write(table_bytes(_columns(hits, fields), header=number == 0))
 
 
 def _columns(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:

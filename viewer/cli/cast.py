@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from viewer.cli.terminal import open_scene, print_hits
+from viewer.cli.terminal import opened, picking, print_hits
 
 
 def run(args: Namespace) -> None:
@@ -15,9 +15,7 @@ def run(args: Namespace) -> None:
         return
     if args.output or args.fields:
         raise ValueError("-o and --fields go with --rays; the hit of one --ray is printed")
-    scene = open_scene(args.file)
-
-    from viewer.picking.picker import Picker  # Last, so that a mistake is told without waiting for numba.
-
-    picker = Picker(scene)
-    print_hits((picker.cast_all if args.all else picker.cast)(args.ray[:3], args.ray[3:]))
+    with opened(args.file) as scene:
+        with picking(scene) as picker:
+            found = (picker.cast_all if args.all else picker.cast)(args.ray[:3], args.ray[3:])
+        print_hits(found)

@@ -2,15 +2,14 @@
 
 from argparse import Namespace
 
-from viewer.cli.terminal import open_scene, print_hits
+from viewer.cli.terminal import opened, picking, print_hits
 from viewer.cli.view import camera_of, pixel_of, size_of
 
 
 def run(args: Namespace) -> None:
-    pixel, size, scene = pixel_of(args), size_of(args), open_scene(args.file)
-    camera = camera_of(args, scene, size)
-
-    from viewer.picking.picker import Picker  # Last, so that a mistake is told without waiting for numba.
-
-    picker = Picker(scene)
-    print_hits((picker.pick_all if args.all else picker.pick)(camera, pixel, size))
+    pixel, size = pixel_of(args), size_of(args)
+    with opened(args.file) as scene:
+        camera = camera_of(args, scene, size)
+        with picking(scene) as picker:
+            found = (picker.pick_all if args.all else picker.pick)(camera, pixel, size)
+        print_hits(found)

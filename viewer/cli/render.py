@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from viewer.cli.terminal import open_scene
+from viewer.cli.terminal import opened
 from viewer.cli.view import camera_of, pixel_of, size_of
 
 
@@ -13,20 +13,20 @@ def run(args: Namespace) -> None:
     if args.fields and not wants_maps:
         raise ValueError("--fields goes with the maps of an .npz file, not with a picture")
     size, pixel = size_of(args), args.pixel and pixel_of(args)
-    scene = open_scene(args.file)
-    camera = camera_of(args, scene, size)
-    # Maps need no OpenGL, and a plain picture needs no numba.
-    if wants_maps:
-        from viewer.cli.batch import write_maps
+    with opened(args.file) as scene:
+        camera = camera_of(args, scene, size)
+        # Maps need no OpenGL, and a plain picture needs no numba.
+        if wants_maps:
+            from viewer.cli.batch import write_maps
 
-        write_maps(scene, camera, size, args.output, args.fields)
-        return
-    from viewer.app.offscreen import render, save_picture
+            write_maps(scene, camera, size, args.output, args.fields)
+            return
+        from viewer.app.offscreen import render, save_picture
 
-    if pixel:
-        from viewer.app.annotated import render_pick
+        if pixel:
+            from viewer.app.annotated import render_pick
 
-        pixels = render_pick(scene, camera, size, pixel)
-    else:
-        pixels = render(scene, camera, size)
-    save_picture(pixels, args.output, scene.files)
+            pixels = render_pick(scene, camera, size, pixel)
+        else:
+            pixels = render(scene, camera, size)
+        save_picture(pixels, args.output, scene.files)

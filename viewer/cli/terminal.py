@@ -2,27 +2,49 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from threading import Timer
 from typing import TYPE_CHECKING, TypeVar
 
 from viewer.formats.loading import load
 
 if TYPE_CHECKING:
     from viewer.picking.hit import Hit
+    from viewer.picking.picker import Picker
     from viewer.scene.scene import Scene
 
 T = TypeVar("T")
+_WAITING = "Preparing to pick. The first run also compiles, once."
 
 
-def open_scene(path: Path) -> "Scene":
+@contextmanager
+def opened(path: Path) -> Iterator["Scene"]:
+    """The file's scene. Its notices are printed last, so that an error stays the only line."""
     scene = load(path)
-    print_notices(scene.notices)
-    return scene
-
-
-def print_notices(notices: Iterable[str]) -> None:
-    for notice in notices:
+    yield scene
+    for notice in scene.notices:
         print("pickview: note:", printable(notice), file=sys.stderr)
+
+
+@contextmanager
+def picking(scene: "Scene") -> Iterator["Picker"]:
+    """A picker. If its answer is slow to come, a terminal says why."""
+    from viewer.picking.picker import Picker  # Only now, so that a mistake is told without waiting for numba.
+
+    if not sys.stderr.isatty():
+        yield Picker(scene)
+        return
+    show = partial(print, end="\r", file=sys.stderr, flush=True)
+    waiting = Timer(1.0, show, [_WAITING])
+    waiting.start()
+    try:
+        yield Picker(scene)
+    finally:
+        waiting.cancel()
+        waiting.join()
+        show(" " * len(_WAITING))
 
 
 def print_hits(found: "Hit | list[Hit] | None") -> None:
@@ -32,17 +54,21 @@ def print_hits(found: "Hit | list[Hit] | None") -> None:
         print("null" if found is None else found.to_json(), flush=True)
 
 
-def with_progress(stage: str, steps: Iterable[tuple[T, float]], hidden: bool = False) -> Iterator[T]:
+@contextmanager
+def progress_bar(stage: str, steps: Iterable[tuple[T, float]], hidden: bool = False) -> Iterator[Iterator[T]]:
     """The steps without their shares of the whole, which a bar shows on a terminal."""
     if hidden or not sys.stderr.isatty():
-        yield from (step for step, _ in steps)
+        yield (step for step, _ in steps)
         return
     from tqdm import tqdm
 
-    with tqdm(desc=stage, total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False) as bar:
+    def shown() -> Iterator[T]:
         for step, share in steps:
             yield step
             bar.update(share - bar.n)
+
+    with tqdm(desc=stage, total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False) as bar:
+        yield shown()
 
 
 def printable(text: str) -> str:

@@ -8,6 +8,7 @@ from viewer.formats.landmarks import read_landmarks, write_landmarks
 from viewer.formats.notices import OFF_MODEL, notice
 from viewer.formats.reading import reading
 from viewer.formats.restoring import Restorer
+from viewer.progress import report
 from viewer.scene.annotations import Landmark
 from viewer.scene.scene import Scene
 
@@ -36,6 +37,7 @@ def load_landmarks(scene: Scene, path: PathLike, picker: "Picker | None" = None)
 
         picker, afloat = picker or Picker(scene), []
         for number, position in positions.items():
+            report("Placing landmarks", number / len(spots))
             anchor = attach(picker, position)
             landmarks[number] = Landmark(spots[number].name, anchor)
             if anchor.object_id is None:

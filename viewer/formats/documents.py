@@ -46,7 +46,7 @@ def parse(data: bytes, kind: type[T]) -> T:
 
 def to_bytes(document: object) -> bytes:
     """Indented, with each list of numbers on one line, unless it is too large for anyone to read."""
-    text = msgspec.json.encode(document)
+    text = msgspec.json.encode(document, enc_hook=lambda numpy_value: numpy_value.tolist())
     if len(text) <= _LARGEST_LAID_OUT:
         # No string holds a raw line break, so only lists can match.
         numbers = rb"\[\n[-+\d.e,\s]+\]"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class Restorer:
         self._followed: list[str] = []
         self._detached: list[str] = []
         self._by_topology: dict[str, list[int]] = {}
+        self._named = cache(self._find)
 
     def landmarks(self, spots: Iterable[NamedSpot]) -> tuple[Landmark, ...]:
         return tuple(Landmark(spot.name, self.anchor(spot, f'"{spot.name}"')) for spot in spots)
@@ -45,7 +47,11 @@ class Restorer:
             anchor, may_move = self._on(self._with_topology(spot.topology), spot), self.from_other_model
         if spot.position is None:
             if anchor is None or anchor.detached:
-                fault = "is not in the scene" if named is None else f"has no such {spot.kind or 'sphere'}"
+                fault = (
+                    "is not in the scene exactly once"
+                    if named is None
+                    else f"has no such {spot.kind or 'sphere'}"
+                )
                 raise ValueError(f'{label} lies on the object "{spot.object}", which {fault}')
             return anchor
         if anchor is None or anchor.detached or (anchor.position != spot.position and not may_move):
@@ -58,13 +64,18 @@ class Restorer:
     def notices(self) -> list[str]:
         return notice(FOLLOWED, self._followed) + notice(DETACHED, self._detached)
 
-    def _named(self, name: str | None) -> int | None:
+    def _find(self, name: str | None) -> int | None:
+        """By path or unique name. A group, or no name, stands for the only shape within it."""
         scene = self.scene
-        if name is None:
-            return _only(np.flatnonzero(scene.shape_ids >= 0).tolist())
-        if (number := scene.number_at(name)) is not None:
+        number = None if name is None else scene.number_at(name)
+        if number is None and name is not None:
+            if scene.names.count(name) != 1:
+                return None
+            number = scene.names.index(name)
+        if number is not None and scene.shape_ids[number] >= 0:
             return number
-        return scene.names.index(name) if scene.names.count(name) == 1 else None
+        within = np.arange(len(scene)) if number is None else scene.with_descendants([number])
+        return _only(within[scene.shape_ids[within] >= 0].tolist())
 
     def _with_topology(self, topology: str) -> int | None:
         if not self._by_topology:

@@ -1,6 +1,7 @@
 """Simple meshes, centred on the origin, with y as their axis."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,13 +17,22 @@ _BOX_SIDES = [(4, 6, 7, 5), (0, 1, 3, 2), (2, 3, 7, 6), (0, 4, 5, 1), (1, 5, 7, 
 
 def box(size: Sequence[float] = (1, 1, 1)) -> Mesh:
     """Six quads on eight vertices, in the order +x, -x, +y, -y, +z, -z."""
-    return Mesh((np.indices((2, 2, 2)).reshape(3, 8).T - 0.5) * size, _BOX_SIDES)
+    return _stretched(_unit_box(), size)
 
 
 def plane(size: Sequence[float] = (1, 1)) -> Mesh:
     """One quad that spans x and z, and faces +y."""
-    corners = np.array([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]]) / 2
-    return Mesh(corners * (size[0], 0, size[-1]), [(0, 1, 2, 3)])
+    return _stretched(_unit_plane(), (size[0], 1, size[1]))
+
+
+def cylinder(radius: float = 0.5, height: float = 1.0) -> Mesh:
+    return _stretched(_unit_cylinder(), (radius, height, radius))
+
+
+def cone(radius: float = 0.5, height: float = 1.0) -> Mesh:
+    """The tip points to +y."""
+    outline = [(0, -height / 2), (radius, -height / 2), (0, height / 2)]
+    return _revolved(outline, [(0, 1), (1, 2)], [[(0, -1)] * 2, [unit((height, radius)).tolist()] * 2])
 
 
 def torus(radius: float = 1.0, tube: float = 0.25) -> Mesh:
@@ -32,15 +42,29 @@ def torus(radius: float = 1.0, tube: float = 0.25) -> Mesh:
     return _revolved(np.add((radius, 0), tube * around), bands, around[bands])
 
 
-def cylinder(radius: float = 0.5, height: float = 1.0) -> Mesh:
-    outline = [(0, -height / 2), (radius, -height / 2), (radius, height / 2), (0, height / 2)]
+@cache
+def _unit_box() -> Mesh:
+    return Mesh(np.indices((2, 2, 2)).reshape(3, 8).T - 0.5, _BOX_SIDES)
+
+
+@cache
+def _unit_plane() -> Mesh:
+    return Mesh(np.array([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]]) / 2, [(0, 1, 2, 3)])
+
+
+@cache
+def _unit_cylinder() -> Mesh:
+    outline = [(0, -0.5), (1, -0.5), (1, 0.5), (0, 0.5)]
     return _revolved(outline, [(0, 1), (1, 2), (2, 3)], [[(0, -1)] * 2, [(1, 0)] * 2, [(0, 1)] * 2])
 
 
-def cone(radius: float = 0.5, height: float = 1.0) -> Mesh:
-    """The tip points to +y."""
-    outline = [(0, -height / 2), (radius, -height / 2), (0, height / 2)]
-    return _revolved(outline, [(0, 1), (1, 2)], [[(0, -1)] * 2, [unit((height, radius)).tolist()] * 2])
+def _stretched(mesh: Mesh, factors: Sequence[float]) -> Mesh:
+    """Shares all but the vertices, as a scene may hold a hundred thousand sizes. The normals must hold."""
+    twin = object.__new__(Mesh)  # Checking the shared arrays again would take most of the time.
+    vertices, bounds = mesh.vertices * factors, mesh.bounds * np.abs(factors)
+    vertices.flags.writeable = bounds.flags.writeable = False
+    vars(twin).update(vars(mesh), vertices=vertices, bounds=bounds)
+    return twin
 
 
 def _circle(count: int) -> Floats:

@@ -129,6 +129,7 @@ def test_a_ras_model_is_written_under_its_own_label(tmp_path, suffix):
         ('"","x","y","z"\n"nasion",1.5,-2.25,"1,000.0"\n"Stirnhöcker",0.001,0,7\n', "utf-8"),
         ("Points of skull 3\nnasion, 1.5, -2.25, 1000\nStirnhöcker , .001, 0, 7\n", "utf-8"),
         ("name,x,y,z\n,mm,mm,mm\nnasion,1.5,-2.25,1000\n# a, b\nStirnhöcker,.001,0,7\n", "utf-8"),
+        ("Points as x y z of a skull\nnasion,1.5,-2.25,1000\nStirnhöcker,.001,0,7\n", "utf-8"),
         ("1.5 -2.25 1000 nasion\n0.001   0 7 Stirnhöcker\n", "utf-8"),
     ],
 )
@@ -155,6 +156,7 @@ def test_cloudcompare_lists(tmp_path, text, name):
         ("a.csv", "name\tx\ty\tz\na\t1,234\t2\t3\n", "line 2.*may mean"),
         ("a.csv", "name,north,east,up\na,1,2,3\n", "line 1.*does not name x, y, z"),
         ("a.csv", "name,x,y,z\na,1,2,3\nb,1,2,3\nTotal,2,4,6\n", "line 4.*sum"),
+        ("a.csv", "name,x,y,z\na;1;2;3\n", "line 2.*another separator"),
         ("a.txt", "1.5,2.5,3.5,1\n", "no header"),
         ("a.pp", "<PickedPoints>\n<point></PickedPoints>", "line 2.*XML"),
         ("a.pp", '<PickedPoints><point name="a" x="1" y="2"/></PickedPoints>', '"a"'),
@@ -217,3 +219,8 @@ def test_damage_gives_a_message_or_finite_landmarks(tmp_path, suffix):
             assert np.isfinite([spot.position or (0, 0, 0) for spot in read_landmarks(path)]).all()
         except viewer.LoadError as error:
             assert path.name in str(error)
+
+
+def test_a_bare_json_list_is_read(tmp_path):
+    path = put(tmp_path / "a.json", '[{"name": "a", "position": [1, 2, 3]}]')
+    assert named_positions(path) == [("a", (1, 2, 3))]

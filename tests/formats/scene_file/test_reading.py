@@ -71,6 +71,11 @@ def test_settings_and_a_typed_landmark(load):
     assert scene.landmarks[0].anchor.position == (0.25, 0.5, 2) and scene.notices == []
 
 
+def test_a_typed_landmark_may_name_the_group_around_one_mesh(load, tmp_path):
+    put_assembly(tmp_path / "wrapped.gltf", [{"children": [1]}, {"mesh": 0}])
+    assert load({"name": "a", "file": "wrapped.gltf"}, **landmark()).landmarks[0].anchor.object_id == 2
+
+
 def landmark(**keys):
     return {"landmarks": [{"name": "tip", "object": "a", "triangle": 0, "barycentric": [1, 0, 0]} | keys]}
 

@@ -1,6 +1,6 @@
 """Landmarks as JSON, in the words of the scene file. Nothing is lost."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -8,6 +8,8 @@ from viewer.formats.documents import Record, parse, to_bytes
 from viewer.formats.landmarks import slicer
 from viewer.formats.spots import NamedSpot, named_spots
 from viewer.scene.scene import Scene
+
+_TOP_LEVEL: Any = dict[str, msgspec.Raw] | list[msgspec.Raw]
 
 
 class LandmarkFile(Record, kw_only=True):
@@ -22,7 +24,9 @@ class _SceneFile(msgspec.Struct):
 
 
 def read(data: bytes, space: str | None) -> list[NamedSpot]:
-    keys = parse(data, dict[str, msgspec.Raw])
+    keys = parse(data, _TOP_LEVEL)
+    if isinstance(keys, list):
+        return parse(data, list[NamedSpot])
     if "markups" in keys:  # A second download is called "points.mrk (1).json".
         return slicer.read_markups(data, space)
     return list((parse(data, _SceneFile) if "objects" in keys else parse(data, LandmarkFile)).landmarks)

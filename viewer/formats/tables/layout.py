@@ -53,7 +53,9 @@ def find_layout(lines: Sequence[str], columns: Columns) -> Layout:
             continue
         for separator in _SEPARATORS:
             cells = cells_of(line.removeprefix(COMMENT), separator)  # As NumPy writes a header.
-            if places := _places(cells, columns, number):
+            places = _places(cells, columns, number)
+            # A title may mention x, y and z, so words alone are a header only above numbers.
+            if places and (separator != BLANK_SEPARATED or _are_numbers(lines, last, places, columns)):
                 return Layout(separator, places, cells, len(cells), last)
         titles.append((number, line))
         if len(titles) > _MOST_TITLE_LINES:
@@ -111,6 +113,11 @@ def _places(cells: list[str], columns: Columns, line: int) -> dict[str, int] | N
         if headings.count(heading) > 1:
             raise LineError(f'two columns are headed "{heading}"; rename one', line)
     return {key: headings.index(heading) for key, heading in found.items()}
+
+
+def _are_numbers(lines: Sequence[str], start: int, places: dict[str, int], columns: Columns) -> bool:
+    cells = cells_of(next(filter(str.strip, lines[start:]), ""), BLANK_SEPARATED)
+    return all(places[key] < len(cells) and is_number(cells[places[key]]) for key in columns.required)
 
 
 def _check_titles(titles: list[tuple[int, str]], separator: str, width: int, columns: Columns) -> None:

@@ -62,21 +62,25 @@ class Table:
         return text + rest
 
     def _rows(self, lines: Iterable[str], lines_before: int) -> Iterator[tuple[int, list[str]]]:
-        layout = self.layout
-        reader, widest = split_rows(lines, layout.separator), layout.width + self._columns.spare
+        reader = split_rows(lines, self.layout.separator)
         try:
             for cells in reader:
-                if _holds_no_data(cells) or cells == layout.header:
-                    continue
-                if "\n" in cells[-1] and (len(cells) < layout.width or cells[-1].count(layout.separator) > 2):
-                    raise csv.Error(f"{cells[-1][:20]!r} runs on over several rows")
-                if any(cell.strip() for cell in cells[widest:]):
-                    hint = "; decimal commas need semicolons between cells" if layout.separator == "," else ""
-                    cause = f"the row has {len(cells)} cells, and the table {layout.width} columns{hint}"
-                    raise LineError(cause, lines_before + reader.line_num)
-                yield lines_before + reader.line_num, cells + [""] * (layout.width - len(cells))
+                if not _holds_no_data(cells) and cells != self.layout.header:
+                    self._check_row(cells)
+                    yield lines_before + reader.line_num, cells + [""] * (self.layout.width - len(cells))
         except csv.Error as error:
-            raise LineError(f"a quote may be left open: {error}", lines_before + reader.line_num) from None
+            raise LineError(str(error), lines_before + reader.line_num) from None
+
+    def _check_row(self, cells: list[str]) -> None:
+        """Numbers must not slip into another column, or into a name."""
+        separator, width = self.layout.separator, self.layout.width
+        if "\n" in cells[-1] and (len(cells) < width or cells[-1].count(separator) > 2):
+            raise csv.Error(f"a quote is left open before {cells[-1][:20]!r}")
+        if len(cells) == 1 < width and len(re.findall(r"[,;\s][-+]?\d", cells[0])) > 2:
+            raise csv.Error("the row has another separator than the table")
+        if any(cell.strip() for cell in cells[width + self._columns.spare :]):
+            hint = "; decimal commas need semicolons between cells" if separator == "," else ""
+            raise csv.Error(f"the row has {len(cells)} cells, and the table {width} columns{hint}")
 
     def _plain_block(self, text: str) -> Floats | None:
         """Many times faster than by cells. None if anything in the block is out of the ordinary."""
