@@ -1,19 +1,19 @@
 // A studio rig that travels with the camera, in seen space and linear light.
-const vec3 KEY = normalize(vec3(-0.45, 0.62, -0.64));
+const vec3 KEY = normalize(vec3(-0.40, 0.72, -0.57));
 const vec3 FILL = normalize(vec3(0.8, -0.1, -0.5));
 const vec3 GLINT = normalize(KEY + vec3(0.0, 0.0, -1.0));
 
 vec3 lit(vec3 albedo, vec3 normal) {
     float key = max(dot(normal, KEY), 0.0);
     float fill = max(dot(normal, FILL), 0.0);
-    float ambient = 0.09 + 0.04 * normal.y + 0.16 * abs(normal.z);
+    float ambient = 0.09 + 0.04 * normal.y + 0.19 * abs(normal.z);
     float glint = max(dot(normal, GLINT), 0.0);
     glint *= glint;
     glint *= glint;
     glint *= glint;
     glint *= glint;
     vec3 light = ambient + key * vec3(0.80, 0.77, 0.72) + fill * vec3(0.13, 0.15, 0.19);
-    return albedo * light + 0.05 * glint * glint;
+    return max(albedo, 0.012) * light + 0.05 * glint * glint;  // even black shows its form
 }
 
 // The back of a surface is dimmer and rosier, but keeps its hue.

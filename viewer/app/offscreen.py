@@ -1,6 +1,7 @@
 """Pictures without a window or a display."""
 
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -89,7 +90,7 @@ def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[
     path = Path(path)
     if (name := PICTURE_FORMATS.get(path.suffix.lower())) is None:
         raise SaveError(path, f"a picture's name must end in one of {', '.join(PICTURE_FORMATS)}")
-    settings = {"PNG": {"compress_level": 1}, "JPEG": {"quality": 95}}.get(name, {})
+    settings = {"PNG": {"compress_type": zlib.Z_RLE}, "JPEG": {"quality": 95}}.get(name, {})
     with write_atomically(path, sources=sources) as file:
         Image.fromarray(pixels).save(file, name, **settings)
 

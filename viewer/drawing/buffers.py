@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from viewer.drawing.calls import Part
 from viewer.drawing.pieces import Geometry, in_unit_ball
 from viewer.drawing.programs import Owner
+from viewer.geometry.arrays import Ints
 
 ROW_LAYOUT = ("row_x", "row_y", "row_z", "row_paint")
 _BLOCK_ROWS = 1 << 16
@@ -28,6 +29,7 @@ class Buffers(Owner):
         self._ctx, self.geometry, self._rows, self._scratch = ctx, geometry, rows, scratch
         self._columns: list[tuple[moderngl.Buffer, str, str]] = []
         self._indices: moderngl.Buffer | None = None
+        self._elements: Ints | None = None
         self._arrays: dict[tuple[int, bool], moderngl.VertexArray] = {}
 
     def upload(self) -> Iterator[None]:
@@ -42,20 +44,20 @@ class Buffers(Owner):
                 block = in_unit_ball(block, geometry.frame) if name == "position" else _clean(block, name)
                 buffer.write(np.ascontiguousarray(block), start * block[0].nbytes)
                 yield
-        self.reorder(geometry)
-
-    def reorder(self, geometry: Geometry) -> None:
-        """Take up the same vertices with their elements in another order."""
-        self.geometry = geometry
-        if geometry.elements is None:
-            return
-        if self._indices is None:
-            self._indices = self.own(self._ctx.buffer(reserve=geometry.elements.nbytes))
-            self._arrays.clear()
-        self._indices.write(np.ascontiguousarray(geometry.elements))
 
     def draw(self, program: moderngl.Program, part: Part, instances: int) -> None:
-        corners, gathered = self.geometry.corners, not isinstance(part, range)
+        corners, gathered, elements = (
+            self.geometry.corners,
+            not isinstance(part, range),
+            self.geometry.elements,
+        )
+        if not gathered and elements is not None and elements is not self._elements:
+            # Only now, as a mesh that is always sifted never needs them.
+            if self._indices is None:
+                self._indices = self.own(self._ctx.buffer(reserve=elements.nbytes))
+                self._arrays.clear()
+            self._indices.write(np.ascontiguousarray(elements))
+            self._elements = elements
         if (program.glo, gathered) not in self._arrays:
             columns: list[tuple[Any, ...]] = [each for each in self._columns if program.get(each[2], None)]
             if "object" not in self.geometry.attributes:

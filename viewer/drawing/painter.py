@@ -50,8 +50,7 @@ class Painter(Owner):
                 yield
         for pool in layout.pools:
             # Sorting a geometry's elements keeps its table of attributes.
-            if (buffers := self._buffers[id(pool.geometry.attributes)]).geometry is not pool.geometry:
-                buffers.reorder(pool.geometry)
+            self._buffers[id(pool.geometry.attributes)].geometry = pool.geometry
         self.layout = layout
 
     def view_of(self, camera: Camera, size: Size, style: Style) -> View:

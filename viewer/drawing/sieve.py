@@ -40,7 +40,10 @@ class Sieve(Owner):
 
     def pays(self, call: Call, table: Placements, view: View) -> bool:
         pool = call.pool
-        if not self._programs.software or pool.look.kind != "triangle" or call.counts.sum() < self.fewest:
+        fewest = self.fewest * (
+            4 if pool.geometry.elements is None else 1
+        )  # a soup has six times the vertices
+        if not self._programs.software or pool.look.kind != "triangle" or call.counts.sum() < fewest:
             return False
         if call.coarse or call.translucent or pool.merged or len(pool.geometry.positions) > 4096 * 16384:
             return False

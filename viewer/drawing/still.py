@@ -11,7 +11,7 @@ from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
 
-_SIFTED = 2_000_000
+_SIFTED = 400_000
 """For a single picture of fewer triangles, the sieve's tables cost more than they save."""
 
 
