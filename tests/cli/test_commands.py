@@ -1,7 +1,5 @@
 import csv
 import json
-import sys
-import types
 
 import numpy as np
 import pytest
@@ -74,11 +72,8 @@ def test_a_partial_view_still_looks_at_the_model(run, view):
 
 def test_the_window_gets_the_same_view_and_prints_each_click(run, monkeypatch, capsys):
     given = {}
-    show = types.SimpleNamespace(show_files=lambda paths, **options: given.update(options, paths=paths))
-    monkeypatch.setitem(sys.modules, "viewer.app.show", show)
-    monkeypatch.delitem(sys.modules, "viewer.cli.window", raising=False)
+    monkeypatch.setattr("viewer.cli.window.show_files", lambda paths, **rest: given.update(rest, paths=paths))
     run("square.obj --eye 0 0 3 --target 0 0 0 scene.json --size 80 60 --print-picks")
-    del sys.modules["viewer.cli.window"]
     assert [path.name for path in given["paths"]] == ["square.obj", "scene.json"] and given["size"] == (
         80,
         60,
@@ -86,6 +81,8 @@ def test_the_window_gets_the_same_view_and_prints_each_click(run, monkeypatch, c
     assert given["view"](viewer.Scene(), (80, 60)) == viewer.Camera((0, 0, 3))
     given["on_pick"](None)
     assert capsys.readouterr().out == "null\n"
+    run(". --template scene.json")
+    assert (given["paths"][0].is_dir(), given["template"].name, given["view"]) == (True, "scene.json", None)
 
 
 def test_rays_give_a_row_each(run, tmp_path):

@@ -75,7 +75,9 @@ def _fields(parser: ArgumentParser, when: str) -> None:
 
 
 def _window(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="models or scene files")
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help="models, scene files, or a folder"
+    )
     parser.add_argument("--print-picks", action="store_true", help="print a line of JSON at each click")
     parser.add_argument("--template", type=Path, metavar="FILE", help="landmark names to place in order")
     _view(parser)
@@ -149,7 +151,7 @@ _WINDOW = _Command(
     + "\n".join(f"  {name:<11}{command.summary}" for name, command in _COMMANDS.items())
     + "\n\nThey need no display. `pickview COMMAND --help` explains each.",
     _window,
-    ("engine.glb", "scan.ply --template names.txt", "part.stl --print-picks > clicks.jsonl"),
+    ("engine.glb", "scans/ --template names.txt", "part.stl --print-picks > clicks.jsonl"),
 )
 
 

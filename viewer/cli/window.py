@@ -11,8 +11,9 @@ from viewer.formats.reading import reading
 
 
 def run(args: Namespace) -> None:
+    models = [path for path in args.files if not path.is_dir()]
     # A mistyped name is better told here than in an empty window.
-    for path in filter(None, [*args.files, args.template]):
+    for path in filter(None, [*models, args.template]):
         with reading(path):
             check_file(path)
     show_files(

@@ -48,6 +48,12 @@ def test_equal_files_and_shapes_share_one_mesh(load, tmp_path):
     assert scene.shape_ids.tolist() == [0, 0, 0, 0, 1, 1] and scene.notices == []
 
 
+def test_an_included_scene_gives_only_its_objects(load, tmp_path):
+    put_scene(tmp_path / "inner.json", {"shape": "box"}, landmarks=[{"name": "tip"}])
+    scene = load({"file": "inner.json"})
+    assert scene.landmarks == () and scene.notices[0].startswith("inner.json: Only its objects")
+
+
 def test_colours_pass_down_until_another_is_given(load):
     children = [{"file": "many.gltf"}, {"name": "own", "color": "#00FF0080"}, {"name": "none", "color": None}]
     scene = load({"color": "#ff0000", "children": children})

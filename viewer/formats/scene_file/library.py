@@ -143,9 +143,13 @@ class _Library:
                 raise ValueError(f"scene files nest deeper than the limit of {MAX_INCLUSION_DEPTH}")
             check_file(path)
             document = parse(path.read_bytes(), Document)
-            # Only its objects are included.
             objects = Document(version=1, objects=document.objects, meshes=document.meshes)
-            return self.outline(objects, path, {})
+            outline = self.outline(objects, path, {})
+        if document.landmarks or document.measurements or document.sections:
+            outline.notices.append(
+                "Only its objects are included; open it by itself for the rest of its work."
+            )
+        return outline
 
 
 def _find(file: str, scene_file: Path, notices: list[str]) -> Path:
