@@ -9,7 +9,8 @@ from viewer.geometry.arrays import Pixel, Size
 from viewer.kernels.frustum import STEEPEST
 from viewer.picking.gathering import catalogue_of
 from viewer.picking.hit import Hit
-from viewer.picking.search import POINT_REACH, along_lines, at_corners, search, sight_around
+from viewer.picking.proposals import at_vertices, on_edges
+from viewer.picking.search import POINT_REACH, Surroundings
 from viewer.scene.camera import Camera
 
 if TYPE_CHECKING:
@@ -32,9 +33,10 @@ def nearest_mark(
     if surface_hit is not None:
         depth = float(np.subtract(surface_hit.point, camera.eye) @ camera.basis[2])
         far = depth + STEEPEST * radius * float(camera.height_at(depth)) / size[1]
-    sight = sight_around(picker, camera, pixel, size, radius, far)
-    point = search(sight, "point", at_corners, radius, POINT_REACH)
-    line = search(sight, "line", along_lines, radius, POINT_REACH)
+    around = Surroundings(picker, camera, pixel, size, radius, far)
+    sight = around.sight
+    point = around.search("point", at_vertices, POINT_REACH)
+    line = around.search("line", on_edges, POINT_REACH)
     if point and line and point.rank <= 0:
         # A point that lies on a line is drawn over it.
         ahead = point.depth - line.depth > STEEPEST * POINT_REACH * sight.pixel_size(point.depth)

@@ -70,11 +70,13 @@ class Sight:
         corner = np.floor(low) - 1 + _GRID_OFFSET - self.centre
         self._grid = math.ceil(half[1] - corner[1]), math.ceil(half[0] - corner[0])
         outline = _NO_OUTLINE if outline is None else np.ascontiguousarray(outline - self.centre)
-        cells = rasterise(outline - corner, self._grid) if len(outline) else (_NO_CELLS, _NO_CELLS)
+        windings, crossed = (
+            rasterise(outline - corner, self._grid) if len(outline) else (_NO_CELLS, _NO_CELLS)
+        )
         rounding = 2 * ROUNDING * (max(map(abs, camera.eye)) + max(abs(near), abs(far)))
         self.frustum = Frustum(
             perspective, pixel, float(near), float(far), np.array(planes, np.float64), rounding,
-            outline, float(corner[0]), float(corner[1]), *cells, np.empty((0, 0)), 0.0,
+            outline, float(corner[0]), float(corner[1]), windings, crossed, np.empty((0, 0)), 0.0,
         )  # fmt: skip
 
     def pixel_size(self, depth: float | Floats) -> float | Floats:

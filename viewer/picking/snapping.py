@@ -1,29 +1,19 @@
 """Drawing the cursor to a vertex, an edge, an edge's midpoint or a face's centre that can be seen."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
-from viewer.geometry.arrays import Floats, Ints, Pixel, Size, Triple, as_triple
+from viewer.geometry.arrays import Pixel, Size, Triple, as_triple
 from viewer.geometry.spots import world_point
 from viewer.geometry.transforms import transform_points
-from viewer.kernels.gathering import Batch
 from viewer.picking.faces import face_triangles, has_polygons
 from viewer.picking.hit import Hit, hit_at
-from viewer.picking.polygon_parts import PolygonParts, edge_weights, parts_by_mesh
-from viewer.picking.search import (
-    POINT_REACH,
-    Proposal,
-    Rule,
-    all_edges,
-    along_edges,
-    at_corners,
-    search,
-    sight_around,
-)
-from viewer.picking.sight import Sight
+from viewer.picking.polygon_parts import PolygonParts, edge_weights
+from viewer.picking.proposals import Rule, at_centres, at_midpoints, at_vertices, on_edges
+from viewer.picking.search import POINT_REACH, Surroundings
 from viewer.scene.camera import Camera
 from viewer.scene.mesh import ELEMENT_KINDS, ElementKind, Mesh
 from viewer.scene.scene import Scene
@@ -58,18 +48,20 @@ def snap(
     if under is not None and under.triangle is not None:
         rows = face_triangles(_mesh_of(scene, under), under.triangle)
         favoured = under.object_id, int(rows[0]), int(rows[-1])
-    sight = sight_around(picker, camera, pixel, size, radius)
+    around = Surroundings(picker, camera, pixel, size, radius)
     for rules in _PRIORITIES:
         spots = [
             (name, spot)
             for name, rule, element_kinds in rules
             for kind in (element_kinds if name in kinds else ())
-            if (spot := search(sight, kind, rule, radius, POINT_REACH * (kind == "point"), favoured))
+            if (spot := around.search(kind, rule, POINT_REACH * (kind == "point"), favoured))
         ]
         if spots:
             name, spot = min(spots, key=lambda each: each[1].gap)
-            hit = _exactly_at_vertex(scene, spot.hit(sight)) if name == "vertex" else spot.hit(sight)
-            return Snap(name, hit, _edge_of(scene, hit) if name in ("edge", "midpoint") else None)
+            hit = spot.hit(around.sight)
+            if name == "vertex":
+                return Snap(name, _exactly_at_vertex(scene, hit))
+            return Snap(name, hit, _edge_of(scene, hit) if name != "centre" else None)
     return None if under is None else Snap("surface", under)
 
 
@@ -114,50 +106,8 @@ def _exactly_at_vertex(scene: Scene, hit: Hit) -> Hit:
     return replace(hit, local_point=local, point=as_triple(point, "vertex"))
 
 
-def _polygons(sight: Sight, batch: Batch, kind: ElementKind) -> Iterable[tuple[Ints, PolygonParts]]:
-    return parts_by_mesh(sight.picker.scene, batch.objects, batch.elements) if kind == "triangle" else ()
-
-
-def _at_vertices(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
-    proposals = [at_corners(sight, batch, kind)]
-    for rows, parts in _polygons(sight, batch, kind):
-        places, edges, shares, _ = parts.pieces()
-        proposals.append((rows[places], edge_weights(edges, shares[:, 0])))
-    return _joined(proposals)
-
-
-def _on_edges(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
-    own = all_edges(batch, kind)
-    for rows, parts in _polygons(sight, batch, kind):
-        own[rows] = parts.on_outline()
-    return along_edges(sight, batch, *np.nonzero(own))
-
-
-def _at_midpoints(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
-    whole, proposals = all_edges(batch, kind), []
-    for rows, parts in _polygons(sight, batch, kind):
-        whole[rows], (places, edges, shares, _) = parts.whole_edges(), parts.pieces()
-        proposals.append((rows[places], edge_weights(edges, shares.mean(axis=1))))
-    rows, edges = np.nonzero(whole)
-    return _joined([(rows, edge_weights(edges, 0.5)), *proposals])
-
-
-def _joined(proposals: list[Proposal]) -> Proposal:
-    return np.concatenate([rows for rows, _ in proposals]), np.concatenate([spots for _, spots in proposals])
-
-
-def _at_centres(sight: Sight, batch: Batch, kind: ElementKind) -> Proposal:
-    weights: Floats = np.full((len(batch.objects), 3), 1 / 3)
-    for rows, parts in _polygons(sight, batch, kind):
-        weights[rows] = parts.centres()
-    # A quad's centre lies on its diagonal, and rounding may put it just outside both halves.
-    rows = np.flatnonzero(weights.min(axis=1) > -1e-9)
-    weights = np.maximum(weights[rows], 0)
-    return rows, weights / weights.sum(axis=1, keepdims=True)
-
-
 _PRIORITIES: tuple[tuple[tuple[SnapKind, Rule, tuple[ElementKind, ...]], ...], ...] = (
-    (("vertex", _at_vertices, ELEMENT_KINDS),),
-    (("midpoint", _at_midpoints, ELEMENT_KINDS[:2]), ("centre", _at_centres, ELEMENT_KINDS[:1])),
-    (("edge", _on_edges, ELEMENT_KINDS[:2]),),
+    (("vertex", at_vertices, ELEMENT_KINDS),),
+    (("midpoint", at_midpoints, ELEMENT_KINDS[:2]), ("centre", at_centres, ELEMENT_KINDS[:1])),
+    (("edge", on_edges, ELEMENT_KINDS[:2]),),
 )

@@ -37,20 +37,30 @@ class Sweep:
         self._through = through or not catalogue_of(self._scene, "triangle").shown_count(self._scene)
         self._inside_counts = self._through and not (self._has_cutouts or sight.culls)
         self._keys: list[Ints] = [np.empty(0, np.int64)]
-        self._count = 0
+        self._count, self._fraction = 0, 0.0
         self._recent = np.zeros(_REMEMBERED, np.int64)
         """Most keys that were taken, inverted and each in the slot of its hash. It only saves work."""
         self._taken = np.zeros(len(self._scene), bool)
         self._budgets = np.zeros(len(self._scene), np.int64) if mode == "object" else UNLIMITED
 
     def run(self) -> Selection:
-        progress.report("Selecting", 0.0)
+        """The rays that it casts report as part of its own progress."""
+        listen = progress.listener.get()
+        token = progress.listener.set(listen and (lambda *_: listen("Selecting", self._fraction)))
+        try:
+            return self._run()
+        finally:
+            progress.listener.reset(token)
+
+    def _run(self) -> Selection:
+        progress.report("Selecting")
         kinds = ELEMENT_KINDS[:1] if self._mode == "face" else ELEMENT_KINDS
         total, done = sum(catalogue_of(self._scene, kind).shown_count(self._scene) for kind in kinds), 0
         if self._wants_survey(total):
             self._survey()
         for kind, batch in self._batches(kinds):
-            progress.report("Selecting", min(done / total, 1.0))
+            self._fraction = min(done / total, 1.0)
+            progress.report("Selecting")
             done += len(batch.objects)
             if self._mode == "vertex":
                 self._try_corners(batch, kind)
