@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from viewer.formats.errors import LoadError as LoadError
     from viewer.formats.loading import load as load
     from viewer.formats.scene_file import save as save
+    from viewer.picking.anchors import anchor_of as anchor_of
     from viewer.picking.hit import Hit as Hit
     from viewer.picking.picker import Picker as Picker
+    from viewer.scene.anchoring import position_of as position_of
     from viewer.scene.annotations import Anchor as Anchor
     from viewer.scene.annotations import Landmark as Landmark
     from viewer.scene.camera import Camera as Camera
@@ -41,8 +43,10 @@ _HOMES = {
     "Section": "scene.section",
     "Selected": "app.show",
     "Sphere": "scene.sphere",
+    "anchor_of": "picking.anchors",
     "load": "formats.loading",
     "load_landmarks": "editor.landmark_files",
+    "position_of": "scene.anchoring",
     "render": "app.offscreen",
     "save": "formats.scene_file",
     "save_landmarks": "editor.landmark_files",

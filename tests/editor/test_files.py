@@ -1,7 +1,9 @@
 import errno
+import gc
 import json
 import os
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -150,6 +152,17 @@ def test_new_topology_detaches_landmarks_until_the_old_one_is_back(sheet):
     assert user.landmarks["L1"][2] == pytest.approx(2)
 
 
+def test_reloading_again_and_again_lets_go_of_the_old_scenes(sheet):
+    user, scenes = with_landmark(sheet), weakref.WeakSet()
+    for _ in range(12):
+        user.keys("F5")
+        user.click(OTHER)
+        scenes.add(user.scene)
+    user.picks.clear()
+    gc.collect()
+    assert len(scenes) <= 2
+
+
 def test_a_template_leads_through_a_folder_and_saves_beside_each_model(tmp_path):
     for number in (1, 2, 10):
         (tmp_path / f"scan{number}.obj").write_text(sheet_text(number / 10))
@@ -171,6 +184,16 @@ def test_a_template_leads_through_a_folder_and_saves_beside_each_model(tmp_path)
         found = User.opening(tmp_path / f"scan{number}.obj").landmarks
         assert list(found) == ["nose", "chin"]
         assert found["chin"] == pytest.approx((1.005, -0.705, number / 10))
+
+
+def test_a_data_sets_names_and_up_axis_hold_in_its_folder_and_nowhere_else(sheet):
+    sheet.with_name("sheet2.obj").write_text(sheet_text(1))
+    user = with_landmark(sheet)
+    user.choose("+Z")
+    user.keys("Page Down")
+    assert (user.scene.up, list(user.landmarks)) == ((0, 0, 1), ["L1"])
+    user.choose("Open the demo")
+    assert (user.scene.up, user.landmarks) == ((0, 1, 0), {})
 
 
 def test_an_unreadable_landmarks_file_is_not_written_over_unasked(sheet):
@@ -195,6 +218,9 @@ def test_work_of_a_running_window_is_not_offered_but_that_of_a_stopped_one_is(sh
     sheet.write_text(sheet_text(1))
     second.let_time_pass()
     assert second.landmarks["L1"][2] == pytest.approx(1)
+    second.keys("Ctrl+Q")
+    second.answer("Save beside the model")
+    assert User.opening(sheet).landmarks == second.landmarks
 
 
 def test_a_scene_made_in_python_is_recovered_too():

@@ -96,8 +96,8 @@ def test_a_wall_is_measured_under_the_cursor_even_beside_an_edge(user):
 
 def test_points_on_a_line_give_a_message_and_no_circle(user):
     user.choose("Circle")
-    for x in (300, 400, 500):
-        user.click((x, 201))
+    for x in (330, 400, 470):
+        user.click((x, 250))
     assert "line" in user.note
     assert user.scene.measurements == ()
 

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import glfw
 from imgui_bundle import imgui
 
+from viewer.app.shared_glfw import glfw
 from viewer.app.window import Window
 from viewer.editor import actions
 from viewer.editor.action import chord

@@ -3,13 +3,12 @@
 import time
 from dataclasses import replace
 
-from imgui_bundle import imgui  # isort: skip
-
-import glfw
 import numpy as np
+from imgui_bundle import imgui
 
 from viewer.app.events import Events
 from viewer.app.offscreen import save_picture
+from viewer.app.shared_glfw import glfw
 from viewer.app.window import Window, imgui_on
 from viewer.drawing.renderer import Renderer
 from viewer.editor.editor import Editor

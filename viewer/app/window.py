@@ -1,19 +1,18 @@
 """The system's window, with an OpenGL context and ImGui on it."""
 
 import ctypes
+import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-# imgui_bundle points the glfw package at its own library, so it must be imported first.
-from imgui_bundle import imgui  # isort: skip
-
-import glfw
 import moderngl
-from moderngl_window.context.glfw import Window as GlfwWindow
+from imgui_bundle import imgui
 
 from viewer.app.offscreen import GraphicsError
+from viewer.app.shared_glfw import GlfwWindow, glfw
 from viewer.geometry.arrays import Size
 from viewer.ui.screen import Screen
 
@@ -43,6 +42,8 @@ class Window:
 @contextmanager
 def open_window(size: Size, exact: bool) -> Iterator[Window]:
     """With `exact`, `size` is the framebuffer's, whatever the display's scale."""
+    if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
+        raise GraphicsError("macOS opens a window only from the main thread")
     with warnings.catch_warnings():
         # The glfw package turns each error into a warning of several lines.
         warnings.simplefilter("ignore", glfw.GLFWError)

@@ -30,7 +30,7 @@ class Document:
         self.reloaded_from: tuple[tuple[int, int], Scene] | None = None
         """The version at the last reload, and the scene as the user last edited it."""
         self._saved_edit: Edit | None = None
-        self._saved_landmarks = placed(scene.landmarks)
+        self._saved_landmarks: list[Landmark] | None = placed(scene.landmarks)
         self._has_older_work = False
 
     @property
@@ -85,9 +85,9 @@ class Document:
         self._saved_edit, self._has_older_work = self._last_scene_edit(), False
         self.mark_landmarks_saved()
 
-    def mark_unsaved(self) -> None:
-        """For work that no edit in the history stands for."""
-        self._has_older_work = True
+    def mark_recovered(self, scene_unsaved: bool) -> None:
+        """For work that no edit in the history stands for: the landmarks alone, or more."""
+        self._has_older_work, self._saved_landmarks = scene_unsaved, None
 
     def swap_scene(self, scene: Scene, keep_history: bool) -> None:
         """Go on with a reloaded scene. Edits hold object and triangle numbers, which may not last."""

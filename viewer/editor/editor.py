@@ -18,7 +18,7 @@ from viewer.editor.prompts import Prompts
 from viewer.editor.tools import Tool, Tools
 from viewer.formats.atomic import SaveError
 from viewer.formats.errors import LoadError
-from viewer.geometry.arrays import Pixel, Size
+from viewer.geometry.arrays import Pixel, Size, Triple
 from viewer.geometry.bounds import is_empty
 from viewer.picking.elements import selection_bounds
 from viewer.picking.hit import Hit
@@ -70,6 +70,8 @@ class Editor:
         self.template: list[str] = []
         self.annotating = False
         """Whether landmarks are saved beside each model on leaving it."""
+        self.chosen_up: Triple | None = None
+        """The up axis that the user set, which holds for the other models of a data set too."""
         self.watcher = Watcher(self)
         self.recovery = Recovery(self)
         self.screenshot_to: Path | None = None

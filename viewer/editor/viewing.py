@@ -35,7 +35,7 @@ def reset_view(editor: "Editor") -> None:
 
 def set_up(editor: "Editor", up: ArrayLike) -> None:
     """Stand the model another way. Its coordinates stay."""
-    editor.scene.up = as_triple(up, "up")
+    editor.scene.up = editor.chosen_up = as_triple(up, "up")
     editor.scene.journal.record()
     reset_view(editor)
 

@@ -44,7 +44,7 @@ def messages(editor: Editor, layout: Layout, bottom: float) -> None:
 def _progress(editor: Editor, job: Job) -> None:
     widgets.text(job.label)
     imgui.same_line()
-    widgets.text(job.stage, theme.MUTED)
+    widgets.text("" if job.label.startswith(job.stage) else job.stage, theme.MUTED)
     if job.blocking:
         imgui.same_line()
         if widgets.icon_button("xmark", "Cancel  (Esc)", size=em()):

@@ -13,7 +13,7 @@ def _rgba(code: str, alpha: float = 1.0) -> Rgba:
 TEXT, MUTED = _rgba("e6e9ef"), _rgba("98a1b3")
 PANEL, BAR = _rgba("1c1f26"), _rgba("15171d")
 ACCENT, WARNING, CLEAR = _rgba("ffa630"), _rgba("ff7b72"), _rgba("000000", 0)
-ACTIVE = _rgba("5a4224")
+ACTIVE, HOVERED = _rgba("5a4224"), _rgba("363d4b")
 AXES = _rgba("f26d6d"), _rgba("7ed37e"), _rgba("64a8ff")
 ROLES: dict[str, Rgba] = {
     "hit": _rgba("ffffff"),
@@ -28,7 +28,7 @@ ROLES: dict[str, Rgba] = {
 }
 FONT_SIZE = 15.0
 
-_FIELD, _HOVERED, _LINE = _rgba("2a2f3a"), _rgba("363d4b"), _rgba("323845")
+_FIELD, _LINE = _rgba("2a2f3a"), _rgba("323845")
 _COLOURS = {
     TEXT: "text input_text_cursor",
     MUTED: "text_disabled",
@@ -36,7 +36,7 @@ _COLOURS = {
     BAR: "menu_bar_bg",
     CLEAR: "scrollbar_bg child_bg",
     _FIELD: "frame_bg button checkbox_selected_bg",
-    _HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered",
+    HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered",
     _rgba("4b5466"): "scrollbar_grab",
     _LINE: "border separator",
     ACTIVE: "header header_active button_active text_selected_bg",

@@ -108,7 +108,9 @@ def number_rows(rows: Iterable[tuple[str, str]], label_width: float = 5.6) -> No
 def list_row(key: int, label: str, selected: bool, detail: str = "", colour: theme.Rgba = theme.TEXT) -> bool:
     """One line of a list: a user's text on the left, and perhaps a number on the right."""
     start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
+    imgui.push_style_color(imgui.Col_.header_hovered, theme.ACTIVE if selected else theme.HOVERED)
     clicked, _ = imgui.selectable(f"##{key}", selected, imgui.SelectableFlags_.allow_double_click)
+    imgui.pop_style_color()
     draw, detail_width = imgui.get_window_draw_list(), imgui.calc_text_size(detail).x
     detail_at = start.x + width - detail_width - em(0.3)
     draw.add_text((detail_at, start.y), theme.packed(theme.MUTED), detail)

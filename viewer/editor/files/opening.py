@@ -61,6 +61,10 @@ def start_opening(
 
 def show_document(editor: "Editor", document: Document, view: View | None = None) -> None:
     scene = document.scene
+    if editor.document.model and editor.document.folder != document.folder:
+        editor.template, editor.annotating, editor.chosen_up = [], False, None  # the data set is left
+    if editor.annotating and editor.chosen_up:
+        scene.up = editor.chosen_up
     if editor.template:
         scene.landmarks = with_template(scene.landmarks, editor.template)
         document.mark_landmarks_saved()

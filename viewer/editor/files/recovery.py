@@ -67,6 +67,7 @@ class Recovery:
         copy = self._copy = self._copy or Copy(_folder() / f"{time.time_ns()}-{os.getpid()}")
         origin = {
             "title": document.title,
+            "scene_unsaved": document.scene_unsaved,
             "opened": [str(path) for path in document.opened],
             "scene_file": document.scene_file and str(document.scene_file),
         }
@@ -131,7 +132,7 @@ class Recovery:
             self.discard()
             self._copy = copy
             show_document(editor, document)
-            document.mark_unsaved()
+            document.mark_recovered(origin["scene_unsaved"])
 
         editor.jobs.cancel_blocking()
         editor.jobs.start(f"Recovering {origin['title']}", read, adopt)

@@ -31,8 +31,11 @@ class MeasureTool(Tool):
     @property
     def snap_kinds(self) -> "frozenset[SnapKind]":
         kind, step = self._adjusted or (self.kind, len(self.anchors))
-        # An edge or a vertex belongs to several faces, so it cannot stand for one.
-        return super().snap_kinds & {"centre"} if step in _FACE_STEPS.get(kind, ()) else super().snap_kinds
+        if step in _FACE_STEPS.get(kind, ()):
+            # An edge or a vertex belongs to several faces, so it cannot stand for one.
+            return super().snap_kinds & {"centre"}
+        # Of a faceted bore, only the vertices lie on the true circle.
+        return super().snap_kinds & {"vertex"} if kind == "circle" else super().snap_kinds
 
     @property
     def prompt(self) -> str:
