@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -18,9 +21,12 @@ from viewer import progress
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
 from viewer.kernels.gathering import gather
 from viewer.kernels.sampling import find_spots
+from viewer.picking.anchors import anchor_of
+from viewer.picking.measuring import measure
 from viewer.picking.picker import Picker
 from viewer.picking.regions import prepare, select_region, visible_points
 from viewer.picking.snapping import snap
+from viewer.scene.annotations import Measurement
 from viewer.scene.camera import Camera
 from viewer.scene.material import Material, Texture
 from viewer.scene.mesh import Mesh
@@ -236,3 +242,25 @@ def test_prepare_compiles_all_that_a_query_needs():
         snap(picker, camera, (80, 47), SIZE)
         select_region(picker, camera, SIZE, np.array(EVERYTHING, order="F"))
     assert len(gather.signatures) == len(find_spots.signatures) == 1
+
+
+def test_queries_keep_no_scene_or_mesh_alive():
+    picker = Picker(scene_of(box(), Mesh(np.eye(3))))
+    select_region(picker, FRONT_VIEWS[0], SIZE, EVERYTHING, "face")
+    found = snap(picker, FRONT_VIEWS[0], (80, 47), SIZE)
+    assert measure(picker, Measurement("thickness", (anchor_of(found.hit),))).values
+    references = [weakref.ref(each) for each in (picker.scene, *picker.scene.shapes)]
+    del picker, found
+    gc.collect(), gc.collect()
+    assert [reference() for reference in references] == [None] * 3
+
+
+def test_progress_is_one_stage_that_never_goes_back():
+    reports, picker = [], Picker(scene_of(sheet(150)))
+    prepare(picker)
+    token = progress.listener.set(lambda *report: reports.append(report))
+    select_region(picker, FRONT_VIEWS[0], SIZE, EVERYTHING, "face")
+    progress.listener.reset(token)
+    stages, fractions = zip(*reports, strict=True)
+    assert set(stages) == {"Selecting"}
+    assert list(fractions) == sorted(fractions) and 0 < fractions[-1] <= 1

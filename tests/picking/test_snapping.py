@@ -42,8 +42,8 @@ def test_each_kind_agrees_with_testing_every_triangle(seed, kind):
             snap(picker, camera, pixel, SIZE, [kind]),
             np.hypot(*(targets - pixel).T).min(initial=99),
         )
-        # Where an edge's nearest spot is hidden, others are tried a pixel or two apart.
-        slack = 2 if kind == "edge" else 1e-4
+        # Where an edge's nearest spot is hidden, others are tried a pixel apart.
+        slack = 1 if kind == "edge" else 1e-4
         if found is None or found.kind == "surface":
             assert least > 8 - slack
         else:

@@ -15,7 +15,7 @@ Proposal: TypeAlias = tuple[Ints, Floats]
 """Rows of a batch, with a spot's weights (n, 3) for each."""
 Rule: TypeAlias = Callable[[Sight, Batch, ElementKind], Proposal]
 
-_STEPS_PIXELS = np.array([0, 1, -1, 2, -2, 4, -4, 6, -6])
+_STEPS_PIXELS = np.array([0, *range(-7, 0), *range(1, 8)])
 """Where else to try along an edge, whose nearest spot may be hidden."""
 _MOST_STEPPED = 64
 

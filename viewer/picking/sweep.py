@@ -21,8 +21,8 @@ from viewer.scene.selection import Selection, SelectionMode
 _FEW_ATTEMPTS, _MANY_ATTEMPTS = 4, 32
 """How many spots are tried: the middle and the corners, and then more where a part may lie between them."""
 _SMALL_PIXELS, _THIN_PIXELS = 3.0, 1.0
-_WORTH_A_SURVEY = 20_000
-"""Elements. Fewer are tested sooner by their own rays than by one through each pixel."""
+_FEW_ELEMENTS = 20_000
+"""In a scene of no more, a face can have every attempt, and vertices are tested sooner than pixels."""
 _SLIVER_TESTS, _LEAST_SLIVER_TESTS = 300_000, 8
 """Triangles tested for a sliver that shows, among all objects that seem hidden and for each of them."""
 _REMEMBERED = 1 << 20
@@ -33,8 +33,10 @@ class Sweep:
         self._sight, self._mode = sight, mode
         self._scene, self._world = sight.picker.scene, sight.picker.world()
         self._has_cutouts = bool(self._world.shapes.records["cutouts"].any())
-        # Only surfaces hide anything.
-        self._through = through or not catalogue_of(self._scene, "triangle").shown_count(self._scene)
+        self._kinds = ELEMENT_KINDS[:1] if mode == "face" else ELEMENT_KINDS
+        counts = {kind: catalogue_of(self._scene, kind).shown_count(self._scene) for kind in self._kinds}
+        self._total = sum(counts.values())
+        self._through = through or not counts["triangle"]  # Only surfaces hide anything.
         self._inside_counts = self._through and not (self._has_cutouts or sight.culls)
         self._keys: list[Ints] = [np.empty(0, np.int64)]
         self._count, self._fraction = 0, 0.0
@@ -54,12 +56,11 @@ class Sweep:
 
     def _run(self) -> Selection:
         progress.report("Selecting")
-        kinds = ELEMENT_KINDS[:1] if self._mode == "face" else ELEMENT_KINDS
-        total, done = sum(catalogue_of(self._scene, kind).shown_count(self._scene) for kind in kinds), 0
-        if self._wants_survey(total):
+        done = 0
+        if self._wants_survey():
             self._survey()
-        for kind, batch in self._batches(kinds):
-            self._fraction = min(done / total, 1.0)
+        for kind, batch in self._batches():
+            self._fraction = min(done / self._total, 1.0)
             progress.report("Selecting")
             done += len(batch.objects)
             if self._mode == "vertex":
@@ -68,9 +69,9 @@ class Sweep:
                 self._try_elements(batch, kind)
         return Selection.of(self._mode, 0, np.concatenate(self._keys))
 
-    def _wants_survey(self, total: int) -> bool:
+    def _wants_survey(self) -> bool:
         if self._mode == "vertex":
-            return not self._through and total > _WORTH_A_SURVEY
+            return not self._through and self._total > _FEW_ELEMENTS
         # Trying spots can miss a sprig of a cut-out face, or the rim of a sphere.
         has_spheres = self._mode == "object" and bool(catalogue_of(self._scene, "triangle").is_sphere.any())
         return not self._through or self._has_cutouts or has_spheres
@@ -81,9 +82,9 @@ class Sweep:
             keys = objects << 32 if self._mode == "object" else (objects << 32 | triangles)[triangles >= 0]
             self._take(keys[np.diff(keys, prepend=-1) != 0])
 
-    def _batches(self, kinds: tuple[ElementKind, ...]) -> Iterator[tuple[ElementKind, Batch]]:
+    def _batches(self) -> Iterator[tuple[ElementKind, Batch]]:
         spheres = self._mode == "object"
-        for kind in kinds:
+        for kind in self._kinds:
             for budget in self._rounds(kind):
                 self._budgets[:] = np.where(self._taken, 0, budget)[: len(self._budgets)]
                 found = batches(
@@ -132,7 +133,7 @@ class Sweep:
         keys = batch.objects << 32 | (batch.elements if self._mode == "face" else 0)
         rows = self._in_doubt(batch, keys)
         for attempt in range(ANY, 1 if kind == "point" else _MANY_ATTEMPTS):
-            if attempt == _FEW_ATTEMPTS:
+            if attempt == _FEW_ATTEMPTS and self._total > _FEW_ELEMENTS:
                 rows = rows[self._may_be_missed(batch.corners[rows, : CORNER_COUNTS[kind]])]
             if not len(rows):
                 break
