@@ -28,7 +28,7 @@ ALL_SNAPS: frozenset[SnapKind] = frozenset(("vertex", "midpoint", "edge", "centr
 @dataclass(frozen=True)
 class Snap:
     kind: SnapKind
-    """"surface" where nothing was near enough, and `hit` is the plain pick."""
+    """Where nothing was near enough, it is "surface" and `hit` is the plain pick."""
     hit: Hit
     edge: tuple[Triple, Triple] | None = None
     """The ends in the world of the edge that was snapped to, or to whose midpoint."""
