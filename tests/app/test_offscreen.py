@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import viewer
+from tests.benchmarks.harness import memory_of
 from tests.drawing.pictures import SIZE, assembly, hues_in
 from viewer.app.offscreen import GraphicsError, offscreen, render, save_picture
 from viewer.formats.atomic import SaveError
@@ -35,6 +36,16 @@ def test_an_empty_scene_is_all_background(size):
 def test_a_bad_size_is_refused(size):
     with pytest.raises(ValueError, match="size"):
         render(viewer.Scene(), size=size)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_repeated_pictures_leave_memory_flat():
+    def pictures(count):
+        for _ in range(count):
+            render(assembly(), size=(32, 32))
+
+    pictures(15)
+    assert memory_of(lambda: pictures(20))[1] < 80e6  # a context that is left behind holds 10 MB
 
 
 def test_missing_opengl_says_what_still_works(monkeypatch):

@@ -136,10 +136,14 @@ def time_window(desktop, path):
     window = desktop.open(path, "--print-picks", "--size", *SIZE)
     left, top = window.geometry[:2]
     window.wait_for_title(path.name)
-    window.click(*MIDDLE)
-    spot = left + MIDDLE[0] + 60, top + MIDDLE[1] + 60
-    window.wait(lambda: max(ImageGrab.grab(xdisplay=desktop.display).getpixel(spot)) > 90, "the model")
     shown = time.perf_counter() - began
+    window.click(*MIDDLE)
+    # The title changes with the frame, but a slow upload may leave that frame empty.
+    while (
+        max(ImageGrab.grab(xdisplay=desktop.display).getpixel((left + MIDDLE[0], top + MIDDLE[1] + 60))) < 70
+    ):
+        shown = time.perf_counter() - began
+        assert shown < 60, "the model never showed"
     assert window.next_line() != "null"
     answered = time.perf_counter() - began
     window.kill()

@@ -2,7 +2,14 @@ import pytest
 
 from tests.drawing.pictures import SIZE, Easel
 from viewer.app.offscreen import offscreen
+from viewer.drawing import programs
 from viewer.drawing.renderer import Renderer
+
+
+@pytest.fixture(autouse=True)
+def budgets_of_a_software_renderer(monkeypatch):
+    """So that the same scenes count as large on any machine."""
+    monkeypatch.setattr(programs, "_SOFTWARE", ("",))
 
 
 @pytest.fixture

@@ -71,6 +71,7 @@ def offscreen(size: Size) -> Iterator[Offscreen]:
         framebuffer.use()
         yield Offscreen(ctx, framebuffer)
     finally:
+        ctx.__exit__(None, None, None)  # a context that is still current is never freed
         ctx.release()
 
 

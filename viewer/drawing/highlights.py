@@ -1,5 +1,6 @@
 """Selection and hover, painted over a kept picture at a cost that the scene's size does not change."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from viewer.geometry.bounds import box_of
 from viewer.scene.selection import Selection
 
 _SLICE_ELEMENTS = 1 << 16
-_SKETCHED_OBJECTS = 1000
+_SKETCHED_MESHES = 1000
 
 
 class Ink(NamedTuple):
@@ -93,18 +94,19 @@ class Layer:
                 mark_silhouettes(painter, picture.view, chosen.objects, budget / 2)
             self._outline(below, area)
             yield False
-        # Each object may have a mesh of its own to look up.
-        sketch = int(max(len(chosen) / budget, len(chosen.objects) / _SKETCHED_OBJECTS)) + 1
+        if min(len(chosen.objects), len(painter.scene.shapes)) > _SKETCHED_MESHES:
+            budget = _SKETCHED_MESHES  # each has to be looked up
+        sketch = math.ceil(len(chosen) / budget)
         for step in (sketch, 1):
             if chosen.mode == "vertex":  # dots gather in the mask, so that half of them are never shown
                 mask.copy(below)
                 color, size = self._ink.color, 8 if len(chosen) < 2000 else 4 if len(chosen) < 50_000 else 3
             else:
                 mask.clear()
-                color, size = (1, 0, 0), 0 if step == 1 or len(chosen) <= budget else 4
+                color, size = (1, 0, 0), 0 if step == 1 else 4
             keys = chosen.keys[::step]
             for start in range(0, len(keys), _SLICE_ELEMENTS):
-                if start and step == 1 < sketch:
+                if start and step < sketch:
                     yield True
                 onto_mask.use()
                 part = Selection(chosen.mode, keys[start : start + _SLICE_ELEMENTS])

@@ -1,6 +1,6 @@
 """How much a frame may draw while the camera moves, learnt from how long the last ones took."""
 
-_FRAME_SECONDS = 0.022
+_FRAME_SECONDS = 0.019
 """Of the 33 ms of a frame at 30 a second; panels and the swap take the rest."""
 _SHRINKS = (1, 1.5, 2, 3, 4, 6)
 _FEWEST_ELEMENTS = (50_000, 35_000, 20_000, 12_000, 8_000, 4_000)

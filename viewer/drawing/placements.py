@@ -40,7 +40,7 @@ class Placements(Owner):
             self.origin, self.length = view.anchor, view.unit
             self._place(np.arange(len(self.radii)))
         elif len(changed):
-            self._place(changed)
+            self._place(changed[changed < len(self.radii)])
         if np.abs(view.anchor - self.origin).max() > _DRIFT * view.unit:
             self.centre_on(view)
 

@@ -42,6 +42,11 @@ class Renderer:
         self._drafted = 0
         self._put_off = False
 
+    @property
+    def progress(self) -> tuple[str, float | None] | None:
+        """What the picture is waiting for, and how much of it is done; None if nothing."""
+        return self._stage.progress if self._stage.busy else None
+
     def prepare(self, scene: Scene, style: Style = _PLAIN) -> None:
         """Do ahead the work that needs no OpenGL. Safe in another thread."""
         self._stage.prepare(scene, style)
@@ -64,6 +69,8 @@ class Renderer:
         if (painter := self._stage.painter) is None:
             self._present(target, None, size)
             return True
+        if len(scene) != len(painter.table.drawn):  # the old copy stands in, and lacks the new objects
+            selection = hover = EMPTY
         key = painter, scene.journal.revision, scene.up, camera, size, style
         fresh = key != self._key
         if fresh or not self._work:  # stand-ins reorder the elements under a plan that is being drawn

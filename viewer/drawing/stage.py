@@ -17,6 +17,8 @@ from viewer.scene.style import Style
 
 HUGE = 2_500_000
 """Past this many elements, even the first picture of a scene is a stand-in."""
+_FIRST_CLICK_SECONDS = 0.7
+"""For this long after a scene appears, the processor is left to the picker."""
 
 
 class Recipe(NamedTuple):
@@ -48,14 +50,20 @@ class Stage:
         self._work: Iterator[Future[Layout] | None] | None = None
         self._next: Painter | None = None
         self._stand_ins: Future[Layout] | None = None
+        self._shown_at = 0.0
+        self.progress: tuple[str, float | None] | None = None
         self._worker = ThreadPoolExecutor(1, "stand-ins")
 
     def prepare(self, scene: Scene, style: Style) -> None:
         recipe = Recipe.of(scene, style)
         self._prepared = recipe, recipe.layout()
 
+    @property
+    def busy(self) -> bool:
+        return self._work is not None
+
     def shows(self, scene: Scene) -> bool:
-        return self._recipe is not None and self._recipe[:2] == (scene, len(scene))
+        return self._recipe is not None and self._recipe.scene is scene
 
     def update(self, scene: Scene, style: Style, deadline: float) -> bool:
         """Work until the deadline, and say whether more remains."""
@@ -71,14 +79,16 @@ class Stage:
         self._work = None
         return False
 
-    def start_stand_ins(self) -> None:
+    def start_stand_ins(self, now: bool = False) -> None:
+        if not now and perf_counter() < self._shown_at + _FIRST_CLICK_SECONDS:
+            return
         if self.painter and self.painter.layout.ranges is None and self._stand_ins is None and not self._work:
             self._stand_ins = self._submit(partial(with_stand_ins, self.painter.layout))
 
     def take_stand_ins(self, needed: bool) -> None:
         """Draw with them from now on if they are ready, and wait for them if they are needed."""
         if needed:
-            self.start_stand_ins()
+            self.start_stand_ins(now=True)
         if self.painter and self._stand_ins and (needed or self._stand_ins.done()):
             list(self.painter.upload(self._stand_ins.result()))
             self._stand_ins = None
@@ -94,6 +104,7 @@ class Stage:
         def listen(stage: str, fraction: float | None) -> None:
             if self._wanted is not wanted:
                 raise progress.Cancelled
+            self.progress = stage, fraction
 
         context = Context()
         context.run(progress.listener.set, listen)
@@ -107,11 +118,13 @@ class Stage:
             while not future.done():
                 yield future
             layout = future.result()
+        self.progress = "Preparing to draw", None
         self._next = Painter(self._programs, recipe.scene, layout)
         yield from self._next.upload(layout)
         if self.painter:
             self.painter.release()
         self.painter, self._next, self._recipe = self._next, None, recipe
+        self._shown_at = perf_counter()
 
     def _start_over(self, keep: bool) -> None:
         if self._next:

@@ -19,6 +19,8 @@ FINEST = 12
 """Level 0 is one dot for the whole object, and level FINEST + 1 is full detail."""
 _RUN_ELEMENTS = 4096
 _BLOCK_ROWS = 64 * _RUN_ELEMENTS
+_PLAIN_ELEMENTS = 24
+"""A piece of no more than this, such as a box or a sphere, has no levels but the dot."""
 _MOST_ITEMS = 4096
 _LANES = 1 | 1 << 16 | 1 << 32
 _SPREAD = np.array([int(f"{cell:b}", 8) for cell in range(32)], np.uint16)
@@ -29,6 +31,9 @@ def with_stand_ins(layout: Layout) -> Layout:
     pools = []
     for number, pool in enumerate(layout.pools):
         report("Preparing to orbit", number / len(layout.pools))
+        if np.diff(pool.starts).max() <= _PLAIN_ELEMENTS:
+            pools.append(replace(pool, ranges=_full_ranges(pool)))
+            continue
         cells = _cells(pool.geometry)
         runs = len(pool.geometry) // _RUN_ELEMENTS
         if not pool.merged and runs >= 8 and runs * (len(pool.objects) - 1) <= _MOST_ITEMS:
@@ -82,13 +87,14 @@ def _in_runs(pool: Pool, cells: NDArray[np.uint16]) -> Pool:
     )
 
 
-def _with_levels(pool: Pool, cells: NDArray[np.uint16]) -> Pool:
-    geometry = pool.geometry
-    ranges = np.empty((len(pool.tints), FINEST + 2, 2), np.int64)
+def _full_ranges(pool: Pool) -> Ints:
+    ranges = np.empty((len(pool.tints), FINEST + 2, 2), np.int32)
     ranges[..., 0], ranges[..., 1] = -1, np.diff(pool.starts)[:, None]
-    if pool.look.kind == "sphere":
-        return replace(pool, ranges=ranges)
-    widths = _widths(pool, cells)
+    return ranges
+
+
+def _with_levels(pool: Pool, cells: NDArray[np.uint16]) -> Pool:
+    geometry, ranges, widths = pool.geometry, _full_ranges(pool), _widths(pool, cells)
     rows, levels, stored = np.arange(len(widths), dtype=np.int32), [], 0
     for level in range(FINEST, -1, -1):
         report("Preparing to orbit", 1 - level / FINEST)
