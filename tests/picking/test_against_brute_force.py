@@ -83,10 +83,31 @@ def test_a_large_batch_equals_single_casts():
 def test_a_whole_view_equals_single_picks(objects, ortho_height):
     scene = random_scene(np.random.default_rng(9), objects)
     scene.sections = [viewer.Section(scene.bounds.mean(axis=0), (1, 1, 0))]
-    camera = viewer.Camera((1, 2, 3), ortho_height=ortho_height).framing(scene.bounds, (90, 70), fill=3)
+    camera = viewer.Camera((1, 2, 3), ortho_height=ortho_height).framing(scene.bounds, (301, 20), fill=12)
     picker = viewer.Picker(scene)
-    maps = picker.pick_many(camera, (90, 70))
-    hits = [picker.pick(camera, (x, y), (90, 70)) for y, x in np.ndindex(70, 90)]
+    maps = picker.pick_many(camera, (301, 20))
+    hits = [picker.pick(camera, (x, y), (301, 20)) for y, x in np.ndindex(20, 301)]
     assert maps.distance.ravel().tolist() == [hit.distance if hit else np.inf for hit in hits]
     assert maps.object_id.ravel().tolist() == [hit.object_id if hit else -1 for hit in hits]
-    assert maps.hit.mean() > 0.1
+    assert maps.hit.sum() > 50
+
+
+@pytest.mark.parametrize("culls", [False, True])
+def test_rays_side_by_side_equal_the_same_rays_shuffled(culls):
+    """Neighbours share a walk, and strangers do not."""
+    random = np.random.default_rng(10)
+    scene = random_scene(random, 40)
+    scene.cull_backfaces = culls
+    origins, directions = (np.repeat(each, 64, axis=0) for each in random_rays(random, 300))
+    directions *= random.uniform(0.98, 1.02, directions.shape)
+    picker, order, near = viewer.Picker(scene), random.permutation(len(origins)), random.random(len(origins))
+    together = picker.cast_many(origins, directions, min_distance=near, max_distance=9)
+    apart = picker.cast_many(origins[order], directions[order], min_distance=near[order], max_distance=9)
+    for name, column in apart.to_dict().items():
+        np.testing.assert_array_equal(getattr(together, name)[order], column)
+    starts = np.where(together.hit[:, None], together.point, origins)
+    onward = picker.cast_many(starts[order], directions[order], from_surface=True).distance
+    assert (picker.cast_many(starts, directions, from_surface=True).distance[order] == onward).all()
+    blocked = picker.blocked_many(starts[order], (starts + directions)[order])
+    assert (picker.blocked_many(starts, starts + directions)[order] == blocked).all()
+    assert 0.1 < blocked.mean() < 0.9

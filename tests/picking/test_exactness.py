@@ -63,6 +63,8 @@ def test_no_ray_leaks_at_a_vertex_or_an_edge(scale, offset, by_transform):
     hits = picker.cast_many(inside, targets - inside)
     assert hits.distance == pytest.approx(np.linalg.norm(targets - inside, axis=1), rel=1e-6, abs=0)
     assert not hits.front.any()
+    # Eight alike travel as a packet.
+    assert picker.cast_many(inside, np.repeat(targets - inside, 8, axis=0)).hit.all()
     for far in (2, 1e4):
         outside = targets + far * (targets - inside)
         assert picker.cast_many(outside, targets - outside).front.all()

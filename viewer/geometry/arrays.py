@@ -17,7 +17,7 @@ Size: TypeAlias = tuple[int, int]
 def as_triple(value: ArrayLike, name: str) -> Triple:
     """Three finite floats, or a ValueError that names the argument."""
     try:
-        x, y, z = () if isinstance(value, str) else map(float, value)  # type: ignore[arg-type]
+        x, y, z = map(float, [] if isinstance(value, str) else value)  # type: ignore[arg-type]
     except (TypeError, ValueError):
         raise ValueError(f"{name} must be three numbers, not {value!r}") from None
     if not (math.isfinite(x) and math.isfinite(y) and math.isfinite(z)):

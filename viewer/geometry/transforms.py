@@ -1,5 +1,7 @@
 """4x4 transforms for column vectors: the translation is the last column."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,10 @@ def as_transforms(value: ArrayLike, name: str = "transform") -> Floats:
         raise ValueError(f"{name} must be a 4x4 matrix of numbers") from None
     if matrices.shape[-2:] != (4, 4):
         raise ValueError(f"{name} must be a 4x4 matrix, not of shape {matrices.shape}")
+    if matrices.ndim == 2:  # One sound matrix, as in a drag, is passed sooner without numpy.
+        numbers = matrices.ravel().tolist()
+        if numbers[12:] == [0, 0, 0, 1] and math.isfinite(sum(numbers)):
+            return matrices
     if not np.isfinite(matrices).all():
         raise ValueError(f"{name} must be finite")
     # An inverted matrix carries rounding in its last row, so the test is not for equality.

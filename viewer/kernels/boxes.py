@@ -14,8 +14,8 @@ from viewer.kernels.lanes import maximum, minimum
 from viewer.kernels.memory import load, pointer, store
 from viewer.kernels.sources import corner_at
 
-_FLOAT32_MARGIN = 2.0**-22
-"""Of a coordinate: covers its rounding to float32."""
+_FLOAT32_MARGIN = 2.0**-21
+"""Of a coordinate: covers its rounding to float32, and its share of the box test's rounding."""
 _FLOAT64_MARGIN = 2.0**-45
 """Of the largest coordinate: covers the triangle test's rounding, which mixes the axes."""
 _LARGEST = 1e37
@@ -41,7 +41,7 @@ def choose_centre(source: Any) -> None:
     """Put the centre among the elements, where float32 is finest: at the median of three of them."""
     low = high = middle = repeated(0.0, 4)
     for step in range(3 if source.count else 0):
-        corner = lanes((*corner_at(source, source.count * (2 * step + 1) // 6, np.int64(0)), 0.0))
+        corner = lanes((*corner_at(source, source.count * (2 * step + 1) // 6, 0), 0.0))
         corner = where(absolute(corner) < _LARGEST, corner, 0.0)
         low, high = (corner, corner) if step == 0 else (low, high)
         middle = maximum(low, minimum(high, corner))
@@ -53,7 +53,7 @@ def choose_centre(source: Any) -> None:
 def element_box(source: Any, element: int) -> tuple[Any, bool]:
     """The box from the source's centre, and whether the element is finite and, if a triangle, has an area."""
     last = source.corners - 1
-    a = lanes((*corner_at(source, element, np.int64(0)), 0.0))
+    a = lanes((*corner_at(source, element, 0), 0.0))
     b = lanes((*corner_at(source, element, last >> 1), 0.0))
     c = lanes((*corner_at(source, element, last), 0.0))
     ab, ac = b - a, c - a
@@ -75,7 +75,7 @@ def write_slot(node: int, slot: int, box: Any, child: int) -> None:
 
 
 @inlined
-def read_slot(node: int, slot: int) -> tuple[Any, int]:
+def read_slot(node: int, slot: int) -> tuple[Any, Any]:
     planes = pointer(node + 4 * slot, np.float32)
     box = lanes((planes[0], planes[8], planes[16], 0, -planes[24], -planes[32], -planes[40], 0))
     return box, np.int64(pointer(node, np.int32)[48 + slot])

@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.kernels.compiling import inlined
 from viewer.kernels.lane_functions import absolute, bits
-from viewer.kernels.memory import load, pointer, record, store
+from viewer.kernels.memory import load, pointer, prefetch, record, store
 from viewer.kernels.narrow_phase import test_sphere
 from viewer.kernels.ray_box import aim_at_boxes
 from viewer.kernels.ray_sphere import bounding_span
@@ -16,20 +16,22 @@ from viewer.kernels.records import BETWEEN_SURFACES, CROSSING, OBJECT, SHAPE, WO
 from viewer.kernels.sources import SOURCE
 from viewer.kernels.tree import leaf_range
 from viewer.kernels.vectors import dot, magnitude, vector_at
-from viewer.kernels.walking import AT_OBJECT, AT_TRIANGLES, begin_tree, drop_farther
+from viewer.kernels.walking import begin_tree, drop_farther
 
-_NO_HIT = 2**63 - 1
+NO_HIT = 2**63 - 1
 
 
 @inlined
 def start_ray(batch: Any, ray: Any, row: int) -> bool:
-    """Read one ray of the batch and note it as a miss, or as NaN if it is no ray. Returns whether to go on."""
+    """Read one ray and note it as a miss, or as NaN if it is no ray. Returns whether to go on."""
     origin = vector_at(batch.origins + row * batch.origin_step, batch.origin_axis_step)
     direction = vector_at(batch.directions + row * batch.direction_step, batch.direction_axis_step)
     ray.min_distance = pointer(batch.min_distances + row * batch.min_step, np.float64)[0]
     ray.limit = pointer(batch.max_distances + row * batch.max_step, np.float64)[0]
     pointer(batch.distances, np.float64)[row] = np.inf
     record(batch.crossings, CROSSING, row).object_id = -1
+    prefetch(batch.origins + (row + 16) * batch.origin_step)
+    prefetch(batch.directions + (row + 16) * batch.direction_step)
     size = magnitude(direction)
     finite = bits((absolute(origin) < np.inf) & (absolute(direction) < np.inf)) == 15
     if not (finite & (size > 0) & (ray.min_distance <= ray.limit)):
@@ -47,16 +49,16 @@ def start_ray(batch: Any, ray: Any, row: int) -> bool:
         ray.limit = ray.length
     store(ray.origin, 0, origin)
     store(ray.direction, 0, direction)
-    ray.row, ray.best, ray.top = row, _NO_HIT, 0
+    ray.row, ray.best, ray.top = row, NO_HIT, 0
 
     world = record(batch.world, WORLD, 0)
-    ray.world_start = _entry(ray, load(world.centre, 0, 4), world.radius)
-    if math.isnan(ray.world_start):
-        return False
-    begin_tree(ray, world.nodes, world.order, world.first_child, np.int64(AT_OBJECT))
-    if world.first_child >= 0:
-        aim_at_boxes(ray, origin, direction, load(world.tree_centre, 0, 4), ray.world_start)
-    return True
+    begin_tree(ray, world.nodes, world.order, world.first_child, False)
+    if world.first_child < 0:  # One object, or none, needs no tree.
+        return True
+    start = _entry(ray, load(world.centre, 0, 4), world.radius)
+    aim_at_boxes(ray, origin, direction, load(world.tree_centre, 0, 4), start)
+    ray.world_aim = ray.aim
+    return not math.isnan(start)
 
 
 @inlined
@@ -87,9 +89,10 @@ def enter_object(batch: Any, ray: Any) -> None:
     shape = record(placed.shape, SHAPE, 0)
     if shape.is_sphere:
         test_sphere(batch, ray, shape.radius)
+        drop_farther(ray)
     elif magnitude(origin) + magnitude(direction) < np.inf and magnitude(direction) > 0:
         ray.source, source = shape.source, record(shape.source, SOURCE, 0)
-        begin_tree(ray, source.nodes, source.order, source.root, np.int64(AT_TRIANGLES))
+        begin_tree(ray, source.nodes, source.order, source.root, True)
         aim_at_boxes(ray, origin, direction, load(source.centre, 0, 4), start)
         aim_at_triangles(ray, direction)
 
@@ -106,8 +109,7 @@ def leave_tree(batch: Any, ray: Any) -> bool:
     if ray.top <= 1:
         return False
     world = record(batch.world, WORLD, 0)
-    ray.nodes, ray.order, ray.leaf_stage, ray.floor = world.nodes, world.order, AT_OBJECT, 1
-    origin, direction = load(ray.origin, 0, 4), load(ray.direction, 0, 4)
-    aim_at_boxes(ray, origin, direction, load(world.tree_centre, 0, 4), ray.world_start)
+    ray.nodes, ray.order, ray.in_mesh, ray.floor = world.nodes, world.order, False, 1
+    ray.aim = ray.world_aim
     drop_farther(ray)
     return ray.top > 1

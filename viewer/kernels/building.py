@@ -1,6 +1,7 @@
 """Building trees: many small ones in one call, and a large one as clusters under a top tree."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,15 +73,15 @@ def _plan_jobs(
     whole["count"] = sources["count"]
     whole["start"] = np.cumsum(whole["count"]) - whole["count"]
     jobs, clusters, planned = [whole], {}, len(whole)
+
+    def report_part(start: int, count: int, done: float) -> None:
+        report((start + count * done) / len(order))
+
     for number in np.flatnonzero(whole["count"] > _LARGEST_JOB).tolist():
         from viewer.kernels.dealing import deal
 
         source, start, count = whole[["source", "start", "count"]][number].item()
-        sizes = deal(
-            source,
-            order[start : start + count],
-            lambda done, s=start, n=count: report((s + n * done) / len(order)),
-        )
+        sizes = deal(source, order[start : start + count], partial(report_part, start, count))
         # No cut parts a heap of equal boxes, so those clusters are simply chopped.
         ends = np.cumsum(sizes).tolist()
         starts = [at for a, b in zip([0, *ends], ends, strict=False) for at in range(a, b, _LARGEST_JOB)]
@@ -102,7 +103,8 @@ class _Forest:
         self._shared = (
             address_of(self.nodes),
             len(self.nodes),
-            *map(address_of, (self.taken, order)),
+            address_of(self.taken),
+            address_of(order),
             leaf_size,
         )
 

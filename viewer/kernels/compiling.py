@@ -14,7 +14,10 @@ from typing import Any
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
+from numba.core.types import unliteral
 
+_njit: Any = numba.njit
 _STRICT = {"fastmath": False, "error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
 _KERNELS = Path(__file__).parent
 _KERNEL_IMPORT = re.compile(rb"^from viewer\.kernels([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
@@ -22,7 +25,7 @@ _KERNEL_IMPORT = re.compile(rb"^from viewer\.kernels([\w.]*) import (\([^)]*|.*)
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, once for each installation. The result runs without the GIL."""
-    dispatcher = numba.njit(**_STRICT, _nrt=True)(function)
+    dispatcher = _njit(**_STRICT, _nrt=True)(function)
     with suppress(RuntimeError):  # With no folder to write to, each process compiles for itself.
         dispatcher._cache = _Cache(function)
     return dispatcher
@@ -33,7 +36,11 @@ def inlined(function: Callable[..., Any]) -> Any:
 
     It compiles sooner than they do, and costs neither a call nor reference counts.
     """
-    return numba.njit(**_STRICT, _nrt=False, forceinline=True, no_cpython_wrapper=True)(function)
+    dispatcher = _njit(**_STRICT, _nrt=False, forceinline=True, no_cpython_wrapper=True)(function)
+    # numba would compile it anew for each constant that it is called with. Inlining folds those anyway.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template(tuple(map(unliteral, given)), named)
+    return dispatcher
 
 
 class _CacheFiles(caching.CompileResultCacheImpl):
@@ -52,6 +59,12 @@ class _CacheFiles(caching.CompileResultCacheImpl):
 
 class _Cache(caching.FunctionCache):
     _impl_class = _CacheFiles
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first load all that its compiler needs. Finished code needs only the runtime.
+        rtsys.initialize(target_context)
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # A full disk is no reason to fail a pick.

@@ -9,7 +9,7 @@ from viewer.kernels.compiling import inlined
 from viewer.kernels.cutouts import CUTOUTS, is_cut_out
 from viewer.kernels.lane_functions import absolute, lanes
 from viewer.kernels.memory import load, pointer, record
-from viewer.kernels.records import ALL, ANY, BETWEEN_SURFACES, CROSSING, OBJECT, SHAPE, WORLD
+from viewer.kernels.records import ALL, ANY, BETWEEN_SURFACES, CROSSING, LISTED, OBJECT, SHAPE, WORLD
 from viewer.kernels.sources import SOURCE, corner_at
 from viewer.kernels.vectors import cross, dot, magnitude
 
@@ -39,22 +39,18 @@ def offer(batch: Any, ray: Any, distance: float, triangle: int, weights: Any, fr
     if batch.ends == BETWEEN_SURFACES and not distance < ray.length - slack:
         return
 
-    row = ray.row
     if batch.goal == ALL:
-        row = min(batch.found, batch.capacity - 1)
+        listed = record(batch.listed, LISTED, min(batch.found, batch.capacity - 1))
+        listed.distance, crossing = distance + 0.0, listed.crossing
         batch.found += 1
     else:
         ray.limit, ray.best = -np.inf if batch.goal == ANY else distance, rank
-    pointer(batch.distances, np.float64)[row] = distance + 0.0
-    crossing = record(batch.crossings, CROSSING, row)
-    crossing.object_id, crossing.triangle, crossing.slack, crossing.front = (
-        ray.object_id,
-        triangle,
-        slack,
-        front,
-    )
-    crossing.weights[0], crossing.weights[1] = weights[0] + 0.0, weights[1] + 0.0
-    crossing.weights[2] = weights[2] + 0.0
+        pointer(batch.distances, np.float64)[ray.row] = distance + 0.0
+        crossing = record(batch.crossings, CROSSING, ray.row)
+    crossing.object_id, crossing.triangle = ray.object_id, triangle
+    crossing.front, crossing.slack = front, slack
+    for corner in range(3):
+        crossing.weights[corner] = weights[corner] + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
 @inlined
@@ -80,9 +76,9 @@ def _slack(placed: Any, ray: Any, distance: float, triangle: int, weights: Any) 
     size = magnitude(normal)
     if triangle >= 0:
         source = record(ray.source, SOURCE, 0)
-        a = lanes((*corner_at(source, triangle, np.int64(0)), 0.0))
-        ab = lanes((*corner_at(source, triangle, np.int64(1)), 0.0)) - a
-        ac = lanes((*corner_at(source, triangle, np.int64(2)), 0.0)) - a
+        a = lanes((*corner_at(source, triangle, 0), 0.0))
+        ab = lanes((*corner_at(source, triangle, 1), 0.0)) - a
+        ac = lanes((*corner_at(source, triangle, 2), 0.0)) - a
         normal, size = cross(ab, ac), magnitude(a) + magnitude(ab) + magnitude(ac)
     world_size = magnitude(load(ray.origin, 0, 4)) + magnitude(load(placed.position, 0, 4)) + abs(distance)
     # A point that was found along another ray carries the rounding of that ray's length too.

@@ -95,7 +95,7 @@ def whole_part(part: Any, even: int, count: int) -> None:
     for row in range(count):
         features = load(pointer(even, np.float32), 8 * row, 8)
         low, high = minimum(features, low), maximum(features, high)
-    set_part(part, np.int64(0), count, np.int64(0), low, high)
+    set_part(part, 0, count, 0, low, high)
 
 
 @inlined

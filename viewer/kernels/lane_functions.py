@@ -5,9 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from viewer.kernels.lanes import Lanes, common_lanes, index_vector, spread
+from viewer.kernels.lanes import Lanes, common_lanes, index_vector, intrinsic, spread
 
 
 @intrinsic
@@ -116,6 +115,11 @@ def lowest_bit(_: Any, number: Any) -> Any:
 @intrinsic
 def absolute(_: Any, vector: Any) -> Any:
     return vector(vector), _float_function("fabs", vector)
+
+
+@intrinsic
+def square_root(_: Any, vector: Any) -> Any:
+    return vector(vector), _float_function("sqrt", vector)
 
 
 @intrinsic

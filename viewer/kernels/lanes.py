@@ -9,8 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+intrinsic: Any = extending.intrinsic
+"""Makes a function from one that emits its code, whose own annotations then say nothing of it."""
 
 
 class Lanes(types.Type):

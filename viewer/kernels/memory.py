@@ -10,10 +10,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
-from viewer.kernels.lanes import Lanes
+from viewer.kernels.lanes import Lanes, intrinsic
 
 CACHE_LINE = 64
 _BYTES = ir.IntType(8).as_pointer()
@@ -63,7 +62,7 @@ def load(_: Any, numbers: Any, index: Any, width: Any) -> Any:
     kind = Lanes(numbers.dtype, width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_element(context, builder, numbers, *arguments[:2], kind), align=1)
+        return builder.load(_element(context, builder, numbers, arguments[0], arguments[1], kind), align=1)
 
     return kind(numbers, types.int64, width), emit
 
@@ -75,7 +74,9 @@ def store(_: Any, numbers: Any, index: Any, vector: Any) -> Any:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _element(context, builder, numbers, *arguments[:2], vector), align=1)
+        builder.store(
+            arguments[2], _element(context, builder, numbers, arguments[0], arguments[1], vector), align=1
+        )
 
     return types.void(numbers, types.int64, vector), emit
 

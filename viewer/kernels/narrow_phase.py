@@ -6,13 +6,12 @@ import numpy as np
 
 from viewer.kernels.compiling import inlined
 from viewer.kernels.crossings import offer
-from viewer.kernels.lane_functions import bits, convert, lanes, lowest_bit, repeated
-from viewer.kernels.memory import load, pointer, prefetch, record
+from viewer.kernels.lane_functions import convert, lanes, lowest_bit, repeated
+from viewer.kernels.memory import load, pointer, prefetch, record, store
 from viewer.kernels.ray_sphere import meet_sphere
-from viewer.kernels.ray_triangle import meet_triangles
+from viewer.kernels.ray_triangle import meet_plane, meet_triangles
 from viewer.kernels.sources import SOURCE
 from viewer.kernels.tree import LEAF_SIZE, leaf_range
-from viewer.kernels.walking import drop_farther
 
 
 @inlined
@@ -41,19 +40,49 @@ def find_corners(ray: Any) -> None:
 
 
 @inlined
-def test_triangles(batch: Any, ray: Any) -> None:
+def test_triangles(ray: Any) -> int:
+    """Note which of a leaf's triangles the ray's line crosses. Returns how many were tested."""
     start, end = leaf_range(ray.child)
-    batch.triangles_tested += end - start
-    a, b, c = _corner(ray, np.int64(0)), _corner(ray, np.int64(1)), _corner(ray, np.int64(2))
-    crossed, distances, (u, v, w), front = meet_triangles(ray, a, b, c)
-    crossed &= (1 << end - start) - 1
-    if crossed:
-        while crossed:
-            lane = lowest_bit(crossed)
-            crossed &= crossed - 1
-            triangle, is_front = np.int64(ray.triangles[lane]), bits(front) >> lane & 1 != 0
-            offer(batch, ray, distances[lane], triangle, (u[lane], v[lane], w[lane]), is_front)
-        drop_farther(ray)
+    a, b, c = read_corners(ray)
+    origin = (
+        ray.local_origin[np.uint32(ray.axes[0])],
+        ray.local_origin[np.uint32(ray.axes[1])],
+        ray.local_origin[np.uint32(ray.axes[2])],
+    )
+    a, b, c = seen_from(origin, a), seen_from(origin, b), seen_from(origin, c)
+    store(ray.depths, 0, a[2])
+    store(ray.depths, 4, b[2])
+    store(ray.depths, 8, c[2])
+    crossed, (u, v, w) = meet_triangles(a, b, c, ray.shear_x, ray.shear_y)
+    store(ray.barycentrics, 0, u)
+    store(ray.barycentrics, 4, v)
+    store(ray.barycentrics, 8, w)
+    ray.crossed = crossed & (1 << end - start) - 1
+    return end - start
+
+
+@inlined
+def offer_triangles(batch: Any, ray: Any) -> None:
+    crossed, weights, z = ray.crossed, ray.barycentrics, ray.depths
+    while crossed:
+        lane = np.uint64(lowest_bit(crossed))
+        crossed &= crossed - 1
+        barycentrics = weights[0, lane], weights[1, lane], weights[2, lane]
+        distance, spot, front = meet_plane(
+            barycentrics, (z[0, lane], z[1, lane], z[2, lane]), ray.distance_per_z
+        )
+        offer(batch, ray, distance, np.int64(ray.triangles[lane]), spot, front)
+
+
+@inlined
+def read_corners(ray: Any) -> tuple[Any, Any, Any]:
+    """The three corners of a leaf's triangles, each as (x, y, z) along the ray's axes."""
+    return _corner(ray, 0), _corner(ray, 1), _corner(ray, 2)
+
+
+@inlined
+def seen_from(origin: Any, point: Any) -> tuple[Any, Any, Any]:
+    return point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]
 
 
 @inlined
@@ -64,7 +93,7 @@ def _corner(ray: Any, corner: int) -> tuple[Any, Any, Any]:
 
 @inlined
 def _coordinates(ray: Any, corner: int, axis: int) -> Any:
-    """One coordinate of one corner of the four triangles, from the ray's origin."""
+    """One coordinate of one corner of the four triangles."""
     at = ray.corners[corner, 0], ray.corners[corner, 1], ray.corners[corner, 2], ray.corners[corner, 3]
     if record(ray.source, SOURCE, 0).vertex_bytes == 12:
         narrow = (
@@ -73,14 +102,14 @@ def _coordinates(ray: Any, corner: int, axis: int) -> Any:
             pointer(at[2], np.float32)[axis],
             pointer(at[3], np.float32)[axis],
         )
-        return convert(lanes(narrow), np.float64) - ray.local_origin[axis]
+        return convert(lanes(narrow), np.float64)
     wide = (
         pointer(at[0], np.float64)[axis],
         pointer(at[1], np.float64)[axis],
         pointer(at[2], np.float64)[axis],
         pointer(at[3], np.float64)[axis],
     )
-    return lanes(wide) - ray.local_origin[axis]
+    return lanes(wide)
 
 
 @inlined
@@ -90,7 +119,4 @@ def test_sphere(batch: Any, ray: Any, radius: float) -> None:
     for side in range(2 if half > 0 else 1 if half == 0 else 0):
         along = half if side else -half
         point = closest + direction * along
-        offer(
-            batch, ray, (middle + along) * ray.length, np.int64(-1), (point[0], point[1], point[2]), side == 0
-        )
-    drop_farther(ray)
+        offer(batch, ray, (middle + along) * ray.length, -1, (point[0], point[1], point[2]), side == 0)

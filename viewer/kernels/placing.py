@@ -50,7 +50,8 @@ def place_objects(
     them has no slot there.
     """
     world = record(world_address, WORLD, 0)
-    for number in numbers:
+    for given in numbers:
+        number = given + len(shown) * (given < 0)  # As in numpy, -1 is the last.
         placed = record(world.objects, OBJECT, number)
         placed.shape = 0
         middle = half_size = repeated(np.nan, 4)
@@ -73,8 +74,8 @@ def place_objects(
 def _place(placed: Any, shape_address: int, matrices: Any, number: int) -> tuple[Any, Any]:
     """Returns the middle and the half size of the object's world box."""
     shape = record(shape_address, SHAPE, 0)
-    x, y = _column(matrices, number, np.int64(0)), _column(matrices, number, np.int64(1))
-    z, position = _column(matrices, number, np.int64(2)), _column(matrices, number, np.int64(3))
+    x, y = _column(matrices, number, 0), _column(matrices, number, 1)
+    z, position = _column(matrices, number, 2), _column(matrices, number, 3)
     x, y, z, invertible = _thickened(x, y, z)
     first, second, third = cross(y, z), cross(z, x), cross(x, y)
     determinant = dot(x, first)

@@ -24,28 +24,28 @@ def aim_at_triangles(ray: Any, direction: Any) -> None:
 
 
 @inlined
-def meet_triangles(ray: Any, a: Any, b: Any, c: Any) -> tuple[int, Any, Any, Any]:
+def meet_triangles(a: Any, b: Any, c: Any, shear_x: float, shear_y: float) -> tuple[int, Any]:
     """Corners are (x, y, z) from the ray's origin, along its `axes`, with a triangle in each lane.
 
-    Returns a bit for each triangle that the ray's line crosses, the distances, the three barycentric
-    weights, and whether the line comes from the front.
+    Returns a bit for each triangle that the ray's line crosses, and the barycentrics, not yet normalised.
     """
-    ax, ay = a[0] - a[2] * ray.shear_x, a[1] - a[2] * ray.shear_y
-    bx, by = b[0] - b[2] * ray.shear_x, b[1] - b[2] * ray.shear_y
-    cx, cy = c[0] - c[2] * ray.shear_x, c[1] - c[2] * ray.shear_y
-
-    # The barycentrics, not yet normalised. Mixed signs are outside; zero is inside.
+    ax, ay = a[0] - a[2] * shear_x, a[1] - a[2] * shear_y
+    bx, by = b[0] - b[2] * shear_x, b[1] - b[2] * shear_y
+    cx, cy = c[0] - c[2] * shear_x, c[1] - c[2] * shear_y
     u, v, w = _determinant(bx, by, cx, cy), _determinant(cx, cy, ax, ay), _determinant(ax, ay, bx, by)
-    inside = (minimum(minimum(u, v), w) >= 0.0) | (maximum(maximum(u, v), w) <= 0.0)
+    # Mixed signs are outside, and zero is inside. Three zeros mean that the ray is parallel.
+    return bits(minimum(minimum(u, v), w) < 0.0) ^ bits(maximum(maximum(u, v), w) > 0.0), (u, v, w)
 
-    # Their sum is n.d, the ray-plane denominator, over d's z. Zero means parallel.
-    denominator = u + v + w
+
+@inlined
+def meet_plane(barycentrics: Any, z: Any, distance_per_z: float) -> tuple[float, Any, bool]:
+    """For a triangle that is crossed: the distance, the weights, and whether the ray meets the front."""
+    u, v, w = barycentrics
+    denominator = u + v + w  # n.d, over d's z
     u, v, w = u / denominator, v / denominator, w / denominator
-
     # The plane's distance n.(a - origin) / n.d is the weighted mean of the corners' z.
-    distance = (a[2] + (v * (b[2] - a[2]) + w * (c[2] - a[2]))) * ray.distance_per_z
-    front = denominator * ray.distance_per_z < 0.0
-    return bits(inside & (denominator != 0.0)), distance, (u, v, w), front
+    distance = (z[0] + (v * (z[1] - z[0]) + w * (z[2] - z[0]))) * distance_per_z
+    return distance, (u, v, w), denominator * distance_per_z < 0
 
 
 @inlined

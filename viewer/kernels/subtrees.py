@@ -97,7 +97,7 @@ def _build(bench: Any, job: Any, count: int) -> None:
             size += earlier
         group = record(bench.groups, _GROUP, groups)
         group.size, group.depth, groups = size, depth, groups + 1
-    _make_node(bench, np.int64(0), slots, slots)
+    _make_node(bench, 0, slots, slots)
     job.root, job.stack_size = record(bench.slots, _SLOT, 0).child, record(bench.slots, _SLOT, 0).stack_size
 
 
@@ -128,7 +128,7 @@ def _make_node(bench: Any, first: int, size: int, slots: int) -> int:
         bench.next_node = min(taken, bench.capacity - NODE_BLOCK)
     node, box, stack_size = bench.nodes + bench.next_node * NODE_BYTES, no_box(), 1
     for lane in range(WIDTH):
-        write_slot(node, lane, no_box(), np.int64(EMPTY))
+        write_slot(node, lane, no_box(), EMPTY)
     for lane in range(size):
         slot = record(bench.slots, _SLOT, first + lane)
         write_slot(node, lane, load(slot.box, 0, 8), slot.child)

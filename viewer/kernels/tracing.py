@@ -1,8 +1,8 @@
 """Both phases for a batch of rays, in one call.
 
-Many rays are in flight at once, each waiting in the queue of the stage that it has come to. A stage
-works through its queue without a hard-to-guess branch, and the memory that one ray needs next
-arrives while the others take their turns. A single ray is a batch of one.
+Many rays are in flight at once. In each round they are queued by what they have come to, and each
+small step is done for a whole queue. So the processor meets few hard-to-guess branches, overlaps the
+rays' work, and has the memory for a step on its way while it does others. A single ray is a batch of one.
 """
 
 from typing import Any
@@ -12,74 +12,90 @@ import numpy as np
 from viewer.kernels.broad_phase import enter_object, leave_tree, start_ray
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.memory import pointer, record
-from viewer.kernels.narrow_phase import find_corners, find_triangles, test_triangles
+from viewer.kernels.narrow_phase import find_corners, find_triangles, offer_triangles, test_triangles
 from viewer.kernels.records import BATCH, RAY, WORLD
-from viewer.kernels.tree import WIDTH
-from viewer.kernels.walking import AT_END, AT_NODE, AT_OBJECT, AT_TRIANGLES, STAGES, open_node, pop
+from viewer.kernels.tree import EMPTY, WIDTH
+from viewer.kernels.walking import drop_farther, fetch_leaf, fetch_node, pop, push_children, test_node
 
-_STAGE_COUNT = len(STAGES)
-MAX_IN_FLIGHT = 64
-QUEUE_BYTES = 8 * _STAGE_COUNT * (1 + MAX_IN_FLIGHT)
-"""The queues' lengths, then the queues, which hold the addresses of rays."""
+MAX_IN_FLIGHT = 32
+_QUEUE_STEP = 8 * MAX_IN_FLIGHT
+QUEUE_BYTES = 5 * _QUEUE_STEP
+"""A queue holds the addresses of rays."""
+_RAY_BYTES = RAY.itemsize
 
 
 @compiled
 def trace(batch_address: int) -> None:
     batch = record(batch_address, BATCH, 0)
     batch.found = batch.bad_rays = batch.boxes_tested = batch.spheres_tested = batch.triangles_tested = 0
-    queues = pointer(batch.queues, np.int64)
-    for stage in range(_STAGE_COUNT):
-        queues[stage] = 0
+    flying, at_end = pointer(batch.queues, np.int64), pointer(batch.queues + _QUEUE_STEP, np.int64)
+    at_object = pointer(batch.queues + 2 * _QUEUE_STEP, np.int64)
+    at_node = pointer(batch.queues + 3 * _QUEUE_STEP, np.int64)
+    at_leaf = pointer(batch.queues + 4 * _QUEUE_STEP, np.int64)
     for lane in range(batch.in_flight):
         ray = record(batch.rays, RAY, lane)
         ray.stack, ray.top = batch.stacks + 8 * lane * record(batch.world, WORLD, 0).stack_size, 0
-        _join(queues, np.int64(AT_END), batch.rays + lane * _RAY_BYTES)
+        flying[lane] = at_end[lane] = batch.rays + lane * _RAY_BYTES
+    flights = ends = batch.in_flight
+    started = objects = nodes = leaves = 0
 
-    row = 0
-    while queues[AT_NODE] | queues[AT_TRIANGLES] | queues[AT_OBJECT] | queues[AT_END]:
-        for place in _take(queues, np.int64(AT_END)):
-            ray = record(queues[place], RAY, 0)
+    while flights:
+        for place in range(leaves):
+            fetch_leaf(record(at_leaf[place], RAY, 0))
+        for place in range(nodes):
+            fetch_node(record(at_node[place], RAY, 0))
+
+        for place in range(ends):
+            ray = record(at_end[place], RAY, 0)
             going = leave_tree(batch, ray)
-            while not going and row < batch.count:
-                going, row = start_ray(batch, ray, row), row + 1
-            if going:
-                _join(queues, pop(ray), queues[place])
+            while not going and started < batch.count:
+                row = pointer(batch.rows, np.int64)[started] if batch.rows else started
+                going, started = start_ray(batch, ray, row), started + 1
+            if not going:
+                flights = _remove(flying, flights, at_end[place])
+        for place in range(leaves):
+            find_triangles(record(at_leaf[place], RAY, 0))
+        for place in range(objects):
+            enter_object(batch, record(at_object[place], RAY, 0))
 
-        for place in _take(queues, np.int64(AT_OBJECT)):
-            ray = record(queues[place], RAY, 0)
-            enter_object(batch, ray)
-            _join(queues, pop(ray), queues[place])
+        batch.boxes_tested += WIDTH * nodes
+        for place in range(nodes):
+            test_node(record(at_node[place], RAY, 0))
+        for place in range(leaves):
+            find_corners(record(at_leaf[place], RAY, 0))
+        for place in range(nodes):
+            push_children(record(at_node[place], RAY, 0))
+        _finish_leaves(batch, at_leaf, leaves)
 
-        batch.boxes_tested += WIDTH * queues[AT_NODE]
-        for place in _take(queues, np.int64(AT_NODE)):
-            ray = record(queues[place], RAY, 0)
-            open_node(ray)
-            _join(queues, pop(ray), queues[place])
-
-        waiting = _take(queues, np.int64(AT_TRIANGLES))
-        for place in waiting:
-            find_triangles(record(queues[place], RAY, 0))
-        for place in waiting:
-            find_corners(record(queues[place], RAY, 0))
-        for place in waiting:
-            ray = record(queues[place], RAY, 0)
-            test_triangles(batch, ray)
-            _join(queues, pop(ray), queues[place])
-
-
-_RAY_BYTES = RAY.itemsize
-
-
-@inlined
-def _take(queues: Any, stage: int) -> range:
-    """Empty a queue and return its places. A ray that joins it again takes a place already served."""
-    first, length = _STAGE_COUNT + stage * MAX_IN_FLIGHT, queues[stage]
-    queues[stage] = 0
-    return range(first, first + length)
+        ends = objects = nodes = leaves = 0
+        for place in range(flights):
+            # Writing a ray to every queue, and lengthening only one, needs no branch.
+            at_end[ends] = at_object[objects] = at_node[nodes] = at_leaf[leaves] = address = flying[place]
+            ray = record(address, RAY, 0)
+            child, is_leaf = pop(ray), ray.child < EMPTY
+            ends, nodes = ends + (child == EMPTY), nodes + (child >= 0)
+            objects, leaves = objects + (is_leaf & ~ray.in_mesh), leaves + (is_leaf & ray.in_mesh)
 
 
 @inlined
-def _join(queues: Any, stage: int, ray: int) -> None:
-    length = queues[stage]
-    queues[_STAGE_COUNT + stage * MAX_IN_FLIGHT + length] = ray
-    queues[stage] = length + 1
+def _finish_leaves(batch: Any, at_leaf: Any, leaves: int) -> None:
+    tested = crossings = 0
+    for place in range(leaves):
+        tested += test_triangles(record(at_leaf[place], RAY, 0))
+    batch.triangles_tested += tested
+    for place in range(leaves):
+        at_leaf[crossings] = address = at_leaf[place]
+        crossings += record(address, RAY, 0).crossed != 0
+    for place in range(crossings):
+        offer_triangles(batch, record(at_leaf[place], RAY, 0))
+    for place in range(crossings):
+        drop_farther(record(at_leaf[place], RAY, 0))
+
+
+@inlined
+def _remove(queue: Any, length: int, ray: int) -> int:
+    place = 0
+    while queue[place] != ray:
+        place += 1
+    queue[place] = queue[length - 1]
+    return length - 1

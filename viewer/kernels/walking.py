@@ -8,54 +8,55 @@ from typing import Any
 import numpy as np
 
 from viewer.kernels.compiling import inlined
-from viewer.kernels.lane_functions import bits, count_bits, lanes, permute, reinterpret, shuffle, where
+from viewer.kernels.lane_functions import bits, count_bits, lanes, permute, shuffle, where
 from viewer.kernels.lanes import maximum, minimum
-from viewer.kernels.memory import load, pointer, prefetch, store
+from viewer.kernels.memory import CACHE_LINE, load, pointer, prefetch, store
 from viewer.kernels.ray_box import limit_boxes, meet_boxes
-from viewer.kernels.tree import EMPTY, NODE_BYTES
-
-STAGES = AT_NODE, AT_TRIANGLES, AT_OBJECT, AT_END = range(4)
-"""What a ray has come to. AT_END is the end of a tree."""
+from viewer.kernels.tree import EMPTY, NODE_BYTES, leaf_range
 
 
 @inlined
-def push(ray: Any, child: int) -> None:
-    entries = pointer(ray.stack, np.int32)
-    entries[2 * ray.top], entries[2 * ray.top + 1] = child, 0
-    ray.top += 1
+def begin_tree(ray: Any, nodes: int, order: int, root: int, in_mesh: bool) -> None:
+    """Push the root, and under it EMPTY, which marks the end of the tree."""
+    store(pointer(ray.stack, np.int32), 2 * ray.top, lanes((np.int32(EMPTY), 0, root, 0)))
+    ray.nodes, ray.order, ray.in_mesh, ray.floor = nodes, order, in_mesh, ray.top + 1
+    ray.top += 2
 
 
 @inlined
-def begin_tree(ray: Any, nodes: int, order: int, root: int, leaf_stage: int) -> None:
-    push(ray, np.int64(EMPTY))
-    ray.nodes, ray.order, ray.leaf_stage, ray.floor = nodes, order, leaf_stage, ray.top
-    push(ray, root)
+def pop(ray: Any) -> Any:
+    ray.top = top = ray.top - 1
+    ray.child = child = np.int64(pointer(ray.stack, np.int32)[2 * top])
+    return child
 
 
 @inlined
-def pop(ray: Any) -> int:
-    """Move the ray to the next child, ask for that child's memory, and return the stage it is at."""
-    ray.top -= 1
-    ray.child = child = np.int64(pointer(ray.stack, np.int32)[2 * ray.top])
-    is_node = child >= 0
-    address = where(is_node, ray.nodes + child * NODE_BYTES, ray.order + 4 * (~child >> 3))
-    step = where(is_node, 64, 4)
-    for line in range(4):
-        prefetch(address + line * step)
-    return where(is_node, AT_NODE, where(child == EMPTY, AT_END, ray.leaf_stage))
+def fetch_node(ray: Any) -> None:
+    ray.node = node = ray.nodes + ray.child * NODE_BYTES
+    for line in range(0, NODE_BYTES, CACHE_LINE):
+        prefetch(node + line)
 
 
 @inlined
-def open_node(ray: Any) -> None:
+def fetch_leaf(ray: Any) -> None:
+    prefetch(ray.order + 4 * leaf_range(ray.child)[0])
+
+
+@inlined
+def test_node(ray: Any) -> None:
+    entry, met = meet_boxes(ray, ray.node)
+    # The lowest three bits carry the slot through the sort.
+    keys = entry & ~7 | lanes((np.int32(0), 1, 2, 3, 4, 5, 6, 7))
+    store(ray.keys, 0, where(met, keys, -1))
+
+
+@inlined
+def push_children(ray: Any) -> None:
     """Push the children whose boxes the ray meets, so that the nearest is on top."""
-    node = ray.nodes + ray.child * NODE_BYTES
-    entry, met = meet_boxes(ray, node)
-    # Floats that are not negative sort like their bits, and the lowest three can carry the slot.
-    keys = reinterpret(entry, np.int32) & ~7 | lanes((np.int32(0), 1, 2, 3, 4, 5, 6, 7))
-    keys = _descending(where(met, keys, -1))
-    children = permute(load(pointer(node, np.int32), 48, 8), keys & 7)
+    keys = _descending(load(ray.keys, 0, 8))
+    children = permute(load(pointer(ray.node, np.int32), 48, 8), keys & 7)
     store(pointer(ray.stack, np.int32), 2 * ray.top, shuffle(children, keys, "08192a3b4c5d6e7f"))
-    ray.top += count_bits(bits(met))
+    ray.top += count_bits(bits(keys >= 0))
 
 
 @inlined

@@ -9,14 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from viewer import progress
 from viewer.geometry.arrays import Floats, as_vectors
-from viewer.kernels.memory import address_of
-from viewer.kernels.records import BATCH, CROSSING
+from viewer.kernels.memory import address_of, aligned
+from viewer.kernels.packet_walking import ENTRY
+from viewer.kernels.packets import trace_packets
+from viewer.kernels.records import BATCH, CROSSING, PACKET
 from viewer.kernels.tracing import MAX_IN_FLIGHT, trace
 from viewer.kernels.workers import core_count, share
 from viewer.picking.probe import make_room, refuse
 from viewer.picking.world import World
 
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 1 << 11, 1 << 15
+_FEWEST_FOR_PACKETS = 4096
+"""A smaller batch is not worth the wait for a second kernel."""
 
 Rays: TypeAlias = Callable[[slice], tuple[Floats, Floats, Floats, Floats]]
 """Gives origins, directions, and least and greatest distances for a run of rays. One may stand for all."""
@@ -36,7 +40,7 @@ def given_rays(
     except ValueError:
         shapes = f"{vectors[0].shape} and {vectors[1].shape}"
         raise ValueError(f"{names[0]} and {names[1]} must be equally many, not of shapes {shapes}") from None
-    columns = [np.broadcast_to(each, (*shape, 3)).reshape(-1, 3) for each in vectors]
+    columns: list[Floats] = [np.broadcast_to(each, (*shape, 3)).reshape(-1, 3) for each in vectors]
     for name, limit in (("min_distance", min_distance), ("max_distance", max_distance)):
         try:
             columns.append(np.broadcast_to(np.asarray(limit, np.float64), shape).reshape(-1))
@@ -57,13 +61,17 @@ def trace_many(
     def work(numbers: Iterator[int]) -> None:
         batch = np.zeros(1, BATCH)
         room = make_room(batch, min(count, MAX_IN_FLIGHT), world.stack_size)
-        fields = batch.view(np.int64)
+        fields, packets = batch.view(np.int64), []
+        if count >= _FEWEST_FOR_PACKETS:
+            packets = [aligned(1, PACKET), aligned(2 * world.stack_size, ENTRY), np.empty(chunk, np.int64)]
         for number in numbers:
             run = slice(number * chunk, min(number * chunk + chunk, count))
             inputs = [np.asarray(each, np.float64) for each in rays(run)]
             layout = [value for each in inputs for value in (address_of(each), *each.strides)]
             outputs = address_of(distances[run]), address_of(crossings[run])
             fields[:16] = goal, ends, world.address, run.stop - run.start, *layout, *outputs
+            if packets:
+                trace_packets(address_of(batch), *map(address_of, packets))
             trace(address_of(batch))
             if batch["bad_rays"][0]:
                 bad_chunks.append(number)
@@ -73,6 +81,6 @@ def trace_many(
     if bad_chunks:
         row = int(np.isnan(distances).argmax())
         place = "".join(f"[{index}]" for index in np.unravel_index(row, shape))
-        ray = [each[0].tolist() for each in rays(slice(row, row + 1))]
-        refuse(*ray, names=[name + place for name in names])
+        origin, direction, least, most = [each[0].tolist() for each in rays(slice(row, row + 1))]
+        refuse(origin, direction, least, most, [name + place for name in names])
     return distances, crossings

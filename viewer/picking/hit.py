@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Triple, as_triple
 from viewer.geometry.spots import difference, dot
-from viewer.picking.spot import Spot
+from viewer.picking.spot import Crossing, Spot
 from viewer.scene.mesh import ElementKind
 from viewer.scene.scene import Scene
 
@@ -59,7 +59,9 @@ class Hit:
             if name not in _FIELDS:
                 raise AttributeError(f"a Hit has no field {name!r}")
             known = self.__dict__
-            known[name] = value = getattr(Spot(*known["_spot"]), name)
+            if "_spot" not in known:
+                known["_spot"] = Spot.of_crossing(*known["_found"])
+            known[name] = value = getattr(known["_spot"], name)
             return value
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -80,6 +82,7 @@ class Hit:
 
 
 _FIELDS = dict.fromkeys(field.name for field in fields(Hit))
+_new = object.__new__
 
 
 def hit_at(
@@ -96,8 +99,9 @@ def hit_at(
     `distance` is measured from `origin`, and is negative behind it. With no ray it is 0, and `front` is None.
     """
     row = None if element is None or kind == "sphere" else int(element)
-    placement = scene.world_from_object[object_id].tobytes()
-    hit = new_hit((scene, int(object_id), placement, kind, row, tuple(map(float, weights))), 0.0, None)
+    placement, hit = scene.world_from_object[object_id].tobytes(), _new(Hit)
+    spot = Spot(scene, int(object_id), placement, kind, row, tuple(map(float, weights)), front=None)
+    vars(hit).update(_spot=spot, distance=0.0)
     heading = None if direction is None else as_triple(direction, "direction")
     if origin is not None:
         reach = difference(hit.point, as_triple(origin, "origin"))
@@ -108,9 +112,10 @@ def hit_at(
     return hit
 
 
-def new_hit(spot: tuple[Any, ...], distance: float, front: bool | None) -> Hit:
-    """A Hit whose other fields wait to be read. `spot` holds the arguments of a Spot."""
-    hit = object.__new__(Hit)
+def found_hit(scene: Scene, placement: bytes, crossing: Crossing) -> Hit:
+    """The Hit of a crossing that a kernel found. `placement` is the bytes of the object's world matrix."""
+    hit = _new(Hit)
     known = hit.__dict__
-    known["_spot"], known["distance"], known["front"] = spot, distance, front
+    known["distance"] = crossing[0]
+    known["_found"] = scene, placement, crossing
     return hit

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints
-from viewer.geometry.spots import Vector, blend, face_normal, world_normal, world_point
-from viewer.picking.hit import Hit, new_hit
-from viewer.scene.mesh import Attribute, Mesh
+from viewer.geometry.spots import Vector, world_normal, world_point
+from viewer.picking.hit import Hit, found_hit
+from viewer.picking.hit_run import HitRun
 from viewer.scene.scene import Scene
 
 _RUN = 1 << 14
@@ -56,14 +56,12 @@ class Hits:
         if not isinstance(distance := self.distance[index], float):
             raise TypeError(f"the index must name one ray of {self.shape}, as hits.distance[index] would")
         row = int(np.ravel_multi_index(np.atleast_1d(index), self.shape, mode="wrap"))
-        weights, number, triangle, _, front = self._crossings[row].item()
+        number, triangle, weights, front, _ = self._crossings[row].item()
         if number < 0:
             return None
         placement = self._matrices[row if self._matrix_for_each_ray else number].tobytes()
-        spot = ("sphere", None) if triangle < 0 else ("triangle", triangle)
-        return new_hit(
-            (self._scene, number, placement, *spot, tuple(weights.tolist())), float(distance), bool(front)
-        )
+        u, v, w = weights.tolist()
+        return found_hit(self._scene, placement, (float(distance), number, triangle, u, v, w, front))
 
     def __iter__(self) -> Iterator[Hit | None]:
         return map(self.__getitem__, np.ndindex(self.shape))
@@ -108,7 +106,7 @@ class Hits:
 
     @cached_property
     def local_point(self) -> Floats:
-        return self._gather(_Run.local_point, np.nan, 3)
+        return self._gather(HitRun.local_point, np.nan, 3)
 
     @cached_property
     def point(self) -> Floats:
@@ -120,7 +118,7 @@ class Hits:
 
     @cached_property
     def shading_normal(self) -> Floats:
-        return self._gather(_Run.shading_normal, np.nan, 3)
+        return self._gather(HitRun.shading_normal, np.nan, 3)
 
     @cached_property
     def uv(self) -> Floats:
@@ -132,7 +130,7 @@ class Hits:
 
     @cached_property
     def vertices(self) -> Ints:
-        return self._gather(_Run.vertices, -1, 3)
+        return self._gather(HitRun.vertices, -1, 3)
 
     @cached_property
     def face(self) -> Ints:
@@ -144,7 +142,7 @@ class Hits:
 
     @cached_property
     def material(self) -> NDArray[Any]:
-        return self._gather(_Run.material, None, 1)[..., 0]
+        return self._gather(HitRun.material, None, 1)[..., 0]
 
     @cached_property
     def _rows_by_shape(self) -> list[tuple[Any, Ints]]:
@@ -157,71 +155,13 @@ class Hits:
         shapes = [self._scene.shapes[each] for each in shape_ids[order[starts]].tolist()]
         return list(zip(shapes, np.split(rows[order], starts[1:]), strict=False))
 
-    def _gather(self, field: Callable[["_Run"], Vector | None], blank: Any, width: int) -> NDArray[Any]:
+    def _gather(self, field: Callable[[HitRun], Vector | None], blank: Any, width: int) -> NDArray[Any]:
         values = np.full((len(self._crossings), width), blank)
         for shape, all_rows in self._rows_by_shape:
             for start in range(0, len(all_rows), _RUN):
                 rows = all_rows[start : start + _RUN]
                 crossings = self._crossings.take(rows)
                 which = rows if self._matrix_for_each_ray else crossings["object_id"]
-                for axis, column in enumerate(field(_Run(shape, crossings, self._matrices, which)) or ()):
+                for axis, column in enumerate(field(HitRun(shape, crossings, self._matrices, which)) or ()):
                     values[rows, axis] = column
         return values.reshape(*self.shape, width)
-
-
-class _Run:
-    """Some hits on one shape. A field is a sequence of columns, or None where it does not apply."""
-
-    def __init__(self, shape: Any, crossings: NDArray[Any], matrices: Floats, which: Ints) -> None:
-        self.mesh: Any = shape if isinstance(shape, Mesh) else None
-        self.triangles = crossings["triangle"]
-        self._weights = tuple(crossings["weights"].T.copy())
-        self._matrices, self._which = matrices, which
-
-    def matrices(self) -> Any:
-        if (self._which == self._which[0]).all():
-            return self._matrices[self._which[0]].tolist()
-        return self._matrices.take(self._which, 0).transpose(1, 2, 0)
-
-    def local_point(self) -> Vector:
-        return (
-            blend(self._at_corners(Attribute(self.mesh.vertices)), self._weights)
-            if self.mesh
-            else self._weights
-        )
-
-    def local_normal(self) -> Vector:
-        return face_normal(self._at_corners(Attribute(self.mesh.vertices))) if self.mesh else self._weights
-
-    def shading_normal(self) -> Vector | None:
-        local = self.mesh and self.blended(self.mesh.normals)
-        return local and tuple(np.where(np.any(local, axis=0), world_normal(self.matrices(), local), np.nan))
-
-    def blended(self, attribute: Attribute | None) -> Vector | None:
-        return None if attribute is None else blend(self._at_corners(attribute), self._weights)
-
-    def vertices(self) -> Vector | None:
-        if not self.mesh:
-            return None
-        rows, numbers = self.mesh.triangles.take(self.triangles, 0).T, self.mesh.vertex_numbers
-        return tuple(rows if numbers is None else numbers[rows])
-
-    def label(self, column: str, default: Any) -> Vector | None:
-        if not self.mesh:
-            return None
-        labels = getattr(self.mesh.triangle_labels, column)
-        return (default if labels is None else labels[self.triangles],)
-
-    def material(self) -> Vector | None:
-        if not (self.mesh and self.mesh.materials):
-            return None
-        names = np.array([*(material.name for material in self.mesh.materials), None], object)
-        return tuple(names[index] for index in self.label("materials", 0) or ())
-
-    def _at_corners(self, attribute: Attribute) -> Any:
-        """Values (corner, coordinate, hit)."""
-        rows = (self.mesh.triangles if attribute.corners is None else attribute.corners).take(
-            self.triangles, 0
-        )
-        values = attribute.values.take(rows, 0).transpose(1, 2, 0).astype(np.float64, order="C")
-        return values / 255 if attribute.values.dtype == np.uint8 else values

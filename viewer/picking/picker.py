@@ -14,7 +14,7 @@ from viewer.kernels.records import ANY, BETWEEN_SURFACES, FROM_SURFACE, NEAREST,
 from viewer.kernels.tree import Tree
 from viewer.picking.batches import given_rays, trace_many
 from viewer.picking.explanation import Explanation, explain
-from viewer.picking.hit import Hit, new_hit
+from viewer.picking.hit import Hit, found_hit
 from viewer.picking.hits import Hits
 from viewer.picking.view_rays import ViewRays, near_distance, pixel_ray
 from viewer.picking.world import World
@@ -63,10 +63,9 @@ class Picker:
         """The nearest hit within the two distances, or None."""
         world = self._world if self._revision == self._journal.revision else self.world()
         ends = FROM_SURFACE if from_surface else NO_SURFACE
-        distance, u, v, w, number, triangle, front = world.probe.trace(
-            origin, direction, min_distance, max_distance, NEAREST, ends
-        )
-        return None if number < 0 else self._hit(distance, number, triangle, (u, v, w), front)
+        crossing = world.probe.trace(origin, direction, min_distance, max_distance, NEAREST, ends)
+        number = crossing[1]
+        return None if number < 0 else found_hit(self.scene, world.placements[number], crossing)
 
     def cast_all(
         self,
@@ -80,15 +79,14 @@ class Picker:
         """Every crossing once, nearest first, also where triangles share the edge or vertex crossed."""
         world, ends = self.world(), FROM_SURFACE if from_surface else NO_SURFACE
         hits, edges = [], dict[int, tuple[float, float]]()
-        for distance, number, triangle, weights, slack, front in sorted(
-            world.probe.trace_all(origin, direction, min_distance, max_distance, ends)
-        ):
-            if triangle >= 0 and min(weights) < _ON_EDGE:
+        for listed in world.probe.trace_all(origin, direction, min_distance, max_distance, ends):
+            distance, number, triangle, u, v, w, _, slack = listed
+            if triangle >= 0 and min(u, v, w) < _ON_EDGE:
                 last_distance, last_slack = edges.get(number, (-math.inf, 0))
                 if distance - last_distance <= min(slack, last_slack):
                     continue
                 edges[number] = distance, slack
-            hits.append(self._hit(distance, number, triangle, tuple(weights), front))
+            hits.append(found_hit(self.scene, world.placements[number], listed[:-1]))
         return hits
 
     def cast_many(
@@ -108,7 +106,7 @@ class Picker:
     def blocked(self, start: ArrayLike, end: ArrayLike) -> bool:
         """Whether a surface lies strictly between two points. Either may itself lie on a surface."""
         world, start, end = self.world(), as_triple(start, "start"), as_triple(end, "end")
-        return world.probe.trace(start, difference(end, start), 0.0, math.inf, ANY, BETWEEN_SURFACES)[4] >= 0
+        return world.probe.trace(start, difference(end, start), 0.0, math.inf, ANY, BETWEEN_SURFACES)[1] >= 0
 
     def blocked_many(self, starts: ArrayLike, ends: ArrayLike) -> Bools:
         """`blocked` for points (..., 3)."""
@@ -169,15 +167,6 @@ class Picker:
                     self._world = World(self.scene, world and world.shapes)
                 self._revision = revision
         return self._world
-
-    def _hit(
-        self, distance: float, number: int, triangle: int, weights: tuple[float, ...], front: int
-    ) -> Hit:
-        scene = self.scene
-        placement = scene.world_from_object[number].tobytes()
-        if triangle < 0:
-            return new_hit((scene, number, placement, "sphere", None, weights), distance, front != 0)
-        return new_hit((scene, number, placement, "triangle", triangle, weights), distance, front != 0)
 
     def _mark(self, camera: Camera, pixel: Pixel, size: Size, surface: Hit | None) -> Hit | None:
         if not self._world.shapes.has_marks:

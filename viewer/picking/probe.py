@@ -3,24 +3,28 @@
 import math
 import struct
 import threading
-from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import as_triple
 from viewer.kernels.memory import address_of, aligned
-from viewer.kernels.records import ALL, BATCH, CROSSING, RAY
+from viewer.kernels.records import ALL, BATCH, CROSSING, LISTED, RAY
 from viewer.kernels.tracing import QUEUE_BYTES, trace
+from viewer.picking.spot import Crossing
 
 _BUFFER = np.dtype(
     [("distance", np.float64), ("crossing", CROSSING), ("ray", np.float64, 8), ("batch", BATCH)]
 )
 _QUESTION = struct.Struct("8d2q")
 """Origin, direction, least and greatest distance; and the batch's first fields, `goal` and `ends`."""
-_ANSWER = struct.Struct("4d2i4xi")
-"""Distance, three weights, object, triangle and side."""
+_ANSWER = struct.Struct("d2i3di")
+"""A Crossing."""
+_LISTED = struct.Struct("d2i3dif")
+_RAY_OFFSET = LISTED.itemsize
+_write, _read = _QUESTION.pack_into, _ANSWER.unpack_from
 
 
 def make_room(batch: Any, in_flight: int, stack_size: int) -> NDArray[np.uint8]:
@@ -64,53 +68,38 @@ class Probe(threading.local):
             ray + 48,
             ray + 56,
         )
-        self._own_output = address_of(buffer["distance"]), address_of(buffer["crossing"]), 1
-        self.batch[["distances", "crossings", "capacity"]] = self._own_output
-        memory = buffer.view(np.uint8).data
-        self._calls = (
-            partial(_QUESTION.pack_into, memory, ray - address_of(buffer)),
-            partial(trace, address_of(self.batch)),
-            partial(_ANSWER.unpack_from, memory),
+        self.batch[["distances", "crossings"]] = (
+            address_of(buffer["distance"]),
+            address_of(buffer["crossing"]),
         )
+        self._places = buffer.view(np.uint8).data, address_of(self.batch)
+        self._make_list(32)
 
-    def trace(self, origin: Any, direction: Any, least: float, most: float, goal: int, ends: int) -> Any:
-        """The crossing's distance (inf on a miss), three weights, object, triangle and side."""
-        ask, run, read = self._calls
+    def trace(self, origin: Any, direction: Any, least: float, most: float, goal: int, ends: int) -> Crossing:
+        """On a miss the distance is inf and the object -1."""
+        memory, batch = self._places
         try:
-            x, y, z = origin.tolist() if type(origin) is np.ndarray else origin
-            dx, dy, dz = direction.tolist() if type(direction) is np.ndarray else direction
-            ask(x, y, z, dx, dy, dz, least, most, goal, ends)
-        except (TypeError, ValueError, struct.error):
+            x, y, z = origin.tolist() if type(origin) is ndarray else origin
+            dx, dy, dz = direction.tolist() if type(direction) is ndarray else direction
+            _write(memory, _RAY_OFFSET, x, y, z, dx, dy, dz, least, most, goal, ends)
+        except (TypeError, ValueError, OverflowError, struct.error):
             pass
         else:
-            run()
-            answer = read()
-            if answer[0] == answer[0]:  # NaN marks a ray that cannot be traced.
-                return answer
+            trace(batch)
+            crossing = _read(memory)
+            if crossing[0] == crossing[0]:  # NaN marks a ray that cannot be traced.
+                return crossing
         refuse(origin, direction, least, most)
 
     def trace_all(self, origin: Any, direction: Any, least: float, most: float, ends: int) -> list[Any]:
-        """Every crossing as (distance, object, triangle, weights, slack, side), in no order."""
-        capacity = 32
-        while True:
-            distances, crossings = np.empty(capacity), np.empty(capacity, CROSSING)
-            self.batch[["distances", "crossings", "capacity"]] = (
-                address_of(distances),
-                address_of(crossings),
-                capacity,
-            )
-            try:
-                self._buffer["distance"] = 0
-                self.trace(origin, direction, least, most, ALL, ends)
-            finally:
-                self.batch[["distances", "crossings", "capacity"]] = self._own_output
-            if math.isnan(distances[0]):
-                refuse(origin, direction, least, most)
-            found = int(self.batch["found"][0])
-            if found <= capacity:
-                columns = (
-                    crossings[name][:found].tolist()
-                    for name in ("object_id", "triangle", "weights", "slack", "front")
-                )
-                return list(zip(distances[:found].tolist(), *columns, strict=True))
-            capacity = found
+        """Each Crossing with its slack at the end, nearest first."""
+        self.trace(origin, direction, least, most, ALL, ends)
+        found = self._found.item()
+        if found > len(self._list):
+            self._make_list(2 * found)
+            return self.trace_all(origin, direction, least, most, ends)
+        return sorted(_LISTED.iter_unpack(self._list[:found].tobytes()))
+
+    def _make_list(self, capacity: int) -> None:
+        self._list, self._found = np.empty(capacity, LISTED), self.batch["found"]
+        self.batch[["listed", "capacity"]] = address_of(self._list), capacity

@@ -22,7 +22,7 @@ class ShapeTable:
     """It keeps alive every array whose address it holds."""
 
     def __init__(self, shapes: Sequence[Shape]) -> None:
-        self.shapes = tuple(shapes)
+        self.shapes = shapes = tuple(shapes)
         self.records = np.zeros(len(shapes), SHAPE)
         self._kept: list[Any] = []
         meshes = {row: shape for row, shape in enumerate(shapes) if isinstance(shape, Mesh)}

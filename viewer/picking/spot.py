@@ -3,13 +3,16 @@
 import math
 import struct
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from viewer.geometry.spots import Matrix, Vector, blend, face_normal, world_normal, world_point
 from viewer.scene.mesh import Attribute
 from viewer.scene.scene import Scene
+
+Crossing: TypeAlias = tuple[float, int, int, float, float, float, int]
+"""Distance, object, triangle (-1 on a sphere), three weights, and whether the ray met the front."""
 
 _MATRIX = struct.Struct("16d")
 
@@ -25,10 +28,17 @@ class Spot:
         kind: Any,
         element: Any,
         weights: Sequence[float],
+        front: bool | None,
     ) -> None:
-        self.object_id, self.kind, self.element = object_id, kind, element
+        self.object_id, self.kind, self.element, self.front = object_id, kind, element, front
         self._scene, self._placement, self._weights = scene, placement, weights
         self._mesh: Any = None if kind == "sphere" else scene.shapes[scene.shape_ids[object_id]]
+
+    @classmethod
+    def of_crossing(cls, scene: Scene, placement: bytes, crossing: Crossing) -> "Spot":
+        _, object_id, triangle, u, v, w, front = crossing
+        kind, element = ("sphere", None) if triangle < 0 else ("triangle", triangle)
+        return cls(scene, object_id, placement, kind, element, (u, v, w), bool(front))
 
     @property
     def object(self) -> str:

@@ -48,7 +48,8 @@ class ViewRays:
             np.broadcast_to(each if each.ndim == 1 else each.reshape(3, -1).T[wanted], (count, 3))
             for each in (origin, direction)
         )
-        lengths = np.sqrt(dot(directions.T, directions.T), out=self.lengths[run])
+        columns = tuple(directions.T)
+        lengths = np.sqrt(dot(columns, columns), out=self.lengths[run])
         return origins, directions, self._near * lengths, np.broadcast_to(np.inf, count)
 
 

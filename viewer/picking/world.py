@@ -18,6 +18,17 @@ _FEW_MOVES = 64
 _TOLERATED_GROWTH = 1.5
 
 
+class _Placements(dict[int, bytes]):
+    """The world matrices of objects that were hit, as bytes that hits can keep."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def __missing__(self, number: int) -> bytes:
+        placement = self[number] = self._scene.world_from_object[number].tobytes()
+        return placement
+
+
 class World:
     """It keeps alive every array whose address it holds, so hold it for as long as a kernel runs."""
 
@@ -46,6 +57,7 @@ class World:
         self._record["tree_centre"][0, :3] = tree.centre
         link_tree(self.address, address_of(waiting))
 
+        self.placements = _Placements(scene)
         self.probe = Probe(self.address, self.stack_size)
         self._area = self._record["area"]
         self._built_area, self._moves = float(self._area[0]), 0
@@ -53,12 +65,13 @@ class World:
         self._read_rules(scene)
 
     def follow(self, scene: Scene, changed: Ints) -> bool:
-        """Take in changes to these objects. Returns False where a new World is needed, or would be quicker."""
-        if len(changed) > _FEW_MOVES + len(self.objects) // 4:
+        """Take in changes to these objects. Returns False where a new World is needed or quicker."""
+        if changed.size > _FEW_MOVES + len(self.objects) // 4:
             return False
         self._moves += len(changed)
+        self.placements.clear()
         self._read_rules(scene)
-        if not self._place(scene, changed.ravel() % max(len(self.objects), 1), 0):
+        if not self._place(scene, changed.ravel(), 0):
             return False
         return self._moves <= _FEW_MOVES or self._area[0] <= _TOLERATED_GROWTH * self._built_area
 

@@ -1,7 +1,6 @@
 """What changed in a scene, so that its caches redo only that."""
 
 from collections import deque
-from itertools import islice
 
 import numpy as np
 
@@ -15,11 +14,11 @@ class Journal:
     def __init__(self) -> None:
         self.revision = 0
         """Grows with every change to what is drawn or picked."""
-        self._changes: deque[Ints] = deque(maxlen=_KEPT_CHANGES)
+        self._changes: deque[tuple[int, Ints]] = deque(maxlen=_KEPT_CHANGES)
 
     def record(self, objects: Ints = NO_OBJECTS) -> None:
         """Note objects whose place, visibility or colour changed; none for sections and culling."""
-        self._changes.appendleft(objects)
+        self._changes.appendleft((self.revision, objects))
         self.revision += 1
 
     def record_addition(self) -> None:
@@ -27,8 +26,14 @@ class Journal:
         self.revision += 1
 
     def changed_since(self, revision: int) -> Ints | None:
-        """The changed objects, perhaps with repeats. None means start afresh, as does revision -1."""
+        """The changed objects, perhaps with repeats. None means start afresh, as does revision -1.
+
+        Another thread may be recording meanwhile, so each change carries the revision that it followed.
+        """
         count = self.revision - revision
-        if count > len(self._changes):
+        if count == 0:
+            return NO_OBJECTS
+        changes = list(self._changes)[:count]
+        if len(changes) < count or changes[-1][0] != revision:
             return None
-        return self._changes[0] if count == 1 else np.concatenate([NO_OBJECTS, *islice(self._changes, count)])
+        return changes[0][1] if count == 1 else np.concatenate([objects for _, objects in changes])
