@@ -26,11 +26,11 @@ def test_a_box_takes_what_is_visible_or_all_through(desktop, crates):
     window.pick(150, 500)
     window.keys("2", "b")
     window.drag((270, 170), (400, 300), (530, 430))
-    assert {row["object"] for row in copied_rows(window, 2)} == {"front"}
+    assert {row["object"] for row in copied_rows(window, 1)} == {"front"}
     window.keys("t")
     window.settled_picture()
     window.drag((270, 170), (400, 300), (530, 430))
-    assert {row["object"] for row in copied_rows(window, 24)} == {"front", "back"}
+    assert {row["object"] for row in copied_rows(window, 12)} == {"front", "back"}
 
 
 def test_tab_steps_to_what_lies_behind_and_esc_never_quits(desktop, crates):

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from viewer.app.offscreen import offscreen
 from viewer.drawing.renderer import Renderer
-from viewer.editor.overlay import hit_marks
 from viewer.editor.readout import hit_rows
+from viewer.editor.result_marks import hit_marks
 from viewer.editor.selecting import selection_at
 from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.hit import Hit

@@ -180,7 +180,7 @@ MENUS = [
         _tool("Scale", "move", "S", "up_right_and_down_left_from_center", operation="scale"),
     ]),
     Menu("View", [
-        _View("Frame all", partial(selecting.frame, everything=True), "A", "expand"),
+        _View("Frame all", viewing.frame_all, "A", "expand"),
         _View("Frame selection", selecting.frame, "F"),
         _switch("Follow selection", "", "following", "Shift+F"),
         _View("Reset view", viewing.reset_view, "Home"),

@@ -2,10 +2,11 @@
 
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from viewer.editor import viewing
 from viewer.editor.click import Click
 from viewer.editor.document import Document
 from viewer.editor.files.recovery import Recovery
@@ -19,8 +20,6 @@ from viewer.editor.tools import Tool, Tools
 from viewer.formats.atomic import SaveError
 from viewer.formats.errors import LoadError
 from viewer.geometry.arrays import Pixel, Size, Triple
-from viewer.geometry.bounds import is_empty
-from viewer.picking.elements import selection_bounds
 from viewer.picking.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -186,12 +185,7 @@ class Editor:
         self.pointer.answer_clicks()
         self.recovery.keep_up()
         if self.following and not self.tools.move.dragging:
-            box = selection_bounds(self.scene, self.selection)
-            if not is_empty(box) and tuple(centre := box.mean(axis=0)) not in (
-                self.camera.eye,
-                self.camera.target,
-            ):
-                self.camera = replace(self.camera, target=centre, up=self.scene.up)
+            viewing.look_at_selection(self)
 
     def _follow_scene(self) -> None:
         if self._seen_revision == self.scene.journal.revision:

@@ -1,6 +1,5 @@
 """Turns the editor's state into the marks that are drawn over the scene."""
 
-import math
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -9,26 +8,19 @@ import numpy as np
 
 from viewer.editor.cached import Cached
 from viewer.editor.editor import Editor
-from viewer.editor.marks import Glyph, Mark, Spots, Stroke, arc
-from viewer.editor.readout import Scale, reading_rows
+from viewer.editor.marks import Glyph, Mark, Spots, Stroke
+from viewer.editor.result_marks import explanation_marks, hit_marks, measurement_marks
 from viewer.editor.selecting import selection_at
 from viewer.geometry.arrays import Bools, Floats
-from viewer.geometry.bounds import corners_of
-from viewer.geometry.transforms import transform_points
-from viewer.picking.anchors import positions_of
 from viewer.picking.hit import Hit
-from viewer.scene.camera import Camera
-from viewer.scene.mesh import Mesh
-from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
 
 if TYPE_CHECKING:
-    from viewer.picking.explanation import BoundingSphere, Explanation
+    from viewer.picking.explanation import Explanation
     from viewer.picking.snapping import Snap
 
 _NOTHING = Selection()
-_NORMAL_UNITS = 56
-_MOST_SPHERES, _MOST_CROSSINGS = 24, 100
+_MOST_CROSSINGS = 100
 _SNAP_GLYPHS: dict[str, Glyph] = {
     "vertex": "square",
     "midpoint": "triangle",
@@ -50,6 +42,7 @@ class Overlay:
         self._hover: Cached[Hover] = Cached()
         self._highlight = _NOTHING
         self._explanation: Cached[Explanation] = Cached()
+        self._measured: Cached[list[Mark]] = Cached()
         self._hidden: Cached[Bools] = Cached()
 
     def hover(self) -> Hover:
@@ -79,7 +72,9 @@ class Overlay:
 
     def marks(self) -> list[Mark]:
         editor = self._editor
-        marks = [*self._explanation_marks(), *self._measurement_marks(), *editor.tool.marks()]
+        explanation = self.explanation()
+        marks = explanation_marks(editor.scene, explanation, editor.camera) if explanation else []
+        marks += [*self._measurement_marks(), *editor.tool.marks()]
         if editor.click and editor.click.crossings[1:]:
             marks.append(Spots([hit.point for hit in editor.click.crossings[:_MOST_CROSSINGS]], "faint"))
         if editor.hit:
@@ -132,65 +127,6 @@ class Overlay:
         return hidden
 
     def _measurement_marks(self) -> list[Mark]:
-        scene, marks = self._editor.scene, list[Mark]()
-        for measurement, reading in zip(
-            scene.measurements, self._editor.tools.measure.readings(), strict=False
-        ):
-            text = reading.problem or reading_rows(reading, Scale.of(scene))[0][1]
-            marks += [Stroke(stroke, "measure") for stroke in reading.strokes]
-            marks.append(Spots(positions_of(scene, measurement.anchors), "measure"))
-            label = f"R {text}" if reading.headline == "radius" else text
-            marks.append(
-                Spots([reading.label_at], "warning" if reading.problem else "measure", "none", [label])
-            )
-        return marks
-
-    def _explanation_marks(self) -> list[Mark]:
-        explanation, editor = self.explanation(), self._editor
-        if explanation is None:
-            return []
-        camera, origin = editor.camera, np.array(explanation.origin)
-        corners = (np.nan_to_num(corners_of(editor.scene.bounds)) - origin) @ explanation.direction
-        reaches = [
-            min(corners.min(), 0),
-            explanation.hit.distance if explanation.hit else corners.max(),
-            corners.max(),
-        ]
-        start, stop, end = origin + np.outer(reaches, explanation.direction)
-        return [
-            *(Stroke(_silhouette(each, camera), "faint", 1) for each in explanation.missed[:_MOST_SPHERES]),
-            *(Stroke(_silhouette(each, camera), "met") for each in explanation.met[:_MOST_SPHERES]),
-            Stroke([stop, end], "faint"),
-            Stroke([start, stop], "measure", 2),
-        ]
-
-
-def hit_marks(scene: Scene, hit: Hit, camera: Camera, unit: float) -> list[Mark]:
-    """A hit's triangle, normal and marker. `unit` is one display unit, as a share of the picture's height."""
-    marks: list[Mark] = []
-    mesh = scene[hit.object_id].shape
-    if isinstance(mesh, Mesh) and hit.kind != "sphere":
-        corners = mesh.vertices[mesh.elements(hit.kind)[hit.element]]
-        world = transform_points(scene.world_from_object[hit.object_id], corners)
-        marks.append(Stroke(world, "hit", closed=True, filled=hit.kind == "triangle"))
-    if hit.normal is not None:
-        length = (
-            _NORMAL_UNITS
-            * unit
-            * abs(float(camera.height_at(np.subtract(hit.point, camera.eye) @ camera.basis[2])))
-        )
-        marks.append(Stroke([hit.point, hit.point + length * np.array(hit.normal)], "normal", 2, arrow=True))
-    return [*marks, Spots([hit.point], "hit", "target")]
-
-
-def _silhouette(sphere: "BoundingSphere", camera: Camera) -> Floats:
-    centre, radius = np.array(sphere.centre), sphere.radius
-    if camera.ortho_height is not None:
-        return arc(centre, camera.basis[2], radius)
-    to_eye = camera.eye - centre
-    nearness = radius**2 / (to_eye @ to_eye) if to_eye.any() else 1
-    return (
-        arc(centre + nearness * to_eye, to_eye, radius * math.sqrt(1 - nearness))
-        if nearness < 1
-        else np.empty((0, 3))
-    )
+        readings = self._editor.tools.measure.readings()
+        state = (self._editor.picker, self._editor.scene.journal.revision, self._editor.scene.measurements)
+        return self._measured.get(state, lambda: measurement_marks(self._editor.scene, readings))

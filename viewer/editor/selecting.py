@@ -1,5 +1,6 @@
 """Commands on the selection, and on what is shown."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +9,7 @@ from viewer.editor.click import Click
 from viewer.editor.history import visibility
 from viewer.editor.navigation import shifted
 from viewer.editor.pointer import NO_MODIFIERS, Modifiers
+from viewer.geometry.arrays import Floats
 from viewer.geometry.bounds import is_empty
 from viewer.picking import elements
 from viewer.picking.hit import Hit
@@ -17,6 +19,8 @@ from viewer.scene.selection import Selection, SelectionMode
 
 if TYPE_CHECKING:
     from viewer.editor.editor import Editor
+
+_MEASURED_AT_ONCE = 500_000
 
 
 def selection_at(scene: Scene, hit: Hit | None, mode: SelectionMode) -> Selection:
@@ -102,15 +106,29 @@ def go_to(editor: "Editor", mode: SelectionMode, number: int) -> bool:
     return True
 
 
-def frame(editor: "Editor", everything: bool = False) -> None:
-    box = editor.scene.bounds if everything else elements.selection_bounds(editor.scene, editor.selection)
-    if is_empty(box):
-        box = editor.scene.bounds
-    elif (box[0] == box[1]).all() and not everything:
-        # One vertex has no size, so show its surroundings.
-        around = editor.scene.boxes[editor.selection.objects[0]]
-        box = box + np.outer([-0.02, 0.02], around[1] - around[0])
-    editor.camera = editor.camera.framing(box, editor.size, fill=0.8 if everything else 0.65)
+def with_selection_box(editor: "Editor", then: Callable[[Floats], object]) -> None:
+    """Give `then` the box around the selection, or around the scene if nothing is selected."""
+    scene, selection = editor.scene, editor.selection
+
+    def find() -> Floats:
+        box = elements.selection_bounds(scene, selection)
+        return scene.bounds if is_empty(box) else box
+
+    if len(selection) < _MEASURED_AT_ONCE:
+        then(find())
+    else:
+        editor.jobs.start("Measuring the selection", find, then)
+
+
+def frame(editor: "Editor") -> None:
+    def look(box: Floats) -> None:
+        if len(editor.selection) and (box[0] == box[1]).all():
+            # One vertex has no size, so show its surroundings.
+            around = editor.scene.boxes[editor.selection.objects[0]]
+            box = box + np.outer([-0.02, 0.02], around[1] - around[0])
+        editor.camera = editor.camera.framing(box, editor.size, fill=0.65)
+
+    with_selection_box(editor, look)
 
 
 def hide(editor: "Editor") -> None:

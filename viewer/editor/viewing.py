@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from viewer.editor import navigation
 from viewer.editor.history import assignment
 from viewer.geometry.arrays import as_triple
-from viewer.scene.camera import first_view
+from viewer.scene.camera import Camera, first_view
 
 if TYPE_CHECKING:
     from viewer.editor.editor import Editor
@@ -25,8 +25,19 @@ def look_from(editor: "Editor", side: ArrayLike) -> None:
     editor.camera = navigation.seen_from(camera, side, editor.scene.up)
 
 
+def look_at_selection(editor: "Editor") -> None:
+    """Turn the camera, where it stands, to the middle of the selected objects."""
+    centre, camera = editor.tools.move.centre_now(), editor.camera
+    if centre is not None and tuple(centre) not in (camera.eye, camera.target):
+        editor.camera = Camera(camera.eye, centre, editor.scene.up, camera.fov, camera.ortho_height)
+
+
 def switch_projection(editor: "Editor") -> None:
     editor.camera = navigation.with_other_projection(editor.camera)
+
+
+def frame_all(editor: "Editor") -> None:
+    editor.camera = editor.camera.framing(editor.scene.bounds, editor.size)
 
 
 def reset_view(editor: "Editor") -> None:

@@ -2,6 +2,7 @@
 
 import sys
 
+import numpy as np
 from imgui_bundle import imgui
 
 from viewer.editor.action import Action, Menu
@@ -34,11 +35,24 @@ def menu_bar(editor: Editor, layout: Layout) -> None:
         layout.cover_window()
         for menu in MENUS:
             submenu(editor, menu)
-        title = editor.document.title + ("  •  unsaved" if editor.document.unsaved else "")
+        title = "  •  ".join([editor.document.title, *_reminders(editor)])
         right = imgui.get_window_width() - imgui.calc_text_size(widgets.printable(title)).x - em(0.8)
         imgui.set_cursor_pos_x(max(right, imgui.get_cursor_pos_x() + em()))
         widgets.text(title if editor.document.opened or len(editor.scene) else "", theme.MUTED)
         imgui.end_main_menu_bar()
+
+
+def _reminders(editor: Editor) -> list[str]:
+    """What makes the view differ from the file, and is easily forgotten."""
+    scene = editor.scene
+    hidden, sections = len(scene) - int(np.count_nonzero(scene.shown)), len(scene.sections)
+    facts = {
+        f"{hidden:,} hidden": hidden,
+        f"{sections} section{'s' * (sections > 1)}": sections,
+        "back faces culled": scene.cull_backfaces,
+        "unsaved": editor.document.unsaved,
+    }
+    return [text for text, holds in facts.items() if holds]
 
 
 def submenu(editor: Editor, menu: Menu) -> None:

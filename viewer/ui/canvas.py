@@ -26,39 +26,41 @@ class Canvas:
         self._unit = screen.interface_scale
 
     def draw(self, marks: Iterable[Mark]) -> None:
-        for mark in sorted(marks, key=lambda mark: isinstance(mark, Spots)):  # no line crosses a label
-            points = np.reshape(mark.points, (-1, 3))
+        marks = sorted(marks, key=lambda mark: isinstance(mark, Spots))  # no line crosses a label
+        runs = [np.reshape(mark.points, (-1, 3)) for mark in marks]
+        positions, in_view = self._project(np.concatenate([np.empty((0, 3)), *runs]))
+        end = 0
+        for mark, points in zip(marks, runs, strict=True):
+            own = slice(end, end := end + len(points))
             if isinstance(mark, Stroke) and len(points) > 1:
-                self._stroke(mark, points)
+                self._stroke(mark, points, positions[own], in_view[own])
             elif isinstance(mark, Spots) and len(points):
-                self._spots(mark, points)
+                self._spots(mark, positions[own], in_view[own])
 
     def outline(self, pixels: list[Pixel]) -> None:
         """A box or a lasso."""
         self._line(self._screen.positions_of(pixels).tolist(), theme.ACCENT, 1.5, closed=True)
 
-    def _stroke(self, stroke: Stroke, points: Floats) -> None:
+    def _stroke(self, stroke: Stroke, points: Floats, positions: Floats, in_view: Bools) -> None:
         colour = theme.ROLES[stroke.role]
-        positions, in_view = self._project(points)
         if in_view.all():
             path = positions.tolist()
             if stroke.filled:
                 self._draw.add_triangle_filled(*path, theme.packed(colour, 0.16))  # type: ignore[call-arg]
             self._line(path, colour, stroke.width, stroke.closed)
-        else:
+        elif (self._margins(points) > 0).any(axis=0).all():
             ends = np.roll(points, -1, axis=0) if stroke.closed else points[1:]
             for start, end in zip(points, ends, strict=False):
                 if (clipped := self._clipped(start, end)) is not None:
                     self._line(self._project(clipped)[0].tolist(), colour, stroke.width)
-        along = positions[-1] - positions[-2]
         if stroke.arrow and in_view[-2:].all() and math.dist(positions[0], positions[-1]) > 9 * self._unit:
+            along = positions[-1] - positions[-2]
             back = along * 8 * self._unit / (np.hypot(*along) or 1)
             side = back[::-1] * (0.5, -0.5)
             head = positions[-1] + [side - back, (0, 0), -side - back]
             self._line(head.tolist(), colour, stroke.width)
 
-    def _spots(self, spots: Spots, points: Floats) -> None:
-        positions, in_view = self._project(points)
+    def _spots(self, spots: Spots, positions: Floats, in_view: Bools) -> None:
         shown = np.flatnonzero(in_view & ((positions >= 0) & (positions < self._screen.window)).all(axis=1))
         colour = theme.ROLES[spots.role]
         for index in shown[:_MOST_SPOTS].tolist():

@@ -12,9 +12,11 @@ from viewer.editor.marks import Mark, Spots, Stroke, arc
 from viewer.editor.pointer import Press
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats, Ints, unit
-from viewer.geometry.bounds import box_of, is_empty
+from viewer.geometry.bounds import is_empty
 from viewer.geometry.transforms import IDENTITY, about, rotation, scaling, translation
+from viewer.picking.elements import selection_bounds
 from viewer.picking.hit import Hit
+from viewer.scene.selection import Selection
 
 Operation: TypeAlias = Literal["move", "rotate", "scale"]
 AxisSource: TypeAlias = Literal["x", "y", "z", "normal", "line"]
@@ -39,7 +41,8 @@ class MoveTool(Tool):
     @property
     def snaps(self) -> bool:
         """Whether clicks set the axis of rotation, in place of selecting."""
-        return self.operation == "rotate" and self.axis_source in ("normal", "line")
+        picked_axis = self.operation == "rotate" and self.axis_source in ("normal", "line")
+        return picked_axis and self.centre() is not None
 
     @property
     def hint(self) -> str:
@@ -62,12 +65,13 @@ class MoveTool(Tool):
 
     def centre(self) -> Floats | None:
         """The middle of the selected objects: where it was at the start, during a drag."""
-        if self._start and self.in_progress:
-            return self._start.centre
+        return self._start.centre if self._start and self.in_progress else self.centre_now()
+
+    def centre_now(self) -> Floats | None:
         scene, selection = self.editor.scene, self.editor.selection
 
         def compute() -> Floats | None:
-            box = box_of(scene.boxes[scene.with_descendants(selection.objects)].reshape(-1, 3))
+            box = selection_bounds(scene, Selection.of("object", selection.objects))
             return None if is_empty(box) else box.mean(axis=0)
 
         return self._centre.get((scene.journal.revision, selection), compute)

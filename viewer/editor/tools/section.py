@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike
 from viewer.editor.history import Edit, assignment
 from viewer.editor.marks import Mark, Spots, Stroke
 from viewer.editor.pointer import Drag, Press
+from viewer.editor.selecting import with_selection_box
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats, unit
-from viewer.geometry.bounds import corners_of, diagonal_of, is_empty
+from viewer.geometry.bounds import corners_of, diagonal_of
 from viewer.geometry.transforms import look_basis
-from viewer.picking.elements import selection_bounds
 from viewer.scene.section import MAX_SECTIONS, Section
 
 # In scene diagonals. A plane exactly on a face would cut that face into speckles.
@@ -31,10 +31,8 @@ class SectionTool(Tool):
     def add_along(self, axis: int) -> None:
         """Cut through the middle of the selection, or of the scene, and remove the side facing the camera."""
         editor = self.editor
-        box = selection_bounds(editor.scene, editor.selection)
-        box = editor.scene.bounds if is_empty(box) else box
         normal = np.eye(3)[axis] * (-1 if editor.camera.basis[2, axis] > 0 else 1) + 0.0
-        self._add(np.nan_to_num(box.mean(axis=0)), normal)
+        with_selection_box(editor, lambda box: self._add(np.nan_to_num(box.mean(axis=0)), normal))
 
     def add_on_face(self) -> None:
         hit = self.editor.hit
