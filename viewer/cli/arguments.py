@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, NoReturn
 
 from viewer.cli.fields import parse_fields
 
-DEFAULT_SIZE = (1280, 720)
 LARGEST_SIDE = 32_768
 _XYZ = ("X", "Y", "Z")
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from viewer.cli.arguments import DEFAULT_SIZE
+from viewer.defaults import DEFAULT_SIZE
 from viewer.geometry.arrays import Pixel, Size
 from viewer.scene.camera import Camera, first_view
 from viewer.scene.scene import Scene

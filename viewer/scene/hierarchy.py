@@ -217,7 +217,7 @@ class Hierarchy:
 def _rgba(colors: ArrayLike | None) -> Floats | float:
     if colors is None:
         return np.nan
-    array = np.asarray(colors, np.float64)
+    array = np.empty(0) if isinstance(colors, str) else np.asarray(colors, np.float64)
     if array.shape[-1:] not in ((3,), (4,)) or (array < 0).any() or (array > 1).any():
         raise ValueError("color must be red, green, blue and perhaps alpha, each from 0 to 1")
     return array if array.shape[-1] == 4 else np.insert(array, 3, 1.0, axis=-1)

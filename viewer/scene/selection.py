@@ -1,6 +1,5 @@
 """A set of objects, faces or vertices."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -37,11 +36,6 @@ class Selection:
     def objects(self) -> Ints:
         """The objects that have anything selected."""
         return _distinct(self.keys >> 32)
-
-    def by_object(self) -> Iterator[tuple[int, Ints]]:
-        """Each object's number, with its selected elements."""
-        starts = np.searchsorted(self.keys, self.objects << 32)
-        return zip(self.objects.tolist(), np.split(self.keys & 0xFFFFFFFF, starts[1:]), strict=False)
 
     def __or__(self, other: "Selection") -> "Selection":
         return Selection(
