@@ -52,6 +52,7 @@ _HOMES = {
     "save_landmarks": "editor.landmark_files",
     "show": "app.show",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

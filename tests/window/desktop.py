@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageGrab
 
-PATIENCE = 180
+PATIENCE = 120
 """Seconds. The first window of a new installation waits for the compiler."""
 
 

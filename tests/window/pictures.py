@@ -12,7 +12,7 @@ from viewer.resources import DEMO, SCENES
 
 
 def picking(window):
-    window.pick(735, 290)
+    window.pick(405, 452)
     window.move(620, 335)
 
 
@@ -26,11 +26,11 @@ def explaining(window):
 
 def measuring(window):
     window.keys("5", "m")
-    for pixel in ((538, 140), (815, 562)):
+    for pixel in ((538, 140), (846, 487)):
         window.pick(*pixel)
     window.settled_picture()
     window.click(170, 162)  # Wall thickness
-    window.pick(800, 495)
+    window.pick(760, 520)
     window.keys("p")
     for pixel in ((470, 290), (600, 450)):
         window.pick(*pixel)

@@ -1,10 +1,13 @@
 import csv
 import io
 import json
+import shutil
+import subprocess
 import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import viewer
 from viewer.picking.anchors import position_of
@@ -94,6 +97,31 @@ def test_a_changed_file_reloads_under_the_same_camera(desktop, tmp_path):
     path.write_text(text.format(0.5))
     after = window.wait(lambda: (point := window.pick(400, 300)["point"])[2] and point, "the reload")
     assert after == pytest.approx([*before[:2], 0.5])
+
+
+def test_a_screenshot_holds_the_view_and_its_marks_but_no_panels(desktop, crates):
+    for program in ("zenity", "kdialog", "matedialog", "qarma"):
+        if shutil.which(program):
+            pytest.skip("the system's own dialog would open")
+    window = desktop.open(crates, *SMALL)
+    window.pick(350, 350)
+    window.keys("F12")
+    window.settled_picture()
+    window.type("shot")
+    window.keys("Return")
+    window.wait(crates.with_name("shot.png").exists, "the screenshot")
+    picture = np.array(Image.open(crates.with_name("shot.png")))
+    assert picture.shape == (600, 800, 3)
+    assert picture[350, 350].min() > 235, "the marker"
+    assert picture[:150].max() < 120, "no text of the menus or the readout"
+
+
+def test_a_broken_file_on_the_command_line_ends_in_one_line(desktop, tmp_path):
+    (tmp_path / "bad.obj").write_text("v 0 0 0\nf 1 2 77\n")
+    command = [sys.executable, "-m", "viewer", tmp_path / "bad.obj"]
+    done = subprocess.run(command, env=desktop.environment, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "bad.obj, line 2" in done.stderr
 
 
 SCRIPT = """

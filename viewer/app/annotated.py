@@ -18,7 +18,7 @@ from viewer.scene.style import Style
 from viewer.ui import context, widgets
 from viewer.ui.canvas import Canvas
 from viewer.ui.hit_panel import READOUT_WIDTH, readout
-from viewer.ui.layout import Column, Layout
+from viewer.ui.layout import Column, Flags, Layout
 from viewer.ui.screen import Screen
 from viewer.ui.theme import apply_theme
 from viewer.ui.widgets import em
@@ -51,7 +51,9 @@ def render_pick(scene: Scene, camera: Camera, size: Size, pixel: Pixel) -> NDArr
 def _annotate(scene: Scene, camera: Camera, screen: Screen, pixel: Pixel, hit: Hit | None) -> None:
     (width, height), gap, panel = screen.window, em(0.5), em(READOUT_WIDTH)
     left = gap if pixel[0] > width - panel - em(3) else width - panel - gap
-    with Column(Layout(), left, gap, panel, height - gap, gap).panel(f"Pixel {pixel[0]:g}, {pixel[1]:g}"):
+    with Column(Layout(), left, gap, panel, height - gap, gap).panel(
+        f"Pixel {pixel[0]:g}, {pixel[1]:g}", Flags.no_collapse
+    ):
         if hit:
             readout(scene, hit, hit_rows(scene, hit, camera))
             Canvas(screen, camera).draw(hit_marks(scene, hit, camera, screen.content_scale / height))

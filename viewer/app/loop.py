@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from imgui_bundle import imgui
@@ -12,6 +13,7 @@ from viewer.app.shared_glfw import glfw
 from viewer.app.window import Window, imgui_on
 from viewer.drawing.renderer import Renderer
 from viewer.editor.editor import Editor
+from viewer.editor.jobs import Job
 from viewer.ui import context
 from viewer.ui.interface import Interface
 from viewer.ui.screen import Screen
@@ -31,6 +33,7 @@ class Loop:
         self._renderer = Renderer(window.ctx)
         self._frames_owed = _SETTLING_FRAMES
         self._refining = self._was_moving = False
+        self._upload: Job | None = None
         self._fit(self._screen)
 
     def run(self) -> None:
@@ -104,31 +107,24 @@ class Loop:
         apply_theme(screen.interface_scale)
 
     def _frame(self, screen: Screen) -> None:
-        editor, interface, target = self._editor, self._interface, self._target
+        editor, interface = self._editor, self._interface
         if screen != self._screen:
             self._fit(screen)
+        screenshot, editor.screenshot_to = editor.screenshot_to, None
         imgui.backends.glfw_new_frame()
         context.begin_frame()
-        editor.attempt(interface.update_gizmo)
-        self._events.dispatch()
-        editor.attempt(editor.update)
-        wanted_screenshot, editor.screenshot_to = editor.screenshot_to, None
-        if not wanted_screenshot:
-            interface.draw_panels()
+        if not screenshot:
+            editor.attempt(interface.update_gizmo)
+            self._events.dispatch()
+            editor.attempt(editor.update)
+            interface.draw_panels(self._upload)
             editor.attempt(editor.update)
         editor.attempt(lambda: interface.draw_marks(screen))
-        self._draw_scene(whole=bool(wanted_screenshot))
+        while self._draw_scene() and screenshot:
+            pass
         context.paint()
-        if wanted_screenshot:
-            width, height = screen.framebuffer
-            pixels = np.frombuffer(target.read((0, 0, width, height)), np.uint8).reshape(height, width, 3)[
-                ::-1
-            ]
-            editor.jobs.start(
-                f"Saving {wanted_screenshot.name}",
-                lambda: save_picture(pixels, wanted_screenshot, editor.scene.files),
-                lambda _: editor.prompts.note(f"Saved {wanted_screenshot.name}"),
-            )
+        if screenshot:
+            self._save(screenshot)
             return
         glfw.swap_buffers(self._window.handle)
         self._window.set_title(f"{editor.document.title}{' *' * editor.document.unsaved} - pickview")
@@ -136,22 +132,27 @@ class Loop:
             self._frames_owed = _SETTLING_FRAMES
         editor.prepare_picker()
 
-    def _draw_scene(self, whole: bool) -> None:
-        editor, target = self._editor, self._target
-        moving = self._was_moving = self._moving and not whole
-        hover = self._interface.overlay.hover().selection
-        while True:
-            unfinished = self._renderer.draw(
-                target,
-                editor.scene,
-                editor.camera,
-                editor.size,
-                editor.style,
-                editor.selection,
-                hover,
-                moving,
-            )
-            if not (whole and unfinished):
-                break
-        self._refining = unfinished and not moving
-        target.use()
+    def _draw_scene(self) -> bool:
+        """Returns whether another frame has more to show."""
+        editor, renderer = self._editor, self._renderer
+        moving = self._was_moving = self._moving
+        view = editor.scene, editor.camera, editor.size, editor.style
+        unfinished = renderer.draw(
+            self._target, *view, editor.selection, self._interface.overlay.hover().selection, moving
+        )
+        if progress := renderer.progress:
+            self._upload = self._upload or Job("Preparing to draw", blocking=False)
+            self._upload.hear(*progress)
+        elif self._upload:
+            self._upload, self._frames_owed = None, _SETTLING_FRAMES
+        self._refining = unfinished and (not moving or progress is not None)
+        return self._refining
+
+    def _save(self, path: Path) -> None:
+        editor, (width, height) = self._editor, self._editor.size
+        pixels = np.frombuffer(self._target.read((0, 0, width, height)), np.uint8).reshape(height, width, 3)
+        editor.jobs.start(
+            f"Saving {path.name}",
+            lambda: save_picture(pixels[::-1], path, editor.scene.files),
+            lambda _: editor.prompts.note(f"Saved {path.name}"),
+        )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from viewer.defaults import DEFAULT_SIZE
 from viewer.editor.document import Document
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, opening
@@ -20,7 +21,6 @@ from viewer.scene.selection import Selection, SelectionMode
 
 OnPick = Callable[[Hit | None], object]
 
-_DEFAULT_SIZE = (1280, 720)
 _one_window = threading.Lock()
 
 
@@ -84,20 +84,28 @@ def show_files(
     on_pick: OnPick | None = None,
     template: Path | None = None,
 ) -> Selected:
-    """Open the window at once, and read the files behind it."""
+    """Open the window at once, and read the files behind it. If they cannot be read, raises LoadError."""
+    files, failures = [Path(path) for path in paths] or [DEMO], []
 
     def start(editor: Editor) -> None:
+        def give_up(error: Exception) -> None:
+            failures.append(error)
+            editor.closed = True
+
         if template:
             data_set.use_template(editor, template)
-        opening.start_opening(editor, [Path(path) for path in paths] or [DEMO], view)
+        opening.start_opening(editor, files, view, give_up)
 
-    return _run(start, size, on_pick)
+    selected = _run(start, size, on_pick)
+    if failures:
+        raise failures[0]
+    return selected
 
 
 def _run(start: Callable[[Editor], None], size: Size | None, on_pick: OnPick | None) -> Selected:
     if not _one_window.acquire(blocking=False):
         raise RuntimeError("a pickview window is open already")
-    editor = Editor(size or _DEFAULT_SIZE, on_pick)
+    editor = Editor(size or DEFAULT_SIZE, on_pick)
     try:
         start(editor)
         # Imported now, so that the file is read while the window's libraries load.

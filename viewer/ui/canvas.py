@@ -41,6 +41,10 @@ class Canvas:
         """A box or a lasso."""
         self._line(self._screen.positions_of(pixels).tolist(), theme.ACCENT, 1.5, closed=True)
 
+    def caption(self, text: str) -> None:
+        (width, height), size = self._screen.window, imgui.calc_text_size(text)
+        self._draw.add_text(((width - size.x) // 2, (height - size.y) // 2), theme.packed(theme.MUTED), text)
+
     def _stroke(self, stroke: Stroke, points: Floats, positions: Floats, in_view: Bools) -> None:
         colour = theme.ROLES[stroke.role]
         if in_view.all():

@@ -4,6 +4,7 @@ from imgui_bundle import imgui
 
 from viewer.editor import viewing
 from viewer.editor.editor import Editor
+from viewer.editor.jobs import Job
 from viewer.editor.overlay import Overlay
 from viewer.ui import bars
 from viewer.ui.axes import axes_gizmo
@@ -49,13 +50,13 @@ class Interface:
         mouse = imgui.get_io().mouse_pos
         self.gizmo.update(self._editor, reachable=not self.takes_mouse_at(mouse.x, mouse.y))
 
-    def draw_panels(self) -> None:
+    def draw_panels(self, upload: Job | None) -> None:
         editor, layout = self._editor, self._layout
         bottom = imgui.get_io().display_size.y - imgui.get_frame_height() - em(0.5)
         layout.clear()
         # A fault in a panel must leave the user able to read of it, and to save.
         editor.attempt(lambda: self._draw_edges(bottom))
-        messages(editor, layout, bottom)
+        messages(editor, layout, bottom, [*editor.jobs.running, *filter(None, [upload])])
         self._draw_prompts()
 
     @unwinding()
@@ -80,6 +81,8 @@ class Interface:
     def draw_marks(self, screen: Screen) -> None:
         canvas = Canvas(screen, self._editor.camera)
         canvas.draw(self.overlay.marks())
+        if not (len(self._editor.scene) or self._editor.jobs.busy):
+            canvas.caption(bars.key_text("Drop a model here, or press Ctrl+O"))
         if outline := self._editor.tools.region.outline:
             canvas.outline(outline)
 

@@ -55,9 +55,11 @@ class Column:
         return (room - imgui.get_scroll_y()) // imgui.get_text_line_height_with_spacing()
 
     @contextmanager
-    def panel(self, title: str) -> Iterator[bool]:
+    def panel(self, title: str, flags: int = 0) -> Iterator[bool]:
         height = max(self._bottom - self._top, imgui.get_frame_height())
         imgui.set_next_window_size_constraints((self._width, 0), (self._width, height))
-        with self._layout.window(title, (self._left, self._top), flags=Flags.always_auto_resize) as unfolded:
+        with self._layout.window(
+            title, (self._left, self._top), flags=Flags.always_auto_resize | flags
+        ) as unfolded:
             yield unfolded
             self._top += imgui.get_window_size().y + self._gap

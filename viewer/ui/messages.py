@@ -11,13 +11,11 @@ from viewer.ui.layout import Flags, Layout
 from viewer.ui.widgets import em
 
 # Work that ends sooner than this shows no progress, which would only flicker.
-PATIENCE_SECONDS = 0.25
+_PATIENCE_SECONDS = 0.25
 
 
-def messages(editor: Editor, layout: Layout, bottom: float) -> None:
-    jobs = [
-        job for job in editor.jobs.running if job.label and time.monotonic() - job.started > PATIENCE_SECONDS
-    ]
+def messages(editor: Editor, layout: Layout, bottom: float, running: list[Job]) -> None:
+    jobs = [job for job in running if job.label and time.monotonic() - job.started > _PATIENCE_SECONDS]
     if not (jobs or editor.prompts.messages):
         return
     width = imgui.get_io().display_size.x
