@@ -7,6 +7,7 @@ until the depth buffer can tell which of them show.
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import moderngl
@@ -18,7 +19,7 @@ from viewer.drawing.canvas import Canvas
 from viewer.drawing.pieces import Geometry, in_unit_ball
 from viewer.drawing.placements import Placements
 from viewer.drawing.programs import Owner, Programs
-from viewer.drawing.view import View
+from viewer.drawing.view import Area, View
 from viewer.geometry.arrays import Ints
 
 _ACROSS, _LINES = 1024, 256
@@ -76,14 +77,13 @@ class Sieve(Owner):
 
     def _kept(self, rows: Iterator[Ints], uniforms: dict[str, Any]) -> Iterator[Ints]:
         later = []
-        for triangles in _lots(rows):
-            verdicts = self._judge(triangles, (), uniforms)
+        for triangles, verdicts in self._judged(_lots(rows), (), uniforms):
             kept = np.flatnonzero(verdicts != 0)
             triangles, now = triangles.take(kept, axis=0), verdicts[kept] == _YES
             later.append(triangles.compress(~now, axis=0))
             yield triangles.compress(now, axis=0)
-        for triangles in _lots(iter(later)):
-            yield triangles.compress(self._judge(triangles, ("AGAINST_DEPTH",), uniforms) != 0, axis=0)
+        for triangles, verdicts in self._judged(_lots(iter(later)), ("AGAINST_DEPTH",), uniforms):
+            yield triangles.compress(verdicts != 0, axis=0)
 
     @cached_property
     def _triangles(self) -> moderngl.Texture:
@@ -93,16 +93,23 @@ class Sieve(Owner):
     def _verdicts(self) -> Canvas:
         return self.own(Canvas(self._ctx, (_ACROSS, _LINES), 1))
 
-    def _judge(
-        self, triangles: Ints, defines: tuple[str, ...], uniforms: dict[str, Any]
-    ) -> NDArray[np.uint8]:
-        target, area = self._ctx.fbo, (0, 0, _ACROSS, -(-len(triangles) // _ACROSS))
-        _write(self._triangles, triangles, 0)
-        with self._verdicts.within(area):
-            self._programs.cover("sieve", defines=defines, triangles=self._triangles, **uniforms)
-        verdicts = self._verdicts.framebuffer.read(area, 1)
-        target.use()
-        return np.frombuffer(verdicts, np.uint8, len(triangles))
+    def _judged(
+        self, lots: Iterator[Ints], defines: tuple[str, ...], uniforms: dict[str, Any]
+    ) -> Iterator[tuple[Ints, NDArray[np.uint8]]]:
+        """Each lot with its verdicts. The next is judged on the other cores while this one is drawn."""
+        judged = None
+        for triangles in chain(lots, [None]):
+            if judged is not None:
+                verdicts = self._verdicts.framebuffer.read(_area(judged), 1)
+            if triangles is not None:
+                target = self._ctx.fbo
+                _write(self._triangles, triangles, 0)
+                with self._verdicts.within(_area(triangles)):
+                    self._programs.cover("sieve", defines=defines, triangles=self._triangles, **uniforms)
+                target.use()
+            if judged is not None:
+                yield judged, np.frombuffer(verdicts, np.uint8, len(judged))
+            judged = triangles
 
     def _positions_of(self, geometry: Geometry) -> moderngl.Texture:
         if id(geometry.attributes) not in self._positions:
@@ -117,6 +124,10 @@ class Sieve(Owner):
         table = self.own(self._ctx.texture(size, 3, dtype=dtype))
         table.filter = moderngl.NEAREST, moderngl.NEAREST
         return table
+
+
+def _area(triangles: Ints) -> Area:
+    return 0, 0, _ACROSS, -(-len(triangles) // _ACROSS)
 
 
 def _write(table: moderngl.Texture, rows: NDArray, line: int) -> None:
