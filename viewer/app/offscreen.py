@@ -13,6 +13,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.defaults import DEFAULT_SIZE
 from viewer.drawing.still import draw_still
 from viewer.formats.atomic import SaveError, write_atomically
 from viewer.geometry.arrays import Size
@@ -76,7 +77,7 @@ def offscreen(size: Size) -> Iterator[Offscreen]:
 
 
 def render(
-    scene: Scene, camera: Camera | None = None, size: Size = (1280, 720), style: Style | None = None
+    scene: Scene, camera: Camera | None = None, size: Size = DEFAULT_SIZE, style: Style | None = None
 ) -> NDArray[np.uint8]:
     """The scene alone, as an array (height, width, 3). With no camera, the view that it opens with."""
     # A context is current in one thread, so a thread of its own leaves an open window's context alone.

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import pointer, record
 
-WRAPS = REPEAT, CLAMP, MIRROR = range(3)
+REPEAT, CLAMP, MIRROR = range(3)
 
 CUTOUTS = np.dtype(
     [

@@ -100,9 +100,3 @@ def reserve(_: Any, counter: Any, amount: Any) -> Any:
     return types.int64(counter, types.int64), lambda context, builder, _, given: builder.atomic_rmw(
         "add", *given, "monotonic"
     )
-
-
-@intrinsic
-def void_pointer(_: Any, address: Any) -> Any:
-    """What `numba.carray` takes."""
-    return types.voidptr(types.int64), lambda context, builder, _, given: builder.inttoptr(given[0], _BYTES)

@@ -3,11 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import carray
 
 from viewer.kernels.compiling import inlined
-from viewer.kernels.memory import pointer, void_pointer
-from viewer.kernels.tree import NODE, Tree
+from viewer.kernels.memory import pointer
 
 SOURCE = np.dtype(
     [
@@ -23,7 +21,6 @@ SOURCE = np.dtype(
         ("centre", np.float64, 4),
     ]
 )
-_UNBOUNDED = 2**31 - 1
 
 
 @inlined
@@ -39,12 +36,3 @@ def vertex_at(source: Any, row: int) -> tuple[float, float, float]:
 @inlined
 def corner_at(source: Any, element: int, corner: int) -> tuple[float, float, float]:
     return vertex_at(source, np.int64(pointer(source.elements, np.int32)[element * source.corners + corner]))
-
-
-@inlined
-def tree_at(source: Any) -> Tree:
-    """The source's tree. Its arrays do not know their lengths."""
-    nodes = carray(void_pointer(source.nodes), _UNBOUNDED, NODE)
-    order = carray(void_pointer(source.order), _UNBOUNDED, np.int32)
-    centre = source.centre[0], source.centre[1], source.centre[2]
-    return Tree(nodes, order, source.root, centre, source.stack_size)

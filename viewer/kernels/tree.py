@@ -43,17 +43,3 @@ def leaf_range(child: int) -> tuple[int, int]:
     """The start and the end of a leaf's run in `order`."""
     start = ~child >> 3
     return start, start + (~child & 7)
-
-
-@inlined
-def slot_child(tree: Tree, node: int, slot: int) -> int:
-    return tree.nodes[node].children[slot]
-
-
-@inlined
-def slot_box(tree: Tree, node: int, slot: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """The low and the high corner, in the elements' own coordinates."""
-    planes = tree.nodes[node].planes
-    x, y, z = tree.centre
-    low = x + planes[0, slot], y + planes[1, slot], z + planes[2, slot]
-    return low, (x + planes[3, slot], y + planes[4, slot], z + planes[5, slot])

@@ -20,12 +20,8 @@ _TREES: dict[ElementKind, WeakKeyDictionary[Mesh, Tree]] = {
 }
 
 
-def tree_of(mesh: Mesh, kind: ElementKind = "triangle") -> Tree:
-    """In the mesh's own coordinates, over the rows of `mesh.elements(kind)`."""
-    return _TREES[kind].get(mesh) or trees_of([mesh], kind)[0]
-
-
 def trees_of(meshes: Sequence[Mesh], kind: ElementKind = "triangle") -> list[Tree]:
+    """In each mesh's own coordinates, over the rows of `mesh.elements(kind)`."""
     known = _TREES[kind]
     if missing := [mesh for mesh in meshes if mesh not in known]:
         sets = [(mesh.vertices, mesh.elements(kind)) for mesh in missing]
