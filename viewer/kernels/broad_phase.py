@@ -12,13 +12,14 @@ from viewer.kernels.narrow_phase import test_sphere
 from viewer.kernels.ray_box import aim_at_boxes
 from viewer.kernels.ray_sphere import bounding_span
 from viewer.kernels.ray_triangle import aim_at_triangles
-from viewer.kernels.records import BETWEEN_SURFACES, CROSSING, OBJECT, SHAPE, WORLD
+from viewer.kernels.records import BETWEEN_SURFACES, CROSSING, FLAT_LEAF, OBJECT, SHAPE, WORLD
 from viewer.kernels.sources import SOURCE
 from viewer.kernels.tree import leaf_range
 from viewer.kernels.vectors import dot, magnitude, vector_at
 from viewer.kernels.walking import begin_tree, drop_farther
 
 NO_HIT = 2**63 - 1
+_EASY_STEPS = 8
 
 
 @inlined
@@ -81,11 +82,7 @@ def enter_object(batch: Any, ray: Any) -> None:
     start = _entry(ray, load(placed.centre, 0, 4), placed.radius)
     if math.isnan(start):
         return
-    # The direction is not normalised again, so distances stay those of the world.
-    origin = _into_object(placed, load(ray.origin, 0, 4) - load(placed.position, 0, 4))
-    direction = _into_object(placed, load(ray.direction, 0, 4))
-    store(ray.local_origin, 0, origin)
-    store(ray.local_direction, 0, direction)
+    origin, direction = _carry_into(placed, ray)
     shape = record(placed.shape, SHAPE, 0)
     if shape.is_sphere:
         test_sphere(batch, ray, shape.radius)
@@ -95,6 +92,39 @@ def enter_object(batch: Any, ray: Any) -> None:
         begin_tree(ray, source.nodes, source.order, source.root, True)
         aim_at_boxes(ray, origin, direction, load(source.centre, 0, 4), start)
         aim_at_triangles(ray, direction)
+
+
+@inlined
+def enter_owner(world: Any, ray: Any) -> None:
+    """In a flat world, carry the ray into the object of the leaf that it has come to."""
+    owner = owner_of_leaf(ray)
+    if owner != ray.object_id:
+        placed = record(world.objects, OBJECT, owner)
+        ray.object_id, ray.source = owner, record(placed.shape, SHAPE, 0).source
+        aim_at_triangles(ray, _carry_into(placed, ray)[1])
+
+
+@inlined
+def owner_of_leaf(ray: Any) -> int:
+    return record(ray.order + 4 * leaf_range(ray.child)[0], FLAT_LEAF, 0).object_id
+
+
+@inlined
+def note_excess(batch: Any, rays: int) -> None:
+    """Threads may lose each other's sums, which only a choice between two equal answers rests on."""
+    excess = 3 * batch.spheres_tested + batch.triangles_tested // 3 - _EASY_STEPS * rays
+    if excess > 0:
+        record(batch.world, WORLD, 0).excess += excess
+
+
+@inlined
+def _carry_into(placed: Any, ray: Any) -> tuple[Any, Any]:
+    """The direction is not normalised again, so distances stay those of the world."""
+    origin = _into_object(placed, load(ray.origin, 0, 4) - load(placed.position, 0, 4))
+    direction = _into_object(placed, load(ray.direction, 0, 4))
+    store(ray.local_origin, 0, origin)
+    store(ray.local_direction, 0, direction)
+    return origin, direction
 
 
 @inlined

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from viewer.kernels.broad_phase import NO_HIT
+from viewer.kernels.broad_phase import NO_HIT, note_excess, owner_of_leaf
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.crossings import offer
-from viewer.kernels.lane_functions import absolute, bits, lanes, lowest_bit, repeated, square_root
+from viewer.kernels.lane_functions import absolute, bits, count_bits, lanes, lowest_bit, repeated, square_root
 from viewer.kernels.lanes import maximum
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.narrow_phase import find_corners, find_triangles, read_corners, seen_from, test_sphere
@@ -41,7 +41,7 @@ def trace_packets(batch_address: int, packet_address: int, stacks: int, rows: in
     batch, packet = record(batch_address, BATCH, 0), record(packet_address, PACKET, 0)
     outer, inner = packet.among_objects, packet.among_triangles
     outer.stack, inner.stack = stacks, stacks + _ENTRY_BYTES * record(batch.world, WORLD, 0).stack_size
-    left = pause = next_try = 0
+    left = pause = next_try = batch.spheres_tested = batch.triangles_tested = 0
     for row in range(0, batch.count, PACKET_SIZE):
         end, done = min(row + PACKET_SIZE, batch.count), False
         if row >= next_try and end - row == PACKET_SIZE:
@@ -56,6 +56,7 @@ def trace_packets(batch_address: int, packet_address: int, stacks: int, rows: in
             for each in range(row, end):
                 pointer(rows, np.int64)[left] = each
                 left += 1
+    note_excess(batch, batch.count - left)
     batch.rows, batch.count = rows, left
 
 
@@ -132,6 +133,13 @@ def _trace(batch: Any, packet: Any) -> bool:
 
 
 @inlined
+def _carry_into(placed: Any, packet: Any) -> None:
+    position = placed.position[0], placed.position[1], placed.position[2]
+    _into_object(placed, seen_from(position, rows_of(packet.origin)), packet.local_origin)
+    _into_object(placed, rows_of(packet.direction), packet.local_direction)
+
+
+@inlined
 def _into_object(placed: Any, vector: Any, result: Any) -> None:
     columns = placed.object_from_world
     for axis in range(3):
@@ -142,9 +150,8 @@ def _into_object(placed: Any, vector: Any, result: Any) -> None:
 @inlined
 def _trace_object(batch: Any, packet: Any, placed: Any, riders: int) -> bool:
     ray, walk, shape = packet.ray, packet.among_triangles, record(placed.shape, SHAPE, 0)
-    position = placed.position[0], placed.position[1], placed.position[2]
-    _into_object(placed, seen_from(position, rows_of(packet.origin)), packet.local_origin)
-    _into_object(placed, rows_of(packet.direction), packet.local_direction)
+    batch.spheres_tested += count_bits(riders)
+    _carry_into(placed, packet)
     if shape.is_sphere:
         while riders:
             lane = np.uint64(lowest_bit(riders))
@@ -160,11 +167,16 @@ def _trace_object(batch: Any, packet: Any, placed: Any, riders: int) -> bool:
         walk, packet, rows_of(packet.local_origin), direction, source.centre, start, source.root
     ):
         return False
-    aimed = False
+    world, aimed = record(batch.world, WORLD, 0), False
     while True:
         ray.child, riders = next_leaf(walk, packet)
         if not riders:
             return True
+        if world.is_flat and owner_of_leaf(ray) != ray.object_id:
+            ray.object_id, aimed = owner_of_leaf(ray), False
+            owner = record(world.objects, OBJECT, ray.object_id)
+            ray.source = record(owner.shape, SHAPE, 0).source
+            _carry_into(owner, packet)
         if not (aimed or _aim_at_triangles(packet)):
             return False
         aimed = True
@@ -193,6 +205,7 @@ def _test_leaf(batch: Any, packet: Any, riders: int) -> None:
     find_triangles(ray)
     find_corners(ray)
     corners, (start, end) = read_corners(ray), leaf_range(ray.child)
+    batch.triangles_tested += (end - start) * count_bits(riders)
     x, y, z = np.uint32(ray.axes[0]), np.uint32(ray.axes[1]), np.uint32(ray.axes[2])
     while riders:
         lane = np.uint64(lowest_bit(riders))

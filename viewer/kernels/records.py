@@ -39,10 +39,14 @@ WORLD = np.dtype(
         ("tree_centre", np.float64, 4),
         *_real("radius", "area"),  # area is that of all the tree's boxes: a measure of its cost
         *_whole("objects", "shapes", "nodes", "order", "parent_slots", "root", "first_child"),
-        *_whole("stack_size", "cull_backfaces", "section_count"),
+        *_whole("stack_size", "cull_backfaces", "section_count", "is_flat"),
+        *_whole("excess"),  # steps that rays took beyond those of an easy scene
         ("sections", np.float64, (8, 2, 4)),  # a point and a unit normal
     ]
 )
+
+FLAT_LEAF = np.dtype([("triangles", np.int32, 4), ("object_id", np.int32), ("count", np.int32)])
+"""In a flat world, a table of these stands in for the `order` of the one tree."""
 
 NEAREST, ANY, ALL = range(3)
 """What a batch looks for. ALL takes one ray, and lists up to `capacity` of its crossings."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.kernels.broad_phase import enter_object, leave_tree, start_ray
+from viewer.kernels.broad_phase import enter_object, enter_owner, leave_tree, note_excess, start_ray
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.memory import pointer, record
 from viewer.kernels.narrow_phase import find_corners, find_triangles, offer_triangles, test_triangles
@@ -27,6 +27,7 @@ _RAY_BYTES = RAY.itemsize
 @compiled
 def trace(batch_address: int) -> None:
     batch = record(batch_address, BATCH, 0)
+    world = record(batch.world, WORLD, 0)
     batch.found = batch.bad_rays = batch.boxes_tested = batch.spheres_tested = batch.triangles_tested = 0
     flying, at_end = pointer(batch.queues, np.int64), pointer(batch.queues + _QUEUE_STEP, np.int64)
     at_object = pointer(batch.queues + 2 * _QUEUE_STEP, np.int64)
@@ -34,7 +35,7 @@ def trace(batch_address: int) -> None:
     at_leaf = pointer(batch.queues + 4 * _QUEUE_STEP, np.int64)
     for lane in range(batch.in_flight):
         ray = record(batch.rays, RAY, lane)
-        ray.stack, ray.top = batch.stacks + 8 * lane * record(batch.world, WORLD, 0).stack_size, 0
+        ray.stack, ray.top = batch.stacks + 8 * lane * world.stack_size, 0
         flying[lane] = at_end[lane] = batch.rays + lane * _RAY_BYTES
     flights = ends = batch.in_flight
     started = objects = nodes = leaves = 0
@@ -53,6 +54,8 @@ def trace(batch_address: int) -> None:
                 going, started = start_ray(batch, ray, row), started + 1
             if not going:
                 flights = _remove(flying, flights, at_end[place])
+        for place in range(leaves if world.is_flat else 0):
+            enter_owner(world, record(at_leaf[place], RAY, 0))
         for place in range(leaves):
             find_triangles(record(at_leaf[place], RAY, 0))
         for place in range(objects):
@@ -75,6 +78,7 @@ def trace(batch_address: int) -> None:
             child, is_leaf = pop(ray), ray.child < EMPTY
             ends, nodes = ends + (child == EMPTY), nodes + (child >= 0)
             objects, leaves = objects + (is_leaf & ~ray.in_mesh), leaves + (is_leaf & ray.in_mesh)
+    note_excess(batch, batch.count)
 
 
 @inlined

@@ -18,9 +18,9 @@ from viewer.kernels.workers import core_count, share
 from viewer.picking.probe import make_room, refuse
 from viewer.picking.world import World
 
-_SMALLEST_CHUNK, _LARGEST_CHUNK = 1 << 11, 1 << 15
-_FEWEST_FOR_PACKETS = 4096
-"""A smaller batch is not worth the wait for a second kernel."""
+_SMALLEST_CHUNK, _LARGEST_CHUNK = 1 << 11, 1 << 14
+_MANY = 4096
+"""A smaller batch is not worth the wait for packets or a flat world, which have kernels of their own."""
 
 Rays: TypeAlias = Callable[[slice], tuple[Floats, Floats, Floats, Floats]]
 """Gives origins, directions, and least and greatest distances for a run of rays. One may stand for all."""
@@ -59,17 +59,19 @@ def trace_many(
     bad_chunks = []
 
     def work(numbers: Iterator[int]) -> None:
-        batch = np.zeros(1, BATCH)
-        room = make_room(batch, min(count, MAX_IN_FLIGHT), world.stack_size)
+        batch, traced, room = np.zeros(1, BATCH), None, None
         fields, packets = batch.view(np.int64), []
-        if count >= _FEWEST_FOR_PACKETS:
-            packets = [aligned(1, PACKET), aligned(2 * world.stack_size, ENTRY), np.empty(chunk, np.int64)]
         for number in numbers:
+            if traced is not (traced := world.quickest() if count >= _MANY else world):
+                room = make_room(batch, min(count, MAX_IN_FLIGHT), traced.stack_size)
+                if count >= _MANY:
+                    stacks = aligned(2 * traced.stack_size, ENTRY)
+                    packets = [aligned(1, PACKET), stacks, np.empty(chunk, np.int64)]
             run = slice(number * chunk, min(number * chunk + chunk, count))
             inputs = [np.asarray(each, np.float64) for each in rays(run)]
             layout = [value for each in inputs for value in (address_of(each), *each.strides)]
             outputs = address_of(distances[run]), address_of(crossings[run])
-            fields[:16] = goal, ends, world.address, run.stop - run.start, *layout, *outputs
+            fields[:16] = goal, ends, traced.address, run.stop - run.start, *layout, *outputs
             if packets:
                 trace_packets(address_of(batch), *map(address_of, packets))
             trace(address_of(batch))

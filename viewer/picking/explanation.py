@@ -43,9 +43,9 @@ class Explanation:
 
 def explain(picker: "Picker", origin: Vector, direction: Vector, min_distance: float) -> Explanation:
     world = picker.world()
-    picker.cast(origin, direction)  # So that the time is not that of compiling.
+    picker.nearest(origin, direction, min_distance)  # So that the time is not that of compiling.
     began = time.perf_counter()
-    hit = picker.cast(origin, direction, min_distance=min_distance)
+    hit = picker.nearest(origin, direction, min_distance)
     seconds = time.perf_counter() - began
     counts = world.probe.batch[["boxes_tested", "spheres_tested", "triangles_tested"]][0].item()
 

@@ -63,7 +63,10 @@ class Picker:
         """The nearest hit within the two distances, or None."""
         world = self._world if self._revision == self._journal.revision else self.world()
         ends = FROM_SURFACE if from_surface else NO_SURFACE
-        crossing = world.probe.trace(origin, direction, min_distance, max_distance, NEAREST, ends)
+        world.casts = casts = world.casts + 1
+        if not casts & 255:
+            world.quickest()
+        crossing = world.quick_probe.trace(origin, direction, min_distance, max_distance, NEAREST, ends)
         number = crossing[1]
         return None if number < 0 else found_hit(self.scene, world.placements[number], crossing)
 
@@ -126,10 +129,10 @@ class Picker:
         An orthographic ray starts on the plane of the eye, so the distance is negative behind it.
         """
         origin, direction = pixel_ray(camera, pixel, size)
-        hit = self.cast(origin, direction, min_distance=0.0 if camera.ortho_height is None else -math.inf)
+        hit = self.nearest(origin, direction, 0.0 if camera.ortho_height is None else -math.inf)
         # Only a hit this close needs the near plane, and so the scene's bounds.
         if hit and hit.distance < camera.unclipped_depth * math.hypot(*direction):
-            hit = self.cast(origin, direction, min_distance=near_distance(self.scene, camera, direction))
+            hit = self.nearest(origin, direction, near_distance(self.scene, camera, direction))
         return self._mark(camera, pixel, size, hit) or hit
 
     def pick_all(self, camera: Camera, pixel: Pixel, size: Size) -> list[Hit]:
@@ -152,6 +155,12 @@ class Picker:
         """The ray of a pick, the bounding spheres about it, and the work that each phase did."""
         origin, direction = pixel_ray(camera, pixel, size)
         return explain(self, origin, direction, near_distance(self.scene, camera, direction))
+
+    def nearest(self, origin: ArrayLike, direction: ArrayLike, min_distance: float) -> Hit | None:
+        """`cast` for a click: always in two phases, and never pausing to prepare for more rays."""
+        world = self.world()
+        crossing = world.probe.trace(origin, direction, min_distance, math.inf, NEAREST, NO_SURFACE)
+        return None if crossing[1] < 0 else found_hit(self.scene, world.placements[crossing[1]], crossing)
 
     def object_tree(self) -> Tree:
         """Over the world boxes of the shown objects, and perhaps of some that have since been hidden."""

@@ -32,6 +32,8 @@ class ShapeTable:
         """Whether any mesh has points or lines."""
         self.records["source"][rows] = self._keep(sources) + sources.itemsize * np.arange(len(rows))
         self.records["vertex_count"][rows] = [len(mesh.vertices) for mesh in meshes.values()]
+        self.triangle_counts = np.zeros(len(shapes), np.int64)
+        self.triangle_counts[rows] = sources["count"]
         self.records["middle"][rows, 0] = np.nan  # Its tree will tell.
         for row, shape in enumerate(shapes):
             if not isinstance(shape, Mesh):
