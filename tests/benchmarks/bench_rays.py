@@ -10,6 +10,8 @@ from tests.benchmarks.harness import OURS, Row, best_seconds, in_new_process, me
 
 MAY_DIFFER = 0.005
 """The share of rays on which a peer may differ. Most work in float32, and slip past some edges."""
+WARM_UP_ROUNDS = 10
+"""Enough rays for pickview to flatten a scene that it will flatten. `first_rays` times what comes before."""
 
 
 def builders(model, names):
@@ -40,19 +42,23 @@ def build(options):
         yield Row(f"Arrays to first hit: {name}", "ms", scaled(seconds, 1e3))
 
 
+def cast_each(caster, rays, count):
+    given, cast = [caster.ray(*ray) for ray in zip(rays[0][:count], rays[1], strict=False)], caster.cast
+    return lambda: [cast(*ray) for ray in given]
+
+
 def cast(options):
     """One ray a call, reading its distance."""
     for name, make in inputs.models(options):
-        model, calls = make(), {}
-        rays = list(zip(*inputs.scattered_rays(model, 2000), strict=True))
+        model = make()
+        rays = inputs.scattered_rays(model, 2000)
         # VTK's even grid takes milliseconds a ray on uneven input, and trimesh only wraps embreex.
         peers = CASTERS if "even" in name else (OURS, "Open3D", "embreex")
-        for peer, make_caster in builders(model, peers).items():
-            caster = make_caster()
-            given = [caster.ray(*ray) for ray in rays]
-            calls[peer] = lambda cast=caster.cast, given=given: [cast(*ray) for ray in given]
+        calls = {peer: cast_each(build(), rays, 2000) for peer, build in builders(model, peers).items()}
+        for _ in range(WARM_UP_ROUNDS):
+            calls[OURS]()
         check_agreement(model, {peer: call() for peer, call in calls.items()})
-        yield Row(f"One cast: {name}", "µs", scaled(best_seconds(calls), 1e6 / len(rays)))
+        yield Row(f"One cast: {name}", "µs", scaled(best_seconds(calls), 1e6 / 2000))
 
 
 def batch(options):
@@ -68,6 +74,23 @@ def batch(options):
             check_agreement(model, {peer: call() for peer, call in calls.items()})
             rates = {peer: len(rays[0]) / 1e6 / time for peer, time in best_seconds(calls, 3).items()}
             yield Row(f"1M {kind} rays: {name}", "M rays/s", rates, more_is_better=True)
+
+
+def first_rays(options):
+    """A new picker's first 1,000 casts and its first million scattered rays, with any flattening."""
+    for name, make in inputs.models(options):
+        model = make()
+        rays, casts, batches = inputs.scattered_rays(model), [], []
+        for _ in range(3):
+            casters = {peer: build() for peer, build in builders(model, (OURS, "Open3D")).items()}
+            casts.append(
+                best_seconds({peer: cast_each(each, rays, 1000) for peer, each in casters.items()}, 1)
+            )
+            calls = {peer: partial(each.cast_many, *each.rays(*rays)) for peer, each in casters.items()}
+            batches.append(best_seconds(calls, 1))
+        for work, runs in (("1,000 casts", casts), ("1M scattered rays", batches)):
+            best = {peer: 1e3 * min(run[peer] for run in runs) for peer in casters}
+            yield Row(f"The first {work}: {name}", "ms", best)
 
 
 def bytes_per_triangle(peer, make):
@@ -88,4 +111,4 @@ def memory(options):
             )
 
 
-BENCHMARKS = {"build": build, "cast": cast, "batch": batch, "memory": memory}
+BENCHMARKS = {"build": build, "cast": cast, "batch": batch, "first-rays": first_rays, "memory": memory}

@@ -90,6 +90,11 @@ def at_one_place(count=100):
     return Model([(transform_points(turn, vertices), faces.copy()) for turn in turns])
 
 
+def aligned_scans(count=12):
+    random, (vertices, faces) = np.random.default_rng(9), bumpy_sphere(50_000)
+    return Model([(vertices + shift, faces.copy()) for shift in random.normal(0, 0.003, (count, 3))])
+
+
 def from_file(path):
     scene = viewer.load(path)
     meshes = [(each, each.shape) for each in scene if len(getattr(each.shape, "triangles", ()))]
@@ -111,6 +116,7 @@ def models(options, large=False):
         "0.5M long and thin": thin,
         "5,000 meshes of 200": small_meshes,
         "100 meshes of 2,000 at one place": at_one_place,
+        "12 aligned scans of 50,000": aligned_scans,
     }
     makers |= {path.name: partial(from_file, path) for path in options.models}
     return [(name, make) for name, make in makers.items() if options.only in name]

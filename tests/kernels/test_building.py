@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from viewer.kernels.building import build_tree, build_trees
+from viewer.kernels.memory import address_of
 from viewer.kernels.tree import EMPTY
 
 
@@ -30,7 +31,7 @@ def check(tree, corners, expected):
 
 
 def as_arrays(corners):
-    return corners.reshape(-1, 3), np.arange(corners.size // 3).reshape(corners.shape[:2])
+    return corners.reshape(-1, 3), np.arange(corners.size // 3, dtype=np.int32).reshape(corners.shape[:2])
 
 
 RANDOM = np.random.default_rng(0)
@@ -60,8 +61,9 @@ def test_unusable_triangles_are_left_out():
 def test_trees_built_together_keep_apart():
     random = np.random.default_rng(2)
     sets = [random.normal(size=(count, 3, 3)) for count in (5, 0, 33_000, 1, 700)]
-    for tree, corners in zip(build_trees([as_arrays(each) for each in sets]), sets, strict=True):
-        check(tree, corners, range(len(corners)))
+    forest = build_trees([as_arrays(each) for each in sets])
+    for number, corners in enumerate(sets):
+        check(forest.tree(number), corners, range(len(corners)))
 
 
 def test_a_tree_that_outgrows_its_first_array():
@@ -71,3 +73,9 @@ def test_a_tree_that_outgrows_its_first_array():
     tree = build_tree(*as_arrays(corners))
     assert len(tree.nodes) > len(corners) / 12
     check(tree, corners, range(len(corners)))
+
+
+def test_an_address_is_where_numpy_keeps_the_data():
+    array = np.zeros((9, 4))
+    for view in (array, array[3:], array[::-1, 2], np.broadcast_to(array[5], (7, 4))):
+        assert address_of(view) == view.ctypes.data

@@ -47,7 +47,7 @@ def as_vectors(value: ArrayLike, name: str, width: int = 3, finite: bool = False
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view that cannot be written through."""
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

@@ -19,7 +19,8 @@ from viewer.kernels.vectors import dot, magnitude, vector_at
 from viewer.kernels.walking import begin_tree, drop_farther
 
 NO_HIT = 2**63 - 1
-_EASY_STEPS = 8
+_EASY_STEPS = 14
+"""A flat world spares a ray little that takes no more than this."""
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,16 +22,28 @@ Elements: TypeAlias = tuple[NDArray[Any], NDArray[Any]]
 Report: TypeAlias = Callable[[float], object]
 
 
+class Forest(NamedTuple):
+    """Trees that were built together, with a SOURCE record for each."""
+
+    nodes: NDArray[Any]
+    order: NDArray[np.int32]
+    sources: NDArray[Any]
+
+    def tree(self, number: int) -> Tree:
+        root, (x, y, z, _), stack_size = self.sources[["root", "centre", "stack_size"]][number].item()
+        return Tree(self.nodes, self.order, root, (x, y, z), stack_size)
+
+
 def build_tree(vertices: NDArray[Any], elements: NDArray[Any], leaf_size: int = LEAF_SIZE) -> Tree:
     """A tree over points, lines or triangles. A box is the line from its low corner to its high one."""
-    return build_trees([(vertices, elements)], leaf_size)[0]
+    given = np.ascontiguousarray(vertices), np.ascontiguousarray(elements, np.int32)
+    return build_trees([given], leaf_size).tree(0)
 
 
 def build_trees(
     sets: Sequence[Elements], leaf_size: int = LEAF_SIZE, report: Report = lambda _: None
-) -> list[Tree]:
-    sets = [(np.ascontiguousarray(vertices), np.ascontiguousarray(rows, np.int32)) for vertices, rows in sets]
-    sources = describe(sets)
+) -> Forest:
+    sources = _describe(sets)
     total = int(sources["count"].sum())
     if total > MAX_ELEMENTS:
         raise ValueError(f"at most {MAX_ELEMENTS:,} triangles can be picked, and there are {total:,}")
@@ -40,27 +52,28 @@ def build_trees(
     # Room for an ordinary mesh. Pages that stay unused cost no memory.
     capacity = total // (2 * leaf_size) + 16 * len(jobs)
     while True:
-        forest = _Forest(capacity, order, leaf_size)
-        forest.build(jobs, lambda done: report(0.25 + 0.75 * done))
+        site = _Site(capacity, order, leaf_size)
+        site.build(jobs, lambda done: report(0.25 + 0.75 * done))
         for number, rows in clusters.items():
-            if not forest.overflowed:
-                jobs[number] = forest.join(jobs[rows])
-        if not forest.overflowed:
+            if not site.overflowed:
+                jobs[number] = site.join(jobs[rows])
+        if not site.overflowed:
             break
-        capacity = 2 * int(forest.taken[0])
+        capacity = 2 * int(site.taken[0])
         jobs, clusters = _plan_jobs(sources, order, lambda _: report(0.25))
-    roots, stack_sizes = (jobs[name][: len(sets)].tolist() for name in ("root", "stack_size"))
-    nodes, centres = forest.nodes[: forest.taken[0]], map(tuple, sources["centre"][:, :3].tolist())
-    return [Tree(nodes, order, *each) for each in zip(roots, centres, stack_sizes, strict=True)]
+    sources[["root", "stack_size"]] = jobs[["root", "stack_size"]][: len(sets)]
+    sources[["nodes", "order"]] = address_of(site.nodes), address_of(order)
+    return Forest(site.nodes[: site.taken[0]], order, sources)
 
 
-def describe(sets: Sequence[Elements]) -> NDArray[Any]:
+def _describe(sets: Sequence[Elements]) -> NDArray[Any]:
     """SOURCE records with no trees yet."""
     sources = np.zeros(len(sets), SOURCE)
-    sources[["vertices", "vertex_bytes", "elements", "count", "corners"]] = [
-        (address_of(vertices), 3 * vertices.itemsize, address_of(rows), *rows.shape)
-        for vertices, rows in sets
-    ]
+    sources["vertices"] = [address_of(vertices) for vertices, _ in sets]
+    sources["vertex_bytes"] = [3 * vertices.itemsize for vertices, _ in sets]
+    sources["elements"] = [address_of(rows) for _, rows in sets]
+    sources["count"] = [len(rows) for _, rows in sets]
+    sources["corners"] = [rows.shape[1] for _, rows in sets]
     return sources
 
 
@@ -94,7 +107,7 @@ def _plan_jobs(
     return np.concatenate(jobs), clusters
 
 
-class _Forest:
+class _Site:
     """The arrays that trees are built into."""
 
     def __init__(self, capacity: int, order: NDArray[np.int32], leaf_size: int) -> None:
@@ -135,7 +148,7 @@ class _Forest:
         used = roots["children"] != EMPTY
         corners = np.ascontiguousarray(roots["planes"].transpose(0, 2, 1)[used]).reshape(-1, 3)
         children, pairs = roots["children"][used], np.arange(len(corners), dtype=np.int32).reshape(-1, 2)
-        source, top = describe([(corners, pairs)]), np.zeros(1, JOB)
+        source, top = _describe([(corners, pairs)]), np.zeros(1, JOB)
         top["source"], top["count"], top["subtrees"] = address_of(source), len(pairs), address_of(children)
         self.build(top)
         top["stack_size"] += clusters["stack_size"].max()

@@ -51,15 +51,15 @@ def box_leaves(
 ) -> None:
     """Write a low and a high corner for each box. A leaf's boxes run up to its entry in `ends`.
 
-    Also write two areas for each leaf: that of its whole box, and the least that cutting could leave.
+    Also write two areas for each leaf: that of its whole box, and that of its triangles seen along the axes.
     """
     corners = pointer(room, np.float64)
     for row in range(count):
         leaf = record(leaves, FLAT_LEAF, row)
-        low, high, least_area, pad = _place_leaf(objects, matrices, leaf, corners)
+        low, high, triangle_area, pad = _place_leaf(objects, matrices, leaf, corners)
         size = high - low
         pointer(areas, np.float64)[2 * row] = size[0] * (size[1] + size[2]) + size[1] * size[2]
-        pointer(areas, np.float64)[2 * row + 1] = least_area
+        pointer(areas, np.float64)[2 * row + 1] = triangle_area
         axis = 0 if size[0] >= max(size[1], size[2]) else 1 if size[1] >= size[2] else 2
         first, end = pointer(ends, np.int64)[row - 1], pointer(ends, np.int64)[row]
         near, step = -np.inf, size[axis] / (end - first)
@@ -74,7 +74,7 @@ def box_leaves(
 
 @inlined
 def _place_leaf(objects: int, matrices: int, leaf: Any, corners: Any) -> tuple[Any, Any, float, float]:
-    """Write its corners in the world. Returns their box, its area seen along the axes, and their rounding."""
+    """Write its corners in the world. Returns their box, the triangles' area, and a bound on rounding."""
     shape = record(record(objects, OBJECT, leaf.object_id).shape, SHAPE, 0)
     source, matrix = record(shape.source, SOURCE, 0), pointer(matrices + 128 * leaf.object_id, np.float64)
     x, y, z, position = _column(matrix, 0), _column(matrix, 1), _column(matrix, 2), _column(matrix, 3)
@@ -87,7 +87,9 @@ def _place_leaf(objects: int, matrices: int, leaf: Any, corners: Any) -> tuple[A
             store(corners, 12 * lane + 4 * corner, point)
             low, high = minimum(low, point), maximum(high, point)
         a = load(corners, 12 * lane, 4)
-        area += 0.5 * magnitude(cross(load(corners, 12 * lane + 4, 4) - a, load(corners, 12 * lane + 8, 4) - a))
+        area += 0.5 * magnitude(
+            cross(load(corners, 12 * lane + 4, 4) - a, load(corners, 12 * lane + 8, 4) - a)
+        )
     reach = absolute(load(shape.middle, 0, 4)) + load(shape.half_size, 0, 4)
     size = magnitude(x) * reach[0] + magnitude(y) * reach[1] + magnitude(z) * reach[2] + magnitude(position)
     return low, high, area, _ROUNDING * size
@@ -100,7 +102,7 @@ def _column(matrix: Any, column: int) -> Any:
 
 @inlined
 def _clip(corners: Any, triangles: int, axis: int, near: float, far: float) -> tuple[Any, Any]:
-    """The box around what lies of the triangles between two planes: that of what lies there of their edges."""
+    """The box around the triangles' parts between two planes, which is that around their edges' parts."""
     low = repeated(np.inf, 4)
     high = -low
     for lane in range(triangles):

@@ -4,6 +4,7 @@ One kernel call reaches the arrays of thousands of meshes through tables of addr
 makes such a table keeps the arrays alive for as long as it is used.
 """
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,14 @@ from numpy.typing import DTypeLike, NDArray
 from viewer.kernels.lanes import Lanes, intrinsic
 
 CACHE_LINE = 64
+_word_at, _DATA_OFFSET = ctypes.c_ssize_t.from_address, object.__basicsize__
+"""numpy's C interface fixes that an array's first field is the pointer to its data."""
 _BYTES = ir.IntType(8).as_pointer()
 
 
 def address_of(array: NDArray[Any]) -> int:
-    return array.ctypes.data
+    # `array.ctypes.data` takes six times as long, which shows with thousands of meshes.
+    return _word_at(id(array) + _DATA_OFFSET).value
 
 
 def aligned(count: int, dtype: DTypeLike) -> NDArray[Any]:

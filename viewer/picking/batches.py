@@ -62,7 +62,7 @@ def trace_many(
         batch, traced, room = np.zeros(1, BATCH), None, None
         fields, packets = batch.view(np.int64), []
         for number in numbers:
-            if traced is not (traced := world.quickest() if count >= _MANY else world):
+            if traced is not (traced := world.shortcut.through(world) if count >= _MANY else world):
                 room = make_room(batch, min(count, MAX_IN_FLIGHT), traced.stack_size)
                 if count >= _MANY:
                     stacks = aligned(2 * traced.stack_size, ENTRY)

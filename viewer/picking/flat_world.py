@@ -20,36 +20,26 @@ from viewer.kernels.sources import SOURCE
 from viewer.kernels.tree import EMPTY, WIDTH, Tree, leaf_of
 from viewer.kernels.workers import share
 from viewer.picking.probe import Probe
+from viewer.picking.world import World
 
 _CHUNK = 1 << 14
-_TIGHT = 4
-"""A box of up to this many times its triangles' area is not cut."""
+_FINEST = 0.4
+"""A leaf gets no more boxes than the area of its one box holds this share of its triangles' area."""
 _MOST_CUTS = 64
 _SPARE_BOXES, _MOST_SPARE_BOXES = 1 << 18, 1 << 21
-_MOST_GROWTH = 4
-"""How much carrying a ray into an object may enlarge its rounding. Only a shear gives more than 3."""
-
-
-def can_flatten(objects: NDArray[Any], matrices: Floats) -> bool:
-    """Whether boxes in the world can be trusted to hold what is hit in each object's coordinates."""
-    used = np.flatnonzero(objects["shape"])
-    growth = np.abs(matrices[used, :3, :3]) @ np.abs(objects["object_from_world"][used, :, :3].mT)
-    return bool((growth.sum(axis=2) <= _MOST_GROWTH).all())
 
 
 class FlatWorld:
     """To the kernels it is a world of one more object, alone in it, whose leaves name their true objects."""
 
-    def __init__(
-        self, record: NDArray[Any], objects: NDArray[Any], matrices: Floats, triangles: int, stack_size: int
-    ) -> None:
-        """The arguments are those of a World, whose shapes must outlive this."""
-        count, leaves = len(objects), np.empty(triangles, FLAT_LEAF)
-        self._objects, waiting = aligned(count + 1, OBJECT), np.empty(stack_size, np.int32)
+    def __init__(self, world: World, triangles: int) -> None:
+        record, objects, count = world.record, world.objects, len(world.objects)
+        self._shapes, leaves = world.shapes, np.empty(triangles, FLAT_LEAF)
+        self._objects, waiting = aligned(count + 1, OBJECT), np.empty(world.stack_size, np.int32)
         self._objects[:count] = objects
         listed = list_leaves(address_of(self._objects), count, address_of(leaves), address_of(waiting))
         self._leaves = leaves[:listed]
-        self._tree = tree = _tree_over(self._objects, matrices, self._leaves)
+        self._tree = tree = _tree_over(self._objects, world.scene.world_from_object, self._leaves)
 
         self._source, self._shape = np.zeros(1, SOURCE), np.zeros(1, SHAPE)
         self._source[["nodes", "order", "root"]] = address_of(tree.nodes), address_of(leaves), tree.root
@@ -67,20 +57,22 @@ class FlatWorld:
 
 
 def _tree_over(objects: NDArray[Any], matrices: Floats, leaves: NDArray[Any]) -> Tree:
-    counts = np.ones(len(leaves), np.int64)
-    corners, areas = _boxes(objects, matrices, leaves, counts)
-    if (counts := _box_counts(*areas.T)).max() > 1:
+    corners, areas = _boxes(objects, matrices, leaves, np.ones(len(leaves), np.int64))
+    if ((counts := _box_counts(*areas.T)) > 1).any():
         corners = _boxes(objects, matrices, leaves, counts)[0]
     tree = build_tree(corners, np.arange(len(corners), dtype=np.int32).reshape(-1, 2), leaf_size=1)
     # Its leaves name boxes, and are made to name the words of their FLAT_LEAF. Unused nodes hold anything.
     words = FLAT_LEAF.itemsize // 4 * np.arange(len(leaves), dtype=np.int32)
     named = leaf_of.py_func(words, leaves["count"]).repeat(counts).take(tree.order, mode="clip")
     children = tree.nodes["children"]
-    np.copyto(children, named.take(~children >> 3, mode="clip"), where=children < EMPTY)
+    if len(named):
+        np.copyto(children, named.take(~children >> 3, mode="clip"), where=children < EMPTY)
     return tree
 
 
-def _boxes(objects: NDArray[Any], matrices: Floats, leaves: NDArray[Any], counts: Ints) -> tuple[Floats, Floats]:
+def _boxes(
+    objects: NDArray[Any], matrices: Floats, leaves: NDArray[Any], counts: Ints
+) -> tuple[Floats, Floats]:
     """The corners of each leaf's `counts` boxes, and its two areas."""
     ends = np.concatenate([[0], np.cumsum(counts)])
     corners, areas = np.empty((2 * ends[-1], 3)), np.empty((len(leaves), 2))
@@ -97,10 +89,10 @@ def _boxes(objects: NDArray[Any], matrices: Floats, leaves: NDArray[Any], counts
     return corners, areas
 
 
-def _box_counts(areas: Floats, least_areas: Floats) -> Ints:
+def _box_counts(areas: Floats, triangle_areas: Floats) -> Ints:
     """k boxes have a kth of the area of one, so a budget is best shared by the square roots of the areas."""
     with np.errstate(all="ignore"):
-        useful = np.fmin(areas / (_TIGHT * least_areas), _MOST_CUTS)
+        useful = np.fmin(areas / (_FINEST * triangle_areas), _MOST_CUTS)
         weights = np.sqrt(areas, where=useful >= 2, out=np.zeros(len(areas)))
         budget = min(2 * len(areas) + _SPARE_BOXES, _MOST_SPARE_BOXES)
         return np.fmax(np.fmin(1 + weights * (budget / weights.sum()), useful), 1).astype(np.int64)

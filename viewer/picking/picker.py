@@ -49,7 +49,7 @@ class Picker:
         if self.world().shapes.has_marks:
             self.pick(self.scene.opening_camera((1, 1)), (0, 0), (1, 1))
         progress.report("Preparing to pick", 1.0)
-        self.cast((0, 0, 0), (0, 0, 1))
+        self.nearest((0, 0, 0), (0, 0, 1), 0.0)
 
     def cast(
         self,
@@ -63,10 +63,11 @@ class Picker:
         """The nearest hit within the two distances, or None."""
         world = self._world if self._revision == self._journal.revision else self.world()
         ends = FROM_SURFACE if from_surface else NO_SURFACE
-        world.casts = casts = world.casts + 1
-        if not casts & 255:
-            world.quickest()
-        crossing = world.quick_probe.trace(origin, direction, min_distance, max_distance, NEAREST, ends)
+        shortcut = world.shortcut
+        shortcut.casts += 1
+        if not shortcut.casts & 255:
+            shortcut.through(world)
+        crossing = shortcut.probe.trace(origin, direction, min_distance, max_distance, NEAREST, ends)
         number = crossing[1]
         return None if number < 0 else found_hit(self.scene, world.placements[number], crossing)
 

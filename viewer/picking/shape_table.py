@@ -26,7 +26,7 @@ class ShapeTable:
         self.records = np.zeros(len(shapes), SHAPE)
         self._kept: list[Any] = []
         meshes = {row: shape for row, shape in enumerate(shapes) if isinstance(shape, Mesh)}
-        rows, sources = list(meshes), sources_of(list(meshes.values()))
+        rows, sources = np.fromiter(meshes, np.intp), sources_of(list(meshes.values()))
         self.stack_size = int(sources["stack_size"].max(initial=0))
         self.has_marks = False
         """Whether any mesh has points or lines."""

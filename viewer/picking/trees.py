@@ -8,37 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer import progress
-from viewer.kernels.building import build_trees, describe
-from viewer.kernels.memory import address_of
-from viewer.kernels.tree import Tree
-from viewer.scene.mesh import ElementKind, Mesh
+from viewer.kernels.building import Forest, build_trees
+from viewer.kernels.sources import SOURCE
+from viewer.scene.mesh import ELEMENT_KINDS, ElementKind, Mesh
 
-_TREES: dict[ElementKind, WeakKeyDictionary[Mesh, Tree]] = {
-    "triangle": WeakKeyDictionary(),
-    "line": WeakKeyDictionary(),
-    "point": WeakKeyDictionary(),
-}
-
-
-def trees_of(meshes: Sequence[Mesh], kind: ElementKind = "triangle") -> list[Tree]:
-    """In each mesh's own coordinates, over the rows of `mesh.elements(kind)`."""
-    known = _TREES[kind]
-    if missing := [mesh for mesh in meshes if mesh not in known]:
-        sets = [(mesh.vertices, mesh.elements(kind)) for mesh in missing]
-        built = build_trees(sets, report=lambda done: progress.report("Preparing to pick", done))
-        for mesh, tree in zip(missing, built, strict=True):
-            known.setdefault(mesh, tree)  # If another thread was quicker, its tree may be in use.
-    return [known[mesh] for mesh in meshes]
+_BUILT = {kind: WeakKeyDictionary[Mesh, tuple[bytes, Forest]]() for kind in ELEMENT_KINDS}
+"""A mesh's SOURCE record, and the arrays whose addresses it holds."""
 
 
 def sources_of(meshes: Sequence[Mesh], kind: ElementKind = "triangle") -> NDArray[Any]:
-    """A SOURCE record for each mesh, good for as long as the mesh lives."""
-    trees = trees_of(meshes, kind)
-    sources = describe([(mesh.vertices, mesh.elements(kind)) for mesh in meshes])
-    forests = {id(tree.nodes): tree for tree in trees}
-    addresses = {key: (address_of(tree.nodes), address_of(tree.order)) for key, tree in forests.items()}
-    sources[["nodes", "order", "root", "stack_size"]] = [
-        (*addresses[id(tree.nodes)], tree.root, tree.stack_size) for tree in trees
-    ]
-    sources["centre"][:, :3] = np.reshape([tree.centre for tree in trees], (-1, 3))
-    return sources
+    """A SOURCE record over `mesh.elements(kind)` for each mesh, good for as long as the mesh lives."""
+    built = _BUILT[kind]
+    found = [built.get(mesh) for mesh in meshes]
+    if missing := [row for row, known in enumerate(found) if known is None]:
+        sets = [(meshes[row].vertices, meshes[row].elements(kind)) for row in missing]
+        forest = build_trees(sets, report=lambda done: progress.report("Preparing to pick", done))
+        for row, record in zip(missing, forest.sources.view(f"V{SOURCE.itemsize}").tolist(), strict=True):
+            # If another thread was quicker, its tree may be in use.
+            found[row] = built.setdefault(meshes[row], (record, forest))
+    return np.frombuffer(bytearray().join(known[0] for known in found if known), SOURCE)

@@ -165,31 +165,35 @@ class Hierarchy:
         self._resize(number + 1)
         self.names.append(name)
         self._children.setdefault(parent, []).append(number)
-        self.parents[number], self.shape_ids[number], self.colors[number] = parent, shape_id, rgba
-        self.depths[number] = 0 if parent < 0 else self.depths[parent] + 1
-        self.parent_from_object[number], self.visible[number] = matrix, visible
-        self._inherit_one(number)
+        self.shape_ids[number] = shape_id
+        # A new row already holds the defaults.
+        if color is not None:
+            self.colors[number] = rgba
+        if parent >= 0:
+            self.parents[number], self.depths[number] = parent, self.depths[parent] + 1
+        if parent >= 0 or matrix is not IDENTITY or not visible:
+            self.parent_from_object[number], self.visible[number] = matrix, visible
+            self._inherit_one(number)
         self.journal.record_addition()
 
     def _number_of(self, shape: Shape | None) -> int:
         if shape is None:
             return -1
-        if not isinstance(shape, Mesh | Sphere):
+        if not isinstance(shape, Shape):
             kind = type(shape).__name__
             raise TypeError(f"shape must be a Mesh or a Sphere, not {kind}; Mesh.of converts other meshes")
-        if shape not in self._shape_numbers:
-            self._shape_numbers[shape] = len(self.shapes)
+        if (number := self._shape_numbers.setdefault(shape, len(self.shapes))) == len(self.shapes):
             self.shapes.append(shape)
-        return self._shape_numbers[shape]
+        return number
 
     def _resize(self, count: int) -> None:
+        if count > (room := len(self._storage["parents"])):
+            for name, stored in self._storage.items():
+                spare = np.broadcast_to(_COLUMNS[name], (max(count - room, room), *stored.shape[1:]))
+                self._storage[name] = np.ascontiguousarray(np.concatenate([stored, spare]))
+        columns, used = vars(self), slice(count)
         for name, stored in self._storage.items():
-            if count > len(stored):
-                spare = np.broadcast_to(
-                    _COLUMNS[name], (max(count - len(stored), len(stored)), *stored.shape[1:])
-                )
-                stored = self._storage[name] = np.ascontiguousarray(np.concatenate([stored, spare]))
-            setattr(self, name, stored[:count])
+            columns[name] = stored[used]
 
     def _changed(self, objects: ArrayLike) -> None:
         affected = self.with_descendants(objects)

@@ -52,6 +52,26 @@ class Mesh:
     Triangles with no area or a non-finite corner keep their row, and are neither drawn nor hit.
     """
 
+    vertices: Floats
+    """(n, 3), C order. float32 stays float32, which float64 holds exactly; all else is float64."""
+    triangles: Ints
+    """Vertex rows (m, 3), int32."""
+    lines: Ints
+    """Vertex rows (l, 2), int32."""
+    points: Ints
+    """Vertex rows (p,), int32."""
+    normals: Attribute | None
+    uvs: Attribute | None
+    colors: Attribute | None
+    linear_colors: bool
+    """Whether `colors` are linear light, as in glTF, and not sRGB."""
+    materials: tuple[Material, ...]
+    vertex_numbers: Ints | None
+    """The file's number for each vertex row. None means the row itself."""
+    triangle_labels: Labels
+    line_labels: Labels
+    point_labels: Labels
+
     def __init__(
         self,
         vertices: ArrayLike,
@@ -70,34 +90,26 @@ class Mesh:
         point_labels: Labels = NO_LABELS,
         copy: bool = True,
     ) -> None:
-        self.vertices: Floats = as_coordinates(vertices, 3, "vertices", copy)
-        """(n, 3), C order. float32 stays float32, which float64 holds exactly; all else is float64."""
-        count = len(self.vertices)
-        is_cloud = faces is None and lines is None and points is None
-        triangles, polygons = as_triangles(self.vertices, faces, copy)
-        self.triangles: Ints = triangles
-        """Vertex rows (m, 3), int32."""
-        self.lines: Ints = as_indices(lines, (2,), count, "lines", copy)
-        """Vertex rows (l, 2), int32."""
-        self.points: Ints = (
+        kept = vars(self)
+        kept["vertices"] = as_coordinates(vertices, 3, "vertices", copy)
+        kept["triangles"], polygons = as_triangles(self.vertices, faces, copy)
+        count, is_cloud = len(self.vertices), faces is None and lines is None and points is None
+        kept["lines"] = as_indices(lines, (2,), count, "lines", copy)
+        kept["points"] = (
             read_only(np.arange(count, dtype=np.int32))
             if is_cloud
             else as_indices(points, (), count, "points", copy)
         )
-        """Vertex rows (p,), int32."""
-        self.normals = self._attribute(normals, 3, "normals", copy)
-        self.uvs = self._attribute(uvs, 2, "uvs", copy)
-        self.colors = self._attribute(colors, 4, "colors", copy)
-        self.linear_colors = linear_colors
-        """Whether `colors` are linear light, as in glTF, and not sRGB."""
-        self.materials = tuple(materials)
-        self.vertex_numbers = as_column(vertex_numbers, count, "vertex_numbers", copy)
-        """The file's number for each vertex row. None means the row itself."""
-        self.triangle_labels = (
+        kept["normals"] = self._attribute(normals, 3, "normals", copy)
+        kept["uvs"] = self._attribute(uvs, 2, "uvs", copy)
+        kept["colors"] = self._attribute(colors, 4, "colors", copy)
+        kept["linear_colors"], kept["materials"] = linear_colors, tuple(materials)
+        kept["vertex_numbers"] = as_column(vertex_numbers, count, "vertex_numbers", copy)
+        kept["triangle_labels"] = (
             self._labels(triangle_labels, "triangle", copy) if polygons is None else Labels(polygons)
         )
-        self.line_labels = self._labels(line_labels, "line", copy)
-        self.point_labels = self._labels(point_labels, "point", copy)
+        kept["line_labels"] = self._labels(line_labels, "line", copy)
+        kept["point_labels"] = self._labels(point_labels, "point", copy)
 
     @classmethod
     def of(cls, other: Any) -> "Mesh":
@@ -107,9 +119,7 @@ class Mesh:
         return other if isinstance(other, Mesh) else convert(other)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in self.__dict__:
-            raise AttributeError(f"a Mesh cannot be changed; make a new one with other {name}")
-        self.__dict__[name] = value
+        raise AttributeError(f"a Mesh cannot be changed; make a new one with other {name}")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: _frozen(value) for name, value in state.items()})

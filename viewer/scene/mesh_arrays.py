@@ -12,13 +12,16 @@ from viewer.geometry.polygons import triangulate
 _NO_INDICES: dict[tuple[int, ...], Ints] = {
     row: read_only(np.empty((0, *row), np.int32)) for row in ((), (2,), (3,))
 }
+_UNSIGNED = {np.dtype(f"i{size}"): np.dtype(f"u{size}") for size in (4, 8)}
 
 
 def as_coordinates(given: ArrayLike, width: int, name: str, copy: bool) -> Floats:
     array = _numbers(given, name)
-    if array.size and array.shape[1:] != (width,):
-        raise ValueError(f"{name} must have shape (n, {width}), not {array.shape}")
-    return _kept(array.reshape(-1, width), np.float32 if array.dtype == np.float32 else np.float64, copy)
+    if array.shape[1:] != (width,):
+        if array.size:
+            raise ValueError(f"{name} must have shape (n, {width}), not {array.shape}")
+        array = array.reshape(0, width)
+    return _kept(array, np.float32 if array.dtype == np.float32 else np.float64, copy)
 
 
 def as_colors(given: ArrayLike, copy: bool) -> NDArray[Any]:
@@ -51,9 +54,9 @@ def as_indices(given: ArrayLike | None, row: tuple[int, ...], count: int, name: 
 
 def first_stray_index(indices: NDArray[Any], count: int) -> int | None:
     """The flat position of the first entry that is not a whole number from 0 to `count` - 1."""
-    if indices.dtype in (np.int32, np.int64):  # Seen as unsigned, a negative index is too large.
-        indices = indices.view(np.uint32 if indices.dtype == np.int32 else np.uint64)
-    if indices.size == 0 or (indices.dtype.kind == "u" and indices.max() < count):
+    if indices.dtype in _UNSIGNED:  # Seen as unsigned, a negative index is too large.
+        indices = indices.view(_UNSIGNED[indices.dtype])
+    if indices.size == 0 or (indices.dtype.kind == "u" and _largest(indices) < count):
         return None
     sound = (indices >= 0) & (indices < count) & (indices == np.floor(indices))
     return None if sound.all() else int(sound.argmin())
@@ -87,6 +90,11 @@ def as_triangles(vertices: Floats, faces: Any, copy: bool) -> tuple[Ints, Ints |
     corners = as_indices(flat, (), len(vertices), "faces", False)
     positions, polygons = triangulate(vertices, corners, sizes)
     return read_only(corners.take(positions)), read_only(polygons)
+
+
+def _largest(array: NDArray[Any]) -> Any:
+    """`argmax` starts sooner than `max`, but copies an array that has gaps."""
+    return array.item(array.argmax()) if array.flags.c_contiguous else array.max()
 
 
 def _numbers(given: ArrayLike, name: str) -> NDArray[Any]:
