@@ -28,7 +28,9 @@ class _Start:
 
     objects: Ints
     parent_from_object: Floats
-    world_from_parent: Floats
+    world_from_object: Floats
+    parent_from_world: Floats
+    """Its linear part."""
     centre: Floats
 
 
@@ -149,9 +151,9 @@ class MoveTool(Tool):
         if start is None or not np.isfinite(change).all():
             return
         # Only the difference passes through the parent's frame, so that no change leaves no rounding.
-        in_world = (change - IDENTITY) @ start.world_from_parent @ start.parent_from_object
+        in_world = (change - IDENTITY) @ start.world_from_object
         moved = start.parent_from_object.copy()
-        moved[:, :3] += np.linalg.pinv(start.world_from_parent[:, :3, :3]) @ in_world[:, :3]
+        moved[:, :3] += start.parent_from_world @ in_world[:, :3]
         self.editor.history.preview(placement(self.editor.scene, label, start.objects, moved))
 
     def _begin(self) -> _Start | None:
@@ -160,6 +162,9 @@ class MoveTool(Tool):
             return None
         # What lies under a selected object moves with it, and must not move a second time.
         objects = selected[~np.isin(scene.parents[selected], scene.with_descendants(selected))]
-        parents = scene.parents[objects]
+        parents, among = np.unique(scene.parents[objects], return_inverse=True)
         world_from_parent = np.where(parents[:, None, None] < 0, IDENTITY, scene.world_from_object[parents])
-        return _Start(objects, scene.parent_from_object[objects], world_from_parent, centre)
+        inverses = np.linalg.pinv(world_from_parent[:, :3, :3])[among]
+        return _Start(
+            objects, scene.parent_from_object[objects], scene.world_from_object[objects], inverses, centre
+        )

@@ -2,33 +2,31 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
 
+from viewer import progress
 from viewer.formats.atomic import PathLike, write_atomically
 from viewer.formats.tables.cells import guarded
 
 TableColumns: TypeAlias = Mapping[str, Any]
 """Each heading with its list or array. None and NaN give an empty cell."""
 
-_BLOCK_ROWS = 2**16
+_BLOCK_ROWS = 2**12
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^\s')
 
 
 def write_table(path: PathLike, columns: TableColumns, sources: Iterable[PathLike] = ()) -> None:
     """Raises SaveError. `sources` are files that must not be replaced."""
-    count = max(map(len, columns.values()), default=0)
     with write_atomically(path, sources) as file:
-        for start in range(0, max(count, 1), _BLOCK_ROWS):
-            block = {heading: values[start : start + _BLOCK_ROWS] for heading, values in columns.items()}
-            file.write(table_bytes(block, header=start == 0))
+        file.writelines(_blocks(columns))
 
 
 def table_text(columns: TableColumns) -> str:
-    return table_bytes(columns).decode()
+    return "".join(block.decode() for block in _blocks(columns))
 
 
 def table_bytes(columns: TableColumns, header: bool = True) -> bytes:
@@ -40,6 +38,14 @@ def table_bytes(columns: TableColumns, header: bool = True) -> bytes:
 def quoted(text: str) -> str:
     """Quoted also for other separators, so that no locale's spreadsheet starts a cell within it."""
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _blocks(columns: TableColumns) -> Iterator[bytes]:
+    count = max([1, *map(len, columns.values())])
+    for start in range(0, count, _BLOCK_ROWS):
+        progress.report("Writing rows", start / count)
+        block = {heading: values[start : start + _BLOCK_ROWS] for heading, values in columns.items()}
+        yield table_bytes(block, header=start == 0)
 
 
 def _cells(values: Any) -> list[bytes]:
