@@ -26,7 +26,7 @@ def explaining(window):
 
 def measuring(window):
     window.keys("5", "m")
-    for pixel in ((538, 140), (846, 487)):
+    for pixel in ((538, 140), (900, 486)):
         window.pick(*pixel)
     window.settled_picture()
     window.click(170, 162)  # Wall thickness
