@@ -23,14 +23,14 @@ def write_stl(path, vertices, faces):
     path.write_bytes(struct.pack("<80xI", len(faces)) + rows.tobytes())
 
 
-def write_glb(path, vertices, faces):
+def write_glb(path, vertices, faces, places=((0, 0, 0),)):
     points, indices = vertices.astype("<f4"), faces.astype("<u4")
     bounds = {"min": points.min(axis=0).tolist(), "max": points.max(axis=0).tolist()}
     document = {
         "asset": {"version": "2.0"},
         "scene": 0,
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": list(range(len(places)))}],
+        "nodes": [{"mesh": 0, "translation": place} for place in places],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
         "accessors": [
             {"bufferView": 0, "componentType": 5126, "count": len(points), "type": "VEC3", **bounds},

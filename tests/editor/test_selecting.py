@@ -6,7 +6,7 @@ import viewer
 from tests.editor.replay import CONTROL, FACE_ON, SHIFT, SIZE, User, crates, sheet_text
 from viewer.editor import actions, selecting
 from viewer.editor.document import Document
-from viewer.editor.files import opening
+from viewer.editor.files import exporting, opening
 from viewer.editor.outline import Outline
 from viewer.editor.overlay import Overlay
 from viewer.editor.readout import Scale, hit_rows
@@ -185,3 +185,10 @@ def test_the_readout_names_the_fields_that_apply(user):
     assert rows["Side"] == "front"
     assert "UV" not in rows
     assert Scale(2, "mm").length(1e-7) == "1e-07 mm"
+
+
+def test_too_many_rows_for_the_clipboard_are_left_to_export(user, monkeypatch):
+    monkeypatch.setattr(exporting, "MAX_COPIED_ROWS", 3)
+    user.keys("Ctrl+A", "Ctrl+Shift+C", "3", "Ctrl+A", "Ctrl+Shift+C")
+    assert [text.count("\n") for text in user.copied] == [4]
+    assert "Export selection" in user.problems[0]

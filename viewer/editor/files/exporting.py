@@ -24,6 +24,8 @@ TABLES: dict[str, Table] = {
     "selection": lambda editor: selection_table(editor.scene, editor.selection),
     "measurements": lambda editor: measurement_table(editor.picker) if editor.picker else {},
 }
+MAX_COPIED_ROWS = 1_000_000
+"""About all that a spreadsheet holds. Handing more to the clipboard would freeze the window for seconds."""
 
 
 def copy_hit(editor: "Editor") -> None:
@@ -34,9 +36,19 @@ def copy_hit(editor: "Editor") -> None:
 def copy_table(editor: "Editor", what: str) -> None:
     from viewer.formats.tables import table_text
 
-    editor.jobs.start(
-        "Copying", lambda: table_text(TABLES[what](editor)), lambda text: editor.copy(text, f"the {what}")
-    )
+    def write() -> str | None:
+        table = TABLES[what](editor)
+        return table_text(table) if max(map(len, table.values()), default=0) <= MAX_COPIED_ROWS else None
+
+    def copy(text: str | None) -> None:
+        if text is None:
+            editor.prompts.problem(
+                f"The clipboard takes up to {MAX_COPIED_ROWS:,} rows. Use File > Export {what}."
+            )
+        else:
+            editor.copy(text, f"the {what}")
+
+    editor.jobs.start("Copying", write, copy)
 
 
 def export_table(editor: "Editor", what: str) -> None:
