@@ -23,10 +23,10 @@ from viewer.picking.probe import Probe
 from viewer.picking.world import World
 
 _CHUNK = 1 << 14
-_FINEST = 0.4
-"""A leaf gets no more boxes than the area of its one box holds this share of its triangles' area."""
+_FINEST = 2.5
+"""A leaf gets at most this many boxes for each time that its triangles' area goes into its box's."""
 _MOST_CUTS = 64
-_SPARE_BOXES, _MOST_SPARE_BOXES = 1 << 18, 1 << 21
+_FEWEST_SPARE_BOXES, _MOST_SPARE_BOXES = 1 << 18, 1 << 21
 
 
 class FlatWorld:
@@ -92,7 +92,7 @@ def _boxes(
 def _box_counts(areas: Floats, triangle_areas: Floats) -> Ints:
     """k boxes have a kth of the area of one, so a budget is best shared by the square roots of the areas."""
     with np.errstate(all="ignore"):
-        useful = np.fmin(areas / (_FINEST * triangle_areas), _MOST_CUTS)
+        useful = np.fmin(_FINEST * areas / triangle_areas, _MOST_CUTS)
         weights = np.sqrt(areas, where=useful >= 2, out=np.zeros(len(areas)))
-        budget = min(2 * len(areas) + _SPARE_BOXES, _MOST_SPARE_BOXES)
+        budget = np.clip(len(areas), _FEWEST_SPARE_BOXES, _MOST_SPARE_BOXES)
         return np.fmax(np.fmin(1 + weights * (budget / weights.sum()), useful), 1).astype(np.int64)

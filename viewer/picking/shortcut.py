@@ -2,6 +2,7 @@
 
 import math
 import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -50,8 +51,9 @@ class Shortcut:
         if world.excess[0] > self._patience:
             room = min(_MOST_TRIANGLES, 2 * world.shapes.triangle_counts.sum() + _MOST_REPEATED)
             if not self._flat and 0 < triangles <= room and _suits(world, used, counts):
-                self._flat = FlatWorld(world, triangles)
-                self.probe = self._flat.probe
+                with suppress(MemoryError):  # The rays are answered without it too.
+                    self._flat = FlatWorld(world, triangles)
+                    self.probe = self._flat.probe
             self._patience = math.inf
 
 
