@@ -192,3 +192,17 @@ def test_too_many_rows_for_the_clipboard_are_left_to_export(user, monkeypatch):
     user.keys("Ctrl+A", "Ctrl+Shift+C", "3", "Ctrl+A", "Ctrl+Shift+C")
     assert [text.count("\n") for text in user.copied] == [4]
     assert "Export selection" in user.problems[0]
+
+
+def test_the_readout_of_an_orthographic_click_stays_true_through_an_edit(user):
+    user.click(user.pixel_of(3.3, 0.3, 0))
+    user.keys("Shift+B")
+    assert user.editor.hit.distance == pytest.approx(9.5)
+
+
+def test_culling_takes_a_back_face_out_of_the_readout(user):
+    user.click((430, 240))
+    user.keys("Tab")
+    assert user.editor.hit.front is False
+    user.keys("Shift+B")
+    assert user.editor.hit is None

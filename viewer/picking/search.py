@@ -11,8 +11,9 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Ints, Pixel, Size
 from viewer.kernels.gathering import Batch
 from viewer.kernels.sampling import ANY
+from viewer.picking.anchors import seen_hit
 from viewer.picking.gathering import batches
-from viewer.picking.hit import Hit, hit_at
+from viewer.picking.hit import Hit
 from viewer.picking.proposals import Rule
 from viewer.picking.sight import CORNER_COUNTS, Sight
 from viewer.scene.camera import Camera
@@ -39,14 +40,8 @@ class Found:
     rank: float
 
     def hit(self, sight: Sight) -> Hit:
-        """As seen along the ray through the spot itself."""
-        scene, camera = sight.picker.scene, sight.camera
         spot = self.object_id, self.kind, self.element, self.weights
-        if camera.ortho_height is None:
-            return hit_at(scene, *spot, camera.eye)
-        forward = camera.basis[2]
-        point = np.array(hit_at(scene, *spot).point)
-        return hit_at(scene, *spot, point - ((point - camera.eye) @ forward) * forward, forward)
+        return seen_hit(sight.picker.scene, sight.camera, *spot)
 
 
 class Surroundings:
