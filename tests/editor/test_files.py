@@ -260,3 +260,142 @@ def test_esc_cancels_long_work_and_edits_wait_meanwhile(user):
     user.keys("Esc")
     assert job.ended.wait(10)
     assert results == [] and not user.scene.cull_backfaces
+
+
+def saved_with_landmark(sheet):
+    user = with_landmark(sheet)
+    user.keys("Ctrl+S")
+    user.choose_file(sheet.with_name("work.json"))
+    return user, sheet.with_name("work.json")
+
+
+@pytest.mark.parametrize("looks", [0, 2], ids=["unnoticed", "reloaded"])
+def test_a_scene_saved_by_another_window_is_not_written_over_unasked(sheet, looks):
+    first, path = saved_with_landmark(sheet)
+    second = User.opening(path)
+    second.keys("P")
+    second.click((300, 300))
+    first.click(OTHER)
+    first.keys("Ctrl+S")
+    second.let_time_pass(looks)
+    assert bool(second.problems) == bool(looks)
+    second.keys("Ctrl+S")
+    assert User.opening(path).landmarks == first.landmarks
+    second.answer("Replace")
+    assert User.opening(path).landmarks == second.landmarks != first.landmarks
+    second.keys("F5", "Ctrl+S")
+    assert not second.editor.prompts.waiting
+
+
+@pytest.mark.parametrize("both_move", [False, True])
+def test_changes_of_two_windows_are_joined_unless_they_clash(sheet, both_move):
+    first, path = saved_with_landmark(sheet)
+    second = User.opening(path)
+    first.click(OTHER)
+    for user, offset in [(second, 0.5), (first, 0.25)][: 1 + both_move]:
+        user.keys("Ctrl+A")
+        user.editor.tools.move.apply_typed([0, 0, offset])
+    first.keys("Ctrl+S")
+    second.let_time_pass()
+    assert [z for _, _, z in second.landmarks.values()] == pytest.approx([0.5, 0.5])
+    second.keys("Ctrl+S")
+    assert second.editor.prompts.waiting == bool(second.problems) == both_move
+
+
+def test_landmarks_saved_by_another_window_are_not_written_over_unasked(sheet):
+    first, second = with_landmark(sheet), with_landmark(sheet)
+    first.click(OTHER)
+    first.keys("Page Down")
+    second.editor.annotating = True
+    second.keys("Ctrl+Q")
+    second.answer("Save beside the model")
+    second.answer("Cancel")
+    second.keys("Ctrl+Q")
+    second.answer("Discard")
+    assert second.editor.closed
+    assert User.opening(sheet).landmarks == first.landmarks
+
+
+@pytest.mark.parametrize("saved_since", [False, True])
+def test_recovered_work_does_not_replace_newer_work_unasked(sheet, saved_since):
+    killed, path = saved_with_landmark(sheet)
+    killed.click(OTHER)
+    killed.editor.recovery.let_go()
+    if saved_since:
+        User.opening(path).keys("Shift+B", "Ctrl+S")
+    user = User()
+    user.editor.recovery.offer()
+    user.answer("Recover")
+    user.keys("Ctrl+S")
+    assert user.editor.prompts.waiting == saved_since
+
+
+def test_landmarks_that_cannot_be_saved_are_discarded_with_one_answer(sheet, monkeypatch):
+    user = with_landmark(sheet)
+    user.editor.annotating = True
+    monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
+    user.keys("Ctrl+Q")
+    user.answer("Discard")
+    assert user.editor.closed
+
+
+@pytest.mark.parametrize("recovered", [False, True])
+def test_landmarks_beside_a_model_are_in_its_coordinates_however_it_was_moved(sheet, recovered):
+    user = with_landmark(sheet)
+    user.keys("Ctrl+A")
+    user.editor.tools.move.apply_typed([10, 20, 30])
+    if recovered:
+        user.editor.update()
+        user.editor.recovery.let_go()
+        user = User()
+        user.editor.recovery.offer()
+        user.answer("Recover")
+    user.choose("Save landmarks beside the model")
+    (saved,) = json.loads(sheet.with_name("sheet.obj.landmarks.json").read_text())["landmarks"]
+    assert saved["position"] == pytest.approx((0.305, 0.595, 0))
+    assert user.landmarks["L1"] == pytest.approx((10.305, 20.595, 30))
+    assert not User.opening(sheet).problems
+
+
+def test_stepping_goes_on_from_a_model_that_was_deleted(tmp_path):
+    for number in (1, 2, 3):
+        (tmp_path / f"scan{number}.obj").write_text(sheet_text())
+    user = User.opening(tmp_path / "scan2.obj")
+    (tmp_path / "scan2.obj").unlink()
+    user.keys("Page Down")
+    assert user.editor.document.title == "scan3.obj"
+
+
+def test_dropped_json_is_told_apart_by_what_it_holds(sheet):
+    user, scene_file = saved_with_landmark(sheet)
+    exported = sheet.with_name("points.json")
+    user.choose("JSON…")
+    user.choose_file(exported)
+    other = User()
+    dropping.take(other.editor, [sheet, exported])
+    other.wait()
+    dropping.take(other.editor, [exported])
+    other.wait()
+    assert (other.editor.document.title, other.landmarks) == ("sheet.obj", user.landmarks)
+    other.keys("Ctrl+Z")
+    dropping.take(other.editor, [scene_file])
+    other.wait()
+    assert other.editor.document.title == "work.json"
+
+
+def test_only_what_befell_the_users_work_stays_on_screen(sheet):
+    sheet.write_text("mtllib gone.mtl\n" + sheet_text())
+    _, path = saved_with_landmark(sheet)
+    user = User.opening(path)
+    assert "gone.mtl" in user.note and not user.problems
+    sheet.write_text("mtllib gone.mtl\n" + sheet_text(faces="f 1 2 4\n"))
+    (problem,) = User.opening(path).problems
+    assert problem.startswith("Detached") and "L1" in problem
+
+
+def test_the_up_axis_outlasts_every_reload(sheet):
+    user = User.opening(sheet)
+    user.keys("F5")
+    user.choose("+Z")
+    user.keys("F5")
+    assert user.scene.up == (0, 0, 1)

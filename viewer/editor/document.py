@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from viewer.editor.files.stamps import stamps_of
+from viewer.editor.files.stamps import Stamps, stamps_of
 from viewer.editor.history import Edit, History
 from viewer.resources import SCENES
 from viewer.scene.annotations import Landmark
@@ -23,10 +23,11 @@ class Document:
         """Where Save writes."""
         self.stamps = stamps_of(scene.files)
         """The state of each file when it was read."""
+        self.included: Stamps = {}
+        """The scene file or landmarks file, in the state whose work is all in this document."""
         self.from_caller = False
         """Whether a program handed the scene over, and so may have changed it since it was read."""
         self._saves = 0
-        self.sidecar_unreadable = False
         self.reloaded_from: tuple[tuple[int, int], Scene] | None = None
         """The version at the last reload, and the scene as the user last edited it."""
         self._saved_edit: Edit | None = None
@@ -76,12 +77,18 @@ class Document:
     def proposed(self, ending: str) -> Path:
         return self.folder / f"{self.opened[0].stem if self.opened else 'scene'}{ending}"
 
+    def would_lose_work_in(self, path: Path) -> bool:
+        """Whether the file holds something that has not come into this document."""
+        return stamps_of([path])[path] not in (None, self.included.get(path))
+
     def mark_landmarks_saved(self) -> None:
         self._saved_landmarks = placed(self.scene.landmarks)
         self._saves += 1
 
     def mark_saved(self, scene_file: Path) -> None:
         self.scene_file, self.opened = scene_file, [scene_file]
+        self.included = stamps_of([scene_file])
+        self.stamps.update(self.included)
         self._saved_edit, self._has_older_work = self._last_scene_edit(), False
         self.mark_landmarks_saved()
 

@@ -10,6 +10,7 @@ from viewer.formats.reading import reading
 from viewer.formats.restoring import Restorer
 from viewer.progress import report
 from viewer.scene.annotations import Landmark
+from viewer.scene.counterparts import carry_annotations
 from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -49,6 +50,22 @@ def load_landmarks(scene: Scene, path: PathLike, picker: "Picker | None" = None)
 def save_landmarks(scene: Scene, path: PathLike) -> None:
     """Write `scene.landmarks` in the format that the name ends in. Raises SaveError."""
     write_landmarks(scene, path)
+
+
+def unmoved(scene: Scene) -> Scene:
+    """One model's scene with its landmarks, and with every object where the model's file puts it."""
+    source = scene.source
+    if source and source.recipe and (entries := source.recipe.document.objects) and entries[0].inline:
+        source = source.recipe.models[entries[0].file].source  # recovered work names its model this way
+    if not (source and source.model and len(source.as_read.changed_objects(scene, "parent_from_object"))):
+        return scene
+    matrices = scene.parent_from_object.copy()
+    matrices[: source.as_read.count] = source.as_read.columns["parent_from_object"]
+    plain, shapes = Scene(), [part.shape for part in scene]
+    plain.add_many(shapes, scene.names, matrices, parents=scene.parents, instances=scene.instances)
+    plain.unit, plain.files = scene.unit, scene.files
+    carry_annotations(scene, plain)
+    return plain
 
 
 def sidecar_of(model_path: PathLike) -> Path:

@@ -6,7 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from viewer.formats.notices import DETACHED, FOLLOWED, OFF_MODEL, PARENT_GONE, PART_GONE
+
 _GLANCE_SECONDS, _LETTERS_A_SECOND = 2.0, 15
+_ABOUT_WORK = (DETACHED, FOLLOWED, OFF_MODEL, PARENT_GONE, PART_GONE, "stands in for it", "changed here too")
 
 
 @dataclass(eq=False)
@@ -59,10 +62,14 @@ class Prompts:
         others = [message for message in self.messages if message.text != text]
         self.messages = [*others[-3:], Message(text, is_problem=True)]
 
-    def notices(self, notices: Sequence[str], stay: bool = True) -> None:
-        if notices:
-            more = f" ({len(notices) - 1} more under File > About this scene)" if notices[1:] else ""
-            (self.problem if stay else self.note)(notices[0] + more)
+    def notices(self, notices: Sequence[str]) -> None:
+        """What a reader skipped is ordinary. What happened to the user's own work must not be missed."""
+        about_work = [text for text in notices if any(outcome in text for outcome in _ABOUT_WORK)]
+        for text in about_work:
+            self.problem(text)
+        if others := [text for text in notices if text not in about_work]:
+            more = f" ({len(others) - 1} more under File > About this scene)" if others[1:] else ""
+            self.note(others[0] + more)
 
     def expire(self, now: float) -> bool:
         count = len(self.messages)

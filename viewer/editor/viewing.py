@@ -48,6 +48,7 @@ def set_up(editor: "Editor", up: ArrayLike) -> None:
     """Stand the model another way. Its coordinates stay."""
     editor.scene.up = editor.chosen_up = as_triple(up, "up")
     editor.scene.journal.record()
+    editor.document.reloaded_from = None  # that scene still stands the old way
     reset_view(editor)
 
 

@@ -38,8 +38,9 @@ def step(editor: "Editor", by: int, start: Path | None = None) -> None:
     if here is None:
         editor.prompts.note("Open one model file to step through its folder")
         return
-    models = opening.models_in(here.parent)
-    index = models.index(here) + by if here in models else 0
+    # This model keeps its place in the order even if it has been deleted or renamed meanwhile.
+    models = sorted({here, *opening.models_in(here.parent)}, key=opening.counting_order)
+    index = models.index(here) + by
     editor.annotating = True
     if editor.scene.landmarks and not editor.template:
         editor.template = [landmark.name for landmark in editor.scene.landmarks]

@@ -1,9 +1,11 @@
 """Files dropped on the window."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.editor.files import exporting, opening
+from viewer.formats.loading import SCENE_SUFFIX
 
 if TYPE_CHECKING:
     from viewer.editor.editor import Editor
@@ -11,13 +13,24 @@ if TYPE_CHECKING:
 
 def take(editor: "Editor", paths: list[Path]) -> None:
     """A landmark file adds to the open scene. Anything else is opened in its place."""
-    from viewer.formats.landmarks import FORMATS
-
     if editor.prompts.waiting or not paths:
         return
-    # Plain ".json" is what scene files end in.
-    landmark_endings = (".landmarks.json", *(suffix for suffix in FORMATS if suffix != ".json"))
-    if len(paths) == 1 and paths[0].name.lower().endswith(landmark_endings) and not editor.jobs.busy:
+    models = [path for path in paths if not _holds_landmarks(path)]
+    if len(paths) == 1 and not (models or editor.jobs.busy):
         exporting.import_landmarks(editor, paths[0])
     else:
-        opening.open_files(editor, paths)
+        # Selecting all of a folder takes the landmark files along.
+        opening.open_files(editor, models or paths)
+
+
+def _holds_landmarks(path: Path) -> bool:
+    from viewer.formats.landmarks import format_of
+
+    if format_of(path) is None or not path.is_file():
+        return False
+    if path.suffix.lower() != SCENE_SUFFIX:
+        return True
+    try:
+        return re.search(rb'"objects"\s*:', path.read_bytes()) is None
+    except OSError:
+        return False

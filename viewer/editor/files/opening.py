@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from viewer.editor.document import Document, placed
+from viewer.editor.document import Document
 from viewer.editor.files import recents, saving
 from viewer.editor.files.stamps import stamps_of
 from viewer.editor.prompts import FileRequest
@@ -70,8 +70,7 @@ def show_document(editor: "Editor", document: Document, view: View | None = None
         document.mark_landmarks_saved()
     editor.adopt(document, (view or Scene.opening_camera)(scene, editor.size))
     editor.prompts.messages.clear()
-    # What a reader skipped is ordinary. What happened to the user's own work must not be missed.
-    editor.prompts.notices(scene.notices, stay=bool(scene.stored or placed(scene.landmarks)))
+    editor.prompts.notices(scene.notices)
 
 
 def read_document(paths: Sequence[Path]) -> Document:
@@ -90,21 +89,23 @@ def read_document(paths: Sequence[Path]) -> Document:
     document = Document(scene, files, files[0] if own_file else None)
     # A stamp from before the reading catches a file that changed meanwhile.
     document.stamps.update(stamps)
+    document.included = stamps if own_file else {}
     return document
 
 
+def counting_order(path: Path) -> list[str | int]:
+    """As people count: scan2 comes before scan10."""
+    parts = re.split(r"([0-9]+)", path.name.casefold())
+    return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, path.name]
+
+
 def models_in(folder: Path) -> list[Path]:
-    """In the order that people count: scan2 comes before scan10."""
-
-    def order(path: Path) -> list[str | int]:
-        parts = re.split(r"([0-9]+)", path.name.casefold())
-        return [*(int(part) if index % 2 else part for index, part in enumerate(parts)), -1, path.name]
-
     try:
         found = [path for path in folder.iterdir() if path.suffix.lower() in loading.SUFFIXES]
     except OSError as error:
         raise LoadError(folder, error.strerror or "cannot be listed") from None
-    return sorted((path for path in found if not path.name.startswith(".") and path.is_file()), key=order)
+    shown = (path for path in found if not path.name.startswith(".") and path.is_file())
+    return sorted(shown, key=counting_order)
 
 
 def _first_model(folder: Path) -> Path:
@@ -119,10 +120,11 @@ def _add_sidecar(document: Document) -> list[str]:
 
     if document.model is None or not (sidecar := sidecar_of(document.model)).exists():
         return []
+    stamps = stamps_of([sidecar])
     try:
         document.scene.landmarks = load_landmarks(document.scene, sidecar)
     except LoadError as error:
-        document.sidecar_unreadable = True
         return [str(error)]
+    document.included = stamps
     document.mark_landmarks_saved()
     return []

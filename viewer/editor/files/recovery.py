@@ -70,6 +70,7 @@ class Recovery:
             "scene_unsaved": document.scene_unsaved,
             "opened": [str(path) for path in document.opened],
             "scene_file": document.scene_file and str(document.scene_file),
+            "included": {str(path): stamp for path, stamp in document.included.items()},
         }
 
         def write() -> None:
@@ -126,7 +127,10 @@ class Recovery:
             scene.stored = None
             editor.warm_up(scene)
             scene_file = origin["scene_file"] and Path(origin["scene_file"])
-            return Document(scene, [Path(name) for name in origin["opened"]], scene_file)
+            document = Document(scene, [Path(name) for name in origin["opened"]], scene_file)
+            stamps = origin.get("included", {})
+            document.included = {Path(name): stamp and tuple(stamp) for name, stamp in stamps.items()}
+            return document
 
         def adopt(document: Document) -> None:
             self.discard()

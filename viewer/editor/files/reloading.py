@@ -68,6 +68,9 @@ def reload(editor: "Editor", by_user: bool = True) -> None:
         document.swap_scene(fresh, keep_history=same_numbering and not rewritten)
         document.reloaded_from = document.version, edited
         document.stamps = stamps_of(fresh.files) | stamps
+        overruled = any(notice.startswith(scene_file.OVERRULED) for notice in fresh.notices)
+        included = document.included.items()
+        document.included = {} if overruled else {path: stamps.get(path, stamp) for path, stamp in included}
         editor.adopt(document, editor.camera)
         editor.selection = selection
         editor.click = click.followed(fresh, editor.camera) if click and same_numbering else None

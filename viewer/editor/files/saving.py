@@ -20,8 +20,8 @@ def _nothing() -> None:
 
 def save(editor: "Editor", then: Then = _nothing) -> None:
     document = editor.document
-    if document.scene_file:
-        _write(editor, document.scene_file, then)
+    if path := document.scene_file:
+        _replace(editor, path, lambda: _write(editor, path, then), then)
     elif editor.annotating and document.model and not document.scene_unsaved:
         save_beside(editor, then)
     else:
@@ -37,31 +37,14 @@ def save_as(editor: "Editor", then: Then = _nothing) -> None:
 
 def save_beside(editor: "Editor", then: Then = _nothing) -> None:
     """Write the landmarks beside the model, where opening it finds them again."""
-    from viewer.editor.landmark_files import save_landmarks, sidecar_of
-
-    document = editor.document
-    assert document.model
-    sidecar = sidecar_of(document.model)
 
     def write() -> None:
-        editor.history.commit()
-        try:
-            save_landmarks(document.scene, sidecar)
-        except SaveError as error:
-            editor.report(error)
-            if then is not _nothing:
-                _ask(editor, then)
-            return
-        document.sidecar_unreadable = False
-        document.mark_landmarks_saved()
-        editor.prompts.note(f"Saved {sidecar.name}")
-        then()
+        if _write_sidecar(editor):
+            then()
+        elif then is not _nothing:
+            _ask(editor, then)
 
-    if document.sidecar_unreadable:
-        text = f"{sidecar.name} could not be read, so its landmarks are not among these."
-        editor.prompts.ask("Replace the landmarks file?", text, {"Replace": write, "Cancel": _nothing})
-    else:
-        write()
+    _replace(editor, _sidecar(editor), write, then)
 
 
 def leave(editor: "Editor", then: Then) -> None:
@@ -69,10 +52,10 @@ def leave(editor: "Editor", then: Then) -> None:
     editor.pointer.cancel()
     editor.history.commit()
     document = editor.document
-    if editor.annotating and document.model and document.landmarks_unsaved:
-        save_beside(editor, lambda: _ask(editor, then))
-    else:
-        _ask(editor, then)
+    wanted = editor.annotating and document.model and document.landmarks_unsaved
+    if wanted and not document.would_lose_work_in(_sidecar(editor)):
+        _write_sidecar(editor)
+    _ask(editor, then)
 
 
 def close(editor: "Editor") -> None:
@@ -93,6 +76,40 @@ def _ask(editor: "Editor", then: Then) -> None:
     editor.prompts.ask("Save your work?", f"{document.title} has changes that are not saved.", answers)
 
 
+def _replace(editor: "Editor", path: Path, write: Then, then: Then) -> None:
+    """Ask first if another window or program has left work in the file."""
+    if editor.document.would_lose_work_in(path):
+        text = f"{path.name} holds work that is not in this window: it changed elsewhere, or was not read."
+        answers = {"Save scene as…": lambda: save_as(editor, then), "Replace": write, "Cancel": _nothing}
+        editor.prompts.ask("Replace the other work?", text, answers)
+    else:
+        write()
+
+
+def _sidecar(editor: "Editor") -> Path:
+    from viewer.editor.landmark_files import sidecar_of
+
+    assert editor.document.model
+    return sidecar_of(editor.document.model)
+
+
+def _write_sidecar(editor: "Editor") -> bool:
+    from viewer.editor.landmark_files import save_landmarks, unmoved
+
+    editor.history.commit()
+    document, sidecar = editor.document, _sidecar(editor)
+    try:
+        # The file goes with the model, which knows nothing of the moves made here.
+        save_landmarks(unmoved(document.scene), sidecar)
+    except SaveError as error:
+        editor.report(error)
+        return False
+    document.included = stamps_of([sidecar])
+    document.mark_landmarks_saved()
+    editor.prompts.note(f"Saved {sidecar.name}")
+    return True
+
+
 def _write(editor: "Editor", path: Path, then: Then) -> None:
     from viewer.formats import scene_file
 
@@ -101,7 +118,6 @@ def _write(editor: "Editor", path: Path, then: Then) -> None:
 
     def saved(_: object) -> None:
         document.mark_saved(path)
-        document.stamps.update(stamps_of([path]))
         recents.remember([path])
         editor.prompts.note(f"Saved {path.name}")
         then()

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from viewer.formats.loading import load
 from viewer.formats.notices import DETACHED, PART_GONE, notice
 from viewer.formats.reading import reading
@@ -11,6 +13,7 @@ from viewer.scene.counterparts import carry_annotations, counterparts
 from viewer.scene.scene import Scene
 from viewer.scene.source import Snapshot
 
+OVERRULED = "Changed in the scene file, but changed here too and kept as it is here"
 _ANNOTATIONS = {"landmarks", "measurements"}
 
 
@@ -22,10 +25,12 @@ def reload(scene: Scene) -> Scene:
     fresh, base = _reopened(scene)
     fresh.files = list(dict.fromkeys(scene.files[:1] + fresh.files))
     fresh.camera = fresh.camera or scene.camera
-    _carry_objects(scene, base, fresh)
     # What someone wrote into the scene file meanwhile counts, unless it was changed here too.
     rewritten = scene.stored and fresh.stored and scene.stored.digest != fresh.stored.digest
     changed = base.changed_settings(scene)
+    overruled = _carry_objects(scene, base, fresh)
+    if rewritten:
+        fresh.notices += notice(OVERRULED, sorted(changed & base.changed_settings(fresh)) + overruled)
     for name in changed - _ANNOTATIONS:
         setattr(fresh, name, getattr(scene, name))
     from_file = {name: getattr(fresh, name) for name in _ANNOTATIONS - changed if rewritten}
@@ -54,12 +59,15 @@ def _reopened(scene: Scene) -> tuple[Scene, Snapshot]:
         return assemble(source.recipe.document, None, source.recipe.files), source.as_read
 
 
-def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> None:
-    """Repeat the moves, hidings and colourings since `base` by path, and add what was added."""
+def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> list[str]:
+    """Repeat the moves, hidings and colourings since `base` by path, and add what was added.
+
+    Returns the objects for which that overrules a change in the files.
+    """
     edited = {column: base.changed_objects(old, column).tolist() for column in base.columns}
     if len(old) == base.count and not any(edited.values()):
-        return
-    heirs, lost = counterparts(old, fresh).tolist(), []
+        return []
+    heirs, lost, overruled = counterparts(old, fresh).tolist(), [], []
 
     def counterpart(number: int) -> int:
         if heirs[number] < 0:
@@ -73,6 +81,12 @@ def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> None:
     }
     for column, assign in setters.items():
         if kept := {number: heir for number in edited[column] if (heir := counterpart(number)) >= 0}:
+            then, now = base.columns[column], getattr(fresh, column)
+            overruled += [
+                f'"{old.paths[number]}"'
+                for number, heir in kept.items()
+                if not np.array_equal(then[number], now[heir], equal_nan=True)
+            ]
             assign(list(kept.values()), getattr(old, column)[list(kept)])
     if added := range(base.count, len(old)):
         shift = len(fresh) - base.count
@@ -89,3 +103,4 @@ def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> None:
             colors=old.colors[base.count :],
         )
     fresh.notices += notice(PART_GONE, lost)
+    return overruled
