@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.scene.material import Material
-from viewer.scene.mesh import NO_LABELS, Labels, Mesh
+from viewer.scene.mesh import NO_LABELS, Attribute, Labels, Mesh
+
+_BLANK = Mesh((), (), linear_colors=True)
 
 
 @dataclass(eq=False, slots=True)
 class Vertices:
-    """Rows that one or more parts draw on."""
+    """Rows that one or more parts draw on: as many in each array, and aligned float32 or float64."""
 
     positions: Floats
     normals: Floats | None = None
@@ -68,18 +70,21 @@ def join(parts: list[Part]) -> Mesh:
 def _alone(part: Part) -> Mesh:
     """The usual case, which files with a hundred thousand meshes need to be quick."""
     vertices = part.vertices
-    return Mesh(
-        vertices.positions,
-        part.elements,
-        normals=vertices.normals,
-        uvs=vertices.uvs,
-        colors=vertices.colors,
-        linear_colors=True,
-        materials=(part.material,) if part.material else (),
-        vertex_numbers=vertices.numbers,
-        triangle_labels=Labels(primitives=_repeated([part.number], [len(part.elements)])),
-        copy=False,
-    )
+    fields: dict[str, Any] = {
+        "vertices": _packed(vertices.positions),
+        "triangles": _packed(part.elements),
+        "materials": (part.material,) if part.material else (),
+        "vertex_numbers": None if vertices.numbers is None else _packed(vertices.numbers),
+        "triangle_labels": Labels(primitives=read_only(_repeated([part.number], [len(part.elements)]))),
+    }
+    for name in ("normals", "uvs", "colors"):
+        if (values := getattr(vertices, name)) is not None:
+            fields[name] = Attribute(_packed(values))
+    return _BLANK.unchecked_twin(fields)
+
+
+def _packed(array: NDArray[Any]) -> NDArray[Any]:
+    return read_only(np.ascontiguousarray(array))
 
 
 def _elements(

@@ -56,10 +56,7 @@ def _split(whole: Mesh, owners: Sequence[Ints], count: int) -> list[Mesh]:
     for values in zip(*fields.values(), strict=True):
         if len(parts) % 4096 == 0:
             report("Making objects", len(parts) / count)
-        # The whole was checked, and checking each part again would take most of the time.
-        parts.append(part := object.__new__(Mesh))
-        vars(part).update(vars(whole))
-        vars(part).update(zip(fields, values, strict=True))
+        parts.append(whole.unchecked_twin(zip(fields, values, strict=True)))
     return parts
 
 

@@ -1,5 +1,6 @@
 """Immutable geometry, with the numbers that its file gave it."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -117,6 +118,17 @@ class Mesh:
         from viewer.scene.foreign_meshes import convert
 
         return other if isinstance(other, Mesh) else convert(other)
+
+    def unchecked_twin(self, changes: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> "Mesh":
+        """This mesh with other fields, which must be checked, read-only and in the form that it keeps.
+
+        Checking them again would take most of the time where there are a hundred thousand meshes.
+        """
+        kept = vars(twin := object.__new__(Mesh))
+        kept.update(vars(self))
+        kept.pop("bounds", None)
+        kept.update(changes)
+        return twin
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"a Mesh cannot be changed; make a new one with other {name}")

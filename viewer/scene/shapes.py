@@ -60,11 +60,9 @@ def _unit_cylinder() -> Mesh:
 
 def _stretched(mesh: Mesh, factors: Sequence[float]) -> Mesh:
     """Shares all but the vertices, as a scene may hold a hundred thousand sizes. The normals must hold."""
-    twin = object.__new__(Mesh)  # Checking the shared arrays again would take most of the time.
     vertices, bounds = mesh.vertices * factors, mesh.bounds * np.abs(factors)
     vertices.flags.writeable = bounds.flags.writeable = False
-    vars(twin).update(vars(mesh), vertices=vertices, bounds=bounds)
-    return twin
+    return mesh.unchecked_twin({"vertices": vertices, "bounds": bounds})
 
 
 def _circle(count: int) -> Floats:

@@ -185,3 +185,15 @@ def test_a_plain_model_imports_no_heavy_library(tmp_path):
         [sys.executable, "-c", script, gltf.save(tmp_path / "a.glb")], text=True
     )
     assert not {"numba", "PIL", "pyrr", "DracoPy", "meshopt"} & set(modules.split())
+
+
+def test_a_lone_primitive_is_kept_as_any_mesh_is(tmp_path):
+    gltf, rows = Gltf(), np.arange(18, dtype="f4").reshape(3, 6)
+    view = gltf.view(rows.tobytes(), byteStride=24)
+    position, normal = (gltf.accessor(rows[:, :3], bufferView=view, byteOffset=start) for start in (0, 12))
+    gltf.node(gltf.primitive(position, [0, 1, 2], {"NORMAL": normal}))
+    mesh = gltf.mesh(tmp_path)
+    assert np.array_equal(np.hstack([mesh.vertices, mesh.normals.values]), rows)
+    assert mesh.bounds.tolist() == [[0, 1, 2], [12, 13, 14]] and mesh.triangles.dtype == np.int32
+    for array in (mesh.vertices, mesh.normals.values, mesh.triangles, mesh.triangle_labels.primitives):
+        assert array.flags.c_contiguous and array.flags.aligned and not array.flags.writeable

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from viewer.formats.gltf.buffers import Buffers
 from viewer.formats.gltf.schema import Accessor, Document, Sparse, item
 from viewer.geometry.arrays import Floats, Ints
+from viewer.scene.mesh_arrays import first_stray_index
 
 _COMPONENTS = {
     code: np.dtype(f"<{name}")
@@ -64,9 +65,9 @@ class Accessors:
         self.budget.spend(4 * len(numbers))
         # Read as unsigned, a negative index is too large, so one pass checks both ends.
         numbers = numbers.view(f"<u{numbers.itemsize}")
-        if len(numbers) and (last := int(numbers.max())) >= vertex_count:
+        if (stray := first_stray_index(numbers, vertex_count)) is not None:
             raise ValueError(
-                f"accessor {index} holds the index {last}, but there are {vertex_count} vertices"
+                f"accessor {index} holds the index {numbers[stray]}, but there are {vertex_count} vertices"
             )
         return numbers.view(np.int32) if numbers.itemsize == 4 else numbers.astype(np.int32)
 
