@@ -84,6 +84,10 @@ def test_what_is_not_read_is_named(tmp_path):
         ("This file uses centimeters as units for non-parametric coordinates.", "cm", None),
         ("Units: mm", "mm", None),
         ("unit cube", None, None),
+        ("All units are in millimeters.", "mm", None),
+        ("unit cube, UNITS=in COLOR=red", "in", None),
+        ("The power unit in front", None, None),
+        ("Blender OBJ File: 'unit m.blend'", None, None),
         ("3D Slicer output. SPACE=RAS", None, "RAS"),
     ],
 )
@@ -118,3 +122,8 @@ def test_a_fault_is_refused_with_its_line(tmp_path, rest, cause):
 
 def test_other_text_is_refused(tmp_path):
     assert "no vertices" in refusal(tmp_path, "a.obj", "404: Not Found").cause
+
+
+def test_an_object_with_only_vertices_is_noted(tmp_path):
+    scene = load(tmp_path, "a.obj", f"o plate\n{TRIANGLE}f 1 2 3\no empty\no cloud\n{TRIANGLE}")
+    assert (scene.names, scene.notices) == (["plate"], ["Objects with only vertices were skipped: cloud."])

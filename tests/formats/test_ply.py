@@ -140,3 +140,8 @@ def test_a_fault_is_refused_with_its_line(tmp_path, old, new, cause, line):
 def test_a_binary_index_out_of_range_names_its_face(tmp_path):
     content = ply(PLY_FORMATS[2], SQUARE, ("face", INDICES, [[[0, 1, 2]], [[0, 1, -7]]]))
     assert "in face 1, the vertex index -7" in refusal(tmp_path, "a.ply", content).cause
+
+
+def test_edges_with_other_properties_are_noted(tmp_path):
+    scene = load(tmp_path, "a.ply", ply("ascii", SQUARE, ("edge", "int a, int b", [[0, 1]])))
+    assert scene.notices == ["These elements were skipped: edge."]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.formats.text import decode_file_name
 from viewer.geometry.arrays import Floats, Ints, Triple
 from viewer.geometry.polygons import triangulate
 from viewer.geometry.runs import run_of
@@ -15,7 +16,12 @@ from viewer.scene.mesh import Attribute, Labels, Mesh
 from viewer.scene.mesh_arrays import first_stray_index
 from viewer.scene.scene import Z_UP, Scene
 
-_UNIT = re.compile(rb"\bunits?[ \t=:]+([a-z]+)|This file uses ([a-z]+) as units", re.IGNORECASE)
+# In "units in mm" and "the unit in front", "in" is no inch. Nor does "unit m.blend" name metres.
+_UNIT = re.compile(
+    rb"\bunits?(?:[ \t]*[=:][ \t]*|[ \t]+(?:are[ \t]+)?(?:in[ \t]+)?+)([a-z]+)\b(?!\.\w)"
+    rb"|This file uses ([a-z]+) as units",
+    re.IGNORECASE,
+)
 _UNITS = {"millimeter": "mm", "centimeter": "cm", "meter": "m", "inch": "in", "inches": "in", "feet": "ft"}
 
 
@@ -81,16 +87,16 @@ def new_scene(up: Triple, header: bytes = b"") -> Scene:
     scene.up = up
     if found := re.search(rb"\bSPACE=(RAS|LPS)", header):
         scene.space, scene.up = found[1].decode(), Z_UP
-    if found := _UNIT.search(header):
+    for found in _UNIT.finditer(header):
         word = (found[1] or found[2]).lower().decode().replace("metre", "meter").replace("meters", "meter")
-        scene.unit = word if word in _UNITS.values() else _UNITS.get(word)
+        scene.unit = scene.unit or (word if word in _UNITS.values() else _UNITS.get(word))
     return scene
 
 
 def with_only_object(scene: Scene, mesh: Mesh, path: Path) -> Scene:
     if len(mesh.vertices) == 0:
         raise ValueError("it holds no vertices")
-    scene.add(mesh, path.stem)
+    scene.add(mesh, decode_file_name(path.stem))
     return scene
 
 

@@ -1,5 +1,6 @@
 """Bytes into text."""
 
+import os
 from contextlib import suppress
 
 # Free detection misreads short names, so the choice is among the encodings that editors save by default.
@@ -21,6 +22,11 @@ def encoding_of(data: bytes) -> str:
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
     assert match is not None  # Latin-1 reads any bytes.
     return match.encoding
+
+
+def decode_file_name(name: str) -> str:
+    """Fit to be written into a file. Python keeps a name's legacy bytes as stand-ins that are not."""
+    return decode(os.fsencode(name))
 
 
 def decode_names(names: list[bytes]) -> list[str]:

@@ -109,3 +109,10 @@ def test_mutations(tmp_path, make):
     assert_survives_mutation(path, gltf.text(), rounds=300, wrap=lambda text: glb_of(text, gltf.binary))
     assert_survives_mutation(path, gltf.binary, rounds=50, wrap=lambda binary: glb_of(gltf.text(), binary))
     assert_survives_mutation(path, glb_of(gltf.text(), gltf.binary), rounds=50)
+
+
+def test_an_unknown_extension_that_is_not_required_is_noted(tmp_path):
+    scene = triangle(extensionsUsed=["CESIUM_RTC", "KHR_materials_ior", "KHR_texture_transform"]).load(
+        tmp_path
+    )
+    assert scene.notices == ["Unknown extensions were skipped: CESIUM_RTC."]

@@ -1,6 +1,8 @@
 import csv
 import json
+import os
 import random
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -158,6 +160,7 @@ def test_cloudcompare_lists(tmp_path, text, name):
         ("a.csv", "name,x,y,z\na,1,2,3\nb,1,2,3\nTotal,2,4,6\n", "line 4.*sum"),
         ("a.csv", "name,x,y,z\na;1;2;3\n", "line 2.*another separator"),
         ("a.txt", "1.5,2.5,3.5,1\n", "no header"),
+        ("a.txt", "tip of left ear 1 2 3\nnose 1 2 3\n", "line 1.*as the later ones do"),
         ("a.pp", "<PickedPoints>\n<point></PickedPoints>", "line 2.*XML"),
         ("a.pp", '<PickedPoints><point name="a" x="1" y="2"/></PickedPoints>', '"a"'),
         ("a.json", '{"version": 3, "points": []}', "version 3"),
@@ -224,3 +227,29 @@ def test_damage_gives_a_message_or_finite_landmarks(tmp_path, suffix):
 def test_a_bare_json_list_is_read(tmp_path):
     path = put(tmp_path / "a.json", '[{"name": "a", "position": [1, 2, 3]}]')
     assert named_positions(path) == [("a", (1, 2, 3))]
+
+
+def test_decimal_commas_between_spaces_are_no_separators(tmp_path):
+    path = put(tmp_path / "a.txt", "10,5 120,25 300,125\n1,5 200 300,5\n")
+    assert named_positions(path) == [("1", (10.5, 120.25, 300.125)), ("2", (1.5, 200, 300.5))]
+
+
+@pytest.mark.parametrize("name", ["1e5", "1.2.3", "1.", "1 234", "007"])
+def test_a_list_may_start_with_a_name_that_looks_like_a_number(tmp_path, name):
+    write_landmarks(scene_with([(name, (1, 2, 3))]), path := tmp_path / "a.txt")
+    assert named_positions(path) == [(name, (1, 2, 3))]
+
+
+def test_a_landmark_called_total_on_a_flat_model_is_no_sum(tmp_path):
+    points = [("a", (1, 2, 0)), ("b", (3, 4, 0)), ("total", (5, 5, 0))]
+    write_landmarks(scene_with(points), path := tmp_path / "a.csv")
+    assert named_positions(path) == points
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always Unicode")
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_model_with_legacy_bytes_in_its_file_name_takes_landmarks(tmp_path, suffix):
+    scene = viewer.load(put(tmp_path / os.fsdecode(b"sch\xe4del.obj"), SQUARE))
+    scene.landmarks = (Landmark("a", anchor_on(scene, 0)),)
+    write_landmarks(scene, path := tmp_path / f"a{suffix}")
+    assert scene.names == ["schädel"] and [name for name, _ in named_positions(path)] == ["a"]

@@ -22,7 +22,8 @@ def test_the_file_shows_its_own_decimal_mark(separator, cells, values):
 
 
 @pytest.mark.parametrize(
-    ("separator", "cells"), [("\t", ["1,234"]), (",", ["1,234", "0.5"]), (";", ["1.234", "0,5"])]
+    ("separator", "cells"),
+    [("\t", ["1,234"]), (",", ["1,234", "0.5"]), (";", ["1.234", "0,5"]), (";", ["1.234", "2,500"])],
 )
 def test_an_ambiguous_number_is_not_guessed(separator, cells):
     with pytest.raises(ValueError, match=r"may mean 1\.234 or 1234"):

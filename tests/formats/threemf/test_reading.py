@@ -69,6 +69,7 @@ def test_components_and_items_across_model_parts(tmp_path):
     assert scene.paths == ["object 2", "object 2/near", "object 2/object 2", "object 2/object 2/far", "near"]
     assert world_vertices(scene[1]).tolist() == [[1, 0, 10], [1, 2, 10], [-1, 0, 10]]
     assert (len(scene.shapes), scene.unit, scene.up) == (2, "in", (0, 0, 1))
+    assert len(scene.notices) == 1 and "another unit, millimeter" in scene.notices[0]
 
 
 def test_an_empty_build_shows_the_objects_in_millimetres(tmp_path):

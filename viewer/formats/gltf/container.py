@@ -2,6 +2,7 @@
 
 import re
 import struct
+from collections.abc import Iterable
 
 import msgspec
 
@@ -51,9 +52,13 @@ def skipped_extensions(header: Header) -> list[str]:
     if header.asset.min_version not in ("2.0", "2"):
         raise ValueError(f"it needs glTF {header.asset.min_version}, and only 2.0 is read")
     others = [name for name in header.extensions_required if not _READ.fullmatch(name)]
-    if unknown := [name for name in others if not _SKIPPED.fullmatch(name)]:
+    if unknown := unknown_extensions(others):
         raise ValueError(f"it requires an extension that is not supported: {', '.join(unknown)}")
     return others
+
+
+def unknown_extensions(names: Iterable[str]) -> list[str]:
+    return [name for name in names if not (_READ.fullmatch(name) or _SKIPPED.fullmatch(name))]
 
 
 def _check_version(version: str) -> None:

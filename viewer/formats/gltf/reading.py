@@ -9,13 +9,14 @@ import numpy as np
 from viewer.formats.gltf import schema
 from viewer.formats.gltf.accessors import Accessors
 from viewer.formats.gltf.buffers import Buffers, file_bytes
-from viewer.formats.gltf.container import skipped_extensions, unpack
+from viewer.formats.gltf.container import skipped_extensions, unknown_extensions, unpack
 from viewer.formats.gltf.materials import Materials
 from viewer.formats.gltf.meshes import Meshes
 from viewer.formats.gltf.nodes import Nodes
 from viewer.formats.gltf.placing import Placer
 from viewer.formats.gltf.schema import Document, item
 from viewer.formats.hierarchy import check_placed, expand
+from viewer.formats.notices import notice
 from viewer.formats.textures import Images
 from viewer.formats.viewpoints import add_cameras
 from viewer.scene.scene import Scene
@@ -32,6 +33,9 @@ def scene_of(document: Document, chunk: memoryview | None, path: Path) -> Scene:
     scene.unit = "m"
     for name in skipped_extensions(document):
         scene.notices.append(f"The extension {name} was skipped; it does not change the geometry.")
+    scene.notices += notice(
+        "Unknown extensions were skipped", unknown_extensions(document.extensions_used or ())
+    )
     if document.animations:
         scene.notices.append("Animations are not played: the model is in its stored pose.")
     nodes = Nodes(document)

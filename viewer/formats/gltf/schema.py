@@ -157,6 +157,7 @@ class Header(Record):
 
 
 class Document(Header):
+    extensions_used: tuple[str, ...] | None = None
     scene: Index | None = None
     scenes: tuple[Scene, ...] = ()
     nodes: tuple[Node, ...] = ()

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from viewer.formats.errors import LineError
 from viewer.formats.spots import NamedSpot, named_spots
 from viewer.formats.tables.cells import Numbers
-from viewer.formats.text import decode
+from viewer.formats.text import decode, decode_file_name
 from viewer.scene.scene import Scene
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -38,7 +38,9 @@ def read(data: bytes, space: str | None) -> list[NamedSpot]:
 def write(scene: Scene) -> bytes:
     root = ElementTree.Element("PickedPoints")
     about = ElementTree.SubElement(root, "DocumentData")
-    ElementTree.SubElement(about, "DataFileName", name=scene.files[0].name if scene.files else "")
+    ElementTree.SubElement(
+        about, "DataFileName", name=decode_file_name(scene.files[0].name) if scene.files else ""
+    )
     ElementTree.SubElement(about, "templateName", name="")
     for spot in named_spots(scene):
         if _NOT_IN_XML.search(spot.name):

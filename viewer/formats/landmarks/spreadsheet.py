@@ -147,7 +147,11 @@ def _is_total(spots: list[NamedSpot]) -> bool:
     *others, last = spots
     sums = map(math.fsum, zip(*(spot.position for spot in others if spot.position), strict=True))
     is_named_so = heading_of(last.name) in ("total", "totals", "sum", "summe")
-    return is_named_so and any(map(math.isclose, sums, last.position or ()))
+    # On a flat model one axis adds up to zero by itself.
+    pairs = zip(sums, last.position or (), strict=False)
+    return (
+        is_named_so and len(others) > 1 and any(value and math.isclose(each, value) for each, value in pairs)
+    )
 
 
 def _tie_in(table: Table, row: dict[str, str], position: Triple | None) -> dict[str, Any]:

@@ -7,10 +7,12 @@ import numpy as np
 
 from viewer.formats.faces import Faces, new_scene, out_of_range, unit_colors
 from viewer.formats.naming import names_in_force
+from viewer.formats.notices import notice
 from viewer.formats.obj.materials import read_materials
 from viewer.formats.obj.statements import Elements, Names, Statements, Vectors, read_statements
 from viewer.formats.scanning.text_file import TextFile
 from viewer.formats.splitting import add_parts
+from viewer.formats.text import decode_file_name
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.polygons import segments_of
 from viewer.geometry.runs import run_of
@@ -21,7 +23,7 @@ from viewer.scene.scene import Y_UP, Scene
 
 
 def read(path: Path) -> Scene:
-    file = TextFile(path)
+    file, stem = TextFile(path), decode_file_name(path.stem)
     found = read_statements(file)
     scene = new_scene(Y_UP, b"\n".join(re.findall(rb"#.*", file.head[:1024])))
     _check(scene, file, found)
@@ -30,7 +32,7 @@ def read(path: Path) -> Scene:
     corners, stops, points = (_rows(file, kind, kind.vertices, found.vertices, "vertex") for kind in kinds)
     if not (len(corners) or len(stops) or len(points)):
         normals = found.normals.values if len(found.normals.values) == len(vertices) else None
-        scene.add(Mesh(vertices, normals=normals, colors=colors, copy=False), _cloud_name(found) or path.stem)
+        scene.add(Mesh(vertices, normals=normals, colors=colors, copy=False), _cloud_name(found) or stem)
         return scene
     faces = Faces(scene, vertices, corners, found.faces.sizes)
     segments, polylines = segments_of(found.lines.sizes)
@@ -56,7 +58,8 @@ def read(path: Path) -> Scene:
         copy=False,
     )
     names, owners = _objects(found, places)
-    add_parts(scene, whole, [name or path.stem for name in names or [""]], owners)
+    _note_bare_objects(scene, found, {"", *names})
+    add_parts(scene, whole, [name or stem for name in names or [""]], owners)
     return scene
 
 
@@ -133,6 +136,14 @@ def _objects(found: Statements, places: list[Ints]) -> tuple[list[str], list[Int
         groups = Names(*(column[groups.offsets < found.objects.offsets[0]] for column in groups))
     offsets = np.concatenate([groups.offsets, found.objects.offsets])
     return names_in_force(offsets, [*groups.names, *found.objects.names], places)
+
+
+def _note_bare_objects(scene: Scene, found: Statements, shown: set[str]) -> None:
+    """Blender writes a point cloud among meshes as an `o` with nothing but vertices."""
+    if len(found.objects.offsets) > 1:
+        names, _ = names_in_force(found.objects.offsets, list(found.objects.names), [found.vertices.offsets])
+        bare = [name for name in names if name not in shown]
+        scene.notices += notice("Objects with only vertices were skipped", bare)
 
 
 def _cloud_name(found: Statements) -> str:

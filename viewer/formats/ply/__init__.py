@@ -37,8 +37,6 @@ def read(path: Path) -> Scene:
     comments = b"\n".join(header.comments)
     scene = new_scene(Z_UP if _Z_UP_PROGRAMS.search(comments) else Y_UP, comments)
     scene.notices += body.notices
-    if others := sorted(body.elements.keys() - {"vertex", "face", "tristrips", "edge"}):
-        scene.notices.append(f"These elements were skipped: {', '.join(others)}.")
     of_vertices, of_faces = body.elements.get("vertex"), body.elements.get("face")
     if (vertices := _table(of_vertices, ("x y z",))) is None:
         raise ValueError("it holds no vertices with x, y and z")
@@ -47,6 +45,9 @@ def read(path: Path) -> Scene:
     if of_faces and of_faces.element.count != len(sizes):  # Strips have none of the faces' properties.
         of_faces = None
     lines = _edges(body, len(vertices))
+    used = {"vertex", "face", "tristrips"} | (set() if lines is None else {"edge"})
+    if others := sorted(body.elements.keys() - used):
+        scene.notices.append(f"These elements were skipped: {', '.join(others)}.")
     materials, chosen = _materials(scene, path, comments, of_faces)
     mesh = Mesh(
         vertices,

@@ -12,7 +12,7 @@ from viewer.formats.scanning.numbers import read_floats
 from viewer.formats.scanning.rows import joined
 from viewer.formats.scanning.text_file import TextFile
 from viewer.formats.splitting import add_parts
-from viewer.formats.text import decode_names
+from viewer.formats.text import decode_file_name, decode_names
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.runs import ranges
 from viewer.scene.mesh import Mesh
@@ -35,7 +35,7 @@ class _Found(NamedTuple):
 
 
 def read_ascii(path: Path) -> Scene:
-    file = TextFile(path)
+    file, stem = TextFile(path), decode_file_name(path.stem)
     found = joined(file.scan(_scan, comments=False))
     scene = new_scene(Z_UP, file.head[:256].partition(b"facet")[0])
     sizes = _facet_sizes(file, found)
@@ -51,12 +51,12 @@ def read_ascii(path: Path) -> Scene:
         np.searchsorted(faces.by_face(found.facets), found.solids), prepend=0, append=len(faces.triangles)
     )
     names = [
-        name or path.stem
+        name or stem
         for name in decode_names(list(np.append(np.array([b""], object), found.names)[counts > 0]))
     ]
     owners, nothing = np.repeat(np.arange(len(names)), counts[counts > 0]), np.empty(0, np.int64)
     whole = Mesh(vertices, faces.triangles, triangle_labels=faces.labels(), copy=False)
-    add_parts(scene, whole, names or [path.stem], [owners, nothing, nothing])
+    add_parts(scene, whole, names or [stem], [owners, nothing, nothing])
     return scene
 
 

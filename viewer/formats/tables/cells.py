@@ -10,17 +10,17 @@ _GROUPED = {
 }
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-# A formula, a comment, padding that would be trimmed, or a name such as 1.10 that looks like a number.
-_NOT_LEFT_ALONE = re.compile(r"'*([-=+@\s].*|#( .*)?|.*\s|\d*[.,]\d+)", re.DOTALL)
+# A formula, a comment, or padding that would be trimmed.
+_NOT_LEFT_ALONE = re.compile(r"[-=+@\s].*|#( .*)?|.*\s", re.DOTALL)
 
 
 def guarded(name: str) -> str:
     """With the leading apostrophe that marks text in a spreadsheet, where that is needed."""
-    return f"'{name}" if _NOT_LEFT_ALONE.fullmatch(name) else name
+    return f"'{name}" if _needs_guard(name) else name
 
 
 def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _NOT_LEFT_ALONE.fullmatch(cell, 1) else cell.strip()
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell.strip()
 
 
 def is_blank(cell: str) -> bool:
@@ -35,16 +35,17 @@ class Numbers:
     """Reads numbers, taking from a sample of the file's own which mark is its decimal one."""
 
     def __init__(self, sample: Iterable[str] = (), separator: str = ",") -> None:
-        decimals, groupings = set[str](), set[str]()
+        decimals, groupings, unclear = set[str](), set[str](), set[str]()
         for text in filter(_NUMBER.fullmatch, map(_tidied, sample)):
             marks = re.sub(r"[^.,]", "", text)
             if len(marks) > 1 and _GROUPED[marks[0]].fullmatch(text):
                 groupings.add(marks[0])
                 decimals.update(marks.lstrip(marks[0]))
-            elif len(marks) == 1 and not _GROUPED[marks].fullmatch(text):
-                decimals.add(marks)
-        if not decimals:
-            decimals = {".", ","} if separator == ";" else {"."}
+            elif len(marks) == 1:
+                (unclear if _GROUPED[marks].fullmatch(text) else decimals).add(marks)
+        if not decimals and separator == ";":
+            decimals = {","} if "," in unclear else {".", ","}  # Beside 1,234, 1.234 may be a thousand.
+        decimals = decimals or {"."}
         self.decimal_marks = decimals - groupings
         self._grouping_marks = groupings - decimals
 
@@ -76,6 +77,12 @@ class Numbers:
         if (value := self.read(text)) < 0 or not value.is_integer():
             raise ValueError(f'"{cell.strip()}" is not a whole number from 0 up')
         return int(value)
+
+
+def _needs_guard(name: str) -> bool:
+    """Also where it looks like a number that is no plain count, as 1.10 and 1e5 do."""
+    bare = name.lstrip("'")
+    return bool(_NOT_LEFT_ALONE.fullmatch(bare)) or (is_number(bare) and not bare.isdecimal())
 
 
 def _tidied(cell: str) -> str:

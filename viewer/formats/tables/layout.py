@@ -14,6 +14,7 @@ COMMENT = "# "
 _SEPARATORS = ("\t", ";", ",", "|", BLANK_SEPARATED)
 _MOST_TITLE_LINES = 200
 _MOST_LINES_IN_A_CELL = 10
+_DECIMAL_COMMAS = re.compile(r"(?:(?:^|\s++)[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?){3}\s*$")
 _OPEN_QUOTE = re.compile(r'(?:[^"]*+"[^"]*+")*+(?:[^"]*[,;\t])?"[^"]*+\Z')
 
 
@@ -61,7 +62,9 @@ def find_layout(lines: Sequence[str], columns: Columns) -> Layout:
         if len(titles) > _MOST_TITLE_LINES:
             break
     for index, (number, line) in enumerate(titles):
-        for separator in _SEPARATORS:
+        # Cut at its commas, "1,5 200 300,5" would pass for numbers with spaces between their thousands.
+        separators = [each for each in _SEPARATORS if each != "," or not _DECIMAL_COMMAS.search(line[-200:])]
+        for separator in separators:
             cells = _trimmed(cells_of(line, separator))
             margin = next((place for place, cell in enumerate(cells) if cell.strip()), 0)
             if not line.startswith(COMMENT) and (keys := columns.without_header(cells[margin:])):
@@ -128,7 +131,7 @@ def _check_titles(titles: list[tuple[int, str]], separator: str, width: int, col
         numbers = sum(map(is_number, cells))
         if line.startswith(COMMENT) or len(cells) < 2:
             continue
-        if 2 * numbers >= len(cells) and numbers > 1:
+        if (2 * numbers >= len(cells) and numbers > 1) or sum(map(is_number, cells[-3:])) == 3:
             raise LineError(f"the row does not hold {wanted} as the later ones do", number)
         if len(cells) == width and (separator != BLANK_SEPARATED or number == titles[-1][0]):
             raise LineError(f"this looks like a header, but does not name {wanted}", number)

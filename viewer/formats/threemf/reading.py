@@ -58,6 +58,8 @@ class _Build:
         if (key := self._keys[part]) not in self._models:
             model = read_model(part, self._package.chunks(part))
             self._notices.extend(model.notices)
+            if self._models and model.unit != next(iter(self._models.values()))[0].unit:
+                self._notices.append(f"The part {part} names another unit, {model.unit}, and was not scaled.")
             self._models[key] = model, Properties(model.groups, self._pictures, self._notices)
         return self._models[key][0]
 
