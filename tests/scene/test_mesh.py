@@ -126,6 +126,14 @@ def test_of_a_pyvista_mesh_keeps_its_cell_numbers():
     assert mesh.triangle_labels.faces.tolist() == [1, 1, 2]
 
 
-def test_of_something_else():
+def test_of_pyvista_points_keep_their_cell_numbers():
+    data = SimpleNamespace(active_normals=None, active_texture_coordinates=None)
+    cells = dict.fromkeys(("lines", "faces", "strips"), np.array([], int))
+    mesh = Mesh.of(SimpleNamespace(points=SQUARE, point_data=data, verts=np.array([2, 0, 1, 1, 3]), **cells))
+    assert (mesh.points.tolist(), mesh.point_labels.faces.tolist()) == ([0, 1, 3], [0, 0, 1])
+
+
+@pytest.mark.parametrize("other", ["cube.obj", SimpleNamespace(vertices=SQUARE, entities=[])])
+def test_of_something_else(other):
     with pytest.raises(TypeError, match="trimesh, PyVista or Open3D"):
-        Mesh.of("cube.obj")
+        Mesh.of(other)

@@ -57,3 +57,28 @@ def test_a_pickled_scene_keeps_its_edits_and_takes_more():
 def test_a_parent_from_another_scene_is_refused():
     with pytest.raises(ValueError, match="parent"):
         family().add(box(), parent=family()[0])
+
+
+@pytest.mark.parametrize("chosen", [[0], 0, [-3], np.array([True, False, False])])
+def test_objects_are_chosen_as_in_numpy(chosen):
+    scene = family()
+    scene.set_transforms(chosen, translation((0, 0, 5)))
+    assert scene.world_from_object[:, :3, 3].tolist() == [[0, 0, 5], [0, 2, 5], [0, 0, 5]]
+    scene.set_visible(chosen, False)
+    assert scene.visible.tolist() == [False, True, True] and not scene.shown.any()
+
+
+def test_a_refused_addition_leaves_nothing_behind():
+    scene = family()
+    for fault in ({"visible": [True] * 3}, {"colors": np.zeros((3, 3))}, {"instances": [1, 2, 3]}):
+        with pytest.raises(ValueError, match="broadcast"):
+            scene.add_many([None, None], ["a", "b"], **fault)
+    with pytest.raises(ValueError, match="one colour"):
+        scene.add(box(), color=np.zeros((8, 3)))
+    scene.add_many([None], [7])
+    assert scene.names[3:] == ["7"] and len(scene.shapes) == 2
+
+
+def test_a_section_must_be_one():
+    with pytest.raises(TypeError, match="Section"):
+        Scene().sections = [((0, 0, 0), (0, 0, 1))]

@@ -20,7 +20,7 @@ def convert(other: Any) -> Mesh:
         other = other.to_legacy()
     if hasattr(other, "has_vertex_normals") or hasattr(other, "has_points"):
         return _from_open3d(other)
-    if hasattr(other, "vertices"):
+    if hasattr(other, "vertices") and not hasattr(other, "entities"):  # A trimesh path is no point cloud.
         return _from_trimesh(other)
     raise TypeError(f"expected a trimesh, PyVista or Open3D mesh, not {type(other).__name__}")
 
@@ -71,6 +71,7 @@ def _from_pyvista(other: Any) -> Mesh:
         uvs=other.point_data.active_texture_coordinates,
         triangle_labels=Labels(polygons + len(point_sizes) + len(line_sizes)),
         line_labels=Labels(polylines + len(point_sizes)),
+        point_labels=Labels(np.repeat(np.arange(len(point_sizes)), point_sizes) if has_cells else None),
     )
 
 

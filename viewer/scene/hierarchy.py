@@ -97,9 +97,12 @@ class Hierarchy:
             raise ValueError("names must hold one name for each shape")
         if ((above < -1) | (above >= numbers)).any():
             raise ValueError("parents must come before their children")
-        rgba, shape_ids = _rgba(colors), [self._number_of(shape) for shape in shapes]
+        # Whatever can fail comes first, so that no object is left half added.
+        rgba = np.broadcast_to(_rgba(colors), (len(numbers), 4))
+        instances, visible = (np.broadcast_to(column, numbers.shape) for column in (instances, visible))
+        shape_ids = [self._number_of(shape) for shape in shapes]
         self._resize(len(self) + len(shapes))
-        self.names.extend(names)
+        self.names.extend(map(str, names))
         first, depths = len(self) - len(shapes), list[int]()
         for number, parent in enumerate(above.tolist(), first):
             self._children.setdefault(parent, []).append(number)
@@ -114,15 +117,17 @@ class Hierarchy:
         return numbers
 
     def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:
-        self.parent_from_object[np.asarray(objects, np.int64)] = as_transforms(parent_from_object)
-        self._changed(objects)
+        numbers = self._numbers(objects)
+        self.parent_from_object[numbers] = as_transforms(parent_from_object)
+        self._changed(numbers)
 
     def set_visible(self, objects: ArrayLike, visible: ArrayLike) -> None:
-        self.visible[np.asarray(objects, np.int64)] = visible
-        self._changed(objects)
+        numbers = self._numbers(objects)
+        self.visible[numbers] = visible
+        self._changed(numbers)
 
     def set_colors(self, objects: ArrayLike, colors: ArrayLike | None) -> None:
-        numbers = np.array(objects, np.int64)
+        numbers = self._numbers(objects)
         self.colors[numbers] = _rgba(colors)
         self.journal.record(numbers)
 
@@ -161,13 +166,16 @@ class Hierarchy:
         visible: bool,
     ) -> None:
         """Several times faster than `add_many` of one."""
-        rgba, shape_id, number = _rgba(color), self._number_of(shape), len(self)
+        rgba = None if color is None else _rgba(color)
+        if rgba is not None and np.size(rgba) != 4:
+            raise ValueError("color must be one colour; those of vertices go to Mesh as colors")
+        shape_id, number = self._number_of(shape), len(self)
         self._resize(number + 1)
         self.names.append(name)
         self._children.setdefault(parent, []).append(number)
         self.shape_ids[number] = shape_id
         # A new row already holds the defaults.
-        if color is not None:
+        if rgba is not None:
             self.colors[number] = rgba
         if parent >= 0:
             self.parents[number], self.depths[number] = parent, self.depths[parent] + 1
@@ -175,6 +183,13 @@ class Hierarchy:
             self.parent_from_object[number], self.visible[number] = matrix, visible
             self._inherit_one(number)
         self.journal.record_addition()
+
+    def _numbers(self, objects: ArrayLike) -> Ints:
+        """A copy. As in NumPy, a mask chooses objects and a negative number counts from the end."""
+        numbers = np.array(objects, ndmin=1)
+        if numbers.dtype.kind == "b" or (numbers.size and numbers.item(numbers.argmin()) < 0):
+            return np.arange(len(self))[numbers]
+        return numbers.astype(np.int64, copy=False)
 
     def _number_of(self, shape: Shape | None) -> int:
         if shape is None:

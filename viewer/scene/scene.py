@@ -86,6 +86,8 @@ class Scene(Hierarchy):
     @sections.setter
     def sections(self, sections: Iterable[Section]) -> None:
         planes = tuple(sections)
+        if not all(isinstance(plane, Section) for plane in planes):
+            raise TypeError("sections must each be a Section(point, normal)")
         if len(planes) > MAX_SECTIONS:
             raise ValueError(f"a scene holds at most {MAX_SECTIONS} sections")
         self._sections = planes
