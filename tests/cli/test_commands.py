@@ -1,5 +1,6 @@
 import csv
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -145,6 +146,8 @@ def test_landmarks_are_converted_or_taken_from_beside_the_model(run, tmp_path):
         ("pick square.obj --pixel 1 1 --size 0 5", "--size"),
         ("pick square.obj --pixel 1 1 --fov 30 --ortho-height 1", "not allowed"),
         ("pick square.obj --pixel 1 1 --eye 0 0 0 --target 0 0 0", "must differ"),
+        ("pick square.obj --pixel 1 1 --up 0 0 0", "--up must not be zero"),
+        ("info \x1b[2J.stl", "\\x1b[2J.stl"),
         ("cast noted.obj --ray 0 0 0 0 0 0", "direction"),
         ("cast square.obj --rays rays.csv -o hits.txt", ".csv or .npz"),
         ("cast square.obj --rays rays.csv -o rays.csv", "being read"),
@@ -165,3 +168,13 @@ def test_an_error_is_one_line_and_changes_no_file(run, tmp_path, line, words):
     (message,) = run(line, status=1).splitlines()
     assert message.startswith("pickview: ") and words in message
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_command_works_without_standard_streams(run, tmp_path, monkeypatch):
+    put(tmp_path / "rays.csv", "0.75,0.25,5,0,0,-2\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", None)
+        patch.setattr(sys, "stderr", None)
+        assert main(["cast", "square.obj", "--rays", "rays.csv", "-o", "hits.npz"]) == 0
+        sys.stdout.close(), sys.stderr.close()
+    assert np.load("hits.npz")["distance"].tolist() == [5]

@@ -19,6 +19,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The process is ours. Searching the libraries' objects for cycles costs a fifth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # As under pythonw, or when the caller has closed it.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -36,7 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("PICKVIEW_TRACEBACK"):
             raise
-        print("pickview:", *_explained(error).splitlines(), file=sys.stderr)
+        from viewer.cli.terminal import printable
+
+        print("pickview:", *map(printable, _explained(error).splitlines()), file=sys.stderr)
         return 1
     return 0
 

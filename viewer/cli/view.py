@@ -34,6 +34,8 @@ def camera_of(args: Namespace, scene: Scene, size: Size) -> Camera:
         return Camera(**given)
     if not given:
         return scene.opening_camera(size)
+    if args.up and not any(args.up):
+        raise ValueError("--up must not be zero")
     framed = scene.camera is None and not args.eye
     opening = first_view(scene.bounds, args.up or scene.up, size) if framed else scene.opening_camera(size)
     settings: dict[str, Any] = asdict(opening) | ({"ortho_height": None} if args.fov is not None else {})
