@@ -35,6 +35,11 @@ class Landmark:
     anchor: Anchor | None
     """None for a name that is not placed yet."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.anchor, Anchor | None):
+            raise TypeError(f"anchor must be an Anchor, as anchor_of gives, not {type(self.anchor).__name__}")
+        object.__setattr__(self, "name", str(self.name))  # A number would be saved, and not read back.
+
 
 @dataclass(frozen=True)
 class Measurement:

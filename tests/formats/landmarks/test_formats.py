@@ -253,3 +253,14 @@ def test_a_model_with_legacy_bytes_in_its_file_name_takes_landmarks(tmp_path, su
     scene.landmarks = (Landmark("a", anchor_on(scene, 0)),)
     write_landmarks(scene, path := tmp_path / f"a{suffix}")
     assert scene.names == ["schädel"] and [name for name, _ in named_positions(path)] == ["a"]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_number_as_a_name_is_saved_as_text(tmp_path, suffix):
+    write_landmarks(scene_with([(5, (1, 2, 3))]), path := tmp_path / f"a{suffix}")
+    assert named_positions(path) == [("5", (1, 2, 3))]
+
+
+def test_a_bare_position_is_no_anchor():
+    with pytest.raises(TypeError, match="anchor_of"):
+        Landmark("a", (1, 2, 3))
