@@ -62,6 +62,22 @@ def test_a_gizmo_drag_moves_along_its_axis_and_is_one_undo_step(desktop, crates)
     assert window.pick(310, 390)["local_point"] == pytest.approx([-0.895, -0.905, 1])
 
 
+def test_tab_leads_through_the_typed_amounts_and_no_digit_is_lost(desktop, crates):
+    window = desktop.open(crates, *SMALL)
+    window.pick(350, 350)
+    window.keys("g")
+    window.settled_picture()
+    window.click(200, 93)
+    window.settled_picture()
+    window.type("0,5\t12\t-3")
+    window.keys("Return")
+    window.wait_for_title("*")
+    window.settled_picture()
+    window.keys("ctrl+s")
+    window.wait(lambda: "*" not in window.title, "the save")
+    assert viewer.load(crates)["front"].transform[:3, 3].tolist() == [0.5, 12, -3]
+
+
 def test_closing_asks_first_and_a_kill_loses_nothing(desktop, crates, own_state_folder):
     window = desktop.open(crates, *SMALL)
     window.keys("p")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 from imgui_bundle import imgui
@@ -24,6 +25,8 @@ class Canvas:
         self._screen, self._camera = screen, camera
         self._draw = imgui.get_background_draw_list()
         self._unit = screen.interface_scale
+        self._taken: set[tuple[int, int]] = set()
+        """The cells of a coarse grid that labels cover."""
 
     def draw(self, marks: Iterable[Mark]) -> None:
         marks = sorted(marks, key=lambda mark: isinstance(mark, Spots))  # no line crosses a label
@@ -72,8 +75,7 @@ class Canvas:
             opacity = 0.35 if spots.dimmed is not None and spots.dimmed[index] else 1.0
             self._glyph(spots.glyph, x, y, (*colour[:3], colour[3] * opacity))
             if spots.labels and len(shown) <= _MOST_LABELS:
-                # The cursor's own label goes higher, clear of that of a landmark under it.
-                self._label(spots.labels[index], x, y - em(1.4) * (spots.role == "hover"), colour, opacity)
+                self._label(spots.labels[index], x, y, colour, opacity)
 
     def _glyph(self, glyph: Glyph, x: float, y: float, colour: theme.Rgba) -> None:
         if glyph in _POLYGONS:
@@ -91,10 +93,23 @@ class Canvas:
     def _label(self, label: str, x: float, y: float, colour: theme.Rgba, opacity: float) -> None:
         label = printable(label)
         size, pad = imgui.calc_text_size(label), em(0.25)
-        left, top = round(x + em(0.9)), round(y - em(1.5))
+        left, top = self._free_place(x, y, size.x, size.y)
         corners = (left - pad, top - pad / 2), (left + size.x + pad, top + size.y + pad / 2)
         self._draw.add_rect_filled(*corners, theme.packed(theme.BAR, 0.85 * opacity), pad)
         self._draw.add_text((left, top), theme.packed(colour, opacity), label)
+
+    def _free_place(self, x: float, y: float, width: float, height: float) -> tuple[int, int]:
+        """A label's corner beside a spot. One label over the first digits of another would falsify it."""
+        cell, places = em(0.75), []
+        for left in (x + em(0.9), x - em(0.9) - width):
+            for top in (y - em(1.5), y + em(1.5) - height):
+                columns = range(int(left // cell), int((left + width) // cell) + 1)
+                cells = set(product(columns, range(int(top // cell), int((top + height) // cell) + 1)))
+                places.append((round(left), round(top)))
+                if self._taken.isdisjoint(cells):
+                    self._taken |= cells
+                    return places[-1]
+        return places[0]
 
     def _line(self, path: list, colour: theme.Rgba, width: float, closed: bool = False) -> None:
         # A dark edge keeps a line legible on a surface of any colour.

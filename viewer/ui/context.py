@@ -33,7 +33,15 @@ def imgui_context() -> Iterator[None]:
 def begin_frame() -> None:
     widgets.fonts.get().load_wanted()
     imgui.backends.opengl3_new_frame()
+    current = imgui.get_current_context()
+    if current is None or not current.nav_move_submitted:
+        imgui.new_frame()
+        return
+    # A field drops what is typed in the frame in which Tab reaches it, so that input waits for the next.
+    waiting = imgui.ImVector_InputEvent(current.input_events_queue)
+    current.input_events_queue.clear()
     imgui.new_frame()
+    current.input_events_queue = waiting
 
 
 @contextmanager

@@ -62,13 +62,25 @@ class Gizmo:
         im_guizmo.set_drawlist(imgui.get_background_draw_list())
         im_guizmo.set_rect(0, 0, display.x, display.y)
         im_guizmo.set_orthographic(camera.ortho_height is not None)
-        im_guizmo.set_gizmo_size_clip_space(em(12) / display.x)
+        _fit_handles(em(12) / display.x)
         im_guizmo.allow_axis_flip(False)
         view, projection = _view_and_projection(camera, centre, unit, display.x / display.y)
         operation = _OPERATIONS[tool.operation]
         im_guizmo.manipulate(
             _matrix(view), _matrix(projection), operation, im_guizmo.MODE.world, self._handles
         )
+
+
+def _fit_handles(size: float) -> None:
+    """ImGuizmo counts in pixels and in shares of the window, which suits just one window and display."""
+    im_guizmo.set_gizmo_size_clip_space(size)
+    # Handles seen nearly end-on are hidden. The first limit is the planes' area, despite its name.
+    im_guizmo.set_axis_limit(0.125 * size**2)
+    im_guizmo.set_plane_limit(0.14 * size)
+    style = im_guizmo.get_style()
+    style.translation_line_thickness = style.scale_line_thickness = em(0.2)
+    style.rotation_line_thickness, style.rotation_outer_line_thickness = em(0.15), em(0.2)
+    style.translation_line_arrow_size = style.scale_line_circle_size = style.center_circle_size = em(0.4)
 
 
 def _view_and_projection(camera: Camera, centre: Floats, unit: float, aspect: float) -> tuple[Floats, Floats]:

@@ -6,9 +6,7 @@ from contextlib import contextmanager
 from imgui_bundle import imgui
 
 Flags = imgui.WindowFlags_
-_FIXED = (
-    Flags.no_move | Flags.no_resize | Flags.no_saved_settings | Flags.no_focus_on_appearing | Flags.no_nav
-)
+_FIXED = Flags.no_move | Flags.no_resize | Flags.no_saved_settings | Flags.no_focus_on_appearing
 
 
 class Layout:
@@ -33,7 +31,9 @@ class Layout:
         self, name: str, position: tuple[float, float], pivot: tuple[float, float] = (0, 0), flags: int = 0
     ) -> Iterator[bool]:
         imgui.set_next_window_pos(position, pivot=pivot)
-        unfolded, _ = imgui.begin(name, None, _FIXED | flags)
+        # While typing, Tab goes to the next field. At other times it belongs to the editor.
+        keys = Flags.no_nav_focus if imgui.get_io().want_text_input else Flags.no_nav
+        unfolded, _ = imgui.begin(name, None, _FIXED | keys | flags)
         self.cover_window()
         yield unfolded
         imgui.end()
