@@ -128,7 +128,7 @@ def test_a_reload_keeps_camera_selection_edits_and_undo(sheet):
     assert user.landmarks == {}
 
 
-@pytest.mark.parametrize("half", ["", sheet_text(faces=""), sheet_text(faces="f 1 2 9")])
+@pytest.mark.parametrize("half", ["", *(sheet_text(faces=faces) for faces in ("", "f 1 2 9", "f 1 2 3"))])
 def test_a_half_written_file_leaves_the_old_scene(sheet, half):
     user = User.opening(sheet)
     sheet.write_text(half)
@@ -371,9 +371,7 @@ def test_dropped_json_is_told_apart_by_what_it_holds(sheet):
     exported = sheet.with_name("points.json")
     user.choose("JSON…")
     user.choose_file(exported)
-    other = User()
-    dropping.take(other.editor, [sheet, exported])
-    other.wait()
+    other = User.opening(sheet)
     dropping.take(other.editor, [exported])
     other.wait()
     assert (other.editor.document.title, other.landmarks) == ("sheet.obj", user.landmarks)
@@ -399,3 +397,28 @@ def test_the_up_axis_outlasts_every_reload(sheet):
     user.choose("+Z")
     user.keys("F5")
     assert user.scene.up == (0, 0, 1)
+
+
+def test_a_model_opens_when_its_landmarks_file_is_named_too(sheet):
+    user = with_landmark(sheet)
+    user.choose("Save landmarks beside the model")
+    assert User.opening(*sheet.parent.glob("sheet.*")).landmarks == user.landmarks
+
+
+def test_work_whose_model_is_missing_can_be_recovered_once_it_is_back(sheet):
+    first, second = with_landmark(sheet), User()
+    first.editor.recovery.let_go()
+    away = sheet.rename(sheet.with_name("away.obj"))
+    for _ in range(2):
+        second.editor.recovery.offer()
+        second.answer("Recover")
+        if away.exists():
+            assert "missing" in second.problems[0] and "kept" in second.problems[1]
+            away.rename(sheet)
+    assert second.landmarks == first.landmarks
+
+
+def test_a_model_that_stands_in_for_a_missing_one_is_not_taken_quietly(sheet):
+    path = sheet.with_name("scene.json")
+    path.write_text(json.dumps({"version": 1, "objects": [{"file": "gone/sheet.obj"}]}))
+    assert "gone/sheet.obj" in User.opening(path).problems[0]

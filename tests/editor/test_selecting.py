@@ -206,3 +206,14 @@ def test_culling_takes_a_back_face_out_of_the_readout(user):
     assert user.editor.hit.front is False
     user.keys("Shift+B")
     assert user.editor.hit is None
+
+
+def test_a_hidden_group_comes_back_with_one_click_on_its_eye():
+    scene = viewer.Scene()
+    scene.add(viewer.Sphere(1), "ball", parent=scene.add(name="group"))
+    user = User(scene)
+    selecting.select_object(user.editor, 0)
+    user.keys("H")
+    assert not scene.shown.any()
+    selecting.toggle_visible(user.editor, 0)
+    assert scene.shown.all()

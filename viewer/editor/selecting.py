@@ -9,7 +9,7 @@ from viewer.editor.click import Click
 from viewer.editor.history import visibility
 from viewer.editor.navigation import shifted
 from viewer.editor.pointer import NO_MODIFIERS, Modifiers
-from viewer.geometry.arrays import Floats
+from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.bounds import is_empty
 from viewer.picking import elements
 from viewer.picking.hit import Hit
@@ -131,8 +131,14 @@ def frame(editor: "Editor") -> None:
     with_selection_box(editor, look)
 
 
+def topmost(editor: "Editor") -> Ints:
+    """The selected objects that lie under no other. The rest move and hide with them."""
+    scene, selected = editor.scene, editor.selection.objects
+    return selected[~np.isin(scene.parents[selected], scene.with_descendants(selected))]
+
+
 def hide(editor: "Editor") -> None:
-    editor.history.apply(visibility(editor.scene, "Hide", editor.selection.objects, False))
+    editor.history.apply(visibility(editor.scene, "Hide", topmost(editor), False))
     select_none(editor)
 
 

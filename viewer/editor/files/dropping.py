@@ -15,12 +15,10 @@ def take(editor: "Editor", paths: list[Path]) -> None:
     """A landmark file adds to the open scene. Anything else is opened in its place."""
     if editor.prompts.waiting or not paths:
         return
-    models = [path for path in paths if not _holds_landmarks(path)]
-    if len(paths) == 1 and not (models or editor.jobs.busy):
+    if len(paths) == 1 and _holds_landmarks(paths[0]) and not editor.jobs.busy:
         exporting.import_landmarks(editor, paths[0])
     else:
-        # Selecting all of a folder takes the landmark files along.
-        opening.open_files(editor, models or paths)
+        opening.open_files(editor, paths)
 
 
 def _holds_landmarks(path: Path) -> bool:

@@ -74,7 +74,12 @@ def show_document(editor: "Editor", document: Document, view: View | None = None
 
 
 def read_document(paths: Sequence[Path]) -> Document:
+    from viewer.editor.landmark_files import sidecar_of
+
     files = [_first_model(path) if path.is_dir() else path for path in map(Path.absolute, paths)]
+    # Choosing all of a folder takes along the landmarks that lie beside its models.
+    sidecars = set(map(sidecar_of, files))
+    files = [file for file in files if file not in sidecars]
     stamps = stamps_of(files)
     if len(files) == 1:
         scene = loading.load(files[0])

@@ -138,8 +138,13 @@ class Recovery:
             show_document(editor, document)
             document.mark_recovered(origin["scene_unsaved"])
 
+        def keep(error: Exception) -> None:
+            copy.lock.release()
+            editor.report(error)
+            editor.prompts.problem(f"The work on {origin['title']} is kept, and offered at the next start")
+
         editor.jobs.cancel_blocking()
-        editor.jobs.start(f"Recovering {origin['title']}", read, adopt)
+        editor.jobs.start(f"Recovering {origin['title']}", read, adopt, failed=keep)
 
     def _complain(self, error: Exception) -> None:
         if not isinstance(error, OSError | SaveError):

@@ -1,10 +1,12 @@
 """Reads the scene again when its files change on disk."""
 
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from viewer.editor.files.stamps import Stamps, stamps_of
 from viewer.formats.errors import LoadError
+from viewer.formats.reading import reading
 from viewer.picking.elements import carry_selection
 from viewer.scene.anchoring import topology_of
 from viewer.scene.mesh import Mesh
@@ -47,17 +49,17 @@ def reload(editor: "Editor", by_user: bool = True) -> None:
     from viewer.formats import scene_file
 
     document, old = editor.document, editor.scene
-    stamps = document.stamps = stamps_of(document.stamps)
+    stamps = stamps_of(document.stamps)
+    changed = [path for path, stamp in stamps.items() if stamp and stamp != document.stamps[path]]
+    document.stamps = stamps
     # Starting from the scene as last edited lets landmarks reattach after a version that detached them.
     version, edited = document.reloaded_from or (None, old)
     edited = edited if version == document.version else old
 
     def read() -> tuple[Scene, bool]:
         fresh = scene_file.reload(edited)
-        if _has_surfaces(old) and not _has_surfaces(fresh) and not by_user:
-            raise LoadError(
-                old.files[0], "it has no faces now and may be half written; F5 reloads it as it is"
-            )
+        if not by_user:
+            _refuse_half_written(old, fresh, changed)
         editor.warm_up(fresh)
         return fresh, _same_numbering(old, fresh)
 
@@ -81,8 +83,25 @@ def reload(editor: "Editor", by_user: bool = True) -> None:
     editor.jobs.start(f"Reloading {document.title}", read, adopt)
 
 
-def _has_surfaces(scene: Scene) -> bool:
-    return any(not isinstance(shape, Mesh) or len(shape.triangles) for shape in scene.shapes)
+def _refuse_half_written(old: Scene, fresh: Scene, changed: list[Path]) -> None:
+    advice = "and may be half written; F5 reloads it as it is"
+    before, now = _surface_count(old), _surface_count(fresh)
+    if before and not now:
+        raise LoadError(old.files[0], f"it has no faces now {advice}")
+    # OBJ alone states neither its length nor its end, so the first part of one is a model too.
+    for path in changed if now < before else ():
+        if path.suffix.lower() == ".obj" and _ends_within_a_line(path):
+            raise LoadError(path, f"it has fewer faces now, ends within a line {advice}")
+
+
+def _surface_count(scene: Scene) -> int:
+    return sum(len(shape.triangles) if isinstance(shape, Mesh) else 1 for shape in scene.shapes)
+
+
+def _ends_within_a_line(path: Path) -> bool:
+    with reading(path), path.open("rb") as file:
+        file.seek(max(path.stat().st_size - 2, 0))
+        return not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))  # UTF-16 may end in a zero
 
 
 def _same_numbering(old: Scene, new: Scene) -> bool:

@@ -10,6 +10,7 @@ from viewer.editor.cached import Cached
 from viewer.editor.history import placement
 from viewer.editor.marks import Mark, Spots, Stroke, arc
 from viewer.editor.pointer import Press
+from viewer.editor.selecting import topmost
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats, Ints, unit
 from viewer.geometry.bounds import is_empty
@@ -157,11 +158,10 @@ class MoveTool(Tool):
         self.editor.history.preview(placement(self.editor.scene, label, start.objects, moved))
 
     def _begin(self) -> _Start | None:
-        scene, selected, centre = self.editor.scene, self.editor.selection.objects, self.centre()
+        scene, centre = self.editor.scene, self.centre()
         if centre is None:
             return None
-        # What lies under a selected object moves with it, and must not move a second time.
-        objects = selected[~np.isin(scene.parents[selected], scene.with_descendants(selected))]
+        objects = topmost(self.editor)
         parents, among = np.unique(scene.parents[objects], return_inverse=True)
         world_from_parent = np.where(parents[:, None, None] < 0, IDENTITY, scene.world_from_object[parents])
         inverses = np.linalg.pinv(world_from_parent[:, :3, :3])[among]
