@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.editor.editor import Editor
+from viewer.editor.readout import Scale
 from viewer.ui import theme, widgets
 from viewer.ui.widgets import em
 
@@ -38,7 +39,7 @@ def _row(editor: Editor, index: int) -> bool:
     # ImGui's slider holds a float32, which is too coarse for a place in map coordinates. A share is not.
     span = greatest - least or 1.0
     changed, share = imgui.slider_float(
-        "##place", (place - least) / span, 0, 1, f"{place:.7g}", _SLIDER_FLAGS
+        "##place", (place - least) / span, 0, 1, Scale.of(editor.scene).number(place), _SLIDER_FLAGS
     )
     if changed:
         tool.slide_to(index, least + share * span)
