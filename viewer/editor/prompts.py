@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from viewer.formats.notices import DETACHED, FOLLOWED, OFF_MODEL, PARENT_GONE, PART_GONE
+from viewer.formats.notices import ABOUT_WORK
 
 _GLANCE_SECONDS, _LETTERS_A_SECOND = 2.0, 15
-_ABOUT_WORK = (DETACHED, FOLLOWED, OFF_MODEL, PARENT_GONE, PART_GONE, "stands in for it", "changed here too")
 
 
 @dataclass(eq=False)
@@ -64,7 +63,7 @@ class Prompts:
 
     def notices(self, notices: Sequence[str]) -> None:
         """What a reader skipped is ordinary. What happened to the user's own work must not be missed."""
-        about_work = [text for text in notices if any(outcome in text for outcome in _ABOUT_WORK)]
+        about_work = [text for text in notices if any(outcome in text for outcome in ABOUT_WORK)]
         for text in about_work:
             self.problem(text)
         if others := [text for text in notices if text not in about_work]:

@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+from viewer.formats.text import decode_file_name
+
 # URLs, UNC and NT paths, and the folders in which Unix systems mount a host as soon as it is named.
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|//|/+(\?\?|net|network|afs|smb)/", re.IGNORECASE)
 _LONGEST_PATH = 4096
@@ -52,7 +54,7 @@ class Companions:
 
     def _follow(self, path: Path, parts: list[str]) -> Path | None:
         for part in parts:
-            name = part if os.path.exists(path / part) else self._listing(path).get(_folded(part))
+            name = part if os.path.exists(path / part) else self._listing(path).get(folded(part))
             if name is None:
                 return None
             path /= name
@@ -65,7 +67,7 @@ class Companions:
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:
             try:
-                self._listings[folder] = {_folded(name): name for name in sorted(os.listdir(folder))}
+                self._listings[folder] = {folded(name): name for name in sorted(os.listdir(folder))}
             except OSError:
                 self._listings[folder] = {}
         return self._listings[folder]
@@ -77,6 +79,7 @@ def _is_remote(path: Path, home: Path) -> bool:
     return bool(_REMOTE.match(plain.as_posix())) and plain.parts[:3] != home.parts[:3]
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """What the spellings of one file's name or path have in common."""
     # macOS stores accents apart from their letters.
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFC", decode_file_name(name)).casefold()

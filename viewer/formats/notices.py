@@ -5,6 +5,9 @@ DETACHED = "Detached at the last position, as the object is gone or has another 
 OFF_MODEL = "Not on the model, and kept at the position given"
 PART_GONE = "Edits have no effect where their part is gone"
 PARENT_GONE = "Placed at the top of the hierarchy, as there is no such parent"
+OVERRULED = "Changed in the scene file, but changed here too and kept as it is here"
+STANDS_IN = "Another file stands in for one that is missing"
+ABOUT_WORK = FOLLOWED, DETACHED, OFF_MODEL, PART_GONE, PARENT_GONE, OVERRULED, STANDS_IN
 
 _MOST_NAMED = 5
 

@@ -25,8 +25,8 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode_file_name(name: str) -> str:
-    """Fit to be written into a file. Python keeps a name's legacy bytes as stand-ins that are not."""
-    return decode(os.fsencode(name))
+    """A name or path fit to be written into a file. Python keeps legacy bytes as stand-ins that are not."""
+    return "/".join(decode(os.fsencode(part)) for part in name.split("/"))
 
 
 def decode_names(names: list[bytes]) -> list[str]:

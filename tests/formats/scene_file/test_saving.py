@@ -1,6 +1,8 @@
 import json
+import os
 import pickle
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -204,3 +206,14 @@ def test_a_reload_takes_in_an_edited_scene_file_and_keeps_unsaved_work(tmp_path)
     fresh = reload(scene)
     assert fresh["box"].transform[0, 3] == 1 and not fresh["cone"].visible
     assert (fresh.unit, fresh.cull_backfaces, fresh.landmarks) == ("mm", True, (Landmark("typed", None),))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always Unicode")
+@pytest.mark.parametrize("count", [1, 2])
+def test_models_with_legacy_bytes_in_their_paths_are_found_again(tmp_path, count):
+    names = b"B\xfcro/sch\xe4del.obj", b"k\xf6rper.obj"
+    scene = combine([put(tmp_path / "größe" / os.fsdecode(name), SQUARE) for name in names[:count]])
+    scene[0].visible = False
+    again = reopened(scene, tmp_path / "a.json")
+    assert_same_objects(again, scene)
+    assert (again.names, again.notices) == (["schädel", "körper"][:count], [])

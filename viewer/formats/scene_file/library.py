@@ -8,15 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from viewer.formats.atomic import PathLike, is_same_file
-from viewer.formats.companions import Companions
+from viewer.formats.companions import Companions, folded
 from viewer.formats.documents import parse
 from viewer.formats.errors import LoadError
 from viewer.formats.limits import check_objects
 from viewer.formats.loading import SCENE_SUFFIX, check_file, load
+from viewer.formats.notices import STANDS_IN, notice
 from viewer.formats.reading import reading
 from viewer.formats.scene_file.building import build
 from viewer.formats.scene_file.layout import walk
 from viewer.formats.scene_file.schema import Document, Entry
+from viewer.formats.text import decode_file_name
 from viewer.scene.scene import Scene
 from viewer.scene.source import Stored
 
@@ -38,7 +40,8 @@ def combine(paths: Iterable[PathLike]) -> Scene:
     if len(files) == 1:
         return load(files[0])
     stems = Counter(file.stem for file in files)
-    entries = [Entry(file.stem if stems[file.stem] == 1 else file.name, file=str(file)) for file in files]
+    names = [decode_file_name(file.stem if stems[file.stem] == 1 else file.name) for file in files]
+    entries = [Entry(name, file=str(file)) for name, file in zip(names, files, strict=True)]
     with reading(files[0] if files else Path()):
         scene = assemble(
             Document(version=1, objects=tuple(entries)), None, {str(file): file for file in files}
@@ -158,6 +161,6 @@ def _find(file: str, scene_file: Path, notices: list[str]) -> Path:
     if found is None:
         raise ValueError(f'the file "{file}" is missing')
     meant = os.path.normpath(folder / file.replace("\\", "/"))
-    if os.path.normpath(found).casefold() != meant.casefold():
-        notices.append(f'The file "{file}" is missing, so {found} stands in for it.')
+    if folded(os.path.normpath(found)) != folded(meant):
+        notices += notice(STANDS_IN, [f'{found} for "{file}"'])
     return found

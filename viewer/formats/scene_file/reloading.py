@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from viewer.formats.loading import load
-from viewer.formats.notices import DETACHED, PART_GONE, notice
+from viewer.formats.notices import DETACHED, OVERRULED, PART_GONE, notice
 from viewer.formats.reading import reading
 from viewer.formats.scene_file.library import assemble
 from viewer.scene.annotations import Landmark
@@ -13,7 +13,6 @@ from viewer.scene.counterparts import carry_annotations, counterparts
 from viewer.scene.scene import Scene
 from viewer.scene.source import Snapshot
 
-OVERRULED = "Changed in the scene file, but changed here too and kept as it is here"
 _ANNOTATIONS = {"landmarks", "measurements"}
 
 

@@ -8,6 +8,7 @@ from viewer.formats.documents import to_bytes
 from viewer.formats.loading import SCENE_SUFFIX
 from viewer.formats.scene_file.describing import describe
 from viewer.formats.scene_file.library import digest_of, folder_of
+from viewer.formats.text import decode_file_name
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.source import Snapshot, Stored
@@ -44,4 +45,5 @@ def _included_files(scene: Scene) -> list[Path]:
 def _relative(file: Path, folder: Path) -> str:
     # A model that is a link keeps the link's name, since that tells its format.
     real = Path(os.path.realpath(file.parent), file.name)
-    return (Path(os.path.relpath(real, folder)) if real.drive == folder.drive else real).as_posix()
+    named = Path(os.path.relpath(real, folder)) if real.drive == folder.drive else real
+    return decode_file_name(named.as_posix())
