@@ -60,7 +60,9 @@ void main() {
 #ifdef NORMALS
     float square = dot(shading_normal, shading_normal);
     if (square > 1e-6) {
-        normal = shading_normal * inversesqrt(square) * (dot(shading_normal, normal) < 0.0 ? -1.0 : 1.0);
+        // A normal along the face, as on a card of grass, must not flip with the rounding of each pixel.
+        vec3 given = shading_normal * inversesqrt(square);
+        normal = dot(given, normal) < -0.01 ? -given : given;
     }
 #endif
 #ifdef UNLIT

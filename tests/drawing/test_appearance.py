@@ -82,6 +82,13 @@ def test_edges_leave_out_a_polygons_diagonal():
     assert wires[diagonal].max() < 70 < wires[side].max()
 
 
+def test_normals_along_a_face_light_it_evenly():
+    """Cards of grass have such normals."""
+    grass = square(normals=[(0, 1, 0)] * 4)
+    picture = picture_of(scene_of(grass), viewer.Camera((2, 1, 3)))
+    assert np.ptp(picture[60:100, 105:135], axis=(0, 1)).max() <= 1
+
+
 def test_smooth_shading_joins_a_soup_and_flat_ignores_the_files_normals():
     ring, camera = shapes.torus(), viewer.Camera((0, 1, 1.5))
     corners = ring.vertices[ring.triangles].reshape(-1, 3)
