@@ -131,3 +131,23 @@ def test_ties_go_to_the_lower_object_and_then_the_lower_triangle():
     assert (hit.object_id, hit.triangle) == (1, 0)
     picker.scene[1].visible = False
     assert picker.cast_many((0.7, 0.2, 5), [DOWN]).object_id == [2]
+
+
+@pytest.mark.parametrize("gap", [0.0, -2.0])
+@pytest.mark.parametrize("direction", [(0, 0, 1), DOWN])
+def test_ties_at_the_very_start_of_a_ray_go_the_same_way(direction, gap):
+    corners = np.random.default_rng(0).integers(1, 9, (300, 3, 1)) * [[1, 0, 0], [-1, 1, 0], [-1, -1, 0]]
+    picker = picker_of(viewer.Mesh(corners.reshape(-1, 3), np.arange(900).reshape(-1, 3)), *[np.eye(4)] * 20)
+    origin = np.multiply(direction, -gap)
+    hit = picker.cast(origin, direction, min_distance=gap)
+    assert (hit.distance, hit.object_id, hit.triangle) == (gap, 0, 0)
+    hits = picker.cast_many(origin, [direction] * 4096, min_distance=gap)
+    assert not (hits.object_id | hits.triangle).any()
+    assert picker.cast(origin, direction, min_distance=gap, max_distance=gap or -0.0) == hit
+
+
+def test_a_model_too_small_for_float32_is_hit_at_its_nearest():
+    vertices, faces = closed_blob(1)
+    picker, directions = picker_of(viewer.Mesh(vertices * 1e-50, faces)), np.tile(vertices, (20, 1))
+    hits = picker.cast_many(directions * 3e-50, -directions)
+    np.testing.assert_allclose(hits.distance, 2e-50 * np.linalg.norm(directions, axis=1))

@@ -135,6 +135,15 @@ def test_an_easy_scene_stays_as_it_is():
     assert not is_flat(picker)
 
 
+@pytest.mark.parametrize("turn", [0, 30])
+def test_an_object_flattened_along_its_own_axis_keeps_its_hits(turn):
+    random = np.random.default_rng(8)
+    scene = scene_of(soup(random, 300), rotation((1, 2, 3), turn) @ scaling((1, 1, 0)))
+    picker, rays = hurried(scene), random_rays(random, 8000, 1)
+    assert not is_flat(picker)
+    assert_same_hits(picker, *rays)
+
+
 @pytest.mark.parametrize("unsuited", ["sphere", "shear", "flattened", "far apart", "many instances"])
 def test_a_scene_that_does_not_suit_it_stays_as_it_is(unsuited):
     random = np.random.default_rng(6)

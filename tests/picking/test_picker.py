@@ -95,8 +95,11 @@ def test_an_extreme_stretch_is_not_taken_for_flat():
 
 def test_scenes_with_nothing_to_hit():
     broken = viewer.Mesh([[0, 0, 0], [1, 2, 0], [2, 4, 0], [np.inf, 0, 0]], [[0, 1, 2], [0, 1, 3], [0, 0, 0]])
-    for scene in (viewer.Scene(), scene_of(None), scene_of(broken), scene_of(viewer.Mesh(np.empty((0, 3))))):
+    hidden, empty = scene_of(square()), scene_of(viewer.Mesh(np.empty((0, 3))))
+    hidden[0].visible = False
+    for scene in (viewer.Scene(), scene_of(None), scene_of(broken), hidden, empty):
         picker = viewer.Picker(scene)
+        assert not picker.pick_many(viewer.Camera(), (100, 100)).hit.any()
         assert picker.cast(ABOVE, DOWN) is None
         assert picker.cast_all(ABOVE, DOWN) == picker.pick_all(viewer.Camera(), (1, 1), (3, 3)) == []
         assert np.isnan(picker.cast_many([ABOVE], DOWN).point).all()
@@ -192,6 +195,16 @@ def test_threads_share_one_picker():
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(work, range(6))) == [expected.distance.tolist()] * 6
+
+
+def test_an_object_may_be_hidden_while_another_thread_casts():
+    picker, origins = floors(), np.tile(ABOVE, (200_000, 1))
+    with ThreadPoolExecutor(1) as pool:
+        batches = pool.submit(lambda: [picker.cast_many(origins, DOWN).object_id for _ in range(10)])
+        while not batches.done():
+            picker.scene[0].visible = shown = not picker.scene[0].visible
+            assert picker.cast(ABOVE, DOWN).object_id == (0 if shown else 1)
+    assert np.isin(batches.result(), (0, 1)).all()
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")

@@ -77,7 +77,7 @@ def enter_object(batch: Any, ray: Any) -> None:
     """If the ray meets the bounding sphere before its limit, hand it to the narrow phase."""
     ray.object_id = pointer(ray.order, np.int32)[leaf_range(ray.child)[0]]
     placed = record(record(batch.world, WORLD, 0).objects, OBJECT, ray.object_id)
-    if not placed.shape:
+    if not placed.is_hittable:
         return
     batch.spheres_tested += 1
     start = _entry(ray, load(placed.centre, 0, 4), placed.radius)

@@ -21,13 +21,11 @@ _ROUNDING = 2.0**-45
 
 
 @compiled
-def list_leaves(objects: int, count: int, leaves: int, waiting: int) -> int:
-    """Write a FLAT_LEAF for each leaf of each object that can be hit, and return how many there are."""
+def list_leaves(objects: int, used: Any, leaves: int, waiting: int) -> int:
+    """Write a FLAT_LEAF for each leaf of each used object, and return how many there are."""
     listed, children = 0, pointer(waiting, np.int32)
-    for number in range(count):
+    for number in used:
         placed = record(objects, OBJECT, number)
-        if not placed.shape:
-            continue
         source = record(record(placed.shape, SHAPE, 0).source, SOURCE, 0)
         children[0], top = source.root, 1
         while top:

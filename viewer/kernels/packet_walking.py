@@ -21,7 +21,7 @@ from viewer.kernels.lane_functions import (
 )
 from viewer.kernels.lanes import maximum, minimum
 from viewer.kernels.memory import load, pointer, record, store
-from viewer.kernels.ray_box import STRETCH, overlap, slab, slab_terms
+from viewer.kernels.ray_box import HAIR, STRETCH, overlap, slab, slab_terms
 from viewer.kernels.tree import EMPTY, NODE_BYTES, WIDTH
 
 ENTRY = np.dtype(
@@ -72,7 +72,7 @@ def begin_walk(
 @inlined
 def limit_walk(walk: Any, packet: Any) -> None:
     reach = load(packet.limit, 0, 8) - load(walk.box_start, 0, 8)
-    store(walk.box_limit, 0, convert(reach * load(walk.box_rate, 0, 8), np.float32))
+    store(walk.box_limit, 0, convert(reach * load(walk.box_rate, 0, 8) + HAIR, np.float32))
 
 
 @inlined

@@ -27,7 +27,7 @@ from viewer.kernels.records import (
     WORLD,
 )
 from viewer.kernels.sources import SOURCE
-from viewer.kernels.tree import leaf_range
+from viewer.kernels.tree import EMPTY, leaf_range
 
 _ENTRY_BYTES = ENTRY.itemsize
 _FEWEST_RIDERS = 3
@@ -113,7 +113,7 @@ def _trace(batch: Any, packet: Any) -> bool:
     """Returns False if the rays turn out not to run alike."""
     world, walk = record(batch.world, WORLD, 0), packet.among_objects
     if world.first_child < 0:
-        leaf, riders = world.first_child, 255 if world.radius >= 0 else 0
+        leaf, riders = world.first_child, 0 if world.first_child == EMPTY else 255
     else:
         walk.nodes, start = world.nodes, _entry(packet, world.centre, world.radius)
         origin, direction = rows_of(packet.origin), rows_of(packet.direction)
@@ -123,7 +123,7 @@ def _trace(batch: Any, packet: Any) -> bool:
     while riders:
         packet.ray.object_id = pointer(world.order, np.int32)[leaf_range(leaf)[0]]
         placed = record(world.objects, OBJECT, packet.ray.object_id)
-        if placed.shape and not _trace_object(batch, packet, placed, riders):
+        if placed.is_hittable and not _trace_object(batch, packet, placed, riders):
             return False
         if world.first_child < 0:
             break

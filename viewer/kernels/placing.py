@@ -53,12 +53,13 @@ def place_objects(
     for given in numbers:
         number = given + len(shown) * (given < 0)  # As in numpy, -1 is the last.
         placed = record(world.objects, OBJECT, number)
-        placed.shape = 0
         middle = half_size = repeated(np.nan, 4)
         if shown[number] and shape_ids[number] >= 0:
             middle, half_size = _place(
                 placed, world.shapes + shape_ids[number] * _SHAPE_BYTES, matrices, number
             )
+        else:
+            placed.is_hittable = False
         low, high = middle - half_size, middle + half_size
         if boxes:
             placed.slot = -1
@@ -91,7 +92,7 @@ def _place(placed: Any, shape_address: int, matrices: Any, number: int) -> tuple
     rounding = _ROUNDING * (size + magnitude(position) + magnitude(half_size))
     store(placed.centre, 0, centre)
     placed.radius = shape.radius * _largest_stretch(x, y, z) + rounding
-    placed.shape = shape_address if invertible else 0
+    placed.shape, placed.is_hittable = shape_address, invertible
     return centre, half_size + lanes((rounding, rounding, rounding, 0.0))
 
 

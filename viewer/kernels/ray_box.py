@@ -19,6 +19,8 @@ _FLOAT64_ROUNDING = 2.0**-45
 _LARGEST = 1e37
 STRETCH = 1 + 2.0**-20
 """Covers the rounding of a limit, and of the distances that it is compared with."""
+HAIR = 2.0**-120
+"""Covers what a stretch cannot: underflow, a limit of -0.0, and the slot in the low bits of an entry of 0."""
 
 
 @inlined
@@ -92,4 +94,4 @@ def _narrowed(vector: Any) -> Any:
 @inlined
 def limit_boxes(ray: Any) -> None:
     """Restate the ray's limit in the units of `meet_boxes`."""
-    ray.box_limit = (ray.limit - ray.aim.start) * ray.aim.rate
+    ray.box_limit = (ray.limit - ray.aim.start) * ray.aim.rate + HAIR

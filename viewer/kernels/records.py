@@ -27,7 +27,8 @@ OBJECT = np.dtype(
     [
         ("centre", np.float64, 4),  # of its bounding sphere in the world
         *_real("radius"),
-        *_whole("shape", "slot"),  # SHAPE, or 0 if it cannot be hit; 8 * node + slot in the tree, or -1
+        *_whole("is_hittable", "slot"),  # 8 * node + slot in the tree, or -1
+        *_whole("shape"),  # SHAPE. Hiding leaves it, as another thread's ray may be within the object.
         ("position", np.float64, 4),
         ("object_from_world", np.float64, (3, 4)),  # the linear part, column by column
     ]

@@ -98,7 +98,7 @@ def find_cut_out(
     """Fill `cut` for spots on triangles of the WORLD at an address."""
     for n in range(len(objects)):
         placed = record(record(world, WORLD, 0).objects, OBJECT, objects[n])
-        cutouts = record(placed.shape, SHAPE, 0).cutouts if placed.shape else 0
+        cutouts = record(placed.shape, SHAPE, 0).cutouts if placed.is_hittable else 0
         spot = weights[n, 0], weights[n, 1], weights[n, 2]
         cut[n] = cutouts != 0 and is_cut_out(record(cutouts, CUTOUTS, 0), triangles[n], spot)
 

@@ -49,7 +49,7 @@ def explain(picker: "Picker", origin: Vector, direction: Vector, min_distance: f
     seconds = time.perf_counter() - began
     counts = world.probe.batch[["boxes_tested", "spheres_tested", "triangles_tested"]][0].item()
 
-    numbers, heading = np.flatnonzero(world.objects["shape"]), unit(direction)
+    numbers, heading = np.flatnonzero(world.objects["is_hittable"]), unit(direction)
     centres, radii = world.objects["centre"][numbers, :3], world.objects["radius"][numbers]
     along = (centres - origin) @ heading
     closest = origin + np.maximum(along, min_distance)[:, None] * heading

@@ -32,12 +32,12 @@ _FEWEST_SPARE_BOXES, _MOST_SPARE_BOXES = 1 << 18, 1 << 21
 class FlatWorld:
     """To the kernels it is a world of one more object, alone in it, whose leaves name their true objects."""
 
-    def __init__(self, world: World, triangles: int) -> None:
+    def __init__(self, world: World, used: Ints, triangles: int) -> None:
         record, objects, count = world.record, world.objects, len(world.objects)
         self._shapes, leaves = world.shapes, np.empty(triangles, FLAT_LEAF)
         self._objects, waiting = aligned(count + 1, OBJECT), np.empty(world.stack_size, np.int32)
         self._objects[:count] = objects
-        listed = list_leaves(address_of(self._objects), count, address_of(leaves), address_of(waiting))
+        listed = list_leaves(address_of(self._objects), used, address_of(leaves), address_of(waiting))
         self._leaves = leaves[:listed]
         self._tree = tree = _tree_over(self._objects, world.scene.world_from_object, self._leaves)
 
@@ -45,7 +45,7 @@ class FlatWorld:
         self._source[["nodes", "order", "root"]] = address_of(tree.nodes), address_of(leaves), tree.root
         self._source["centre"][0, :3] = tree.centre
         self._shape["source"] = address_of(self._source)
-        whole = record["centre"][0], record["radius"][0], address_of(self._shape), -1, 0, np.eye(3, 4)
+        whole = record["centre"][0], record["radius"][0], True, -1, address_of(self._shape), 0, np.eye(3, 4)
         self._objects[count] = whole
 
         self._record, self._order = record.copy(), np.array([count], np.int32)

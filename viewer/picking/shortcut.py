@@ -45,14 +45,14 @@ class Shortcut:
     def _consider(self, world: "World") -> None:
         from viewer.picking.flat_world import FlatWorld
 
-        used = np.flatnonzero(world.objects["shape"])
+        used = np.flatnonzero(world.objects["is_hittable"])
         counts = world.shapes.triangle_counts[world.scene.shape_ids[used]]
         self._patience = _STEPS_TO_START + _STEPS_A_TRIANGLE * (triangles := int(counts.sum()))
         if world.excess[0] > self._patience:
             room = min(_MOST_TRIANGLES, 2 * world.shapes.triangle_counts.sum() + _MOST_REPEATED)
             if not self._flat and 0 < triangles <= room and _suits(world, used, counts):
                 with suppress(MemoryError):  # The rays are answered without it too.
-                    self._flat = FlatWorld(world, triangles)
+                    self._flat = FlatWorld(world, used, triangles)
                     self.probe = self._flat.probe
             self._patience = math.inf
 
@@ -60,7 +60,10 @@ class Shortcut:
 def _suits(world: "World", used: Ints, counts: Ints) -> bool:
     """Whether float32 boxes in the world can hold, and hold closely, what is hit in each object."""
     objects, matrices = world.objects[used], world.scene.world_from_object[used, :3, :3]
-    growth = (np.abs(matrices) @ np.abs(objects["object_from_world"][:, :, :3].mT)).sum(axis=2)
+    inverses = objects["object_from_world"][:, :, :3].mT
+    growth = (np.abs(matrices) @ np.abs(inverses)).sum(axis=2)
+    # The trace counts the dimensions that are left. A flattened object is hit a hair off its own plane.
+    solid = np.einsum("nij,nji->n", matrices, inverses) > 2.5
     fine = objects["radius"] >= _FLOAT32_STEP * world.record["radius"] * np.sqrt(counts)
     spheres = world.shapes.records["is_sphere"][world.scene.shape_ids[used]]
-    return bool((growth <= _MOST_GROWTH).all() and fine.all() and not spheres.any())
+    return bool((growth <= _MOST_GROWTH).all() and (solid & fine).all() and not spheres.any())
