@@ -65,6 +65,7 @@ void main() {
     mat3 axes = seen_axes(row);
     axes /= length(axes[0]) + length(axes[1]) + length(axes[2]);
     vec3 turned = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * normal;
+    if (determinant(axes) < 0.0) turned = -turned;  // cofactors reverse it under a mirror, such as seen space
     shading_normal = turned * inversesqrt(max(dot(turned, turned), 1e-36));
 #endif
 #ifdef UVS

@@ -82,11 +82,14 @@ def test_edges_leave_out_a_polygons_diagonal():
     assert wires[diagonal].max() < 70 < wires[side].max()
 
 
-def test_normals_along_a_face_light_it_evenly():
-    """Cards of grass have such normals."""
-    grass = square(normals=[(0, 1, 0)] * 4)
-    picture = picture_of(scene_of(grass), viewer.Camera((2, 1, 3)))
-    assert np.ptp(picture[60:100, 105:135], axis=(0, 1)).max() <= 1
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_normals_along_a_face_light_it_evenly(mirror):
+    """Cards of grass have such normals, so that they are lit like the ground."""
+    camera, up = viewer.Camera((2, 1, 3)), [(0, 1, 0)] * 4
+    grass = scene_of(square(normals=up), transform=np.diag([mirror, 1, 1, 1]))
+    ground = scene_of(viewer.Mesh(square().vertices[::-1, [0, 2, 1]], [[0, 1, 2, 3]], normals=up))
+    lit = picture_of(ground, camera)[80, 120].astype(int)
+    assert np.abs(picture_of(grass, camera)[60:100, 105:135] - lit).max() <= 1
 
 
 def test_smooth_shading_joins_a_soup_and_flat_ignores_the_files_normals():
