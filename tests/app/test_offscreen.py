@@ -57,6 +57,18 @@ def test_missing_opengl_says_what_still_works(monkeypatch):
         render(viewer.Scene())
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only EGL lists devices")
+def test_a_device_that_does_not_start_is_passed_over(monkeypatch):
+    def first_is_closed(*arguments, device_index, **settings):
+        if device_index == 0:
+            raise Exception("eglInitialize failed (0x3001)")
+        return create(*arguments, device_index=device_index - 1, **settings)
+
+    create = moderngl.create_context
+    monkeypatch.setattr(moderngl, "create_context", first_is_closed)
+    assert render(viewer.Scene(), size=(3, 2)).shape == (2, 3, 3)
+
+
 def test_drawing_needs_no_display_and_no_numba():
     code = (
         "import os, sys, viewer; os.environ.pop('DISPLAY', None); scene = viewer.Scene();"

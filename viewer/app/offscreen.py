@@ -32,6 +32,7 @@ PICTURE_FORMATS = {
 MAX_PIXELS = 8192 * 8192
 # Naming the libraries spares a search that starts other programs.
 _EGL = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+_MOST_DEVICES = 32
 
 
 class GraphicsError(RuntimeError):
@@ -54,14 +55,7 @@ def offscreen(size: Size) -> Iterator[Offscreen]:
     """An OpenGL context of its own, current in this thread, which must not be a window's."""
     if len(size) != 2 or any(side < 1 or side != int(side) for side in size):
         raise ValueError(f"size must be a whole, positive width and height, not {size}")
-    settings: dict[str, Any] = _EGL if sys.platform == "linux" else {}
-    try:
-        ctx = moderngl.create_context(330, standalone=True, **settings)
-    except Exception as error:  # glcontext raises nothing narrower
-        needs = " through EGL (on Debian: libegl1, libgl1 and libgl1-mesa-dri)" if settings else ""
-        raise GraphicsError(
-            f"drawing needs OpenGL 3.3{needs}, which did not start ({error}); info, pick and cast still work"
-        ) from error
+    ctx = _context()
     try:
         longest = min(ctx.info["GL_MAX_TEXTURE_SIZE"], ctx.info["GL_MAX_RENDERBUFFER_SIZE"])
         if max(size) > longest or size[0] * size[1] > MAX_PIXELS:
@@ -72,7 +66,10 @@ def offscreen(size: Size) -> Iterator[Offscreen]:
         framebuffer.use()
         yield Offscreen(ctx, framebuffer)
     finally:
-        ctx.__exit__(None, None, None)  # a context that is still current is never freed
+        # EGL never frees a context that is still current. On macOS and Windows `release` sees to that,
+        # and `__exit__` would turn to a context that only `__enter__` records.
+        if sys.platform == "linux":
+            ctx.__exit__(None, None, None)
         ctx.release()
 
 
@@ -95,6 +92,23 @@ def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[
     settings = {"PNG": {"compress_type": zlib.Z_RLE}, "JPEG": {"quality": 95}}.get(name, {})
     with write_atomically(path, sources=sources) as file:
         Image.fromarray(pixels).save(file, name, **settings)
+
+
+def _context() -> moderngl.Context:
+    choices: list[dict[str, Any]] = [{}]
+    needs, errors = "", []
+    if sys.platform == "linux":
+        # EGL also lists cards that this user may not open, as over SSH. Mesa's software device comes last.
+        choices = [_EGL | {"device_index": index} for index in range(_MOST_DEVICES)]
+        needs = " through EGL (on Debian: libegl1, libgl1 and libgl1-mesa-dri)"
+    for settings in choices:
+        try:
+            return moderngl.create_context(330, standalone=True, **settings)
+        except Exception as error:  # glcontext raises nothing narrower
+            errors.append(error)
+    raise GraphicsError(
+        f"drawing needs OpenGL 3.3{needs}, which did not start ({errors[0]}); info, pick and cast still work"
+    ) from errors[0]
 
 
 def _render(scene: Scene, camera: Camera | None, size: Size, style: Style) -> NDArray[np.uint8]:
