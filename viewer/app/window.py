@@ -48,7 +48,11 @@ def open_window(size: Size, exact: bool) -> Iterator[Window]:
         # The glfw package turns each error into a warning of several lines.
         warnings.simplefilter("ignore", glfw.GLFWError)
         if not glfw.init():
-            raise GraphicsError(f"the window needs a display, and none was found; render, {_STILL_WORKS}")
+            # The GLFW that comes with ImGui is built without Wayland.
+            kind = " (X11, or XWayland on Wayland)" if sys.platform == "linux" else ""
+            raise GraphicsError(
+                f"the window needs a display{kind}, and none was found; render, {_STILL_WORKS}"
+            )
         glfw.window_hint_string(glfw.X11_CLASS_NAME, "pickview")
         try:
             native = GlfwWindow(
@@ -63,6 +67,8 @@ def open_window(size: Size, exact: bool) -> Iterator[Window]:
         if exact and (screen := window.screen()) and screen.framebuffer != size:
             density = screen.framebuffer[0] / screen.window[0]
             glfw.set_window_size(window.handle, round(size[0] / density), round(size[1] / density))
+        if not exact and _overflows_desktop(window):
+            glfw.maximize_window(window.handle)
         smallest = min(_SMALLEST[0], size[0]), min(_SMALLEST[1], size[1])
         glfw.set_window_size_limits(window.handle, *smallest, glfw.DONT_CARE, glfw.DONT_CARE)
         yield window
@@ -79,6 +85,15 @@ def imgui_on(window: Window) -> Iterator[None]:
         yield
     finally:
         imgui.backends.glfw_shutdown()
+
+
+def _overflows_desktop(window: Window) -> bool:
+    """As the usual size does on a laptop's 1920 x 1080 pixels, scaled to 150%."""
+    if not (monitor := glfw.get_primary_monitor()):
+        return False
+    width, height = glfw.get_window_size(window.handle)
+    _, _, room_across, room_down = glfw.get_monitor_workarea(monitor)
+    return width > room_across or height + glfw.get_window_frame_size(window.handle)[1] >= room_down
 
 
 class _GlfwLoader:
