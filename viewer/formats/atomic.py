@@ -3,6 +3,8 @@
 import errno
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -67,11 +69,20 @@ def _replacing(target: Path, old: os.stat_result | None) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        _replace(draft, target)
     except BaseException:
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+def _replace(draft: Path, target: Path) -> None:
+    # Windows refuses while either file is open elsewhere, as a virus scanner has it for a moment.
+    for pause in (0.05, 0.1, 0.25, 0.6) if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(pause)
+    os.replace(draft, target)
 
 
 def _copy_permissions(old: os.stat_result, draft: Path) -> None:

@@ -29,7 +29,9 @@ class NativeDialog:
         filters = ["Supported files", " ".join(patterns), "All files", "*"]
         self._dialog: native.save_file | native.open_file
         if request.saving:
-            self._dialog = native.save_file(request.title, str(request.start), filters)
+            # On macOS the path becomes one argument of AppleScript, which takes a folder but no full path.
+            start = request.start.parent if sys.platform == "darwin" else request.start
+            self._dialog = native.save_file(request.title, str(start), filters)
         else:
             options = native.opt.multiselect if request.several else native.opt.none
             self._dialog = native.open_file(request.title, f"{request.start}{os.sep}", filters, options)
