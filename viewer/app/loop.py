@@ -30,7 +30,7 @@ class Loop:
         self._interface = Interface(editor)
         self._screen = window.screen() or Screen(editor.size, editor.size)
         self._events = Events(window, editor, self._interface, self._screen)
-        self._renderer = Renderer(window.ctx)
+        self._renderer, self._target = Renderer(window.ctx), window.ctx.screen
         self._frames_owed = _SETTLING_FRAMES
         self._refining = self._was_moving = False
         self._upload: Job | None = None
@@ -98,11 +98,6 @@ class Loop:
     def _fit(self, screen: Screen) -> None:
         self._screen = self._events.screen = screen
         self._editor.size = screen.framebuffer
-        # moderngl takes the size of the window's framebuffer from the scissor box, once.
-        screen_buffer = self._window.ctx.screen
-        screen_buffer.use()
-        screen_buffer.scissor = (0, 0, *screen.framebuffer)
-        self._target = self._window.ctx.detect_framebuffer(0)
         self._editor.style = replace(self._editor.style, scale=screen.content_scale)
         apply_theme(screen.interface_scale)
 

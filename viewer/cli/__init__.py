@@ -1,6 +1,7 @@
 """The command line: arguments in, JSON out. Each command's module is imported only when it runs."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -12,6 +13,7 @@ from viewer.cli.arguments import parse
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 """The statuses that a shell gives for these two signals."""
+_PIPE_ERRORS = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,11 +34,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes once more on leaving, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in _PIPE_ERRORS and error.filename is None:
+            # Python flushes once more on leaving, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return PIPE_CLOSED
         if os.environ.get("PICKVIEW_TRACEBACK"):
             raise
         from viewer.cli.terminal import printable

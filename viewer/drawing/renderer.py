@@ -147,7 +147,8 @@ class Renderer:
         self.ctx.enable_only(moderngl.NOTHING)
         if canvas is None:
             self._programs.cover("background")
-        elif canvas.texture.size == size == target.size:
+        elif canvas.texture.size == size and (size == target.size or target.glo == 0):
+            # moderngl knows only the first size of a window's framebuffer, and copies all of the source.
             self.ctx.copy_framebuffer(target, canvas.framebuffer)
         else:
             self._programs.cover("copy", source=canvas.texture, weight=1.0)
