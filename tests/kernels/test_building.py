@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from viewer.kernels.building import build_tree, build_trees
+from viewer.kernels.building import build_trees
 from viewer.kernels.memory import address_of
 from viewer.kernels.tree import EMPTY
 
@@ -32,6 +32,10 @@ def check(tree, corners, expected):
 
 def as_arrays(corners):
     return corners.reshape(-1, 3), np.arange(corners.size // 3, dtype=np.int32).reshape(corners.shape[:2])
+
+
+def build_tree(vertices, elements):
+    return build_trees([(np.ascontiguousarray(vertices), elements)]).tree(0)
 
 
 RANDOM = np.random.default_rng(0)

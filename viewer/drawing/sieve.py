@@ -7,7 +7,6 @@ until the depth buffer can tell which of them show.
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import moderngl
@@ -97,19 +96,25 @@ class Sieve(Owner):
         self, lots: Iterator[Ints], defines: tuple[str, ...], uniforms: dict[str, Any]
     ) -> Iterator[tuple[Ints, NDArray[np.uint8]]]:
         """Each lot with its verdicts. The next is judged on the other cores while this one is drawn."""
-        judged = None
-        for triangles in chain(lots, [None]):
-            if judged is not None:
-                verdicts = self._verdicts.framebuffer.read(_area(judged), 1)
-            if triangles is not None:
-                target = self._ctx.fbo
-                _write(self._triangles, triangles, 0)
-                with self._verdicts.within(_area(triangles)):
-                    self._programs.cover("sieve", defines=defines, triangles=self._triangles, **uniforms)
-                target.use()
-            if judged is not None:
-                yield judged, np.frombuffer(verdicts, np.uint8, len(judged))
-            judged = triangles
+        if (waiting := next(lots, None)) is None:
+            return
+        self._judge(waiting, defines, uniforms)
+        for triangles in lots:
+            verdicts = self._verdicts_on(waiting)
+            self._judge(triangles, defines, uniforms)
+            yield waiting, verdicts
+            waiting = triangles
+        yield waiting, self._verdicts_on(waiting)
+
+    def _judge(self, triangles: Ints, defines: tuple[str, ...], uniforms: dict[str, Any]) -> None:
+        target = self._ctx.fbo
+        _write(self._triangles, triangles, 0)
+        with self._verdicts.within(_area(triangles)):
+            self._programs.cover("sieve", defines=defines, triangles=self._triangles, **uniforms)
+        target.use()
+
+    def _verdicts_on(self, triangles: Ints) -> NDArray[np.uint8]:
+        return np.frombuffer(self._verdicts.framebuffer.read(_area(triangles), 1), np.uint8, len(triangles))
 
     def _positions_of(self, geometry: Geometry) -> moderngl.Texture:
         if id(geometry.attributes) not in self._positions:

@@ -98,16 +98,18 @@ def enter_object(batch: Any, ray: Any) -> None:
 @inlined
 def enter_owner(world: Any, ray: Any) -> None:
     """In a flat world, carry the ray into the object of the leaf that it has come to."""
-    owner = owner_of_leaf(ray)
-    if owner != ray.object_id:
-        placed = record(world.objects, OBJECT, owner)
-        ray.object_id, ray.source = owner, record(placed.shape, SHAPE, 0).source
-        aim_at_triangles(ray, _carry_into(placed, ray)[1])
+    if changes_owner(world, ray):
+        aim_at_triangles(ray, _carry_into(record(world.objects, OBJECT, ray.object_id), ray)[1])
 
 
 @inlined
-def owner_of_leaf(ray: Any) -> int:
-    return record(ray.order + 4 * leaf_range(ray.child)[0], FLAT_LEAF, 0).object_id
+def changes_owner(world: Any, ray: Any) -> bool:
+    """Give the ray the object and mesh of its leaf in a flat world. Returns whether they are new to it."""
+    owner = record(ray.order + 4 * leaf_range(ray.child)[0], FLAT_LEAF, 0).object_id
+    if owner == ray.object_id:
+        return False
+    ray.object_id, ray.source = owner, record(record(world.objects, OBJECT, owner).shape, SHAPE, 0).source
+    return True
 
 
 @inlined

@@ -34,10 +34,10 @@ class Forest(NamedTuple):
         return Tree(self.nodes, self.order, root, (x, y, z), stack_size)
 
 
-def build_tree(vertices: NDArray[Any], elements: NDArray[Any], leaf_size: int = LEAF_SIZE) -> Tree:
-    """A tree over points, lines or triangles. A box is the line from its low corner to its high one."""
-    given = np.ascontiguousarray(vertices), np.ascontiguousarray(elements, np.int32)
-    return build_trees([given], leaf_size).tree(0)
+def build_box_tree(corners: NDArray[Any]) -> Tree:
+    """One box to a leaf. `corners` (2n, 3), in C order, are each box's low corner and then its high one."""
+    diagonals = np.arange(len(corners), dtype=np.int32).reshape(-1, 2)
+    return build_trees([(corners, diagonals)], leaf_size=1).tree(0)
 
 
 def build_trees(

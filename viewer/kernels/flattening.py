@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from viewer.kernels.compiling import compiled, inlined
-from viewer.kernels.lane_functions import absolute, lanes, repeated
+from viewer.kernels.lane_functions import absolute, repeated
 from viewer.kernels.lanes import maximum, minimum
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import FLAT_LEAF, OBJECT, SHAPE
 from viewer.kernels.sources import SOURCE, corner_at
 from viewer.kernels.tree import EMPTY, LEAF_SIZE, NODE, WIDTH, leaf_range
-from viewer.kernels.vectors import cross, magnitude
+from viewer.kernels.vectors import columns_of, cross, magnitude
 
 CORNER_BYTES = 32 * 3 * LEAF_SIZE
 _ROUNDING = 2.0**-45
@@ -45,7 +45,7 @@ def list_leaves(objects: int, used: Any, leaves: int, waiting: int) -> int:
 
 @compiled
 def box_leaves(
-    objects: int, matrices: int, leaves: int, count: int, ends: int, boxes: int, areas: int, room: int
+    objects: int, matrices: Any, leaves: int, count: int, ends: int, boxes: int, areas: int, room: int
 ) -> None:
     """Write a low and a high corner for each box. A leaf's boxes run up to its entry in `ends`.
 
@@ -71,11 +71,11 @@ def box_leaves(
 
 
 @inlined
-def _place_leaf(objects: int, matrices: int, leaf: Any, corners: Any) -> tuple[Any, Any, float, float]:
+def _place_leaf(objects: int, matrices: Any, leaf: Any, corners: Any) -> tuple[Any, Any, float, float]:
     """Write its corners in the world. Returns their box, the triangles' area, and a bound on rounding."""
     shape = record(record(objects, OBJECT, leaf.object_id).shape, SHAPE, 0)
-    source, matrix = record(shape.source, SOURCE, 0), pointer(matrices + 128 * leaf.object_id, np.float64)
-    x, y, z, position = _column(matrix, 0), _column(matrix, 1), _column(matrix, 2), _column(matrix, 3)
+    source = record(shape.source, SOURCE, 0)
+    x, y, z, position = columns_of(matrices, leaf.object_id)
     low, area = repeated(np.inf, 4), 0.0
     high = -low
     for lane in range(leaf.count):
@@ -91,11 +91,6 @@ def _place_leaf(objects: int, matrices: int, leaf: Any, corners: Any) -> tuple[A
     reach = absolute(load(shape.middle, 0, 4)) + load(shape.half_size, 0, 4)
     size = magnitude(x) * reach[0] + magnitude(y) * reach[1] + magnitude(z) * reach[2] + magnitude(position)
     return low, high, area, _ROUNDING * size
-
-
-@inlined
-def _column(matrix: Any, column: int) -> Any:
-    return lanes((matrix[column], matrix[4 + column], matrix[8 + column], 0.0))
 
 
 @inlined

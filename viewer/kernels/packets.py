@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.kernels.broad_phase import NO_HIT, note_excess, owner_of_leaf
+from viewer.kernels.broad_phase import NO_HIT, changes_owner, note_excess
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.crossings import offer
 from viewer.kernels.lane_functions import absolute, bits, count_bits, lanes, lowest_bit, repeated, square_root
@@ -172,11 +172,9 @@ def _trace_object(batch: Any, packet: Any, placed: Any, riders: int) -> bool:
         ray.child, riders = next_leaf(walk, packet)
         if not riders:
             return True
-        if world.is_flat and owner_of_leaf(ray) != ray.object_id:
-            ray.object_id, aimed = owner_of_leaf(ray), False
-            owner = record(world.objects, OBJECT, ray.object_id)
-            ray.source = record(owner.shape, SHAPE, 0).source
-            _carry_into(owner, packet)
+        if world.is_flat and changes_owner(world, ray):
+            _carry_into(record(world.objects, OBJECT, ray.object_id), packet)
+            aimed = False
         if not (aimed or _aim_at_triangles(packet)):
             return False
         aimed = True

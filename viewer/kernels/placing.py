@@ -11,7 +11,7 @@ from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import OBJECT, SHAPE, WORLD
 from viewer.kernels.refitting import node_extent, refit
 from viewer.kernels.sources import SOURCE, vertex_at
-from viewer.kernels.vectors import cross, dot, magnitude
+from viewer.kernels.vectors import columns_of, cross, dot, magnitude
 
 _SHAPE_BYTES = SHAPE.itemsize
 _FLAT = 1e-12
@@ -50,8 +50,7 @@ def place_objects(
     them has no slot there.
     """
     world = record(world_address, WORLD, 0)
-    for given in numbers:
-        number = given + len(shown) * (given < 0)  # As in numpy, -1 is the last.
+    for number in numbers:
         placed = record(world.objects, OBJECT, number)
         middle = half_size = repeated(np.nan, 4)
         if shown[number] and shape_ids[number] >= 0:
@@ -75,8 +74,7 @@ def place_objects(
 def _place(placed: Any, shape_address: int, matrices: Any, number: int) -> tuple[Any, Any]:
     """Returns the middle and the half size of the object's world box."""
     shape = record(shape_address, SHAPE, 0)
-    x, y = _column(matrices, number, 0), _column(matrices, number, 1)
-    z, position = _column(matrices, number, 2), _column(matrices, number, 3)
+    x, y, z, position = columns_of(matrices, number)
     x, y, z, invertible = _thickened(x, y, z)
     first, second, third = cross(y, z), cross(z, x), cross(x, y)
     determinant = dot(x, first)
@@ -94,11 +92,6 @@ def _place(placed: Any, shape_address: int, matrices: Any, number: int) -> tuple
     placed.radius = shape.radius * _largest_stretch(x, y, z) + rounding
     placed.shape, placed.is_hittable = shape_address, invertible
     return centre, half_size + lanes((rounding, rounding, rounding, 0.0))
-
-
-@inlined
-def _column(matrices: Any, number: int, column: int) -> Any:
-    return lanes((matrices[number, 0, column], matrices[number, 1, column], matrices[number, 2, column], 0.0))
 
 
 @inlined

@@ -16,6 +16,7 @@ from viewer.kernels.vectors import magnitude
 _ORIGIN_ROUNDING = 2.0**-21
 """Of a coordinate: covers its rounding to float32, and its share of the test's own rounding."""
 _FLOAT64_ROUNDING = 2.0**-45
+"""Also covers carrying the ray into an object, as a flat world does after the boxes are tested."""
 _LARGEST = 1e37
 STRETCH = 1 + 2.0**-20
 """Covers the rounding of a limit, and of the distances that it is compared with."""

@@ -16,6 +16,18 @@ def vector_at(address: int, step: int) -> Any:
 
 
 @inlined
+def columns_of(matrices: Any, number: int) -> tuple[Any, Any, Any, Any]:
+    """The three axes and the position of one of the transforms (n, 4, 4)."""
+    x, y = _column(matrices, number, 0), _column(matrices, number, 1)
+    return x, y, _column(matrices, number, 2), _column(matrices, number, 3)
+
+
+@inlined
+def _column(matrices: Any, number: int, column: int) -> Any:
+    return lanes((matrices[number, 0, column], matrices[number, 1, column], matrices[number, 2, column], 0.0))
+
+
+@inlined
 def dot(a: Any, b: Any) -> float:
     products = a * b
     return products[0] + products[1] + products[2]

@@ -62,7 +62,9 @@ def trace_many(
         batch, traced, room = np.zeros(1, BATCH), None, None
         fields, packets = batch.view(np.int64), []
         for number in numbers:
-            if traced is not (traced := world.shortcut.through(world) if count >= _MANY else world):
+            quickest = world.shortcut.through(world) if count >= _MANY else world
+            if quickest is not traced:  # Each world's trees need a stack of their own size.
+                traced = quickest
                 room = make_room(batch, min(count, MAX_IN_FLIGHT), traced.stack_size)
                 if count >= _MANY:
                     stacks = aligned(2 * traced.stack_size, ENTRY)

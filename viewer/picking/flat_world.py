@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from viewer import progress
 from viewer.geometry.arrays import Floats, Ints
-from viewer.kernels.building import build_tree
+from viewer.kernels.building import build_box_tree
 from viewer.kernels.flattening import CORNER_BYTES, box_leaves, list_leaves
 from viewer.kernels.memory import address_of, aligned
 from viewer.kernels.records import FLAT_LEAF, OBJECT, SHAPE
@@ -60,7 +60,7 @@ def _tree_over(objects: NDArray[Any], matrices: Floats, leaves: NDArray[Any]) ->
     corners, areas = _boxes(objects, matrices, leaves, np.ones(len(leaves), np.int64))
     if ((counts := _box_counts(*areas.T)) > 1).any():
         corners = _boxes(objects, matrices, leaves, counts)[0]
-    tree = build_tree(corners, np.arange(len(corners), dtype=np.int32).reshape(-1, 2), leaf_size=1)
+    tree = build_box_tree(corners)
     # Its leaves name boxes, and are made to name the words of their FLAT_LEAF. Unused nodes hold anything.
     words = FLAT_LEAF.itemsize // 4 * np.arange(len(leaves), dtype=np.int32)
     named = leaf_of.py_func(words, leaves["count"]).repeat(counts).take(tree.order, mode="clip")
@@ -81,7 +81,7 @@ def _boxes(
         room = aligned(CORNER_BYTES, np.uint8)
         for number in numbers:
             run = slice(number * _CHUNK, (number + 1) * _CHUNK)
-            given = map(address_of, (objects, matrices, leaves[run]))
+            given = address_of(objects), matrices, address_of(leaves[run])
             written = map(address_of, (ends[1:][run], corners, areas[run], room))
             box_leaves(*given, len(leaves[run]), *written)
 

@@ -21,6 +21,7 @@ from viewer.picking.world import World
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 
+_CASTS_BETWEEN_REVIEWS = 256
 _ON_EDGE = 1e-9
 """A barycentric weight below this puts a crossing on its triangle's edge."""
 
@@ -65,7 +66,7 @@ class Picker:
         ends = FROM_SURFACE if from_surface else NO_SURFACE
         shortcut = world.shortcut
         shortcut.casts += 1
-        if not shortcut.casts & 255:
+        if shortcut.casts % _CASTS_BETWEEN_REVIEWS == 0:
             shortcut.through(world)
         crossing = shortcut.probe.trace(origin, direction, min_distance, max_distance, NEAREST, ends)
         number = crossing[1]
@@ -173,7 +174,7 @@ class Picker:
             with self._updating:
                 revision, world = self._journal.revision, self._world
                 changed = self._journal.changed_since(self._revision)
-                if changed is None or not world.follow(self.scene, changed):
+                if changed is None or not world.follow(changed):
                     self._world = World(self.scene, world and world.shapes)
                 self._revision = revision
         return self._world

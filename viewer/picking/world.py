@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.geometry.arrays import Ints, unit
-from viewer.kernels.building import build_tree
+from viewer.kernels.building import build_box_tree
 from viewer.kernels.memory import address_of, aligned
 from viewer.kernels.placing import place_objects
 from viewer.kernels.records import OBJECT, WORLD
@@ -44,10 +44,8 @@ class World:
         self.address = address_of(self.record)
 
         corners = np.empty((2 * count, 3))
-        self._place(scene, np.arange(count, dtype=np.int64), address_of(corners))
-        self.tree = tree = build_tree(
-            corners, np.arange(2 * count, dtype=np.int32).reshape(-1, 2), leaf_size=1
-        )
+        self._place(np.arange(count, dtype=np.int64), address_of(corners))
+        self.tree = tree = build_box_tree(corners)
         self.stack_size = tree.stack_size + self.shapes.stack_size + 2 * WIDTH
         self._parent_slots, waiting = np.empty(len(tree.nodes), np.int64), np.empty(self.stack_size, np.int64)
         self.record[["nodes", "order", "parent_slots", "root", "stack_size"]] = (
@@ -64,28 +62,28 @@ class World:
         self._area, self.excess = self.record["area"], self.record["excess"]
         self._built_area, self._moves = float(self._area[0]), 0
         self._rules: tuple[tuple[Section, ...], bool] = (), False
-        self._read_rules(scene)
+        self._read_rules()
 
-    def follow(self, scene: Scene, changed: Ints) -> bool:
+    def follow(self, changed: Ints) -> bool:
         """Take in changes to these objects. Returns False where a new World is needed or quicker."""
         if changed.size > _FEW_MOVES + len(self.objects) // 4:
             return False
         self._moves += len(changed)
         self.placements.clear()
-        self._read_rules(scene)
-        if not self._place(scene, changed.ravel(), 0):
+        self._read_rules()
+        if not self._place(changed.ravel(), 0):
             return False
         self.excess[0], self.shortcut = 0, Shortcut(self.probe)
         return self._moves <= _FEW_MOVES or self._area[0] <= _TOLERATED_GROWTH * self._built_area
 
-    def _place(self, scene: Scene, numbers: Ints, boxes: int) -> bool:
-        columns = scene.world_from_object, scene.shape_ids, scene.shown
+    def _place(self, numbers: Ints, boxes: int) -> bool:
+        columns = self.scene.world_from_object, self.scene.shape_ids, self.scene.shown
         return place_objects(self.address, numbers, *columns, boxes)
 
-    def _read_rules(self, scene: Scene) -> None:
-        rules = scene.sections, scene.cull_backfaces
+    def _read_rules(self) -> None:
+        rules = sections, culls = self.scene.sections, self.scene.cull_backfaces
         if rules != self._rules:
             self._rules = rules
-            for row, section in enumerate(scene.sections):
+            for row, section in enumerate(sections):
                 self.record["sections"][0, row, :, :3] = section.point, unit(section.normal)
-            self.record[["section_count", "cull_backfaces"]] = len(scene.sections), scene.cull_backfaces
+            self.record[["section_count", "cull_backfaces"]] = len(sections), culls

@@ -128,7 +128,7 @@ class Recovery:
             editor.warm_up(scene)
             scene_file = origin["scene_file"] and Path(origin["scene_file"])
             document = Document(scene, [Path(name) for name in origin["opened"]], scene_file)
-            stamps = origin.get("included", {})
+            stamps = origin["included"]
             document.included = {Path(name): stamp and tuple(stamp) for name, stamp in stamps.items()}
             return document
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from viewer.editor.files.stamps import Stamps, stamps_of
 from viewer.formats.errors import LoadError
+from viewer.formats.notices import OVERRULED
 from viewer.formats.reading import reading
 from viewer.picking.elements import carry_selection
 from viewer.scene.anchoring import topology_of
@@ -70,7 +71,7 @@ def reload(editor: "Editor", by_user: bool = True) -> None:
         document.swap_scene(fresh, keep_history=same_numbering and not rewritten)
         document.reloaded_from = document.version, edited
         document.stamps = stamps_of(fresh.files) | stamps
-        overruled = any(notice.startswith(scene_file.OVERRULED) for notice in fresh.notices)
+        overruled = any(notice.startswith(OVERRULED) for notice in fresh.notices)
         included = document.included.items()
         document.included = {} if overruled else {path: stamps.get(path, stamp) for path, stamp in included}
         editor.adopt(document, editor.camera)
