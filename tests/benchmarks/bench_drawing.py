@@ -67,7 +67,7 @@ def median_ms(call, arguments):
     return 1e3 * statistics.median(best_seconds({0: partial(call, each)}, 1)[0] for each in arguments)
 
 
-def time_frames(drawer, camera):
+def time_frames(drawer, camera, pixel=MIDDLE):
     def turned(degrees):
         eye = transform_points(about(camera.target, rotation(camera.up, degrees)), camera.eye)
         return viewer.Camera(eye, camera.target, camera.up, camera.fov)
@@ -81,20 +81,27 @@ def time_frames(drawer, camera):
     }
     times["A full-detail frame"] = median_ms(drawer.frame, [turned(step) for step in range(4, -1, -1)])
     if hasattr(drawer, "click"):
-        times["Click to highlighted frame"] = median_ms(drawer.click, [MIDDLE] * 7)
+        times["Click to highlighted frame"] = median_ms(drawer.click, [pixel] * 7)
     return times
 
 
-def time_file(name, path, camera):
+def time_file(name, path, camera, pixel):
     os.environ["DISPLAY"] = ""
-    return time_frames(DRAWERS[name](path), camera)
+    return time_frames(DRAWERS[name](path), camera, pixel)
+
+
+def pixel_on(scene, camera):
+    """The middle of the picture, unless the model has a hole there."""
+    hit = viewer.Picker(scene).pick_many(camera, SIZE).hit
+    return MIDDLE if hit[MIDDLE[::-1]] else np.argwhere(hit)[hit.sum() // 2, ::-1].tolist()
 
 
 def frames(options):
     """Full-detail frames, frames while orbiting, and a click up to its highlight."""
     for name, path in model_files(options):
-        camera = viewer.load(path).opening_camera(SIZE)
-        times = {each: in_new_process(time_file, each, path, camera) for each in DRAWERS}
+        camera = (scene := viewer.load(path)).opening_camera(SIZE)
+        pixel = pixel_on(scene, camera)
+        times = {each: in_new_process(time_file, each, path, camera, pixel) for each in DRAWERS}
         for work in times[OURS]:
             yield Row(f"{work}: {name}", "ms", {each: ms[work] for each, ms in times.items() if work in ms})
 

@@ -10,7 +10,7 @@ from tests.benchmarks.harness import OURS, Row, best_seconds, in_new_process, me
 
 MAY_DIFFER = 0.005
 """The share of rays on which a peer may differ. Most work in float32, and slip past some edges."""
-WARM_UP_ROUNDS = 10
+WARM_UP_ROUNDS = 40
 """Enough rays for pickview to flatten a scene that it will flatten. `first_rays` times what comes before."""
 
 
