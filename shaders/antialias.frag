@@ -1,4 +1,4 @@
-// Finds steps in brightness, and blurs each along its own direction.
+// Anti-aliasing in the manner of FXAA (Lottes 2009): finds steps in brightness, and blurs each along its own direction.
 in vec2 uv;
 uniform sampler2D source;
 out vec4 out_color;

@@ -1,4 +1,5 @@
-// Draws edges on a surface, from three values that each fall to zero along one line.
+// Single-pass wireframe (Baerentzen et al. 2006): draws edges on a surface,
+// from three values that each fall to zero along one line.
 vec3 with_edges(vec3 light, vec3 albedo, vec3 values, vec3 change_in_a_pixel) {
     vec3 away = values / max(change_in_a_pixel, 1e-12);
     float nearest = min(away.x, min(away.y, away.z)) / scale;

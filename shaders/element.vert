@@ -1,14 +1,14 @@
 // Places selected faces and vertices.
 #include "view.glsl"
-#include "placement.glsl"
+#include "instance.glsl"
 
 in vec3 position;
 uniform float point_size;
 
 void main() {
-    mat4 row = placement();
-    vec3 seen = seen_point(row, position);
-    gl_Position = lifted(seen, point_size);
+    mat4 row = instance_row();
+    vec3 view_position = to_view_space(row, position);
+    gl_Position = lifted(view_position, point_size);
     gl_PointSize = point_size;
-    cut(row, seen);
+    cut(row, view_position);
 }

@@ -1,4 +1,4 @@
-// A studio rig that travels with the camera, in seen space and linear light.
+// A studio rig that travels with the camera, in view space and linear light.
 const vec3 KEY = normalize(vec3(-0.40, 0.72, -0.57));
 const vec3 FILL = normalize(vec3(0.8, -0.1, -0.5));
 const vec3 GLINT = normalize(KEY + vec3(0.0, 0.0, -1.0));

@@ -1,6 +1,6 @@
-// Where a shaded fragment goes: the picture and the map of objects, or the sums of translucent layers.
+// Where a shaded fragment goes: the picture and the ID buffer, or the sums of translucent layers.
 layout(location = 0) out vec4 out_color;
-layout(location = 1) out vec4 out_number;
+layout(location = 1) out vec4 out_id;
 
 void emit(vec3 light, float opacity, float object) {
     opacity = clamp(opacity, 0.04, 1.0);  // the clearest glass is hit, so it never quite vanishes
@@ -10,9 +10,9 @@ void emit(vec3 light, float opacity, float object) {
 #elif defined(LAYERS)
     opacity = min(opacity, 254.0 / 255.0);
     out_color = vec4(shown * opacity, opacity);
-    out_number = vec4(log(1.0 - opacity));
+    out_id = vec4(log(1.0 - opacity));
 #else
     out_color = vec4(shown, opacity);
-    out_number = vec4(object);
+    out_id = vec4(object);
 #endif
 }

@@ -1,20 +1,20 @@
-// Meets the pixel's ray with the unit sphere, starting from the far side of the box around it.
+// Intersects the pixel's ray with the unit sphere, starting from the far side of the box around it.
 #include "view.glsl"
 #include "srgb.glsl"
 #include "lighting.glsl"
 #include "edges.glsl"
 #include "output.glsl"
 
-in vec3 seen;
+in vec3 view_position;
 in vec3 local;
-flat in mat3 local_from_seen;
+flat in mat3 local_from_view;
 flat in vec4 paint;
 flat in float number;
 
 uniform bool culls;
 
 bool stays(vec3 point) {
-    vec4 clip = clip_from_seen * vec4(point, 1.0);
+    vec4 clip = clip_from_view * vec4(point, 1.0);
     bool kept = clip.z >= -clip.w && clip.w > 0.0;
 #ifdef SECTIONS
     for (int i = 0; i < 8; i++) kept = kept && dot(sections[i], vec4(point, 1.0)) >= 0.0;
@@ -23,8 +23,8 @@ bool stays(vec3 point) {
 }
 
 void main() {
-    vec3 ray = -normalize(toward_eye(seen));
-    vec3 stretched = local_from_seen * ray;
+    vec3 ray = -normalize(toward_eye(view_position));
+    vec3 stretched = local_from_view * ray;
     float stretch = length(stretched);
     vec3 direction = stretched / stretch;
     float closest = -dot(local, direction);
@@ -32,23 +32,23 @@ void main() {
     float inside = 1.0 - dot(offset, offset);
     float half_chord = sqrt(max(inside, 0.0));
 
-    bool front = stays(seen + ray * (closest - half_chord) / stretch);
+    bool front = stays(view_position + ray * (closest - half_chord) / stretch);
     float travel = front ? closest - half_chord : closest + half_chord;
-    vec3 point = seen + ray * travel / stretch;
-    vec3 spot = local + direction * travel;
-    vec3 normal = normalize(spot * local_from_seen / stretch);
+    vec3 point = view_position + ray * travel / stretch;
+    vec3 on_sphere = local + direction * travel;
+    vec3 normal = normalize(on_sphere * local_from_view / stretch);
     vec3 albedo = front ? paint.rgb : backside(paint.rgb);
     vec3 light = lit(albedo, front ? normal : -normal);
 #ifdef CIRCLES
     // A sphere has no polygons: three great circles and its rim stand for its edges.
-    vec3 change = max(abs(dFdx(spot)), abs(dFdy(spot)));
+    vec3 change = max(abs(dFdx(on_sphere)), abs(dFdy(on_sphere)));
     float rim_change = max(abs(dFdx(inside)), abs(dFdy(inside))) * 2.0;
     bool rim = inside < rim_change * scale;
-    light = with_edges(light, albedo, rim ? vec3(inside) : abs(spot), rim ? vec3(rim_change) : change);
+    light = with_edges(light, albedo, rim ? vec3(inside) : abs(on_sphere), rim ? vec3(rim_change) : change);
 #endif
     if (!(inside >= 0.0) || (!front && (culls || !stays(point)))) discard;
 
-    vec4 clip = clip_from_seen * vec4(point, 1.0);
+    vec4 clip = clip_from_view * vec4(point, 1.0);
     gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
     emit(light, paint.a, number);
 }

@@ -5,7 +5,7 @@
 #include "edges.glsl"
 #include "output.glsl"
 
-in vec3 seen;
+in vec3 view_position;
 flat in vec4 paint;
 flat in float number;
 
@@ -52,7 +52,7 @@ void main() {
     vec3 albedo = paint.rgb * detail.rgb;
 
 #ifdef TRIANGLE
-    vec3 normal = normalize(cross(dFdy(seen), dFdx(seen)));
+    vec3 normal = normalize(cross(dFdy(view_position), dFdx(view_position)));
     if (marks_back && !gl_FrontFacing) albedo = backside(albedo);
 #else
     vec3 normal = vec3(0.0, 0.0, -1.0);

@@ -1,7 +1,7 @@
 // Places triangles, lines, points and the boxes around spheres.
 #include "view.glsl"
 #include "srgb.glsl"
-#include "placement.glsl"
+#include "instance.glsl"
 
 in vec3 position;
 #ifdef MERGED
@@ -13,7 +13,7 @@ uniform float alpha;  // the material's, or 1 unless it blends
 uniform float point_size;
 uniform vec2 nudge;   // in pixels: a wide line is several thin ones
 
-out vec3 seen;
+out vec3 view_position;
 flat out vec4 paint;  // linear colour, then opacity
 flat out float number;
 
@@ -35,20 +35,20 @@ out vec3 from_edges;
 #endif
 #ifdef SPHERE
 out vec3 local;
-flat out mat3 local_from_seen;
+flat out mat3 local_from_view;
 #endif
 
 void main() {
-    mat4 row = placement();
+    mat4 row = instance_row();
     bool own_color = row[3].x >= 0.0;
     paint = vec4(linear_from_srgb(unpacked(own_color ? row[3].x : tint)), own_color ? row[3].y : alpha);
     number = row[3].z;
-    seen = seen_point(row, position);
+    view_position = to_view_space(row, position);
 #if defined(POINT) || defined(LINE)
-    gl_Position = lifted(seen, point_size);
+    gl_Position = lifted(view_position, point_size);
     gl_Position.xy += nudge * pixel * gl_Position.w;
 #else
-    gl_Position = clip_from_seen * vec4(seen, 1.0);
+    gl_Position = clip_from_view * vec4(view_position, 1.0);
 #endif
 #ifdef POINT
     gl_PointSize = point_size;
@@ -56,16 +56,16 @@ void main() {
 
 #ifdef SPHERE
     local = position;
-    local_from_seen = inverse(seen_axes(row));
+    local_from_view = inverse(view_axes(row));
     gl_Position.z = 0.0;  // the box's corners may lie past the far plane
 #else
-    cut(row, seen);
+    cut(row, view_position);
 #endif
 #ifdef NORMALS
-    mat3 axes = seen_axes(row);
+    mat3 axes = view_axes(row);
     axes /= length(axes[0]) + length(axes[1]) + length(axes[2]);
     vec3 turned = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * normal;
-    if (determinant(axes) < 0.0) turned = -turned;  // cofactors reverse it under a mirror, such as seen space
+    if (determinant(axes) < 0.0) turned = -turned;  // cofactors reverse it under a mirror, such as view space
     shading_normal = turned * inversesqrt(max(dot(turned, turned), 1e-36));
 #endif
 #ifdef UVS

@@ -1,4 +1,5 @@
-// Lays the nearest translucent layer over the mean of those behind it: exact for two, and needs no sorting.
+// Order-independent transparency: the nearest layer over the weighted average of those behind it
+// (Bavoil and Myers 2008). It is exact for two layers, and needs no sorting.
 uniform sampler2D nearest;
 uniform sampler2D sums;       // of colour x opacity, and of opacity
 uniform sampler2D clearness;  // the sum of log(1 - opacity)

@@ -1,25 +1,25 @@
 """The manual's examples run, each page in order, in a folder that holds the project's scenes.
 
 A block fenced as "csv rays.csv" is saved under that name. One after "<!-- not run -->" is left out.
-Nothing opens a window: such examples have only their arguments checked.
+A page whose Python calls `viewer.show` runs in a process of its own, and its window is clicked and closed.
+Commands that open a window have only their arguments checked.
 """
 
-import inspect
 import re
 import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
 import viewer
+from tests.window.desktop import Desktop
 from viewer.cli import main
 from viewer.cli.arguments import parse
 from viewer.resources import SCENES
-from viewer.scene.shapes import cylinder
+from viewer.scene.shapes.primitives import cylinder
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -52,23 +52,33 @@ def run_python(text, names):
         exec(text, names)
 
 
+def run_in_a_window(texts):
+    Path("shown.py").write_text("\n".join(texts), encoding="utf-8")
+    with Desktop() as desktop:
+        window = desktop.open("shown.py", program=(sys.executable, "-u"))
+        window.click(610, 330)
+        while not window.next_line().startswith("Hit('ball behind the hole'"):
+            pass
+        assert window.quit() == 0 and not window.errors
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(SCENES, tmp_path / "scenes")
     write_part(tmp_path / "part.stl")
     monkeypatch.chdir(tmp_path)
-    signature = inspect.signature(viewer.show)
-    monkeypatch.setattr(
-        viewer, "show", lambda *args, **keys: mock.MagicMock(bound=signature.bind(*args, **keys))
-    )
-    names = {}
-    for skipped, language, file_name, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+    names, earlier, blocks = {}, [], BLOCK.findall(page.read_text(encoding="utf-8"))
+    for skipped, language, file_name, text in blocks:
         if skipped:
             continue
         if file_name:
             Path(file_name).write_text(text, encoding="utf-8")
         elif language == "python":
-            run_python(text, names)
+            if "viewer.show(" in text:
+                run_in_a_window([*earlier, text])
+            else:
+                run_python(text, names)
+                earlier += [] if "__main__" in text else [text]
         elif language in ("sh", "bash", "console"):
             run_commands(text)
         elif language == "json" and '"objects"' in text:

@@ -11,45 +11,45 @@ if TYPE_CHECKING:
     from viewer.app.offscreen import render as render
     from viewer.app.show import Selected as Selected
     from viewer.app.show import show as show
-    from viewer.editor.landmark_files import load_landmarks as load_landmarks
-    from viewer.editor.landmark_files import save_landmarks as save_landmarks
-    from viewer.formats.atomic import SaveError as SaveError
-    from viewer.formats.errors import LoadError as LoadError
+    from viewer.editor.files.landmark_files import load_landmarks as load_landmarks
+    from viewer.editor.files.landmark_files import save_landmarks as save_landmarks
+    from viewer.formats.common.atomic import SaveError as SaveError
+    from viewer.formats.common.errors import LoadError as LoadError
     from viewer.formats.loading import load as load
     from viewer.formats.scene_file import save as save
     from viewer.picking.anchors import anchor_of as anchor_of
-    from viewer.picking.hit import Hit as Hit
+    from viewer.picking.hits.hit import Hit as Hit
     from viewer.picking.picker import Picker as Picker
-    from viewer.scene.anchoring import position_of as position_of
-    from viewer.scene.annotations import Anchor as Anchor
-    from viewer.scene.annotations import Landmark as Landmark
+    from viewer.scene.annotations.anchoring import position_of as position_of
+    from viewer.scene.annotations.types import Anchor as Anchor
+    from viewer.scene.annotations.types import Landmark as Landmark
     from viewer.scene.camera import Camera as Camera
-    from viewer.scene.mesh import Mesh as Mesh
     from viewer.scene.scene import Scene as Scene
     from viewer.scene.section import Section as Section
-    from viewer.scene.sphere import Sphere as Sphere
+    from viewer.scene.shapes.mesh import Mesh as Mesh
+    from viewer.scene.shapes.sphere import Sphere as Sphere
 
 _HOMES = {
-    "Anchor": "scene.annotations",
+    "Anchor": "scene.annotations.types",
     "Camera": "scene.camera",
     "GraphicsError": "app.offscreen",
-    "Hit": "picking.hit",
-    "Landmark": "scene.annotations",
-    "LoadError": "formats.errors",
-    "Mesh": "scene.mesh",
+    "Hit": "picking.hits.hit",
+    "Landmark": "scene.annotations.types",
+    "LoadError": "formats.common.errors",
+    "Mesh": "scene.shapes.mesh",
     "Picker": "picking.picker",
-    "SaveError": "formats.atomic",
+    "SaveError": "formats.common.atomic",
     "Scene": "scene.scene",
     "Section": "scene.section",
     "Selected": "app.show",
-    "Sphere": "scene.sphere",
+    "Sphere": "scene.shapes.sphere",
     "anchor_of": "picking.anchors",
     "load": "formats.loading",
-    "load_landmarks": "editor.landmark_files",
-    "position_of": "scene.anchoring",
+    "load_landmarks": "editor.files.landmark_files",
+    "position_of": "scene.annotations.anchoring",
     "render": "app.offscreen",
     "save": "formats.scene_file",
-    "save_landmarks": "editor.landmark_files",
+    "save_landmarks": "editor.files.landmark_files",
     "show": "app.show",
 }
 __all__ = list(_HOMES)

@@ -10,7 +10,7 @@ import viewer
 from tests.benchmarks.harness import memory_of
 from tests.drawing.pictures import SIZE, assembly, hues_in
 from viewer.app.offscreen import GraphicsError, offscreen, render, save_picture
-from viewer.formats.atomic import SaveError
+from viewer.formats.common.atomic import SaveError
 
 
 def test_pictures_repeat_and_leave_another_context_alone():

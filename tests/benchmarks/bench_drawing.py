@@ -17,7 +17,7 @@ from tests.benchmarks.drawers import DRAWERS, SIZE
 from tests.benchmarks.harness import OURS, Row, best_seconds, in_new_process
 from tests.benchmarks.model_files import WRITERS
 from viewer.geometry.transforms import about, rotation, transform_points
-from viewer.scene import shapes
+from viewer.scene.shapes import primitives as shapes
 
 MIDDLE = SIZE[0] // 2, SIZE[1] // 2
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed programs start from compiled bytecode.
@@ -163,8 +163,8 @@ def window(options):
 
     for name, path in model_files(options, WRITERS):
         with Desktop() as desktop, tempfile.TemporaryDirectory() as os.environ["PICKVIEW_STATE"]:
-            runs = [[*time_window(desktop, path), to_picture("F3D", path)[0]] for _ in range(3)]
-        shown, answered, theirs = np.min(runs, axis=0)
+            clusters = [[*time_window(desktop, path), to_picture("F3D", path)[0]] for _ in range(3)]
+        shown, answered, theirs = np.min(clusters, axis=0)
         yield Row(f"The window's first frame: {name}", "s", {OURS: shown, "F3D's picture": theirs})
         yield Row(f"The first answered click: {name}", "s", {OURS: answered, "F3D's picture": theirs})
 

@@ -16,7 +16,7 @@ import numpy as np
 from tests.benchmarks import inputs
 from tests.benchmarks.harness import OURS, Row, best_seconds
 from tests.benchmarks.model_files import write_glb, write_ply
-from viewer.scene.shapes import box
+from viewer.scene.shapes.primitives import box
 
 MODELS = {
     "a cube.ply": lambda path: write_ply(path, box().vertices, box().triangles),
@@ -111,16 +111,17 @@ def turns_until_idle(window, log, since):
 
 
 def logged_window(log):
-    from viewer.app.loop import Loop
     from viewer.cli import main
+    from viewer.editor.controller import Controller
 
-    def turn(loop, turn=Loop._turn):
+    def step(controller, step=Controller.step):
         began = time.time()
-        turn(loop)
-        busy = loop._frames_owed or loop._refining or loop._editor.jobs.running
+        is_open = step(controller)
+        busy = not controller.idle_seconds() or controller.editor.jobs.running
         print(began, time.time(), int(bool(busy)), file=log, flush=True)
+        return is_open
 
-    Loop._turn = turn
+    Controller.step = step
     main()
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import viewer
 from tests.benchmarks import inputs
 from tests.benchmarks.harness import OURS, Row, best_seconds, scaled
-from viewer.picking.regions import prepare, select_region
-from viewer.picking.snapping import snap
-from viewer.scene.shapes import box
+from viewer.picking.regions.selecting import prepare, select_region
+from viewer.picking.snapping.snaps import snap
+from viewer.scene.shapes.primitives import box
 
 SIZE = (1280, 720)
 BOX = [(400.3, 150.3), (900.3, 500.3)]

@@ -2,7 +2,7 @@ import pytest
 
 from tests.drawing.pictures import SIZE, Easel
 from viewer.app.offscreen import offscreen
-from viewer.drawing import programs
+from viewer.drawing.gpu import programs
 from viewer.drawing.renderer import Renderer
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import viewer
 from viewer.drawing.renderer import EMPTY
 from viewer.geometry.transforms import rotation, scaling, translation
-from viewer.scene import shapes
+from viewer.scene.shapes import primitives as shapes
 from viewer.scene.style import Style
 
 SIZE = (240, 160)

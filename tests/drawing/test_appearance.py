@@ -5,10 +5,11 @@ import viewer
 from tests.drawing.pictures import FACING, HUES, SIZE, hues_in, scene_of, square
 from viewer.app.offscreen import render
 from viewer.geometry.transforms import scaling, translation
-from viewer.scene import shapes
-from viewer.scene.material import V_UP, Material, Texture
-from viewer.scene.mesh import Attribute, Labels
 from viewer.scene.scene import Z_UP
+from viewer.scene.shapes import primitives as shapes
+from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.material import V_UP, Material, Texture
+from viewer.scene.shapes.topology import Labels
 from viewer.scene.style import Style
 
 

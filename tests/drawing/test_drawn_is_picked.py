@@ -6,8 +6,8 @@ import pytest
 import viewer
 from tests.drawing.pictures import FACING, HUES, SIZE, assembly, assert_drawn_is_picked, scene_of, square
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
-from viewer.scene import shapes
-from viewer.scene.material import Material, Texture
+from viewer.scene.shapes import primitives as shapes
+from viewer.scene.shapes.material import Material, Texture
 
 WORLDS = {
     "plain": np.eye(4),

@@ -4,11 +4,11 @@ import pytest
 import viewer
 from tests.benchmarks.inputs import bumpy_sphere
 from tests.drawing.pictures import FACING, PLAIN, SIZE, assembly, away_from_outlines, scene_of
-from viewer.drawing.painter import Painter
+from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.renderer import EMPTY
 from viewer.geometry.transforms import scaling, translation
-from viewer.scene import shapes
 from viewer.scene.selection import Selection
+from viewer.scene.shapes import primitives as shapes
 
 CAMERA = viewer.Camera((0.6, 0.9, 4.5))
 ORANGE, PALE_BLUE = (255, 166, 48), (158, 209, 255)
@@ -74,6 +74,6 @@ def test_a_huge_selection_is_sketched_and_then_completed(easel, mode):
 def test_highlights_do_not_draw_the_scene_again(easel, monkeypatch):
     scene = assembly()
     easel.finished(scene, CAMERA)
-    monkeypatch.setattr(Painter, "draw", lambda *_: pytest.fail("the scene was drawn again"))
+    monkeypatch.setattr(GpuScene, "draw", lambda *_: pytest.fail("the scene was drawn again"))
     for hover in (Selection.of("object", 2), Selection.of("face", 2, [0, 1]), EMPTY):
         assert not easel.draw(scene, CAMERA, hover=hover)

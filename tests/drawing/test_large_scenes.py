@@ -9,12 +9,13 @@ import viewer
 from tests.benchmarks.inputs import bumpy_sphere
 from tests.drawing.pictures import HUES, PLAIN, SIZE, Easel, assembly, hues_in, scene_of
 from viewer.app.offscreen import offscreen
-from viewer.drawing import programs, renderer, stage
-from viewer.drawing.buffers import Buffers
-from viewer.drawing.pacing import Pacing
+from viewer.drawing import renderer
+from viewer.drawing.gpu import programs, uploader
+from viewer.drawing.gpu.buffers import GeometryBuffers
+from viewer.drawing.lod.pacing import Pacing
 from viewer.geometry.transforms import scaling, translation
-from viewer.scene import shapes
 from viewer.scene.selection import Selection
+from viewer.scene.shapes import primitives as shapes
 from viewer.scene.style import Style
 
 
@@ -40,13 +41,13 @@ def large(kind):
 @pytest.fixture
 def calls(monkeypatch):
     """How many elements each draw call takes."""
-    counts, draw = [], Buffers.draw
+    counts, draw = [], GeometryBuffers.draw
 
     def counted(buffers, program, part, instances):
         counts.append(len(part) * instances)
         draw(buffers, program, part, instances)
 
-    monkeypatch.setattr(Buffers, "draw", counted)
+    monkeypatch.setattr(GeometryBuffers, "draw", counted)
     return counts
 
 
@@ -74,8 +75,8 @@ def test_what_is_out_of_view_is_not_drawn(easel, calls):
     assert 0 < sum(calls) < 200_000
 
 
-def test_a_huge_picture_comes_in_slices_behind_its_stand_in(easel, calls, monkeypatch):
-    monkeypatch.setattr(stage, "HUGE", 100_000)
+def test_a_huge_picture_comes_in_slices_behind_its_lod(easel, calls, monkeypatch):
+    monkeypatch.setattr(uploader, "HUGE", 100_000)
     monkeypatch.setattr(renderer, "_AT_ONCE", 100_000)
     monkeypatch.setattr(renderer, "_SLICE_SECONDS", 0)
     scene, camera, most = large("instances"), viewer.Camera((0, 0, 200)), 0
@@ -167,7 +168,7 @@ def test_a_hundred_scenes_leave_opengl_objects_and_memory_flat(easel):
 
 
 @pytest.mark.parametrize("case", ["whole", "cut", "culled", "mirrored twins", "orthographic", "map"])
-def test_the_sieve_drops_most_triangles_and_changes_no_pixel(easel, calls, case):
+def test_triangle_culling_drops_most_triangles_and_changes_no_pixel(easel, calls, case):
     vertices, faces = bumpy_sphere(150_000)
     faces[::7] = faces[::7, ::-1]
     place = np.full(3, 5e6 * (case == "map"))

@@ -1,15 +1,17 @@
-"""Gestures, replayed against an editor with no window."""
+"""Gestures, replayed against a controller with no window."""
 
 import numpy as np
 
 import viewer
-from viewer.editor import actions
-from viewer.editor.document import Document
+from viewer.app.show import call_on_picks
+from viewer.editor.commands import actions
+from viewer.editor.controller import Controller
 from viewer.editor.editor import Editor
 from viewer.editor.files import opening
-from viewer.editor.pointer import NO_MODIFIERS, Modifiers
+from viewer.editor.input.gestures import NO_MODIFIERS, Modifiers
+from viewer.editor.state.document import Document
 from viewer.geometry.transforms import translation
-from viewer.scene.shapes import box
+from viewer.scene.shapes.primitives import box
 
 SIZE = (800, 600)
 FACE_ON = viewer.Camera((0, 0, 10), (0, 0, 0), ortho_height=6)
@@ -32,8 +34,10 @@ def sheet_text(z=0, faces="f 1 2 3\nf 1 3 4\n"):
 class User:
     def __init__(self, scene=None, camera=FACE_ON):
         self.picks, self.copied, self._clock = [], [], 0.0
-        self.editor = Editor(SIZE, self.picks.append)
-        self.editor.clipboard = self.copied.append
+        self.editor = Editor(SIZE)
+        self.controller = Controller(self.editor)
+        call_on_picks(self.controller, self.picks.append)
+        self.editor.host.clipboard = self.copied.append
         if scene is not None:
             opening.show_document(self.editor, Document(scene), lambda *_: camera)
             self.wait()
@@ -51,7 +55,7 @@ class User:
 
     @property
     def selected(self):
-        return [self.scene.names[number] for number in self.editor.selection.objects]
+        return [self.scene.names[number] for number in self.editor.scene.selection.objects]
 
     @property
     def problems(self):
@@ -70,14 +74,13 @@ class User:
 
     def wait(self):
         while True:
-            self.editor.update()
-            self.editor.prepare_picker()
+            self.controller.step(self._clock)
             if not self.editor.jobs.running:
                 return
             assert self.editor.jobs.running[0].ended.wait(300)
 
     def pixel_of(self, *point):
-        return tuple(np.floor(self.editor.camera.project(point, SIZE)[0] + 0.5).astype(int).tolist())
+        return tuple(np.floor(self.editor.viewport.camera.project(point, SIZE)[0] + 0.5).astype(int).tolist())
 
     def click(self, pixel, modifiers=NO_MODIFIERS):
         self.editor.pointer.press(pixel, "left", modifiers)
@@ -88,7 +91,7 @@ class User:
         self.editor.pointer.press(path[0], button, modifiers)
         for pixel in path[1:]:
             self.editor.pointer.move(pixel)
-            self.editor.update()
+            self.controller.step(self._clock)
         if release:
             self.editor.pointer.release(button)
         self.wait()
@@ -113,5 +116,4 @@ class User:
     def let_time_pass(self, looks=2):
         for _ in range(looks):
             self._clock += 10
-            self.editor.watcher.check(self._clock)
             self.wait()

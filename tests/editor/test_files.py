@@ -11,7 +11,7 @@ import pytest
 import viewer
 from tests.editor.replay import FACE_ON, User, sheet_text
 from viewer import progress
-from viewer.editor.actions import press_key
+from viewer.editor.commands.actions import press_key
 from viewer.editor.files import data_set, dropping, opening, recents
 
 SPOT, OTHER = (430, 240), (500, 370)
@@ -43,7 +43,7 @@ def test_saving_and_opening_restores_the_work_and_leaves_the_model_alone(sheet, 
     again.wait()
     assert again.landmarks == user.landmarks
     assert again.scene.sections == user.scene.sections
-    assert again.editor.camera == FACE_ON
+    assert again.editor.viewport.camera == FACE_ON
     assert again.editor.tools.measure.readings()[0].values == user.editor.tools.measure.readings()[0].values
     assert sheet.read_text() == sheet_text()
     assert recents.recent_files() == [tmp_path / "work.json", sheet]
@@ -56,11 +56,11 @@ def test_leaving_unsaved_work_asks_first(sheet):
     user.keys("Ctrl+Q")
     user.answer("Save scene")
     user.editor.prompts.choose_files([])
-    assert not user.editor.closed
+    assert not user.editor.host.closed
     assert len(user.landmarks) == 1
     user.keys("Ctrl+Q")
     user.answer("Save beside the model")
-    assert user.editor.closed
+    assert user.editor.host.closed
     assert User.opening(sheet).landmarks == user.landmarks
 
 
@@ -79,7 +79,7 @@ def test_a_full_disk_keeps_the_old_file_the_work_and_the_window(sheet, tmp_path,
     user.answer("Save scene")
     assert "work.json" in user.problems[0]
     assert (tmp_path / "work.json").read_bytes() == saved
-    assert user.editor.document.unsaved and not user.editor.closed
+    assert user.editor.document.unsaved and not user.editor.host.closed
 
 
 def test_an_existing_file_is_replaced_only_when_the_user_says_so(sheet, tmp_path):
@@ -122,7 +122,7 @@ def test_a_reload_keeps_camera_selection_edits_and_undo(sheet):
     assert user.landmarks["L1"][2] == 0, "a file that has only just changed may still be growing"
     user.let_time_pass()
     assert user.landmarks["L1"][2] == user.editor.hit.point[2] == pytest.approx(0.5)
-    assert (user.selected, user.editor.camera) == (["sheet"], FACE_ON)
+    assert (user.selected, user.editor.viewport.camera) == (["sheet"], FACE_ON)
     assert user.editor.document.unsaved
     user.keys("Ctrl+Z")
     assert user.landmarks == {}
@@ -133,10 +133,12 @@ def test_a_half_written_file_leaves_the_old_scene(sheet, half):
     user = User.opening(sheet)
     sheet.write_text(half)
     user.let_time_pass()
-    assert user.problems and user.editor.pick(SPOT).point[2] == 0
+    assert user.problems and user.editor.workspace.pick(user.editor.viewport, SPOT).point[2] == 0
     sheet.write_text(sheet_text(1))
     user.let_time_pass()
-    assert not user.problems and user.editor.pick(SPOT).point[2] == pytest.approx(1)
+    assert not user.problems and user.editor.workspace.pick(user.editor.viewport, SPOT).point[
+        2
+    ] == pytest.approx(1)
 
 
 def test_new_topology_detaches_landmarks_until_the_old_one_is_back(sheet):
@@ -174,11 +176,11 @@ def test_a_template_leads_through_a_folder_and_saves_beside_each_model(tmp_path)
         if user.editor.prompts.questions:
             user.answer("Skip it")
         assert user.editor.document.title == name
-        user.editor.camera = FACE_ON
+        user.editor.viewport.camera = FACE_ON
         user.click(SPOT)
         user.click(OTHER)
         user.keys("Page Down" if name != "scan10.obj" else "Ctrl+Q")
-    assert user.editor.closed
+    assert user.editor.host.closed
 
     for number in (1, 2, 10):
         found = User.opening(tmp_path / f"scan{number}.obj").landmarks
@@ -208,10 +210,10 @@ def test_an_unreadable_landmarks_file_is_not_written_over_unasked(sheet):
 
 def test_work_of_a_running_window_is_not_offered_but_that_of_a_stopped_one_is(sheet):
     first, second = with_landmark(sheet), User()
-    second.editor.recovery.offer()
+    second.controller.recovery.offer()
     assert not second.editor.prompts.questions
-    first.editor.recovery.let_go()
-    second.editor.recovery.offer()
+    first.controller.recovery.let_go()
+    second.controller.recovery.offer()
     second.answer("Recover")
     assert second.landmarks == first.landmarks
     assert second.editor.document.unsaved and second.editor.document.model == sheet
@@ -229,8 +231,8 @@ def test_a_scene_made_in_python_is_recovered_too():
     first, second = User(scene), User()
     first.keys("P")
     first.click(SPOT)
-    first.editor.recovery.let_go()
-    second.editor.recovery.offer()
+    first.controller.recovery.let_go()
+    second.controller.recovery.offer()
     second.answer("Recover")
     assert (second.scene.names, second.landmarks) == (["made"], first.landmarks)
 
@@ -306,13 +308,13 @@ def test_landmarks_saved_by_another_window_are_not_written_over_unasked(sheet):
     first, second = with_landmark(sheet), with_landmark(sheet)
     first.click(OTHER)
     first.keys("Page Down")
-    second.editor.annotating = True
+    second.editor.data_set.annotating = True
     second.keys("Ctrl+Q")
     second.answer("Save beside the model")
     second.answer("Cancel")
     second.keys("Ctrl+Q")
     second.answer("Discard")
-    assert second.editor.closed
+    assert second.editor.host.closed
     assert User.opening(sheet).landmarks == first.landmarks
 
 
@@ -320,11 +322,11 @@ def test_landmarks_saved_by_another_window_are_not_written_over_unasked(sheet):
 def test_recovered_work_does_not_replace_newer_work_unasked(sheet, saved_since):
     killed, path = saved_with_landmark(sheet)
     killed.click(OTHER)
-    killed.editor.recovery.let_go()
+    killed.controller.recovery.let_go()
     if saved_since:
         User.opening(path).keys("Shift+B", "Ctrl+S")
     user = User()
-    user.editor.recovery.offer()
+    user.controller.recovery.offer()
     user.answer("Recover")
     user.keys("Ctrl+S")
     assert user.editor.prompts.waiting == saved_since
@@ -332,11 +334,11 @@ def test_recovered_work_does_not_replace_newer_work_unasked(sheet, saved_since):
 
 def test_landmarks_that_cannot_be_saved_are_discarded_with_one_answer(sheet, monkeypatch):
     user = with_landmark(sheet)
-    user.editor.annotating = True
+    user.editor.data_set.annotating = True
     monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
     user.keys("Ctrl+Q")
     user.answer("Discard")
-    assert user.editor.closed
+    assert user.editor.host.closed
 
 
 @pytest.mark.parametrize("recovered", [False, True])
@@ -345,10 +347,10 @@ def test_landmarks_beside_a_model_are_in_its_coordinates_however_it_was_moved(sh
     user.keys("Ctrl+A")
     user.editor.tools.move.apply_typed([10, 20, 30])
     if recovered:
-        user.editor.update()
-        user.editor.recovery.let_go()
+        user.controller.step(0)
+        user.controller.recovery.let_go()
         user = User()
-        user.editor.recovery.offer()
+        user.controller.recovery.offer()
         user.answer("Recover")
     user.choose("Save landmarks beside the model")
     (saved,) = json.loads(sheet.with_name("sheet.obj.landmarks.json").read_text())["landmarks"]
@@ -407,10 +409,10 @@ def test_a_model_opens_when_its_landmarks_file_is_named_too(sheet):
 
 def test_work_whose_model_is_missing_can_be_recovered_once_it_is_back(sheet):
     first, second = with_landmark(sheet), User()
-    first.editor.recovery.let_go()
+    first.controller.recovery.let_go()
     away = sheet.rename(sheet.with_name("away.obj"))
     for _ in range(2):
-        second.editor.recovery.offer()
+        second.controller.recovery.offer()
         second.answer("Recover")
         if away.exists():
             assert "missing" in second.problems[0] and "kept" in second.problems[1]

@@ -2,11 +2,11 @@ import pytest
 
 import viewer
 from tests.formats.scene_file.files import OTHER_SQUARE, SQUARE, anchor_on, put
-from viewer.editor.landmark_files import load_landmarks, save_landmarks, sidecar_of
+from viewer.editor.files.landmark_files import load_landmarks, save_landmarks, sidecar_of
 from viewer.formats.landmarks import SUFFIXES
 from viewer.geometry.transforms import rotation, translation
-from viewer.scene.anchoring import position_of
-from viewer.scene.annotations import Anchor, Landmark
+from viewer.scene.annotations.anchoring import position_of
+from viewer.scene.annotations.types import Anchor, Landmark
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from viewer.editor.actions import ACTIONS
+from viewer.editor.commands.actions import ACTIONS
 
 MANUAL = Path(__file__).parents[2] / "docs" / "viewer.md"
 

@@ -4,13 +4,13 @@ import pytest
 
 import viewer
 from tests.editor.replay import CONTROL, FACE_ON, SHIFT, SIZE, User, crates, sheet_text
-from viewer.editor import actions, selecting
-from viewer.editor.document import Document
+from viewer.editor.commands import actions, selecting
 from viewer.editor.files import exporting, opening
-from viewer.editor.outline import Outline
-from viewer.editor.overlay import Overlay
-from viewer.editor.readout import Scale, hit_rows
-from viewer.picking.elements import selection_table
+from viewer.editor.overlay.contents import Overlay
+from viewer.editor.overlay.readout import Scale, hit_rows
+from viewer.editor.state.document import Document
+from viewer.editor.state.outline import Outline
+from viewer.picking.elements.selections import selection_table
 
 FRONT, SIDE, NOTHING = (410, 280), (700, 310), (100, 100)
 
@@ -50,7 +50,9 @@ def test_an_early_click_waits_and_keeps_the_view_it_was_made_in():
 
 def test_tab_steps_through_every_crossing(user):
     user.click(FRONT)
-    assert [hit.distance for hit in user.editor.click.crossings] == pytest.approx([9, 11, 12.5, 13.5])
+    assert [hit.distance for hit in user.editor.workspace.click.crossings] == pytest.approx(
+        [9, 11, 12.5, 13.5]
+    )
     user.keys("Tab", "Tab")
     assert user.selected == ["back"]
     user.keys("Shift+Tab", "Shift+Tab", "Shift+Tab")
@@ -62,13 +64,13 @@ def test_a_face_is_the_files_polygon_and_can_be_reached_by_number(sheet):
     user = User.opening(sheet)
     user.keys("2")
     user.click(FRONT)
-    assert len(user.editor.selection) == 2
+    assert len(user.editor.scene.selection) == 2
     user.keys("3")
     user.click((560, 140))
-    assert list(selection_table(user.scene, user.editor.selection)["vertex"]) == [2]
+    assert list(selection_table(user.scene, user.editor.scene.selection)["vertex"]) == [2]
 
     assert selecting.go_to(user.editor, "face", 1)
-    assert user.editor.hit.face == user.editor.pick((400, 300)).face == 1
+    assert user.editor.hit.face == user.editor.workspace.pick(user.editor.viewport, (400, 300)).face == 1
     assert not selecting.go_to(user.editor, "vertex", 5)
     assert "5" in user.note
 
@@ -83,16 +85,19 @@ def test_regions_take_what_is_visible_or_all_through(user, key, path):
     assert user.selected == ["front"]
     user.keys("2")
     user.drag(*path)
-    assert len(user.editor.selection) == 2
+    assert len(user.editor.scene.selection) == 2
     user.keys("T")
     user.drag(*path)
-    assert len(user.editor.selection) == 24
-    assert user.editor.camera == FACE_ON
+    assert len(user.editor.scene.selection) == 24
+    assert user.editor.viewport.camera == FACE_ON
 
 
 def test_hide_isolate_and_show_all_change_the_pick_and_can_be_undone(user):
     def seen():
-        return [(hit := user.editor.pick(pixel)) and hit.object for pixel in (FRONT, SIDE)]
+        return [
+            (hit := user.editor.workspace.pick(user.editor.viewport, pixel)) and hit.object
+            for pixel in (FRONT, SIDE)
+        ]
 
     user.click(FRONT)
     user.keys("H")
@@ -137,12 +142,12 @@ def test_esc_backs_out_one_step_at_a_time(user):
     user.keys("M")
     user.click(FRONT)
     user.keys("Esc")
-    assert user.editor.tool.anchors == ()
+    assert user.editor.tools.current.anchors == ()
     user.keys("Esc")
-    assert (user.editor.tool, user.selected) == (user.editor.tools.select, ["front"])
+    assert (user.editor.tools.current, user.selected) == (user.editor.tools.select, ["front"])
     user.keys("Esc", "Esc")
     assert user.selected == []
-    assert not user.editor.closed
+    assert not user.editor.host.closed
 
 
 def test_no_two_actions_share_a_label_or_a_key():
@@ -158,7 +163,7 @@ def test_every_action_runs_with_and_without_a_scene(make_scene):
     for label in actions.ACTIONS:
         user.click(FRONT)
         user.choose(label)
-        Overlay(user.editor).marks()
+        Overlay(user.editor).overlay_shapes()
         assert user.problems == [], label
         user.editor.prompts.questions.clear()
         user.editor.prompts.choose_files([])

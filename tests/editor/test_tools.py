@@ -5,11 +5,11 @@ import pytest
 
 import viewer
 from tests.editor.replay import FACE_ON, SHIFT, User, crates
-from viewer.editor import selecting
-from viewer.editor.marks import Spots
-from viewer.editor.overlay import Overlay
+from viewer.editor.commands import selecting
+from viewer.editor.overlay.contents import Overlay
+from viewer.editor.overlay.shapes import Markers
 from viewer.geometry.transforms import rotation, scaling, translation
-from viewer.scene.shapes import box
+from viewer.scene.shapes.primitives import box
 
 FRONT, SIDE = (430, 240), (720, 310)
 
@@ -25,7 +25,7 @@ def test_landmarks_snap_slide_and_follow_their_object(user):
     assert user.landmarks["L2"] == pytest.approx((-0.495, 0.695, 1))
     user.keys("Ctrl+Z")
     assert user.landmarks["L2"] == pytest.approx((0.305, 0.595, 1))
-    assert user.editor.camera == FACE_ON
+    assert user.editor.viewport.camera == FACE_ON
 
     user.scene["front"].transform = translation((0, 2, 0))
     assert user.landmarks["L1"] == (1, 3, 1)
@@ -50,10 +50,12 @@ def test_a_hidden_landmark_is_dimmed_and_does_not_take_the_click(user):
     user.keys("P")
     user.click(FRONT)
     user.keys("Z")
-    spots = next(
-        mark for mark in Overlay(user.editor).marks() if isinstance(mark, Spots) and mark.labels == ["L1"]
+    markers = next(
+        mark
+        for mark in Overlay(user.editor).overlay_shapes()
+        if isinstance(mark, Markers) and mark.labels == ["L1"]
     )
-    assert spots.dimmed.tolist() == [True]
+    assert markers.dimmed.tolist() == [True]
     user.click(user.pixel_of(*user.landmarks["L1"]))
     assert user.landmarks["L2"][2] == pytest.approx(-1)
 
@@ -85,7 +87,7 @@ def test_measuring_a_3_4_5_triangle_by_clicks_near_its_corners(label, corners, k
 
 def test_a_wall_is_measured_under_the_cursor_even_beside_an_edge(user):
     user.scene["front"].transform = scaling((1, 1, 0.25))
-    user.editor.camera = viewer.Camera((6, 0, 8), (0, 0, 0), ortho_height=6)
+    user.editor.viewport.camera = viewer.Camera((6, 0, 8), (0, 0, 0), ortho_height=6)
     user.choose("Wall thickness")
     user.click(start := user.pixel_of(0.96, 0.3, 0.25))
     user.drag(start, (start[0], 330), user.pixel_of(0.96, -0.97, 0.25))
@@ -104,7 +106,7 @@ def test_points_on_a_line_give_a_message_and_no_circle(user):
 
 def test_a_section_cuts_slides_as_one_step_and_flips(user):
     def depth():
-        return user.editor.pick(FRONT).point[2]
+        return user.editor.workspace.pick(user.editor.viewport, FRONT).point[2]
 
     user.click(FRONT)
     user.choose("Along Z")
@@ -127,7 +129,7 @@ def test_a_section_on_the_picked_face_keeps_that_face(user):
     hit = user.editor.hit
     user.keys("Shift+K")
     assert user.scene.sections[0].normal == pytest.approx(hit.normal)
-    assert user.editor.pick(SIDE).point == hit.point
+    assert user.editor.workspace.pick(user.editor.viewport, SIDE).point == hit.point
 
 
 def test_typed_moves_apply_in_the_world_and_the_hit_follows(user):
@@ -199,7 +201,7 @@ def test_any_run_of_gestures_undoes_to_the_start_and_redoes_to_the_end(seed):
     ]
     for gesture in chance.choices(gestures, [5, 4, 1, 1], k=150):
         gesture()
-        Overlay(user.editor).marks()
+        Overlay(user.editor).overlay_shapes()
         assert user.problems == []
     end, steps = state_of(user.scene), len(user.editor.history.done)
     assert steps > 3

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import viewer
-from tests.formats import plain_models as models
-from tests.formats.plain_models import TRIANGLE, load, refusal
+from tests.formats.models import plain_models as models
+from tests.formats.models.plain_models import TRIANGLE, load, refusal
 from viewer import progress
-from viewer.formats.loading import SUFFIXES
-from viewer.formats.scanning import text_file
-from viewer.formats.skipped import count_skipped_faces
-from viewer.formats.text import decode
+from viewer.formats.common.text import decode
+from viewer.formats.landmarks import SUFFIXES
+from viewer.formats.models.assembly.skipped import count_skipped_faces
+from viewer.formats.models.scanning import text_file
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from viewer.kernels.building import build_trees
+from viewer.kernels.bvh.build import build_blases
+from viewer.kernels.bvh.nodes import EMPTY
 from viewer.kernels.memory import address_of
-from viewer.kernels.tree import EMPTY
 
 
 def elements_under(tree, corners, node, low=-np.inf, high=np.inf):
-    """Checks that each box holds all below it. Returns the elements, and the stack that a walk needs."""
+    """Checks that each box holds all below it. Returns the elements, and the stack that a traversal needs."""
     found, needs = [], []
     for box, child in zip(tree.nodes["planes"][node].T, tree.nodes["children"][node].tolist(), strict=True):
         bounds = np.maximum(low, box[:3].astype(float)), np.minimum(high, box[3:].astype(float))
@@ -35,7 +35,7 @@ def as_arrays(corners):
 
 
 def build_tree(vertices, elements):
-    return build_trees([(np.ascontiguousarray(vertices), elements)]).tree(0)
+    return build_blases([(np.ascontiguousarray(vertices), elements)]).bvh(0)
 
 
 RANDOM = np.random.default_rng(0)
@@ -65,12 +65,12 @@ def test_unusable_triangles_are_left_out():
 def test_trees_built_together_keep_apart():
     random = np.random.default_rng(2)
     sets = [random.normal(size=(count, 3, 3)) for count in (5, 0, 33_000, 1, 700)]
-    forest = build_trees([as_arrays(each) for each in sets])
+    forest = build_blases([as_arrays(each) for each in sets])
     for number, corners in enumerate(sets):
-        check(forest.tree(number), corners, range(len(corners)))
+        check(forest.bvh(number), corners, range(len(corners)))
 
 
-def test_a_tree_that_outgrows_its_first_array():
+def test_a_bvh_that_outgrows_its_first_array():
     # Each cut of such a run sheds a single point, so that nearly every leaf holds one.
     run = np.geomspace(1e-4, 1, 12)[:, None] * (1, 0, 0)
     corners = (np.indices((1, 70, 70)).reshape(3, -1).T[:, None] * 4.0 + run).reshape(-1, 1, 3)

@@ -11,9 +11,9 @@ def crossings(scene, origin, direction):
     direction = direction / np.linalg.norm(direction)
     found = []
     for each in scene:
-        if each.shape is not None and scene.shown[each.id]:
-            meet = _sphere if isinstance(each.shape, viewer.Sphere) else _triangles
-            found += [(t, each.id, *rest) for t, *rest in meet(each, origin, direction)]
+        if each.shape is not None and scene.hittable[each.id]:
+            intersect = _sphere if isinstance(each.shape, viewer.Sphere) else _triangles
+            found += [(t, each.id, *rest) for t, *rest in intersect(each, origin, direction)]
     return sorted(
         crossing
         for crossing in found

@@ -1,12 +1,12 @@
-"""Seeded scenes, and slow plain answers about them that use no tree and no kernel."""
+"""Seeded scenes, and slow plain answers about them that use no BVH and no kernel."""
 
 import numpy as np
 
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
 from viewer.scene.camera import Camera
-from viewer.scene.mesh import Mesh
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section
+from viewer.scene.shapes.mesh import Mesh
 
 SIZE = (160, 120)
 FRONT_VIEWS = [Camera((0, 0, 5)), Camera((0, 0, 5), ortho_height=4)]

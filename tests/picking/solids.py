@@ -41,3 +41,8 @@ def closed_blob(seed, splits=3):
         faces = [face for a, b, c, p, q, r in split for face in ((a, p, r), (p, b, q), (r, q, c), (p, q, r))]
     radii = np.random.default_rng(seed).uniform(0.98, 1.02, (len(vertices), 1))
     return vertices * radii / np.linalg.norm(vertices, axis=1, keepdims=True), np.array(faces)
+
+
+def accelerator_of(picker):
+    with picker.reading() as accelerator:
+        return accelerator

@@ -94,7 +94,7 @@ def test_a_whole_view_equals_single_picks(objects, ortho_height):
 
 @pytest.mark.parametrize("culls", [False, True])
 def test_rays_side_by_side_equal_the_same_rays_shuffled(culls):
-    """Neighbours share a walk, and strangers do not."""
+    """Neighbours share a traversal, and strangers do not."""
     random = np.random.default_rng(10)
     scene = random_scene(random, 40)
     scene.cull_backfaces = culls

@@ -3,14 +3,15 @@ import pytest
 
 from tests.picking.by_hand import jumble, scene_of, sheet, world_elements
 from viewer.geometry.transforms import rotation, scaling, translation
-from viewer.picking.anchors import anchor_of, attach, carry_annotations, hit_of, position_of
+from viewer.picking.anchors import anchor_of, attach, hit_of
 from viewer.picking.picker import Picker
-from viewer.scene.anchoring import detached, spot_of
-from viewer.scene.annotations import Anchor, Landmark, Measurement
-from viewer.scene.mesh import Mesh
+from viewer.scene.annotations.anchoring import detached, position_of, surface_point_of
+from viewer.scene.annotations.counterparts import carry_annotations
+from viewer.scene.annotations.types import Anchor, Landmark, Measurement
 from viewer.scene.scene import Scene
-from viewer.scene.shapes import box
-from viewer.scene.sphere import Sphere
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.primitives import box
+from viewer.scene.shapes.sphere import Sphere
 
 
 def marked(scene, origin=(0.25, 0.125, 9)):
@@ -85,7 +86,7 @@ def test_a_polygon_that_turns_concave_detaches_only_what_lay_on_it():
     ).detached
 
 
-def test_a_spot_that_lost_its_coordinates_is_detached():
+def test_a_point_that_lost_its_coordinates_is_detached():
     assert carried(
         marked(scene_of(sheet(1))), scene_of(Mesh(np.full((4, 3), np.nan), sheet(1).triangles))
     ).detached
@@ -97,18 +98,20 @@ def test_on_a_sphere_it_follows_the_radius():
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kind", ["triangle", "line", "point"])
-def test_attach_finds_the_spot_and_keeps_every_digit(seed, kind):
+def test_attach_finds_the_point_and_keeps_every_digit(seed, kind):
     scene, camera, random = jumble(seed, marks=True)
     picker, (owners, rows, corners) = Picker(scene), world_elements(scene, camera, kind)
     for at in random.choice(len(rows), 8):
-        spot = random.dirichlet(np.ones(corners.shape[1])) @ (corners[at] - camera.target) + camera.target
-        position = tuple(spot + random.normal(size=3) * 1e-7 * camera.distance)
+        surface_point = (
+            random.dirichlet(np.ones(corners.shape[1])) @ (corners[at] - camera.target) + camera.target
+        )
+        position = tuple(surface_point + random.normal(size=3) * 1e-7 * camera.distance)
         anchor = attach(picker, position)
         assert (anchor.object_id, anchor.kind, anchor.element) == (owners[at], kind, rows[at])
         assert position_of(scene, anchor) == position
-        assert np.linalg.norm(np.subtract(spot_of(scene, anchor), position)) <= 1.02 * np.linalg.norm(
-            spot - position
-        )
+        assert np.linalg.norm(
+            np.subtract(surface_point_of(scene, anchor), position)
+        ) <= 1.02 * np.linalg.norm(surface_point - position)
 
 
 @pytest.mark.parametrize("shape", [box(), Sphere()])

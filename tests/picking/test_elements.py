@@ -3,9 +3,8 @@ import pytest
 
 from tests.picking.by_hand import scene_of, sheet
 from viewer.geometry.transforms import translation
-from viewer.picking.elements import (
-    carry_selection,
-    face_triangles,
+from viewer.picking.elements.faces import face_triangles
+from viewer.picking.elements.selections import (
     find_numbered,
     select_all,
     selection_bounds,
@@ -13,11 +12,13 @@ from viewer.picking.elements import (
     selection_table,
     whole_faces,
 )
-from viewer.scene.mesh import Labels, Mesh
+from viewer.scene.annotations.counterparts import carry_selection
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
-from viewer.scene.shapes import box
-from viewer.scene.sphere import Sphere
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.primitives import box
+from viewer.scene.shapes.sphere import Sphere
+from viewer.scene.shapes.topology import Labels
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 import viewer
 from tests.picking.solids import DOWN, closed_blob, picker_of, square
-from viewer.geometry.spots import cross, difference, dot
+from viewer.geometry.componentwise import cross, difference, dot
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
 
 PLACES = [(1e-9, 0), (1e-3, 0), (1, 0), (1e4, 0), (1e9, 0), (1, 5e6), (1e-2, 5e6)]
@@ -89,12 +89,12 @@ def test_a_shared_vertex_or_edge_is_crossed_once(scale, offset):
 
 
 @pytest.mark.parametrize("offset", [0, 5e6])
-@pytest.mark.parametrize("spot", [(0.25, 0.75), (0.5, 0.5), (0, 0)])
-def test_a_thin_wall_is_crossed_twice_also_at_its_edges(spot, offset):
+@pytest.mark.parametrize("surface_point", [(0.25, 0.75), (0.5, 0.5), (0, 0)])
+def test_a_thin_wall_is_crossed_twice_also_at_its_edges(surface_point, offset):
     top = square()
     vertices = np.concatenate([top.vertices, top.vertices - (0, 0, 1e-7)]) + offset
     picker = picker_of(viewer.Mesh(vertices, np.concatenate([top.triangles, top.triangles[:, ::-1] + 4])))
-    hits = picker.cast_all(np.add((*spot, 1), offset), DOWN)
+    hits = picker.cast_all(np.add((*surface_point, 1), offset), DOWN)
     assert [hit.front for hit in hits] == [True, False]
     assert picker.cast(hits[0].point, DOWN, from_surface=True).triangle == hits[1].triangle
 

@@ -9,9 +9,10 @@ import viewer
 from tests.picking.brute_force import placement, random_rays, soup
 from tests.picking.solids import DOWN, SQUARE, closed_blob, picker_of, scene_of, square
 from viewer.geometry.transforms import scaling, translation
-from viewer.picking.hit import hit_at
-from viewer.scene.material import Material, Texture
-from viewer.scene.mesh import Attribute, Labels
+from viewer.picking.hits.hit import hit_at
+from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.material import Material, Texture
+from viewer.scene.shapes.topology import Labels
 
 
 def labelled_square():
@@ -30,6 +31,7 @@ def test_every_field_of_a_hit():
     group = scene.add(name="shed", transform=translation((10, 0, 0)))
     scene.add_many([labelled_square()], ["door"], scaling((-2, 2, 2)), parents=group.id, instances=4)
     assert json.loads(viewer.Picker(scene).cast((9.5, 1, 5), DOWN).to_json()) == {
+        "data": {},
         "object": "door",
         "path": "shed/door",
         "object_id": 1,
@@ -100,7 +102,7 @@ def test_a_hit_pickles_without_its_scene_and_prints_briefly():
     assert repr(picker_of(square()).cast((0.25, 0.5, 5), DOWN)) == shown
 
 
-def test_the_hit_of_a_known_spot():
+def test_the_hit_of_a_known_point():
     scene = scene_of(viewer.Mesh(*SQUARE, lines=[[1, 3]]), translation((0, 0, 1)))
     cast = viewer.Picker(scene).cast((0.25, 0.5, 5), DOWN)
     assert hit_at(scene, 0, "triangle", 1, cast.barycentric, (0.25, 0.5, 5), DOWN) == cast
@@ -123,3 +125,14 @@ def test_vertex_and_material_alpha_multiply(mode, expected):
     material = Material(color=(1, 1, 1, 0.5), alpha_mode=mode, alpha_cutoff=0.25)
     picker = picker_of(square(colors=colors, materials=(material,)))
     assert picker.cast_many([(0.49, 0.2, 1), (0.51, 0.2, 1)], DOWN).hit.tolist() == expected
+
+
+def test_data_is_the_same_in_one_hit_and_in_a_batch():
+    corners, scene = [[0, 0, 0], [4, 0, 0], [4, 4, 0], [0, 4, 0]], viewer.Scene()
+    of_vertices = {"heat": [0.0, 40, 40, 0], "id": np.uint8([5, 6, 7, 8]), "flow": np.float32(corners)}
+    scene.add(viewer.Mesh(corners, [[0, 1, 2, 3]], vertex_data=of_vertices, face_data={"label": [3]}))
+    picker = viewer.Picker(scene)
+    hit, hits = picker.cast((1, 3.5, 1), DOWN), picker.cast_many([(1, 3.5, 1), (9, 9, 1)], DOWN)
+    assert hit.data == hits[0].data == {"heat": 10, "id": 8, "flow": [1, 3.5, 0], "label": 3}
+    assert {name: values[0].tolist() for name, values in hits.data.items()} == hit.data
+    assert np.isnan(hits.data["heat"][1]) and hits.data["id"][1] == -1

@@ -8,16 +8,16 @@ import pytest
 from tests.picking.by_hand import scene_of, sheet
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
 from viewer.picking.anchors import anchor_of, attach
-from viewer.picking.hit import hit_at
-from viewer.picking.measuring import KINDS, measure, measurement_table
+from viewer.picking.hits.hit import hit_at
+from viewer.picking.measuring.measurements import KINDS, measure, measurement_table
 from viewer.picking.picker import Picker
-from viewer.scene.anchoring import detached
-from viewer.scene.annotations import Anchor, Measurement
-from viewer.scene.mesh import Mesh
+from viewer.scene.annotations.anchoring import detached
+from viewer.scene.annotations.types import Anchor, Measurement
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section
-from viewer.scene.shapes import box
-from viewer.scene.sphere import Sphere
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.primitives import box
+from viewer.scene.shapes.sphere import Sphere
 
 CORNER = np.array([(0, 0, 0), (3, 0, 0), (3, 4, 0)], float)
 PLACES = [
@@ -101,9 +101,11 @@ def test_point_to_plane_and_the_angle_of_faces_follow_a_stretch():
 
 
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("spot", [(0.3, 0.1, 0.005), (0, 0, 0.005)])
-def test_wall_thickness(place, spot):
-    thickness = on(scene_of(box((2, 2, 0.01)), transform=place), "thickness", spot).values["thickness"]
+@pytest.mark.parametrize("surface_point", [(0.3, 0.1, 0.005), (0, 0, 0.005)])
+def test_wall_thickness(place, surface_point):
+    thickness = on(scene_of(box((2, 2, 0.01)), transform=place), "thickness", surface_point).values[
+        "thickness"
+    ]
     assert thickness / np.linalg.norm(place[:3, 0]) == pytest.approx(0.01, rel=1e-6)
 
 
@@ -134,8 +136,8 @@ def test_the_view_and_other_parts_do_not_change_a_thickness():
 def test_thickness_of_a_sphere_a_solid_in_pieces_and_an_open_sheet():
     assert on(scene_of(Sphere(2)), "thickness", (0, 2, 0)).values["thickness"] == pytest.approx(4)
     cube = box((2, 2, 2))
-    pieces = scene_of(*(Mesh(cube.vertices, pair) for pair in cube.triangles.reshape(6, 2, 3)))
-    assert on(pieces, "thickness", (0.1, 0.2, 1)).values == {"thickness": 2}
+    stretches = scene_of(*(Mesh(cube.vertices, pair) for pair in cube.triangles.reshape(6, 2, 3)))
+    assert on(stretches, "thickness", (0.1, 0.2, 1)).values == {"thickness": 2}
     assert "open" in on(scene_of(sheet(1), sheet(1, z=-1)), "thickness", (0.1, 0.2, 0)).problem
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import viewer
 from tests.picking.brute_force import placement, random_rays, random_scene
-from tests.picking.solids import DOWN, closed_blob, picker_of, scene_of, square
+from tests.picking.solids import DOWN, accelerator_of, closed_blob, picker_of, scene_of, square
 from viewer import progress
 from viewer.geometry.transforms import rotation, scaling, translation
 
@@ -169,18 +169,18 @@ def test_explain_tells_what_each_phase_did():
     assert told.spheres_tested == 1 and 0 < told.triangles_tested < 30 and told.seconds > 0
 
 
-def test_moving_one_object_keeps_the_tree_and_moving_many_renews_it():
+def test_moving_one_object_keeps_the_tlas_and_moving_many_renews_it():
     scene, places = viewer.Scene(), np.random.default_rng(3).uniform(-50, 50, (2000, 3))
     scene.add_many([square()] * 2000, ["tile"] * 2000, [translation(place) for place in places])
     picker = viewer.Picker(scene)
-    tree = picker.object_tree()
+    accelerator = accelerator_of(picker)
     scene[7].transform = translation((1e4, 0, 0))
     assert picker.cast((1e4 + 0.5, 0.5, 1), DOWN).object_id == 7
-    assert picker.object_tree() is tree
+    assert accelerator_of(picker) is accelerator
     for number in range(200):
         scene[number].transform = translation(-places[number])
         assert picker.cast(0.001 - places[number], DOWN).object_id == number
-    assert picker.object_tree() is not tree
+    assert accelerator_of(picker) is not accelerator
 
 
 def test_threads_share_one_picker():

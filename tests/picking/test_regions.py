@@ -19,21 +19,21 @@ from tests.picking.by_hand import (
 )
 from viewer import progress
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
-from viewer.kernels.gathering import gather
-from viewer.kernels.sampling import find_spots
+from viewer.kernels.frustum.gather import gather
+from viewer.kernels.frustum.sampling import sample_elements
 from viewer.picking.anchors import anchor_of
-from viewer.picking.measuring import measure
+from viewer.picking.measuring.measurements import measure
 from viewer.picking.picker import Picker
-from viewer.picking.regions import prepare, select_region, visible_points
-from viewer.picking.snapping import snap
-from viewer.scene.annotations import Measurement
+from viewer.picking.regions.selecting import prepare, select_region, visible_points
+from viewer.picking.snapping.snaps import snap
+from viewer.scene.annotations.types import Measurement
 from viewer.scene.camera import Camera
-from viewer.scene.material import Material, Texture
-from viewer.scene.mesh import Mesh
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section
-from viewer.scene.shapes import box
-from viewer.scene.sphere import Sphere
+from viewer.scene.shapes.material import Material, Texture
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.primitives import box
+from viewer.scene.shapes.sphere import Sphere
 
 EVERYTHING = [(-5, -5), (500, 500)]
 both_projections = pytest.mark.parametrize("camera", FRONT_VIEWS, ids=["perspective", "orthographic"])
@@ -241,7 +241,7 @@ def test_prepare_compiles_all_that_a_query_needs():
     for camera in FRONT_VIEWS:
         snap(picker, camera, (80, 47), SIZE)
         select_region(picker, camera, SIZE, np.array(EVERYTHING, order="F"))
-    assert len(gather.signatures) == len(find_spots.signatures) == 1
+    assert len(gather.signatures) == len(sample_elements.signatures) == 1
 
 
 def test_queries_keep_no_scene_or_mesh_alive():

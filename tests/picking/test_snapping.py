@@ -13,13 +13,13 @@ from tests.picking.by_hand import (
 )
 from viewer.geometry.transforms import rotation, transform_points, translation
 from viewer.picking.picker import Picker
-from viewer.picking.snapping import ALL_SNAPS, nearest_vertex, snap
+from viewer.picking.snapping.snaps import ALL_SNAPS, nearest_vertex, snap
 from viewer.scene.camera import Camera
-from viewer.scene.mesh import Mesh
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section
-from viewer.scene.shapes import box
-from viewer.scene.sphere import Sphere
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.primitives import box
+from viewer.scene.shapes.sphere import Sphere
 
 both_projections = pytest.mark.parametrize("camera", FRONT_VIEWS, ids=["perspective", "orthographic"])
 
@@ -42,7 +42,7 @@ def test_each_kind_agrees_with_testing_every_triangle(seed, kind):
             snap(picker, camera, pixel, SIZE, [kind]),
             np.hypot(*(targets - pixel).T).min(initial=99),
         )
-        # Where an edge's nearest spot is hidden, others are tried a pixel apart.
+        # Where an edge's nearest point is hidden, others are tried a pixel apart.
         slack = 1 if kind == "edge" else 1e-4
         if found is None or found.kind == "surface":
             assert least > 8 - slack

@@ -1,18 +1,20 @@
 import pickle
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from viewer.scene.mesh import Attribute, Labels, Mesh
+from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.topology import Labels, Topology
 
 SQUARE = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]
 HALVES = [[0, 1, 2], [0, 2, 3]]
 
 
 def arrays_of(value):
-    if isinstance(value, Mesh | Attribute | Labels):
-        return [array for field in vars(value).values() for array in arrays_of(field)]
+    if isinstance(value, Mesh | Topology | Attribute | Labels | dict):
+        fields = value if isinstance(value, dict) else vars(value)
+        return [array for field in fields.values() for array in arrays_of(field)]
     return [value] if isinstance(value, np.ndarray) else []
 
 
@@ -103,37 +105,32 @@ def test_labels_are_checked():
             Mesh(SQUARE, HALVES, triangle_labels=labels)
 
 
-def test_of_a_trimesh():
-    visual = SimpleNamespace(kind="face", face_colors=np.array([[255, 0, 0, 255], [0, 0, 255, 255]], "u1"))
-    mesh = Mesh.of(SimpleNamespace(vertices=SQUARE, faces=HALVES, visual=visual))
-    assert mesh.triangles.tolist() == HALVES and mesh.colors.corners.tolist() == [[0, 0, 0], [1, 1, 1]]
-
-
-def test_of_an_open3d_mesh_or_cloud():
-    mesh = Mesh.of(
-        SimpleNamespace(has_vertex_normals=None, vertices=SQUARE, triangles=HALVES, vertex_colors=[])
+def test_attributes_are_one_table_by_vertex_corner_or_face():
+    mesh = Mesh(
+        SQUARE,
+        [[0, 1, 2, 3], [0, 1, 2]],
+        uvs=Attribute(np.zeros((1, 2)), np.zeros((3, 3), int)),
+        vertex_data={"heat": np.float32([1, 2, 3, 4])},
+        face_data={"label": np.uint8([7, 9])},
     )
-    assert mesh.triangles.tolist() == HALVES and mesh.colors is None
-    assert Mesh.of(SimpleNamespace(has_points=None, points=SQUARE)).points.tolist() == [0, 1, 2, 3]
+    domains = {name: each.domain for name, each in mesh.attributes.items()}
+    assert domains == {"TEXCOORD_0": "corner", "heat": "vertex", "label": "face"}
+    assert mesh.vertex_data["heat"].dtype == np.float32 and mesh.face_data["label"].tolist() == [7, 9]
+    later = mesh.with_data(vertex_data={"heat": [0.0] * 4})
+    assert later.topology is mesh.topology and later.vertices is mesh.vertices
+    assert (mesh.vertex_data["heat"][3], later.vertex_data["heat"][3], list(later.face_data)) == (
+        4,
+        0,
+        ["label"],
+    )
+    with pytest.raises(ValueError, match='"label" has 3 rows, where 2'):
+        mesh.with_data(face_data={"label": [1, 2, 3]})
 
 
-def test_of_a_pyvista_mesh_keeps_its_cell_numbers():
-    data = SimpleNamespace(active_normals=None, active_texture_coordinates=None)
-    cells = {"verts": np.array([], int), "lines": np.array([3, 0, 1, 2]), "strips": np.array([], int)}
-    faces = np.array([4, 0, 1, 2, 3, 3, 1, 2, 3])
-    mesh = Mesh.of(SimpleNamespace(points=SQUARE, point_data=data, faces=faces, **cells))
-    assert mesh.triangles.tolist() == [*HALVES, [1, 2, 3]] and mesh.lines.tolist() == [[0, 1], [1, 2]]
-    assert mesh.triangle_labels.faces.tolist() == [1, 1, 2]
-
-
-def test_of_pyvista_points_keep_their_cell_numbers():
-    data = SimpleNamespace(active_normals=None, active_texture_coordinates=None)
-    cells = dict.fromkeys(("lines", "faces", "strips"), np.array([], int))
-    mesh = Mesh.of(SimpleNamespace(points=SQUARE, point_data=data, verts=np.array([2, 0, 1, 1, 3]), **cells))
-    assert (mesh.points.tolist(), mesh.point_labels.faces.tolist()) == ([0, 1, 3], [0, 0, 1])
-
-
-@pytest.mark.parametrize("other", ["cube.obj", SimpleNamespace(vertices=SQUARE, entities=[])])
-def test_of_something_else(other):
-    with pytest.raises(TypeError, match="trimesh, PyVista or Open3D"):
-        Mesh.of(other)
+def test_moved_vertices_keep_the_faces_and_drop_the_normals():
+    mesh = Mesh(SQUARE, HALVES, normals=[[0, 0, 1]] * 4, colors=np.ones((4, 3)))
+    moved = mesh.with_vertices(np.multiply(SQUARE, 2))
+    assert moved.topology is mesh.topology and moved.colors is mesh.colors and moved.normals is None
+    assert (moved.bounds[1].tolist(), mesh.bounds[1].tolist()) == ([2, 2, 0], [1, 1, 0])
+    with pytest.raises(ValueError, match="3 rows, where 4"):
+        mesh.with_vertices(SQUARE[:3])

@@ -5,7 +5,7 @@ import pytest
 
 from viewer import Scene, Sphere
 from viewer.geometry.transforms import translation
-from viewer.scene.shapes import box
+from viewer.scene.shapes.primitives import box
 
 
 def family():

@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from viewer.scene import shapes
+from viewer.scene.shapes import primitives as shapes
 
 SOLIDS = [
     (shapes.box((1, 2, 3)), 6, (1, 2, 3)),
@@ -29,7 +29,7 @@ def test_smooth_normals_lie_near_the_faces_own(mesh):
     a, b, c = mesh.vertices[mesh.triangles].transpose(1, 0, 2)
     flat = np.cross(b - a, c - a)
     flat /= np.linalg.norm(flat, axis=1, keepdims=True)
-    assert np.einsum("nci,ni->nc", mesh.normals.values[mesh.normals.corners], flat).min() > 0.99
+    assert np.einsum("nci,ni->nc", mesh.normals.values[mesh.normals.indices], flat).min() > 0.99
 
 
 def test_a_box_is_six_quads_and_a_plane_faces_up():

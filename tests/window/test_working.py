@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import viewer
-from viewer.picking.anchors import position_of
+from viewer.scene.annotations.anchoring import position_of
 
 SMALL = ("--size", 800, 600, "--print-picks")
 

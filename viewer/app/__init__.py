@@ -1,1 +1,1 @@
-"""The window, its loop and the offscreen context."""
+"""The hosts of a controller: the GLFW window and the offscreen context."""

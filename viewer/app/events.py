@@ -1,7 +1,6 @@
-"""GLFW's events, queued in order and routed to the editor."""
+"""GLFW's events, posted to the controller in their order."""
 
 import sys
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,15 +8,15 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from viewer.app.display import GlDisplay
 from viewer.app.shared_glfw import glfw
 from viewer.app.window import Window
-from viewer.editor import actions
-from viewer.editor.action import chord
-from viewer.editor.editor import Editor
+from viewer.editor.commands import actions
+from viewer.editor.commands.action import chord
+from viewer.editor.controller import Controller
 from viewer.editor.files import dropping, saving
-from viewer.editor.pointer import Button, Modifiers
+from viewer.editor.input.gestures import Button, Modifiers
 from viewer.ui.interface import Interface
-from viewer.ui.screen import Screen
 
 _BUTTONS: dict[int, Button] = {
     glfw.MOUSE_BUTTON_LEFT: "left",
@@ -55,10 +54,11 @@ def _key_name(key: int, scancode: int) -> str:
 class Events:
     """Replaces moderngl-window's callbacks, which round the mouse's position and quit on Esc."""
 
-    def __init__(self, window: Window, editor: Editor, interface: Interface, screen: Screen) -> None:
-        self._window, self._editor, self._interface = window, editor, interface
-        self.screen = screen
-        self.pending: deque[Callable[[], object]] = deque()
+    def __init__(
+        self, window: Window, controller: Controller, interface: Interface, display: GlDisplay
+    ) -> None:
+        self._window, self._editor, self._interface = window, controller.editor, interface
+        self._post, self._display = controller.post, display
         self._position = glfw.get_cursor_pos(window.handle)
         handlers: dict[Callable, Callable] = {
             glfw.set_cursor_pos_callback: self._moved,
@@ -74,12 +74,8 @@ class Events:
         for install, handler in handlers.items():
             install(window.handle, partial(self._queue, handler))
 
-    def dispatch(self) -> None:
-        while self.pending:
-            self._editor.attempt(self.pending.popleft())
-
     def _queue(self, handler: Callable, _window: object, *arguments: Any) -> None:
-        self.pending.append(partial(handler, *arguments))
+        self._post(partial(handler, *arguments))
 
     def _needs_a_frame(self, *_: object) -> None:
         pass
@@ -87,7 +83,7 @@ class Events:
     def _moved(self, x: float, y: float) -> None:
         pointer, self._position = self._editor.pointer, (x, y)
         if pointer.pressed or not self._interface.takes_mouse_at(x, y):
-            pointer.move(self.screen.pixel_at(x, y))
+            pointer.move(self._display.screen.pixel_at(x, y))
         else:
             pointer.pixel = None
 
@@ -101,11 +97,11 @@ class Events:
             interface.takes_mouse_at(*self._position)
             or (interface.gizmo.hovered and _BUTTONS[button] == "left")
         ):
-            pointer.press(self.screen.pixel_at(*self._position), _BUTTONS[button], _modifiers(bits))
+            pointer.press(self._display.screen.pixel_at(*self._position), _BUTTONS[button], _modifiers(bits))
 
     def _scrolled(self, _sideways: float, steps: float) -> None:
         if not (self._interface.takes_mouse_at(*self._position) or self._editor.tools.move.dragging):
-            self._editor.pointer.scroll(self.screen.pixel_at(*self._position), steps)
+            self._editor.pointer.scroll(self._display.screen.pixel_at(*self._position), steps)
 
     def _entered(self, inside: int) -> None:
         if inside:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from viewer.defaults import DEFAULT_SIZE
 from viewer.drawing.still import draw_still
-from viewer.formats.atomic import SaveError, write_atomically
+from viewer.formats.common.atomic import SaveError, write_atomically
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -45,9 +45,12 @@ class Offscreen:
     framebuffer: moderngl.Framebuffer
 
     def read(self) -> NDArray[np.uint8]:
-        """The picture (height, width, 3), top row first."""
-        width, height = self.framebuffer.size
-        return np.frombuffer(self.framebuffer.read(), np.uint8).reshape(height, width, 3)[::-1].copy()
+        return read_pixels(self.framebuffer, self.framebuffer.size)
+
+
+def read_pixels(framebuffer: moderngl.Framebuffer, size: Size) -> NDArray[np.uint8]:
+    """The picture (height, width, 3), top row first."""
+    return np.frombuffer(framebuffer.read((0, 0, *size)), np.uint8).reshape(size[1], size[0], 3)[::-1].copy()
 
 
 @contextmanager

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from viewer.defaults import DEFAULT_SIZE
-from viewer.editor.document import Document
+from viewer.editor.controller import Controller
 from viewer.editor.editor import Editor
+from viewer.editor.events import Picked
 from viewer.editor.files import data_set, opening
+from viewer.editor.state.document import Document
 from viewer.geometry.arrays import Size
-from viewer.picking.elements import selection_table
-from viewer.picking.hit import Hit
+from viewer.picking.elements.selections import selection_table
+from viewer.picking.hits.hit import Hit
 from viewer.resources import DEMO
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -79,7 +81,7 @@ def show(
 def show_files(
     paths: Sequence[Path],
     *,
-    view: opening.View | None = None,
+    view: opening.OpeningView | None = None,
     size: Size | None = None,
     on_pick: OnPick | None = None,
     template: Path | None = None,
@@ -90,7 +92,7 @@ def show_files(
     def start(editor: Editor) -> None:
         def give_up(error: Exception) -> None:
             failures.append(error)
-            editor.closed = True
+            editor.host.closed = True
 
         if template:
             data_set.use_template(editor, template)
@@ -105,23 +107,36 @@ def show_files(
 def _run(start: Callable[[Editor], None], size: Size | None, on_pick: OnPick | None) -> Selected:
     if not _one_window.acquire(blocking=False):
         raise RuntimeError("a pickview window is open already")
-    editor = Editor(size or DEFAULT_SIZE, on_pick)
+    controller = Controller(editor := Editor(size or DEFAULT_SIZE))
+    if on_pick:
+        call_on_picks(controller, on_pick)
     try:
         start(editor)
         # Imported now, so that the file is read while the window's libraries load.
-        from viewer.app.loop import Loop
-        from viewer.app.window import open_window
-        from viewer.ui.context import imgui_context
+        from viewer.app.glfw_host import hosted_in_window
 
-        with open_window(editor.size, exact=size is not None) as window, imgui_context():
-            editor.recovery.offer()
-            Loop(window, editor).run()
-        editor.recovery.discard()
+        with hosted_in_window(controller, exact_size=size is not None) as wait_for_input:
+            controller.recovery.offer()
+            while controller.step():
+                wait_for_input(controller.idle_seconds())
+        controller.recovery.discard()
     except BaseException:
-        editor.recovery.let_go()
+        controller.recovery.let_go()
         raise
     finally:
-        for job in list(editor.jobs.running):
-            editor.jobs.cancel(job)
+        controller.close()
         _one_window.release()
-    return Selected(editor.scene, editor.camera, editor.hit, editor.selection)
+    return Selected(editor.scene, editor.viewport.camera, editor.hit, editor.scene.selection)
+
+
+def call_on_picks(controller: Controller, on_pick: OnPick) -> None:
+    def hear(event: object) -> None:
+        try:
+            if isinstance(event, Picked):
+                on_pick(event.hit)
+        except BrokenPipeError:
+            disconnect()  # Whoever read the picks has gone, but the user's work is still here.
+        except Exception as error:
+            controller.editor.prompts.report(error, "on_pick raised ")
+
+    disconnect = controller.events.connect(hear)

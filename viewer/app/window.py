@@ -25,6 +25,7 @@ class Window:
         self.handle: Any = native._window
         self.address = ctypes.cast(self.handle, ctypes.c_void_p).value or 0
         self.ctx: moderngl.Context = native.ctx
+        self.framebuffer = native.ctx.screen
         self._title = native.title
 
     def screen(self) -> Screen | None:
@@ -33,7 +34,11 @@ class Window:
         scale = glfw.get_window_content_scale(self.handle)[0]
         return Screen(window, framebuffer, scale or 1.0) if all(window + framebuffer) else None
 
-    def set_title(self, title: str) -> None:
+    def new_frame(self) -> None:
+        imgui.backends.glfw_new_frame()
+
+    def present(self, title: str) -> None:
+        glfw.swap_buffers(self.handle)
         if title != self._title:
             self._title = title
             glfw.set_window_title(self.handle, title.encode(errors="replace").decode())

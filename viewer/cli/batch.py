@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from viewer.cli.fields import FIELDS, MAP_FIELDS, RAY_FIELDS
+from viewer.cli.fields import MAP_FIELDS, RAY_FIELDS
 from viewer.cli.terminal import opened, progress_bar
-from viewer.formats.atomic import SaveError, write_atomically
-from viewer.formats.npz import write_npz
-from viewer.formats.rays import read_rays
+from viewer.formats.common.atomic import SaveError, write_atomically
 from viewer.formats.tables import table_bytes
+from viewer.formats.tables.npz import write_npz
+from viewer.formats.tables.rays import read_rays
 from viewer.geometry.arrays import Size
+from viewer.picking.hits.hit import BATCH_FIELDS
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
-    from viewer.picking.hits import Hits
+    from viewer.picking.hits.batch import Hits
 
 _BAND_PIXELS = 2**18
 
@@ -80,6 +81,6 @@ def _write_rows(
 def _columns(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for name in fields:
-        values, headings = getattr(hits, name), FIELDS[name].split()
+        values, headings = getattr(hits, name), BATCH_FIELDS[name].columns
         columns |= dict(zip(headings, values.T, strict=True)) if headings else {name: values}
     return columns

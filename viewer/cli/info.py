@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from viewer.cli.terminal import printable
-from viewer.formats.loading import FORMATS, load
+from viewer.formats.loading import format_name, load
 from viewer.geometry.bounds import is_empty
-from viewer.scene.mesh import Mesh
-from viewer.scene.scene import Scene, Shape
+from viewer.scene.scene import Scene
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.slots import VACANT, Shape
 
 _COUNTS = {
     "vertices": "vertex",
@@ -40,12 +41,7 @@ def run(args: Namespace) -> None:
 def _counts_of(shape: Shape) -> dict[str, int]:
     if not isinstance(shape, Mesh):
         return dict.fromkeys(_COUNTS, 0) | {"spheres": 1}
-    labels, faces = shape.triangle_labels, len(shape.triangles)
-    if faces and labels.faces is not None:
-        starts = np.diff(labels.faces) != 0
-        if labels.primitives is not None:
-            starts |= np.diff(labels.primitives) != 0
-        faces = 1 + int(np.count_nonzero(starts))
+    faces = int(np.count_nonzero(shape.triangle_labels.face_starts(len(shape.triangles))))
     sizes = len(shape.vertices), faces, len(shape.triangles), len(shape.lines), len(shape.points), 0
     return dict(zip(_COUNTS, sizes, strict=True))
 
@@ -55,11 +51,11 @@ def _summary(scene: Scene, path: Path, counts: list[dict[str, int]]) -> dict[str
     bounds = None if is_empty(scene.bounds) else scene.bounds
     return {
         "file": str(path),
-        "format": FORMATS[path.suffix.lower()].name,
+        "format": format_name(path),
         "unit": scene.unit,
         "up": list(scene.up),
         "objects": len(scene),
-        "meshes": sum(isinstance(shape, Mesh) for shape in scene.shapes),
+        "meshes": sum(isinstance(shape, Mesh) and shape is not VACANT for shape in scene.shapes),
         **{key: sum(used * each[key] for used, each in zip(uses, counts, strict=True)) for key in _COUNTS},
         "bounds": None if bounds is None else bounds.tolist(),
         "size": None if bounds is None else (bounds[1] - bounds[0]).tolist(),
@@ -85,6 +81,7 @@ def _objects(scene: Scene, counts: list[dict[str, int]]) -> list[dict[str, Any]]
             **counts[shape_id],
         }
         for number, (name, path, parent, shown, shape_id) in enumerate(rows)
+        if scene.exists[number]
     ]
 
 
@@ -109,7 +106,7 @@ def _table(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def _tree(scene: Scene, counts: list[dict[str, int]]) -> Iterator[str]:
-    waiting, digits = list(scene.children_of(-1))[::-1], len(str(len(scene) - 1))
+    waiting, digits = list(scene.children_of(-1))[::-1], len(str(scene.row_count - 1))
     for _ in range(min(len(scene), _MOST_LISTED)):
         number = waiting.pop()
         waiting += reversed(scene.children_of(number))

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from viewer.cli.terminal import opened
-from viewer.editor.landmark_files import load_landmarks, sidecar_of
+from viewer.editor.files.landmark_files import load_landmarks, sidecar_of
 from viewer.formats.landmarks import spreadsheet, write_landmarks
 
 

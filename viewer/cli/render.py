@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
         from viewer.app.offscreen import render, save_picture
 
         if pixel:
-            from viewer.app.annotated import render_pick
+            from viewer.app.offscreen_host import render_pick
 
             pixels = render_pick(scene, camera, size, pixel)
         else:

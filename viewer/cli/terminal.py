@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from viewer.formats.loading import load
 
 if TYPE_CHECKING:
-    from viewer.picking.hit import Hit
+    from viewer.picking.hits.hit import Hit
     from viewer.picking.picker import Picker
     from viewer.scene.scene import Scene
 

@@ -6,8 +6,8 @@ from functools import partial
 from viewer.app.show import show_files
 from viewer.cli.terminal import print_hits
 from viewer.cli.view import camera_of, given_view
-from viewer.formats.loading import check_file
-from viewer.formats.reading import reading
+from viewer.formats.common.checking import check_file
+from viewer.formats.common.reading import reading
 
 
 def run(args: Namespace) -> None:

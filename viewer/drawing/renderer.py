@@ -5,14 +5,16 @@ from time import perf_counter
 
 import moderngl
 
-from viewer.drawing.canvas import Canvas
-from viewer.drawing.highlights import Highlights
-from viewer.drawing.pacing import Pacing
-from viewer.drawing.painter import Painter
-from viewer.drawing.picture import Picture
-from viewer.drawing.planning import plan_frame
-from viewer.drawing.programs import Programs
-from viewer.drawing.stage import Stage
+from viewer.drawing.gpu.gpu_scene import GpuScene
+from viewer.drawing.gpu.programs import Programs
+from viewer.drawing.gpu.render_target import RenderTarget
+from viewer.drawing.gpu.uploader import SceneUploader
+from viewer.drawing.lod.frame_plan import plan_frame
+from viewer.drawing.lod.pacing import Pacing
+from viewer.drawing.passes.frame_targets import FrameTargets
+from viewer.drawing.passes.highlights import Highlights
+from viewer.drawing.passes.pipeline import draw_picture, supersample, worth_supersampling
+from viewer.drawing.passes.screen_space import antialias_pass
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -32,7 +34,7 @@ class Renderer:
         self.ctx = ctx
         self._programs = Programs(ctx)
         self.software = self._programs.software
-        self._stage = Stage(self._programs)
+        self._uploader = SceneUploader(self._programs)
         self._pacing = Pacing(self.software)
         self._kept: dict[str, Highlights] = {}
         self._shown: Highlights | None = None
@@ -45,11 +47,11 @@ class Renderer:
     @property
     def progress(self) -> tuple[str, float | None] | None:
         """What the picture is waiting for, and how much of it is done; None if nothing."""
-        return self._stage.progress if self._stage.busy else None
+        return self._uploader.progress if self._uploader.busy else None
 
     def prepare(self, scene: Scene, style: Style = _PLAIN) -> None:
         """Do ahead the work that needs no OpenGL. Safe in another thread."""
-        self._stage.prepare(scene, style)
+        self._uploader.prepare(scene, style)
 
     def draw(
         self,
@@ -64,18 +66,18 @@ class Renderer:
     ) -> bool:
         """Fill `target`, and leave it in use. True means that another call, at rest, has more to show."""
         size = max(size[0], 1), max(size[1], 1)
-        patience = 0.005 if moving else _SLICE_SECONDS if self._stage.shows(scene) else _UPLOAD_SECONDS
-        loading = self._stage.update(scene, style, perf_counter() + patience)
-        if (painter := self._stage.painter) is None:
+        patience = 0.005 if moving else _SLICE_SECONDS if self._uploader.shows(scene) else _UPLOAD_SECONDS
+        loading = self._uploader.update(scene, style, perf_counter() + patience)
+        if (gpu_scene := self._uploader.gpu_scene) is None:
             self._present(target, None, size)
             return True
-        if len(scene) != len(painter.table.drawn):  # the old copy stands in, and lacks the new objects
+        if scene.row_count != len(gpu_scene.table.drawn):  # the old copy is drawn, and lacks the new objects
             selection = hover = EMPTY
-        key = painter, scene.journal.revision, scene.up, camera, size, style
+        key = gpu_scene, self._uploader.updates, scene.journal.revision, camera, size, style
         fresh = key != self._key
-        if fresh or not self._work:  # stand-ins reorder the elements under a plan that is being drawn
-            self._stage.take_stand_ins(
-                needed=fresh and moving and painter.layout.elements > self._pacing.budget
+        if fresh or not self._work:  # LODs reorder the elements under a plan that is being drawn
+            self._uploader.take_lods(
+                needed=fresh and moving and gpu_scene.batch_set.elements > self._pacing.budget
             )
         if fresh and moving:
             self.ctx.finish()
@@ -84,23 +86,25 @@ class Renderer:
         self._put_off = (selection, hover) != self._chosen and not self._put_off
         self._chosen, idle = (selection, hover), not (fresh or moving or self._put_off)
         if fresh:
-            self._key, self._work = key, self._steps(painter, camera, size, style, moving)
+            self._key, self._work = key, self._steps(gpu_scene, camera, size, style, moving)
         if fresh or idle:
             self._advance(started + _SLICE_SECONDS, must_show=fresh)
         assert self._shown is not None
-        canvas = self._shown.paint(painter, selection, hover, self._pacing.budget, idle and not self._work)
-        self._present(target, canvas, size)
+        render_target = self._shown.paint(
+            gpu_scene, selection, hover, self._pacing.budget, idle and not self._work
+        )
+        self._present(target, render_target, size)
         if fresh and moving:
             self.ctx.finish()
             self._pacing.learn(perf_counter() - started, self._drafted)
-        elif painter.layout.elements > self._pacing.budget / 4:
-            self._stage.start_stand_ins()
+        elif gpu_scene.batch_set.elements > self._pacing.budget / 4:
+            self._uploader.start_lods()
         return loading or self._shown.unfinished or self._work is not None
 
     def release(self) -> None:
-        self._stage.release()
+        self._uploader.release()
         while self._kept:
-            self._kept.popitem()[1].picture.release()
+            self._kept.popitem()[1].targets.release()
         self._programs.release()
         self._key = self._shown = self._work = None
 
@@ -111,44 +115,45 @@ class Renderer:
         self._work = None
 
     def _steps(
-        self, painter: Painter, camera: Camera, size: Size, style: Style, moving: bool
+        self, gpu_scene: GpuScene, camera: Camera, size: Size, style: Style, moving: bool
     ) -> Iterator[bool]:
         """Ever better pictures of one view. Yields True when one is ready, and False at a pause."""
-        view, budget = painter.view_of(camera, size, style), self._pacing.budget
+        view, budget = gpu_scene.view_of(camera, size, style), self._pacing.budget
         if moving or (
-            painter.layout.ranges is not None and painter.layout.elements > max(_AT_ONCE, 8 * budget)
+            gpu_scene.batch_set.ranges is not None
+            and gpu_scene.batch_set.elements > max(_AT_ONCE, 8 * budget)
         ):
             rough = view.shrunk(self._pacing.shrink)
-            plan, draft = plan_frame(painter, rough, budget), self._picture("draft", rough.size)
-            list(draft.picture.draw(painter, rough, plan))
+            plan, draft = plan_frame(gpu_scene, rough, budget), self._targets("draft", rough.size)
+            list(draw_picture(draft.targets, gpu_scene, rough, plan))
             if not self.software:
-                draft.picture.antialias()
+                antialias_pass(draft.targets)
             self._shown, self._drafted = draft, plan.cost
             yield True
-        painter.table.centre_on(view)
-        plan, full = plan_frame(painter, view), self._picture("full", size)
-        yield from (False for _ in full.picture.draw(painter, view, plan))
-        full.picture.antialias()
+        gpu_scene.table.centre_on(view)
+        plan, full = plan_frame(gpu_scene, view), self._targets("full", size)
+        yield from (False for _ in draw_picture(full.targets, gpu_scene, view, plan))
+        antialias_pass(full.targets)
         self._shown = full
-        if full.picture.worth_refining(plan):
+        if worth_supersampling(full.targets, plan):
             yield True
-            yield from (False for _ in full.picture.refine(painter, plan))
+            yield from (False for _ in supersample(full.targets, gpu_scene, plan))
 
-    def _picture(self, role: str, size: Size) -> Highlights:
-        if (old := self._kept.get(role)) is None or old.picture.size != size:
+    def _targets(self, role: str, size: Size) -> Highlights:
+        if (old := self._kept.get(role)) is None or old.targets.size != size:
             if old:
-                old.picture.release()
-            self._kept[role] = Highlights(Picture(self._programs, size))
+                old.targets.release()
+            self._kept[role] = Highlights(FrameTargets(self._programs, size))
         return self._kept[role]
 
-    def _present(self, target: moderngl.Framebuffer, canvas: Canvas | None, size: Size) -> None:
+    def _present(self, target: moderngl.Framebuffer, render_target: RenderTarget | None, size: Size) -> None:
         target.viewport = target.scissor = (0, 0, *size)
         target.use()
         self.ctx.enable_only(moderngl.NOTHING)
-        if canvas is None:
-            self._programs.cover("background")
-        elif canvas.texture.size == size and (size == target.size or target.glo == 0):
+        if render_target is None:
+            self._programs.full_screen_pass("background")
+        elif render_target.texture.size == size and (size == target.size or target.glo == 0):
             # moderngl knows only the first size of a window's framebuffer, and copies all of the source.
-            self.ctx.copy_framebuffer(target, canvas.framebuffer)
+            self.ctx.copy_framebuffer(target, render_target.framebuffer)
         else:
-            self._programs.cover("copy", source=canvas.texture, weight=1.0)
+            self._programs.full_screen_pass("copy", source=render_target.texture, weight=1.0)

@@ -2,35 +2,37 @@
 
 import moderngl
 
-from viewer.drawing.layout import lay_out
-from viewer.drawing.painter import Painter
-from viewer.drawing.picture import Picture
-from viewer.drawing.planning import plan_frame
-from viewer.drawing.programs import Owner, Programs
+from viewer.drawing.batching.batches import build_batches
+from viewer.drawing.gpu.gpu_scene import GpuScene
+from viewer.drawing.gpu.programs import Owner, Programs
+from viewer.drawing.lod.frame_plan import plan_frame
+from viewer.drawing.passes.frame_targets import FrameTargets
+from viewer.drawing.passes.pipeline import draw_picture, supersample, worth_supersampling
+from viewer.drawing.passes.screen_space import antialias_pass
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
 
-_SIFTED = 400_000
-"""For a single picture of fewer triangles, the sieve's tables cost more than they save."""
+_FEWEST_CULLED = 400_000
+"""For a single picture of fewer triangles, the tables of triangle culling cost more than they save."""
 
 
 def draw_still(target: moderngl.Framebuffer, scene: Scene, camera: Camera, style: Style) -> None:
     owner = Owner()
     try:
         programs = owner.own(Programs(target.ctx))
-        painter = owner.own(Painter(programs, scene, lay_out(scene, style)))
-        list(painter.upload(painter.layout))
-        painter.sieve.fewest = _SIFTED
-        view = painter.view_of(camera, target.size, style)
-        plan = plan_frame(painter, view)
-        picture = owner.own(Picture(programs, target.size))
-        list(picture.draw(painter, view, plan))
-        if picture.worth_refining(plan):
-            list(picture.refine(painter, plan))
+        gpu_scene = owner.own(GpuScene(programs, scene, build_batches(scene, style)))
+        list(gpu_scene.upload(gpu_scene.batch_set))
+        gpu_scene.culling.fewest = _FEWEST_CULLED
+        view = gpu_scene.view_of(camera, target.size, style)
+        plan = plan_frame(gpu_scene, view)
+        targets = owner.own(FrameTargets(programs, target.size))
+        list(draw_picture(targets, gpu_scene, view, plan))
+        if worth_supersampling(targets, plan):
+            list(supersample(targets, gpu_scene, plan))
         else:
-            picture.antialias()
+            antialias_pass(targets)
         target.use()
-        target.ctx.copy_framebuffer(target, picture.shown.framebuffer)
+        target.ctx.copy_framebuffer(target, targets.shown.framebuffer)
     finally:
         owner.release()

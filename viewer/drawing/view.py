@@ -20,7 +20,7 @@ BLOCK_BYTES = 4 * (16 + 16 + 4 * MAX_SECTIONS + 8)
 
 
 class View:
-    """Seen space has x right, y up and z forward. It counts in `unit`s from `anchor`, on the view's axis.
+    """View space has x right, y up and z forward. It counts in `unit`s from `anchor`, on the view's axis.
 
     Both follow the camera, so that float32 spends its digits on what is in the picture.
     """
@@ -39,7 +39,7 @@ class View:
         points = np.reshape([section.point for section in scene.sections], (-1, 3))
         kept = np.einsum("ij,ij->i", normals, points - self.anchor) / self.unit
         self.sections: Floats = np.column_stack([-normals @ camera.basis.T, kept])
-        """Planes (k, 4) in seen space, positive on the side that stays."""
+        """Planes (k, 4) in view space, positive on the side that stays."""
 
     def shrunk(self, factor: float) -> "View":
         """The same view on fewer pixels."""
@@ -65,7 +65,7 @@ class View:
         if is_empty(box):
             return 0, 0, 1, 1
         seen = (corners_of(box) - self.anchor) @ self.camera.basis.T / self.unit
-        clip = seen @ self.clip_from_seen()[:, :3].T + self.clip_from_seen()[:, 3]
+        clip = seen @ self.clip_from_view()[:, :3].T + self.clip_from_view()[:, 3]
         if clip[:, 3].min() <= 0:
             return 0, 0, *self.size
         pixels, margin = (clip[:, :2] / clip[:, 3:] + 1) / 2 * self.size, 2 + 6 * self.scale
@@ -80,7 +80,7 @@ class View:
             return pixel / (self.far - self.near), 0.0
         return pixel / self.near * self.far / (self.far - self.near), -pixel / self.near
 
-    def clip_from_seen(self) -> Floats:
+    def clip_from_view(self) -> Floats:
         """At the anchor, w is 1."""
         near, far, anchor = np.array([self.near, self.far, self.anchor_depth]) / self.unit
         matrix = np.diag([2 / self.aspect, 2, 1, 1])
@@ -92,7 +92,7 @@ class View:
         matrix[:2] += np.outer(np.divide(self.jitter, self.size) * 2, matrix[3])
         return matrix
 
-    def seen_from(self, origin: Floats, length: float) -> Floats:
+    def view_from(self, origin: Floats, length: float) -> Floats:
         """The matrix for world coordinates that count in `length`s from `origin`."""
         matrix = np.eye(4)
         matrix[:3, :3] = self.camera.basis * (length / self.unit)
@@ -105,16 +105,16 @@ class View:
         sections[: len(self.sections)] = self.sections
         eye = (0, 0, -self.anchor_depth / self.unit, 1) if self.perspective else (0, 0, -1, 0)
         width, height = self.size
-        matrices = self.seen_from(origin, length).T, self.clip_from_seen().T
+        matrices = self.view_from(origin, length).T, self.clip_from_view().T
         parts = *matrices, sections, eye, (2 / width, 2 / height, self.scale, height)
         return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
 
     def sees(self, centres: Floats, radii: Floats, origin: Floats, length: float) -> Bools:
         """Which spheres, with centres (3, n), reach into the picture and are not wholly cut away."""
-        clip = self.clip_from_seen()
+        clip = self.clip_from_view()
         wider = clip[3] * (1 + 16 * self.scale / min(self.size))  # points spill over their bounds
         planes = np.vstack([wider + clip[:2], wider - clip[:2], clip[3] + clip[2], self.sections])
-        planes = planes @ self.seen_from(origin, length)
+        planes = planes @ self.view_from(origin, length)
         planes /= np.linalg.norm(planes[:, :3], axis=1, keepdims=True)
         inside = along(planes[:, :3], centres)
         inside += (planes[:, 3:] + 1e-5 * np.abs(planes[:, 3:])).astype(np.float32)
@@ -132,7 +132,7 @@ class View:
 
     def pixels_per_length(self, centres: Floats, origin: Floats, length: float) -> Floats:
         """How many pixels one `length` covers at each of `centres` (3, n)."""
-        w = (self.clip_from_seen()[3] @ self.seen_from(origin, length)).astype(np.float32)
+        w = (self.clip_from_view()[3] @ self.view_from(origin, length)).astype(np.float32)
         return np.float32(self.size[1] * length / self.unit) / np.maximum(along(w[:3], centres) + w[3], 1)
 
 

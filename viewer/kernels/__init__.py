@@ -1,1 +1,1 @@
-"""Compiled code: intersection tests, tree building and traversal."""
+"""Compiled code: intersection tests, BVH building and traversal."""

@@ -5,6 +5,7 @@ makes such a table keeps the arrays alive for as long as it is used.
 """
 
 import ctypes
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,15 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import DTypeLike, NDArray
 
-from viewer.kernels.lanes import Lanes, intrinsic
+from viewer.kernels.simd.vectors import (
+    CodegenContext,
+    Intrinsic,
+    NumbaType,
+    Signature,
+    SimdType,
+    TypingContext,
+    intrinsic,
+)
 
 CACHE_LINE = 64
 _word_at, _DATA_OFFSET = ctypes.c_ssize_t.from_address, object.__basicsize__
@@ -34,7 +43,7 @@ def aligned(count: int, dtype: DTypeLike) -> NDArray[Any]:
 
 
 @intrinsic
-def pointer(_: Any, address: Any, dtype: Any) -> Any:
+def pointer(_: TypingContext, address: NumbaType, dtype: NumbaType) -> Intrinsic:
     """Numbers at an address, to index like a flat array."""
     kind = types.CPointer(dtype.instance_type)
     return kind(types.int64, dtype), lambda context, builder, _, given: builder.inttoptr(
@@ -43,41 +52,54 @@ def pointer(_: Any, address: Any, dtype: Any) -> Any:
 
 
 @intrinsic
-def record(_: Any, address: Any, dtype: Any, row: Any) -> Any:
+def record(_: TypingContext, address: NumbaType, dtype: NumbaType, row: NumbaType) -> Intrinsic:
     """One row of the table of records at an address."""
     kind = dtype.dtype
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def emit(
+        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+    ) -> Any:
         table = builder.inttoptr(arguments[0], context.get_value_type(kind))
         return builder.gep(table, [arguments[2]])
 
     return kind(types.int64, dtype, types.int64), emit
 
 
-def _element(context: Any, builder: Any, kind: Any, numbers: Any, index: Any, wanted: Lanes) -> Any:
+def _element(
+    context: CodegenContext,
+    builder: ir.IRBuilder,
+    kind: NumbaType,
+    numbers: ir.Value,
+    index: ir.Value,
+    wanted: SimdType,
+) -> Any:
     if isinstance(kind, types.Array):
         numbers = context.make_array(kind)(context, builder, numbers).data
     return builder.bitcast(builder.gep(numbers, [index]), context.get_value_type(wanted).as_pointer())
 
 
 @intrinsic(prefer_literal=True)
-def load(_: Any, numbers: Any, index: Any, width: Any) -> Any:
+def load(_: TypingContext, numbers: NumbaType, index: NumbaType, width: NumbaType) -> Intrinsic:
     """numbers[index : index + width] as a vector, from a pointer or a flattened array."""
-    kind = Lanes(numbers.dtype, width.literal_value)
+    kind = SimdType(numbers.dtype, width.literal_value)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def emit(
+        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+    ) -> Any:
         return builder.load(_element(context, builder, numbers, arguments[0], arguments[1], kind), align=1)
 
     return kind(numbers, types.int64, width), emit
 
 
 @intrinsic
-def store(_: Any, numbers: Any, index: Any, vector: Any) -> Any:
+def store(_: TypingContext, numbers: NumbaType, index: NumbaType, vector: NumbaType) -> Intrinsic:
     """The reverse of `load`."""
     if numbers.dtype != vector.dtype:
         return None
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def emit(
+        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+    ) -> Any:
         builder.store(
             arguments[2], _element(context, builder, numbers, arguments[0], arguments[1], vector), align=1
         )
@@ -86,10 +108,12 @@ def store(_: Any, numbers: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, address: Any) -> Any:
+def prefetch(_: TypingContext, address: NumbaType) -> Intrinsic:
     """Start to bring a cache line near. Any address is harmless."""
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def emit(
+        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+    ) -> Any:
         word = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [_BYTES, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
@@ -99,7 +123,7 @@ def prefetch(_: Any, address: Any) -> Any:
 
 
 @intrinsic
-def reserve(_: Any, counter: Any, amount: Any) -> Any:
+def reserve(_: TypingContext, counter: NumbaType, amount: NumbaType) -> Intrinsic:
     """Add to an int64 that several threads share, and return what it held."""
     return types.int64(counter, types.int64), lambda context, builder, _, given: builder.atomic_rmw(
         "add", *given, "monotonic"

@@ -1,145 +1,70 @@
-"""The flat tables that tracing reads and writes. Points and vectors have a fourth lane, which is 0.
+"""Records that Python and the kernels share.
 
-A field in capitals in a comment is the address of such records.
+A class with annotated fields states a layout once. It is the type of a kernel's parameter, and `dtype_of`
+turns it into the NumPy dtype of a table. No such class is ever instantiated.
 """
 
+import struct
+from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hints
+
 import numpy as np
+from numpy.typing import NDArray
+
+Int: TypeAlias = int | np.integer[Any]
+"""int64 in a kernel. A flag is one too."""
+Address: TypeAlias = Int
+Numbers: TypeAlias = NDArray[Any]
+"""An array within a record, or a pointer that is indexed like a flat array."""
+Int32: TypeAlias = Annotated[Int, np.int32]
+Float32: TypeAlias = Annotated[float, np.float32]
+StoredVec3: TypeAlias = Annotated[Numbers, np.float64, 4]
+"""x, y, z and 0, to load as one SIMD vector."""
 
 
-def _whole(*names: str) -> list[tuple[str, type]]:
-    return [(name, np.int64) for name in names]
+def dtype_of(layout: type) -> np.dtype[np.void]:
+    """The fields in their order, with no padding. `Annotated[Numbers, type, shape]` is an array."""
+
+    def field(hint: Any) -> tuple[Any, ...]:
+        if get_origin(hint) is Annotated:
+            return get_args(hint)[1:]
+        return (np.int64 if hint == Int else np.float64 if hint is float else dtype_of(hint),)
+
+    return np.dtype(
+        [(name, *field(hint)) for name, hint in get_type_hints(layout, include_extras=True).items()]
+    )
 
 
-def _real(*names: str) -> list[tuple[str, type]]:
-    return [(name, np.float64) for name in names]
+def one_record(dtype: np.dtype[Any], **fields: Any) -> NDArray[Any]:
+    """A table of one row, in which the fields that are not given are 0."""
+    table = np.zeros(1, dtype)
+    for name, value in fields.items():
+        table[name] = value
+    return table
 
 
-SHAPE = np.dtype(
-    [
-        ("middle", np.float64, 4),  # of its box, and the centre of its bounding sphere
-        ("half_size", np.float64, 4),
-        *_real("radius"),
-        *_whole("is_sphere", "source", "vertex_count", "cutouts"),  # SOURCE, and CUTOUTS or 0
-    ]
-)
+def offset_of(dtype: np.dtype[Any], path: str) -> int:
+    """In bytes. A dot leads into a nested record."""
+    return _field_at(dtype, path)[1]
 
-OBJECT = np.dtype(
-    [
-        ("centre", np.float64, 4),  # of its bounding sphere in the world
-        *_real("radius"),
-        *_whole("is_hittable", "slot"),  # 8 * node + slot in the tree, or -1
-        *_whole("shape"),  # SHAPE. Hiding leaves it, as another thread's ray may be within the object.
-        ("position", np.float64, 4),
-        ("object_from_world", np.float64, (3, 4)),  # the linear part, column by column
-    ]
-)
 
-WORLD = np.dtype(
-    [
-        ("centre", np.float64, 4),  # of the sphere around everything
-        ("tree_centre", np.float64, 4),
-        *_real("radius", "area"),  # area is that of all the tree's boxes: a measure of its cost
-        *_whole("objects", "shapes", "nodes", "order", "parent_slots", "root", "first_child"),
-        *_whole("stack_size", "cull_backfaces", "section_count", "is_flat"),
-        *_whole("excess"),  # steps that rays took beyond those of an easy scene
-        ("sections", np.float64, (8, 2, 4)),  # a point and a unit normal
-    ]
-)
+def struct_of(dtype: np.dtype[Any], *paths: str) -> struct.Struct:
+    """Reads or writes these fields as a flat tuple, ten times as fast as NumPy. Writing zeroes the gaps."""
+    codes, end = "=", 0
+    for path in paths:
+        field, offset = _field_at(dtype, path)
+        if offset < end:
+            raise ValueError(f"{path} must come after the fields before it")
+        code = "q" if field.base == np.int64 else field.base.char
+        codes, end = (
+            f"{codes}{offset - end}x{field.itemsize // field.base.itemsize}{code}",
+            offset + field.itemsize,
+        )
+    return struct.Struct(codes)
 
-FLAT_LEAF = np.dtype([("triangles", np.int32, 4), ("object_id", np.int32), ("count", np.int32)])
-"""In a flat world, a table of these stands in for the `order` of the one tree."""
 
-NEAREST, ANY, ALL = range(3)
-"""What a batch looks for. ALL takes one ray, and lists up to `capacity` of its crossings."""
-NO_SURFACE, FROM_SURFACE, BETWEEN_SURFACES = range(3)
-"""Which ends of a ray lie on a surface. The far end is at origin + direction."""
-
-BATCH = np.dtype(
-    [
-        *_whole("goal", "ends", "world", "count"),
-        # float64 arrays, each as its address and its strides.
-        *_whole("origins", "origin_step", "origin_axis_step", "directions", "direction_step"),
-        *_whole("direction_axis_step", "min_distances", "min_step", "max_distances", "max_step"),
-        *_whole("distances", "crossings", "listed", "capacity"),  # float64, CROSSING, LISTED
-        *_whole("in_flight", "rays", "stacks", "queues"),  # how many rays at a time, and room for them
-        *_whole("rows"),  # int64: which rays to trace, or 0 for the first `count`
-        *_whole("found", "bad_rays", "boxes_tested", "spheres_tested", "triangles_tested"),
-    ]
-)
-
-CROSSING = np.dtype(
-    [
-        ("object_id", np.int32),
-        ("triangle", np.int32),  # -1 on a sphere
-        ("weights", np.float64, 3),  # on a sphere, the point in its own coordinates
-        ("front", np.int32),
-        ("slack", np.float32),  # how far rounding may have moved its distance; only for ALL
-    ]
-)
-
-LISTED = np.dtype([("distance", np.float64), ("crossing", CROSSING)])
-
-AIM = np.dtype(
-    [
-        ("near_origin", np.float32, 4),
-        ("far_origin", np.float32, 4),
-        ("reciprocal", np.float32, 4),
-        ("near_planes", np.int32, 4),
-        *_real("start", "rate"),  # a distance d in the world is (d - start) * rate in the box test
-    ]
-)
-"""A ray as the box test takes it, for one tree."""
-
-RAY = np.dtype(
-    [
-        ("keys", np.int32, 8),  # of the node's slots: where the ray enters each, or -1
-        ("aim", AIM),
-        ("box_limit", np.float32),
-        ("in_mesh", np.int32),
-        *_whole("child", "node", "nodes", "stack", "top", "floor", "order", "source", "crossed"),
-        # A leaf's triangles, with one in each lane.
-        ("axes", np.int32, 4),
-        ("triangles", np.int32, 4),
-        ("corners", np.int64, (3, 4)),  # the addresses of their vertices
-        ("barycentrics", np.float64, (3, 4)),
-        ("depths", np.float64, (3, 4)),
-        *((name, np.float64, 4) for name in ("origin", "direction", "local_origin", "local_direction")),
-        *_real("shear_x", "shear_y", "distance_per_z"),
-        *_real("length", "min_distance", "limit"),  # limit falls to the nearest hit so far
-        *_whole("best"),  # that hit's object and triangle, as one number that orders ties
-        *_whole("object_id", "row"),
-        ("world_aim", AIM),
-        ("spare", np.int64),  # keeps each ray's vectors aligned
-    ]
-)
-
-PACKET_SIZE = 8
-
-PACKET_WALK = np.dtype(
-    [
-        # As in RAY, with a ray in each lane.
-        ("near_origin", np.float32, (3, PACKET_SIZE)),
-        ("far_origin", np.float32, (3, PACKET_SIZE)),
-        ("reciprocal", np.float32, (3, PACKET_SIZE)),
-        ("box_limit", np.float32, PACKET_SIZE),
-        ("box_start", np.float64, PACKET_SIZE),
-        ("box_rate", np.float64, PACKET_SIZE),
-        ("near_planes", np.int64, 3),
-        *_whole("nodes", "stack", "top", "visits", "riders"),  # riders: rays in each node visited, summed
-    ]
-)
-
-PACKET = np.dtype(
-    [
-        ("among_objects", PACKET_WALK),
-        ("among_triangles", PACKET_WALK),
-        *((name, np.float64, (3, PACKET_SIZE)) for name in ("origin", "direction")),
-        *((name, np.float64, (3, PACKET_SIZE)) for name in ("local_origin", "local_direction")),
-        *((name, np.float64, PACKET_SIZE) for name in ("length", "min_distance", "limit")),
-        *((name, np.float64, PACKET_SIZE) for name in ("shear_x", "shear_y", "distance_per_z")),
-        ("best", np.int64, PACKET_SIZE),
-        ("entries", np.int32, (8, PACKET_SIZE)),
-        ("ray", RAY),  # takes one lane's part where a crossing is weighed
-        *_whole("row"),
-    ]
-)
+def _field_at(dtype: Any, path: str) -> tuple[Any, int]:
+    offset = 0
+    for name in path.split("."):
+        dtype, within = dtype.fields[name]
+        offset += within
+    return dtype, offset

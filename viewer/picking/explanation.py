@@ -1,5 +1,6 @@
 """How a pick came about."""
 
+import math
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -7,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple, unit
-from viewer.geometry.spots import Vector
-from viewer.picking.hit import Hit
+from viewer.geometry.componentwise import Vector
+from viewer.kernels.traverse.rays import NEAREST, NO_SURFACE
+from viewer.picking.hits.hit import Hit, found_hit
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -36,21 +38,25 @@ class Explanation:
     """The spheres that it passes by, closest first. In a large scene both lists are cut short."""
     boxes_tested: int
     spheres_tested: int
-    """Fewer than are listed, since the tree and the nearest hit rule most out unseen."""
+    """Fewer than are listed, since the BVH and the nearest hit rule most out unseen."""
     triangles_tested: int
     seconds: float
 
 
 def explain(picker: "Picker", origin: Vector, direction: Vector, min_distance: float) -> Explanation:
-    world = picker.world()
-    picker.nearest(origin, direction, min_distance)  # So that the time is not that of compiling.
-    began = time.perf_counter()
-    hit = picker.nearest(origin, direction, min_distance)
-    seconds = time.perf_counter() - began
-    counts = world.probe.batch[["boxes_tested", "spheres_tested", "triangles_tested"]][0].item()
-
-    numbers, heading = np.flatnonzero(world.objects["is_hittable"]), unit(direction)
-    centres, radii = world.objects["centre"][numbers, :3], world.objects["radius"][numbers]
+    with picker.reading() as accelerator:
+        ray = origin, direction, min_distance, math.inf, NEAREST, NO_SURFACE
+        accelerator.tracer.trace(*ray)  # So that the time is not that of compiling.
+        began = time.perf_counter()
+        raw = accelerator.tracer.trace(*ray)
+        seconds = time.perf_counter() - began
+        hit = None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
+        counts = accelerator.tracer.batch[["boxes_tested", "spheres_tested", "triangles_tested"]][0].item()
+        numbers, heading = np.flatnonzero(accelerator.instances["is_hittable"]), unit(direction)
+        centres, radii = (
+            accelerator.instances["centre"][numbers, :3],
+            accelerator.instances["radius"][numbers],
+        )
     along = (centres - origin) @ heading
     closest = origin + np.maximum(along, min_distance)[:, None] * heading
     gaps = np.linalg.norm(centres - closest, axis=1) - radii
@@ -63,5 +69,5 @@ def explain(picker: "Picker", origin: Vector, direction: Vector, min_distance: f
 
     met, missed = listed(np.flatnonzero(gaps <= 0), along - radii), listed(np.flatnonzero(gaps > 0), gaps)
     boxes, spheres, triangles = counts
-    ray = as_triple(origin, "origin"), as_triple(heading, "direction")
-    return Explanation(*ray, hit, met, missed, boxes, spheres, triangles, seconds)
+    line = as_triple(origin, "origin"), as_triple(heading, "direction")
+    return Explanation(*line, hit, met, missed, boxes, spheres, triangles, seconds)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats, Size, Triple, as_triple, unit
+from viewer.geometry.arrays import Floats, Size, Triple, as_triple, read_only, unit
 from viewer.geometry.bounds import corners_of, diagonal_of, is_empty
-from viewer.geometry.spots import Vector
+from viewer.geometry.componentwise import Vector
 from viewer.geometry.transforms import look_basis
 
 
@@ -54,7 +54,7 @@ class Camera:
     @cached_property
     def basis(self) -> Floats:
         """Rows right, up and forward (3, 3)."""
-        return look_basis(np.subtract(self.target, self.eye), self.up)
+        return read_only(look_basis(np.subtract(self.target, self.eye), self.up))
 
     @property
     def distance(self) -> float:

@@ -1,150 +1,116 @@
 """A hierarchy of objects in flat arrays."""
 
+from array import array
 from collections.abc import Sequence
-from threading import Lock
-from typing import Any, TypeAlias
+from threading import RLock
+from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.transforms import IDENTITY, as_transforms
+from viewer.scene import events
+from viewer.scene.columns import ObjectColumn, ObjectColumns
 from viewer.scene.journal import Journal
-from viewer.scene.mesh import Mesh
-from viewer.scene.paths import Paths
-from viewer.scene.sphere import Sphere
+from viewer.scene.paths import REMOVED, Naming
+from viewer.scene.read_only_list import ReadOnlyList
+from viewer.scene.shapes.slots import Shape, ShapeSlots, check_shape
 
-Shape: TypeAlias = Mesh | Sphere
-
-# Each column's value for a new object, which also gives its type and the shape of a row.
-_COLUMNS: dict[str, Any] = {
-    "parents": np.int32(-1),
-    "depths": np.int32(0),
-    "shape_ids": np.int32(-1),
-    "instances": np.int32(-1),
-    "parent_from_object": IDENTITY,
-    "world_from_object": IDENTITY,
-    "visible": np.True_,
-    "shown": np.True_,
-    "colors": np.full(4, np.nan),
-}
-# Paths are made on first use, which may come from two threads at once.
-_NAMING = Lock()
+if TYPE_CHECKING:
+    from _collections_abc import dict_keys
 
 
 class Hierarchy:
-    """Objects are numbered in the order added, so a parent comes before its children.
+    """Objects are numbered in the order added. A removed one leaves its row, so that the others keep theirs.
 
-    Read the arrays freely, and change them only through the methods, which keep the journal.
+    The arrays are read-only. The methods change them, and record each change in the journal.
     """
 
-    parents: Ints
+    parents: ObjectColumn[Ints] = ObjectColumn(np.int32(-1))
     """-1 for a root."""
-    depths: Ints
-    shape_ids: Ints
-    """Index in `shapes`; -1 for a group."""
-    instances: Ints
+    depths: ObjectColumn[Ints] = ObjectColumn(np.int32(0))
+    shape_ids: ObjectColumn[Ints] = ObjectColumn(np.int32(-1))
+    """Index in `shapes`; -1 for a group or a removed object."""
+    instances: ObjectColumn[Ints] = ObjectColumn(np.int32(-1))
     """The file's instance number; -1 where it has none."""
-    parent_from_object: Floats
-    world_from_object: Floats
-    visible: Bools
-    shown: Bools
+    parent_from_object: ObjectColumn[Floats] = ObjectColumn(IDENTITY)
+    world_from_object: ObjectColumn[Floats] = ObjectColumn(IDENTITY)
+    exists: ObjectColumn[Bools] = ObjectColumn(np.True_)
+    visible: ObjectColumn[Bools] = ObjectColumn(np.True_)
+    shown: ObjectColumn[Bools] = ObjectColumn(np.True_)
     """Visible, with every ancestor visible."""
-    colors: Floats
+    pickable: ObjectColumn[Bools] = ObjectColumn(np.True_)
+    hittable: ObjectColumn[Bools] = ObjectColumn(np.True_)
+    """Shown and pickable, with every ancestor pickable."""
+    colors: ObjectColumn[Floats] = ObjectColumn(np.full(4, np.nan))
     """sRGB and alpha (n, 4); NaN leaves the colour to the materials."""
 
+    __slots__ = (
+        "__weakref__",
+        "_children",
+        "_columns",
+        "_names_are_shared",
+        "_naming",
+        "_removed_count",
+        "_slots",
+        "journal",
+    )
+
     def __init__(self) -> None:
-        self.names: list[str] = []
-        self.shapes: list[Shape] = []
         self.journal = Journal()
-        self._shape_numbers: dict[Shape, int] = {}
-        self._children: dict[int, list[int]] = {}
-        self._paths = Paths()
-        self._storage = {name: np.array([blank])[:0] for name, blank in _COLUMNS.items()}
-        self._resize(0)
+        self._columns = ObjectColumns(_BLANKS)
+        self._slots = ShapeSlots()
+        self._children: dict[int, dict[int, None]] = {}
+        self._naming = Naming(ReadOnlyList(), array("i"))
+        self._names_are_shared = False
+        self._removed_count = 0
 
     def __len__(self) -> int:
-        return len(self.names)
-
-    def __getstate__(self) -> dict[str, Any]:
-        # The columns are views of the storage, which pickling would part them from.
-        state = vars(self) | {"_paths": Paths()}
-        state["_storage"] = {name: state.pop(name) for name in _COLUMNS}
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        # Dask hands arrays over in buffers that cannot be written to.
-        self._storage = {name: np.require(stored, requirements="W") for name, stored in self._storage.items()}
-        self._resize(len(self))
-
-    def add_many(
-        self,
-        shapes: Sequence[Shape | None],
-        names: Sequence[str],
-        transforms: ArrayLike = IDENTITY,
-        *,
-        parents: ArrayLike = -1,
-        instances: ArrayLike = -1,
-        visible: ArrayLike = True,
-        colors: ArrayLike | None = None,
-    ) -> Ints:
-        """Add objects at once and return their numbers. `parents` are numbers in this scene, or -1."""
-        numbers = np.arange(len(self), len(self) + len(shapes))
-        above = np.broadcast_to(parents, numbers.shape)
-        matrices = np.broadcast_to(as_transforms(transforms, "transforms"), (len(numbers), 4, 4))
-        if len(names) != len(shapes):
-            raise ValueError("names must hold one name for each shape")
-        if ((above < -1) | (above >= numbers)).any():
-            raise ValueError("parents must come before their children")
-        # Whatever can fail comes first, so that no object is left half added.
-        rgba = np.broadcast_to(_rgba(colors), (len(numbers), 4))
-        instances, visible = (np.broadcast_to(column, numbers.shape) for column in (instances, visible))
-        shape_ids = [self._number_of(shape) for shape in shapes]
-        self._resize(len(self) + len(shapes))
-        self.names.extend(map(str, names))
-        first, depths = len(self) - len(shapes), list[int]()
-        for number, parent in enumerate(above.tolist(), first):
-            self._children.setdefault(parent, []).append(number)
-            depths.append(
-                0 if parent < 0 else 1 + (depths[parent - first] if parent >= first else self.depths[parent])
-            )
-        self.depths[first:] = depths
-        self.parents[first:], self.shape_ids[first:], self.instances[first:] = above, shape_ids, instances
-        self.parent_from_object[first:], self.visible[first:], self.colors[first:] = matrices, visible, rgba
-        self._inherit(numbers)
-        self.journal.record_addition()
-        return numbers
-
-    def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:
-        numbers = self._numbers(objects)
-        self.parent_from_object[numbers] = as_transforms(parent_from_object)
-        self._changed(numbers)
-
-    def set_visible(self, objects: ArrayLike, visible: ArrayLike) -> None:
-        numbers = self._numbers(objects)
-        self.visible[numbers] = visible
-        self._changed(numbers)
-
-    def set_colors(self, objects: ArrayLike, colors: ArrayLike | None) -> None:
-        numbers = self._numbers(objects)
-        self.colors[numbers] = _rgba(colors)
-        self.journal.record(numbers)
+        return self._columns.count - self._removed_count
 
     @property
-    def paths(self) -> list[str]:
-        with _NAMING:
-            if (known := len(self._paths.texts)) < len(self):
-                self._paths.extend(self.names[known:], self.parents[known:].tolist())
-        return self._paths.texts
+    def row_count(self) -> int:
+        """The length of the arrays: one more than the highest number that an object has had."""
+        return self._columns.count
+
+    @property
+    def lock(self) -> "RLock":
+        """Hold it to make several changes that no query may see by halves."""
+        return self.journal.lock
+
+    @property
+    def shapes(self) -> Sequence[Shape]:
+        return self._slots.shapes
+
+    @property
+    def names(self) -> ReadOnlyList[str]:
+        return self._naming.names
+
+    @property
+    def paths(self) -> Sequence[str]:
+        return self._naming.paths
+
+    @property
+    def naming(self) -> Naming:
+        """The names and paths as they are now, whatever is renamed later."""
+        self._names_are_shared = True
+        return self._naming
+
+    def shape_of(self, number: SupportsIndex) -> Shape | None:
+        slot = self.shape_ids.item(number)
+        return None if slot < 0 else self.shapes[slot]
 
     def number_at(self, path: str) -> int | None:
         """The number of the object with this path, if there is one."""
-        return self._paths.numbers.get(path) if self.paths else None
+        return self._naming.number_at(path)
 
-    def children_of(self, number: int) -> Sequence[int]:
+    def numbers_named(self, name: str) -> list[int]:
+        return [number for number, each in enumerate(self.names) if each == name and self.exists[number]]
+
+    def children_of(self, number: int) -> "dict_keys[int, None]":
         """-1 gives the roots."""
-        return self._children.get(number, ())
+        return self._children.get(number, {}).keys()
 
     def with_descendants(self, objects: ArrayLike) -> Ints:
         found: list[int] = np.asarray(objects, np.int64).ravel().tolist()
@@ -156,81 +122,219 @@ class Hierarchy:
                 found.extend(fresh)
         return np.array(found, np.int64)
 
+    def add_many(
+        self,
+        shapes: Sequence[Shape | None],
+        names: Sequence[str],
+        transforms: ArrayLike = IDENTITY,
+        *,
+        parents: ArrayLike = -1,
+        instances: ArrayLike = -1,
+        visible: ArrayLike = True,
+        pickable: ArrayLike = True,
+        colors: ArrayLike | None = None,
+    ) -> Ints:
+        """Add objects at once and return their numbers. `parents` are numbers in this scene, or -1."""
+        with self.journal.lock:
+            # Whatever can fail comes first, so that no object is left half added.
+            first, count = self.row_count, len(shapes)
+            numbers = np.arange(first, first + count)
+            given = {"parents": parents, "instances": instances, "visible": visible, "pickable": pickable}
+            rows = {name: np.broadcast_to(column, count) for name, column in given.items()}
+            rows["parent_from_object"] = np.broadcast_to(
+                as_transforms(transforms, "transforms"), (count, 4, 4)
+            )
+            rows["colors"] = np.broadcast_to(_rgba(colors), (count, 4))
+            above = rows["parents"].astype(np.int64)
+            if len(names) != count:
+                raise ValueError("names must hold one name for each shape")
+            if ((above < -1) | (above >= numbers)).any():
+                raise ValueError("parents must come before their children")
+            self._numbers(above[(above >= 0) & (above < first)])
+            for shape in {type(each): each for each in shapes}.values():
+                check_shape(shape)
+
+            self._columns.grow_to(first + count)
+            columns, depths = self._columns.storage, list[int]()
+            for number, parent in enumerate(above.tolist(), first):
+                self._children.setdefault(parent, {})[number] = None
+                parent_depth = (
+                    -1 if parent < 0 else depths[parent - first] if parent >= first else self.depths[parent]
+                )
+                depths.append(parent_depth + 1)
+            for name, values in (
+                *rows.items(),
+                ("depths", depths),
+                ("shape_ids", [*map(self._slots.take, shapes)]),
+            ):
+                columns[name][first : first + count] = values
+            list.extend(self._naming.names, map(str, names))
+            self._naming.parents.extend(above.tolist())
+            self._inherit(numbers)
+            self.journal.record(events.Added(numbers))
+        return numbers.copy()
+
+    def remove_many(self, objects: ArrayLike) -> None:
+        """Remove objects with their descendants."""
+        with self.journal.lock:
+            gone = self.with_descendants(np.unique(self._numbers(objects)))
+            columns, naming = self._columns.storage, self._new_naming()
+            for number, slot in zip(gone.tolist(), self.shape_ids[gone].tolist(), strict=True):
+                self._children.get(naming.parents[number], {}).pop(number, None)
+                self._children.pop(number, None)
+                self._slots.release(slot)
+                naming.parents[number] = REMOVED
+            for name in ("exists", "visible", "shown", "hittable"):
+                columns[name][gone] = False
+            columns["shape_ids"][gone], columns["parents"][gone], columns["depths"][gone] = -1, -1, 0
+            self._removed_count += len(gone)
+            self.journal.record(events.Removed(gone))
+
+    def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:
+        self._set_inherited("parent_from_object", objects, as_transforms(parent_from_object), events.Moved)
+
+    def set_visible(self, objects: ArrayLike, visible: ArrayLike) -> None:
+        self._set_inherited("visible", objects, visible, events.VisibilityChanged)
+
+    def set_pickable(self, objects: ArrayLike, pickable: ArrayLike) -> None:
+        self._set_inherited("pickable", objects, pickable, events.PickableChanged)
+
+    def set_colors(self, objects: ArrayLike, colors: ArrayLike | None) -> None:
+        with self.journal.lock:
+            numbers = self._numbers(objects)
+            self._columns.storage["colors"][numbers] = _rgba(colors)
+            self.journal.record(events.Recolored(numbers))
+
+    def set_name(self, number: int, name: str) -> None:
+        with self.journal.lock:
+            numbers = self._numbers(number)
+            list.__setitem__(self._new_naming(renames=True).names, number, str(name))
+            self.journal.record(events.Renamed(numbers))
+
+    def set_parent(self, number: int, parent: int) -> None:
+        """The object keeps its transform, and so moves with its new parent. -1 makes it a root."""
+        with self.journal.lock:
+            self._numbers([number] if parent < 0 else [number, parent])
+            moved, columns = self.with_descendants([number]), self._columns.storage
+            if parent in moved:
+                raise ValueError("parent must not be the object itself, or lie below it")
+            del self._children[int(self.parents[number])][number]
+            self._children.setdefault(parent, {})[number] = None
+            columns["parents"][number] = self._new_naming().parents[number] = parent
+            columns["depths"][moved] += (0 if parent < 0 else self.depths[parent] + 1) - self.depths[number]
+            self._inherit(moved)
+            self.journal.record(events.Reparented(moved))
+
+    def set_shape(self, number: int, shape: Shape | None) -> None:
+        check_shape(shape)
+        with self.journal.lock:
+            numbers = self._numbers(number)
+            # Released first, so that a deforming mesh keeps its slot.
+            self._slots.release(self.shape_ids[number])
+            self._columns.storage["shape_ids"][number] = self._slots.take(shape)
+            self.journal.record(events.Reshaped(numbers))
+
     def _add_one(
         self,
         shape: Shape | None,
-        name: str,
+        name: str | None,
         matrix: Floats,
         parent: int,
         color: ArrayLike | None,
         visible: bool,
-    ) -> None:
+    ) -> int:
         """Several times faster than `add_many` of one."""
+        check_shape(shape)
         rgba = None if color is None else _rgba(color)
         if rgba is not None and np.size(rgba) != 4:
             raise ValueError("color must be one colour; those of vertices go to Mesh as colors")
-        shape_id, number = self._number_of(shape), len(self)
-        self._resize(number + 1)
-        self.names.append(name)
-        self._children.setdefault(parent, []).append(number)
-        self.shape_ids[number] = shape_id
-        # A new row already holds the defaults.
-        if rgba is not None:
-            self.colors[number] = rgba
-        if parent >= 0:
-            self.parents[number], self.depths[number] = parent, self.depths[parent] + 1
-        if parent >= 0 or matrix is not IDENTITY or not visible:
-            self.parent_from_object[number], self.visible[number] = matrix, visible
-            self._inherit_one(number)
-        self.journal.record_addition()
+        with self.journal.lock:
+            number, columns = self._columns.count, self._columns.storage
+            if parent >= 0:
+                self._numbers(parent)
+            self._columns.grow_to(number + 1)
+            list.append(self._naming.names, f"object {number}" if name is None else str(name))
+            self._naming.parents.append(parent)
+            self._children.setdefault(parent, {})[number] = None
+            columns["shape_ids"][number] = self._slots.take(shape)
+            # A new row already holds the defaults.
+            if rgba is not None:
+                columns["colors"][number] = rgba
+            if parent >= 0:
+                columns["parents"][number], columns["depths"][number] = parent, columns["depths"][parent] + 1
+            if parent >= 0 or matrix is not IDENTITY or not visible:
+                columns["parent_from_object"][number], columns["visible"][number] = matrix, visible
+                self._inherit_one(number)
+            self.journal.record(events.Added(np.array([number])))
+        return number
+
+    def _take_objects(self, other: "Hierarchy") -> None:
+        """Hold copies of another hierarchy's objects in place of these. Shapes are shared."""
+        self._columns = ObjectColumns(_BLANKS)
+        self._columns.__setstate__({name: other._columns[name] for name in _BLANKS})
+        self._slots, self._removed_count = other._slots.copy(), other._removed_count
+        self._children = {parent: children.copy() for parent, children in other._children.items()}
+        self._naming = Naming(ReadOnlyList(other.names), other._naming.parents[:])
+
+    def _new_naming(self, renames: bool = False) -> Naming:
+        """One to change. Hits and snapshots keep the last."""
+        names = self._naming.names
+        if renames and self._names_are_shared:
+            names, self._names_are_shared = ReadOnlyList(names), False
+        self._naming = Naming(names, self._naming.parents[:])
+        return self._naming
 
     def _numbers(self, objects: ArrayLike) -> Ints:
         """A copy. As in NumPy, a mask chooses objects and a negative number counts from the end."""
         numbers = np.array(objects, ndmin=1)
-        if numbers.dtype.kind == "b" or (numbers.size and numbers.item(numbers.argmin()) < 0):
-            return np.arange(len(self))[numbers]
-        return numbers.astype(np.int64, copy=False)
+        if numbers.dtype.kind == "b":
+            return np.arange(self.row_count)[numbers & self.exists if self._removed_count else numbers]
+        if numbers.size and numbers.item(numbers.argmin()) < 0:
+            numbers = np.arange(self.row_count)[numbers]
+        numbers = numbers.astype(np.int64, copy=False)
+        if self._removed_count and not (present := self.exists[numbers]).all():
+            raise ValueError(f"object {numbers.flat[present.argmin()]} was removed from the scene")
+        return numbers
 
-    def _number_of(self, shape: Shape | None) -> int:
-        if shape is None:
-            return -1
-        if not isinstance(shape, Shape):
-            kind = type(shape).__name__
-            raise TypeError(f"shape must be a Mesh or a Sphere, not {kind}; Mesh.of converts other meshes")
-        if (number := self._shape_numbers.setdefault(shape, len(self.shapes))) == len(self.shapes):
-            self.shapes.append(shape)
-        return number
-
-    def _resize(self, count: int) -> None:
-        if count > (room := len(self._storage["parents"])):
-            for name, stored in self._storage.items():
-                spare = np.broadcast_to(_COLUMNS[name], (max(count - room, room), *stored.shape[1:]))
-                self._storage[name] = np.ascontiguousarray(np.concatenate([stored, spare]))
-        columns, used = vars(self), slice(count)
-        for name, stored in self._storage.items():
-            columns[name] = stored[used]
-
-    def _changed(self, objects: ArrayLike) -> None:
-        affected = self.with_descendants(objects)
-        if len(affected) == 1:
-            self._inherit_one(affected[0])
-        else:
-            self._inherit(affected)
-        self.journal.record(affected)
+    def _set_inherited(
+        self, column: str, objects: ArrayLike, values: ArrayLike, event: type[events.ObjectEvent]
+    ) -> None:
+        with self.journal.lock:
+            numbers = self._numbers(objects)
+            self._columns.storage[column][: self.row_count][numbers] = values
+            affected = self.with_descendants(numbers)
+            if len(affected) == 1:
+                self._inherit_one(affected[0])
+            else:
+                self._inherit(affected)
+            self.journal.record(event(affected))
 
     def _inherit_one(self, number: int) -> None:
-        parent, local = self.parents[number], self.parent_from_object[number]
-        self.world_from_object[number] = local if parent < 0 else self.world_from_object[parent] @ local
-        self.shown[number] = self.visible[number] and (parent < 0 or self.shown[parent])
+        columns = self._columns.storage
+        parent, world = columns["parents"][number], columns["parent_from_object"][number]
+        shown = columns["visible"][number]
+        hittable = shown and columns["pickable"][number]
+        if parent >= 0:
+            world = columns["world_from_object"][parent] @ world
+            shown, hittable = shown and columns["shown"][parent], hittable and columns["hittable"][parent]
+        columns["world_from_object"][number] = world
+        columns["shown"][number], columns["hittable"][number] = shown, hittable
 
     def _inherit(self, objects: Ints) -> None:
-        """Recompute place and visibility from the parents, one level of the hierarchy at a time."""
+        """Recompute what objects take from their parents, one level of the hierarchy at a time."""
+        columns = self._columns.storage
         objects = objects[np.argsort(self.depths[objects], kind="stable")]
         for level in np.split(objects, np.flatnonzero(np.diff(self.depths[objects])) + 1):
             parents, world, shown = self.parents[level], self.parent_from_object[level], self.visible[level]
+            hittable = shown & self.pickable[level]
             if len(level) and parents[0] >= 0:
-                world, shown = self.world_from_object[parents] @ world, shown & self.shown[parents]
-            self.world_from_object[level], self.shown[level] = world, shown
+                world = self.world_from_object[parents] @ world
+                shown, hittable = shown & self.shown[parents], hittable & self.hittable[parents]
+            columns["world_from_object"][level] = world
+            columns["shown"][level], columns["hittable"][level] = shown, hittable
+
+
+_BLANKS = {name: column.blank for name, column in vars(Hierarchy).items() if isinstance(column, ObjectColumn)}
 
 
 def _rgba(colors: ArrayLike | None) -> Floats | float:

@@ -1,39 +1,62 @@
-"""What changed in a scene, so that its caches redo only that."""
+"""What changed in a scene: told to listeners at once, and kept for the caches that catch up later."""
 
 from collections import deque
+from collections.abc import Callable
+from itertools import islice
+from threading import RLock
+from typing import Any
 
 import numpy as np
 
 from viewer.geometry.arrays import Ints
+from viewer.scene.events import Event, ObjectEvent, Reloaded
+from viewer.signals import Signal
 
-_KEPT_CHANGES = 256
+_KEPT_EVENTS = 1024
+"""A cache that falls further behind starts afresh, which is then about as quick."""
 NO_OBJECTS: Ints = np.empty(0, np.int64)
 
 
 class Journal:
     def __init__(self) -> None:
+        self.lock = RLock()
+        """Held while the scene changes, and while a cache reads it."""
         self.revision = 0
-        """Grows with every change to what is drawn or picked."""
-        self._changes: deque[tuple[int, Ints]] = deque(maxlen=_KEPT_CHANGES)
+        """Counts the events that affect surfaces."""
+        self.reloaded_at = 0
+        """The revision that the last reload led to."""
+        self._events: deque[Event] = deque(maxlen=_KEPT_EVENTS)
+        self._recorded: Signal[Event] = Signal()
 
-    def record(self, objects: Ints = NO_OBJECTS) -> None:
-        """Note objects whose place, visibility or colour changed; none for sections and culling."""
-        self._changes.appendleft((self.revision, objects))
-        self.revision += 1
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Listeners and caches stay in their own process."""
+        return Journal, ()
 
-    def record_addition(self) -> None:
-        self._changes.clear()
-        self.revision += 1
+    def subscribe(self, listener: Callable[[Event], object]) -> Callable[[], None]:
+        """Call `listener` after each change, in the thread that made it. Returns what ends that."""
+        return self._recorded.connect(listener)
 
-    def changed_since(self, revision: int) -> Ints | None:
-        """The changed objects, perhaps with repeats. None means start afresh, as does revision -1.
+    def record(self, event: Event) -> None:
+        if event.affects_surfaces:
+            self._events.appendleft(event)
+            self.revision += 1
+            if type(event) is Reloaded:
+                self.reloaded_at = self.revision
+        self._recorded.emit(event)
 
-        Another thread may be recording meanwhile, so each change carries the revision that it followed.
-        """
-        count = self.revision - revision
-        if count == 0:
-            return NO_OBJECTS
-        changes = list(self._changes)[:count]
-        if len(changes) < count or changes[-1][0] != revision:
-            return None
-        return changes[0][1] if count == 1 else np.concatenate([objects for _, objects in changes])
+    def events_since(self, revision: int) -> list[Event] | None:
+        """Those that affect surfaces, newest first. None means start afresh, as does revision -1."""
+        with self.lock:
+            count = self.revision - revision
+            is_kept = count <= len(self._events) and revision >= self.reloaded_at
+            return list(islice(self._events, count)) if is_kept else None
+
+    def changed_since(self, revision: int, kind: type[ObjectEvent] = ObjectEvent) -> Ints | None:
+        """The objects of those events that are of a kind, perhaps with repeats."""
+        events = self.events_since(revision)
+        return None if events is None else objects_of(events, kind)
+
+
+def objects_of(events: list[Event], kind: type[ObjectEvent] = ObjectEvent) -> Ints:
+    changed = [event.objects for event in events if isinstance(event, kind)]
+    return changed[0] if len(changed) == 1 else np.concatenate(changed, axis=None) if changed else NO_OBJECTS

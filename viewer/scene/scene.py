@@ -1,63 +1,127 @@
 """Objects, with the state that picker and renderer both read and the work done on them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats, Size, Triple
+from viewer.geometry.arrays import Floats, Ints, Size, Triple, as_triple, read_only
 from viewer.geometry.transforms import IDENTITY, as_transforms
-from viewer.scene.annotations import Landmark, Measurement
+from viewer.scene import events
+from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_annotations
+from viewer.scene.annotations.types import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
 from viewer.scene.hierarchy import Hierarchy
-from viewer.scene.hierarchy import Shape as Shape
 from viewer.scene.scene_object import SceneObject
 from viewer.scene.section import MAX_SECTIONS, Section
+from viewer.scene.selection import Selection
+from viewer.scene.shapes.comparing import same_topology
+from viewer.scene.shapes.slots import Shape, check_shape
 from viewer.scene.source import Snapshot, Source, Stored
 from viewer.scene.world_bounds import WorldBounds
 
 Y_UP: Triple = (0.0, 1.0, 0.0)
 Z_UP: Triple = (0.0, 0.0, 1.0)
 
+Value = TypeVar("Value")
+
+
+class _Setting(Generic[Value]):
+    """A value of the whole scene. Assigning it checks it, and records an event."""
+
+    def __init__(
+        self, default: Value, event: type[events.Event], checked: Callable[[Any], Any] = lambda x: x
+    ):
+        self._default, self._event, self._checked = default, event, checked
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, scene: "Scene", _: type | None = None) -> Value:
+        return self if scene is None else scene._settings.get(self._name, self._default)
+
+    def __set__(self, scene: "Scene", value: Any) -> None:
+        with scene.journal.lock:
+            scene._settings[self._name] = self._checked(value)
+            scene.journal.record(self._event())
+
+
+def _tuple_of(kind: type, name: str) -> Callable[[Iterable[Any]], tuple[Any, ...]]:
+    def checked(given: Iterable[Any]) -> tuple[Any, ...]:
+        items = tuple(given)
+        if not all(issubclass(each, kind) for each in set(map(type, items))):
+            raise TypeError(f"{name} must each be a {kind.__name__}")
+        return items
+
+    return checked
+
+
+def _as_sections(given: Iterable[Section]) -> tuple[Section, ...]:
+    if len(planes := _tuple_of(Section, "sections")(given)) > MAX_SECTIONS:
+        raise ValueError(f"a scene holds at most {MAX_SECTIONS} sections")
+    return planes
+
 
 class Scene(Hierarchy):
+    unit = _Setting[str | None](None, events.UnitChanged)
+    up = _Setting[Triple](Y_UP, events.UpChanged, lambda up: as_triple(up, "up"))
+    camera = _Setting[Camera | None](None, events.CameraChanged)
+    """The view that the scene opens with; None frames it."""
+    sections = _Setting[tuple[Section, ...]]((), events.SectionsChanged, _as_sections)
+    cull_backfaces = _Setting[bool](False, events.CullingChanged, bool)
+    landmarks = _Setting[tuple[Landmark, ...]]((), events.LandmarksChanged, _tuple_of(Landmark, "landmarks"))
+    measurements = _Setting[tuple[Measurement, ...]](
+        (), events.MeasurementsChanged, _tuple_of(Measurement, "measurements")
+    )
+    selection = _Setting[Selection](Selection(), events.SelectionChanged)
+
+    __slots__ = (
+        "_bounds",
+        "_settings",
+        "cameras",
+        "files",
+        "notices",
+        "renumberings",
+        "source",
+        "space",
+        "stored",
+    )
+
     def __init__(self) -> None:
         super().__init__()
-        self.unit: str | None = None
-        self.up: Triple = Y_UP
         self.space: str | None = None
         """Either "RAS" or "LPS", where a medical model's header names its frame."""
-        self.camera: Camera | None = None
-        """The view that the scene opens with; None frames it."""
         self.cameras: dict[str, Camera] = {}
         """Further views that the file holds."""
-        self.landmarks: tuple[Landmark, ...] = ()
-        self.measurements: tuple[Measurement, ...] = ()
         self.notices: list[str] = []
         """What was skipped or missing when it was read."""
         self.files: list[Path] = []
         """Every file that it was read from, the opened one first."""
         self.source: Source | None = None
         self.stored: Stored | None = None
-        self._sections: tuple[Section, ...] = ()
-        self._cull_backfaces = False
+        self.renumberings: tuple[Ints, ...] = ()
+        """For each reload that changed numbers: each earlier object's new one, or -1."""
+        self._settings: dict[str, Any] = {}
         self._bounds = WorldBounds()
 
     def __repr__(self) -> str:
         return f"Scene({len(self)} objects)"
 
     def __iter__(self) -> Iterator[SceneObject]:
-        return (SceneObject(self, number) for number in range(len(self)))
+        return (SceneObject(self, number) for number in np.flatnonzero(self.exists).tolist())
 
     def __getitem__(self, key: int | str) -> SceneObject:
         """An object by its number, its path or its name."""
-        if not isinstance(key, str):
-            return SceneObject(self, range(len(self))[key])
-        if (number := self.number_at(key)) is not None:
-            return SceneObject(self, number)
-        if key in self.names:
-            return SceneObject(self, self.names.index(key))
-        raise KeyError(f"no object is called {key!r}")
+        if isinstance(key, str):
+            if (number := self.number_at(key)) is None and not (named := self.numbers_named(key)):
+                raise KeyError(f"no object is called {key!r}")
+            return SceneObject(self, named[0] if number is None else number)
+        number = int(np.flatnonzero(self.exists)[key]) if key < 0 else range(self.row_count)[key]
+        if not self.exists[number]:
+            raise IndexError(f"object {number} was removed from the scene")
+        return SceneObject(self, number)
 
     def add(
         self,
@@ -73,34 +137,48 @@ class Scene(Hierarchy):
         matrix = IDENTITY if transform is None else as_transforms(transform)
         if matrix.ndim != 2:
             raise ValueError(f"transform must be a 4x4 matrix, not of shape {matrix.shape}")
-        if parent is not None and parent.scene is not self:
-            raise ValueError("parent must be an object of this scene")
-        number, above = len(self), -1 if parent is None else parent.id
-        self._add_one(shape, f"object {number}" if name is None else str(name), matrix, above, color, visible)
-        return SceneObject(self, number)
+        above = -1 if parent is None else SceneObject.number_in(self, parent, "parent")
+        return SceneObject(self, self._add_one(shape, name, matrix, above, color, visible))
 
-    @property
-    def sections(self) -> tuple[Section, ...]:
-        return self._sections
+    def remove(self, part: SceneObject | int | str) -> None:
+        """Remove an object with its children. The others keep their numbers."""
+        found = self[part] if isinstance(part, int | np.integer | str) else part
+        self.remove_many([SceneObject.number_in(self, found, "what is removed")])
 
-    @sections.setter
-    def sections(self, sections: Iterable[Section]) -> None:
-        planes = tuple(sections)
-        if not all(isinstance(plane, Section) for plane in planes):
-            raise TypeError("sections must each be a Section(point, normal)")
-        if len(planes) > MAX_SECTIONS:
-            raise ValueError(f"a scene holds at most {MAX_SECTIONS} sections")
-        self._sections = planes
-        self.journal.record()
+    def remove_many(self, objects: ArrayLike) -> None:
+        """What was anchored to them is detached, and stays where it was."""
+        with self.journal.lock:
+            gone = self.with_descendants(self._numbers(objects))
+            self._release(dict.fromkeys(gone.tolist()))
+            if len(self.selection):
+                self.selection = self.selection.without_objects(gone)
+            super().remove_many(objects)
 
-    @property
-    def cull_backfaces(self) -> bool:
-        return self._cull_backfaces
+    def set_shape(self, number: int, shape: Shape | None) -> None:
+        """Anchors and selected faces stay on a shape with the same topology, and else let go."""
+        check_shape(shape)
+        with self.journal.lock:
+            number, selection = int(self._numbers(number)[0]), self.selection
+            self._release({number: shape})
+            selected = selection.mode != "object" and number in selection.objects
+            if selected and not same_topology(self.shape_of(number), shape):
+                self.selection = selection.without_objects([number])
+            super().set_shape(number, shape)
 
-    @cull_backfaces.setter
-    def cull_backfaces(self, cull: bool) -> None:
-        self._cull_backfaces = bool(cull)
-        self.journal.record()
+    def copy(self) -> "Scene":
+        """A scene that changes apart from this one. Shapes, which cannot change, are shared."""
+        twin = Scene()
+        with self.journal.lock:
+            twin._take(self)
+        return twin
+
+    def replace_with(self, other: "Scene", heirs: Ints) -> None:
+        """Become a copy of `other`, as after a reload. `heirs` gives each object's number there, or -1."""
+        with self.journal.lock:
+            self._take(other)
+            if (heirs != np.arange(len(heirs))).any():
+                self.renumberings += (heirs.astype(np.int32),)
+            self.journal.record(events.Reloaded())
 
     @property
     def bounds(self) -> Floats:
@@ -110,7 +188,7 @@ class Scene(Hierarchy):
     @property
     def boxes(self) -> Floats:
         """Each object's world box (n, 2, 3); NaN for a group or a hidden object."""
-        return self._bounds.updated(self).boxes
+        return read_only(self._bounds.updated(self).boxes[: self.row_count])
 
     def mark_as_read(self) -> None:
         """Note that the objects so far are those of `files[0]`. What changes from here on is an edit."""
@@ -119,3 +197,21 @@ class Scene(Hierarchy):
 
     def opening_camera(self, size: Size) -> Camera:
         return self.camera or first_view(self.bounds, self.up, size)
+
+    def _take(self, other: "Scene") -> None:
+        self._take_objects(other)
+        self._settings, self.cameras = other._settings.copy(), other.cameras.copy()
+        self.notices, self.files = other.notices.copy(), other.files.copy()
+        self.space, self.source, self.stored = other.space, other.source, other.stored
+
+    def _release(self, new_shapes: dict[int, Shape | None]) -> None:
+        """Ready the anchors of objects that are about to get these shapes."""
+        if not (self.landmarks or self.measurements):
+            return
+        landmarks, measurements = mapped_annotations(
+            self.landmarks, self.measurements, anchors_after_reshaping(self, new_shapes)
+        )
+        if landmarks != self.landmarks:
+            self.landmarks = landmarks
+        if measurements != self.measurements:
+            self.measurements = measurements

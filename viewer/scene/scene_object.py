@@ -1,46 +1,95 @@
 """One object of a scene."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats, read_only
-from viewer.scene.material import Color
+from viewer.scene.shapes.material import Color
+from viewer.scene.shapes.slots import Shape
 
 if TYPE_CHECKING:
-    from viewer.scene.scene import Scene, Shape
+    from viewer.scene.scene import Scene
 
 
-@dataclass(unsafe_hash=True, slots=True)
 class SceneObject:
-    """A handle on one row of a scene's arrays."""
+    """A handle on one row of a scene's arrays. It follows its object through a reload."""
 
-    scene: "Scene"
-    id: int
+    __slots__ = ("_number", "_renumbered", "_scene")
+
+    def __init__(self, scene: "Scene", number: int) -> None:
+        self._scene, self._number, self._renumbered = scene, number, len(scene.renumberings)
 
     def __repr__(self) -> str:
-        return f"SceneObject({self.id}, {self.name!r})"
+        return f"SceneObject({self.id}, {self.name!r})" if self.exists else "SceneObject(removed)"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SceneObject) and other._scene is self._scene and other._row() == self._row()
+
+    def __hash__(self) -> int:
+        return hash((id(self._scene), self._row()))
+
+    @staticmethod
+    def number_in(scene: "Scene", given: object, role: str) -> int:
+        if not isinstance(given, SceneObject) or given.scene is not scene:
+            raise ValueError(f"{role} must be an object of this scene")
+        return given.id
+
+    @property
+    def scene(self) -> "Scene":
+        return self._scene
+
+    @property
+    def id(self) -> int:
+        if (number := self._row()) < 0:
+            raise ValueError("the object is no longer in the reloaded files")
+        return number
+
+    @property
+    def exists(self) -> bool:
+        """False once it is removed."""
+        return self._row() >= 0 and bool(self.scene.exists[self.id])
 
     @property
     def name(self) -> str:
         return self.scene.names[self.id]
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self.scene.set_name(self.id, name)
 
     @property
     def path(self) -> str:
         return self.scene.paths[self.id]
 
     @property
-    def shape(self) -> "Shape | None":
+    def shape(self) -> Shape | None:
         """None for a group."""
-        index = self.scene.shape_ids[self.id]
-        return None if index < 0 else self.scene.shapes[index]
+        return self.scene.shape_of(self.id)
+
+    @shape.setter
+    def shape(self, shape: Shape | None) -> None:
+        self.scene.set_shape(self.id, shape)
 
     @property
     def parent(self) -> "SceneObject | None":
+        """Given another, the object keeps its `transform`, and so moves with the new one."""
         parent = int(self.scene.parents[self.id])
         return None if parent < 0 else SceneObject(self.scene, parent)
+
+    @parent.setter
+    def parent(self, parent: "SceneObject | None") -> None:
+        self.scene.set_parent(self.id, -1 if parent is None else self.number_in(self.scene, parent, "parent"))
+
+    @property
+    def pickable(self) -> bool:
+        """If not, it and its descendants are drawn, but no ray, click or query meets them."""
+        return bool(self.scene.pickable[self.id])
+
+    @pickable.setter
+    def pickable(self, pickable: bool) -> None:
+        self.scene.set_pickable([self.id], pickable)
 
     @property
     def children(self) -> "list[SceneObject]":
@@ -77,3 +126,9 @@ class SceneObject:
     @color.setter
     def color(self, color: ArrayLike | None) -> None:
         self.scene.set_colors([self.id], color)
+
+    def _row(self) -> int:
+        for heirs in self._scene.renumberings[self._renumbered :]:
+            self._number = int(heirs[self._number]) if 0 <= self._number < len(heirs) else -1
+            self._renumbered += 1
+        return self._number

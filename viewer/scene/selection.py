@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Ints
+from viewer.geometry.arrays import Ints, read_only
 
 SelectionMode: TypeAlias = Literal["object", "face", "vertex"]
 
@@ -29,13 +29,20 @@ class Selection:
         keys = np.sort((np.asarray(objects, np.int64) << 32 | np.asarray(elements, np.int64)).ravel())
         return cls(mode, _distinct(keys))
 
+    def __post_init__(self) -> None:
+        self.keys.flags.writeable = False
+
+    def without_objects(self, objects: ArrayLike) -> "Selection":
+        dropped = np.isin(self.keys >> 32, objects)
+        return Selection(self.mode, self.keys[~dropped]) if dropped.any() else self
+
     def __len__(self) -> int:
         return len(self.keys)
 
     @cached_property
     def objects(self) -> Ints:
         """The objects that have anything selected."""
-        return _distinct(self.keys >> 32)
+        return read_only(_distinct(self.keys >> 32))
 
     def __or__(self, other: "Selection") -> "Selection":
         return Selection(

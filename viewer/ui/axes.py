@@ -5,17 +5,19 @@ import math
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.editor import viewing
+from viewer.editor.commands import viewing
 from viewer.editor.editor import Editor
 from viewer.ui import theme
-from viewer.ui.layout import Layout
+from viewer.ui.layout import PanelLayout
 from viewer.ui.widgets import em
 
 
-def axes_gizmo(editor: Editor, layout: Layout, x: float, y: float) -> None:
+def axes_gizmo(editor: Editor, layout: PanelLayout, x: float, y: float) -> None:
     """Only its six knobs take clicks: between them the scene is reached."""
     draw, io, knob = imgui.get_background_draw_list(), imgui.get_io(), em(0.6)
-    ends = [(sign * editor.camera.basis[:, axis], axis, sign) for axis in range(3) for sign in (1, -1)]
+    ends = [
+        (sign * editor.viewport.camera.basis[:, axis], axis, sign) for axis in range(3) for sign in (1, -1)
+    ]
     chosen = None
     for (right, up, _), axis, sign in sorted(ends, key=lambda end: -end[0][2]):
         end, colour = (x + em(2.2) * right, y - em(2.2) * up), theme.AXES[axis]

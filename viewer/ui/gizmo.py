@@ -9,6 +9,7 @@ from imgui_bundle.imguizmo import im_guizmo
 from viewer.editor.editor import Editor
 from viewer.editor.tools.move import MoveTool
 from viewer.geometry.arrays import Floats
+from viewer.geometry.projections import orthographic, perspective
 from viewer.scene.camera import Camera
 from viewer.ui.widgets import em
 
@@ -33,8 +34,8 @@ class Gizmo:
 
     def update(self, editor: Editor, reachable: bool) -> None:
         """Draw the handles, and turn a drag on one into a preview, and its end into one edit."""
-        tool, camera = editor.tools.move, editor.camera
-        wanted = editor.tool is tool and not tool.snaps and not editor.jobs.busy
+        tool, camera = editor.tools.move, editor.viewport.camera
+        wanted = editor.tools.current is tool and not tool.snaps and not editor.jobs.busy
         centre = tool.centre() if wanted else None
         self.hovered = False
         if centre is None or (height := camera.height_at((centre - camera.eye) @ camera.basis[2])) <= 0:
@@ -89,12 +90,8 @@ def _view_and_projection(camera: Camera, centre: Floats, unit: float, aspect: fl
     view[:3, 3] = view[:3, :3] @ (centre - camera.eye) / unit
     if camera.ortho_height is not None:
         view[2, 3] = -_VIEW_HEIGHT
-        projection = np.diag([2 / _VIEW_HEIGHT / aspect, 2 / _VIEW_HEIGHT, -0.1 / _VIEW_HEIGHT, 1])
-        return view, projection
-    focal, near, far = 2 / camera.height_at(1.0), -view[2, 3] / 20, -view[2, 3] * 20
-    projection = np.diag([focal / aspect, focal, (far + near) / (near - far), 0])
-    projection[2, 3], projection[3, 2] = 2 * far * near / (near - far), -1
-    return view, projection
+        return view, orthographic(_VIEW_HEIGHT, aspect, 20 * _VIEW_HEIGHT)
+    return view, perspective(camera.fov, aspect, -view[2, 3] / 20, -view[2, 3] * 20)
 
 
 def _axis_and_angle(turn: Floats) -> tuple[Floats, float]:

@@ -2,23 +2,23 @@
 
 from imgui_bundle import imgui
 
-from viewer.editor import viewing
+from viewer.editor.commands import viewing
 from viewer.editor.editor import Editor
-from viewer.editor.jobs import Job
-from viewer.editor.overlay import Overlay
-from viewer.ui import bars
+from viewer.editor.overlay.contents import Overlay
+from viewer.editor.state.jobs import Job
 from viewer.ui.axes import axes_gizmo
-from viewer.ui.canvas import Canvas
 from viewer.ui.context import unwinding
-from viewer.ui.dialogs import question_dialog
-from viewer.ui.file_dialog import BuiltInDialog, NativeDialog, file_dialog
 from viewer.ui.gizmo import Gizmo
-from viewer.ui.hit_panel import READOUT_WIDTH, HitPanels
-from viewer.ui.layout import Column, Layout
-from viewer.ui.messages import messages
-from viewer.ui.outliner import outliner
+from viewer.ui.layout import Column, PanelLayout
+from viewer.ui.overlay_painter import OverlayPainter
+from viewer.ui.panels import bars
+from viewer.ui.panels.dialogs import question_dialog
+from viewer.ui.panels.file_dialog import BuiltInDialog, NativeDialog, file_dialog
+from viewer.ui.panels.hit_panel import READOUT_WIDTH, HitPanels
+from viewer.ui.panels.messages import messages
+from viewer.ui.panels.outliner import outliner
+from viewer.ui.panels.sheets import Sheets
 from viewer.ui.screen import Screen
-from viewer.ui.sheets import Sheets
 from viewer.ui.tool_panels import ToolPanels
 from viewer.ui.widgets import em
 
@@ -26,11 +26,11 @@ _LEFT_WIDTH = 16
 
 
 class Interface:
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, overlay: Overlay) -> None:
         self._editor = editor
-        self.overlay = Overlay(editor)
+        self.overlay = overlay
         self.gizmo = Gizmo()
-        self._layout = Layout()
+        self._layout = PanelLayout()
         self._hit_panels, self._tool_panels, self._sheets = HitPanels(), ToolPanels(editor), Sheets()
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
 
@@ -55,7 +55,7 @@ class Interface:
         bottom = imgui.get_io().display_size.y - imgui.get_frame_height() - em(0.5)
         layout.clear()
         # A fault in a panel must leave the user able to read of it, and to save.
-        editor.attempt(lambda: self._draw_edges(bottom))
+        editor.prompts.attempt(lambda: self._draw_edges(bottom))
         messages(editor, layout, bottom, [*editor.jobs.running, *filter(None, [upload])])
         self._draw_prompts()
 
@@ -78,13 +78,13 @@ class Interface:
             bars.status_line(editor, layout, self.overlay.hover())
         self._sheets.draw(editor, layout)
 
-    def draw_marks(self, screen: Screen) -> None:
-        canvas = Canvas(screen, self._editor.camera)
-        canvas.draw(self.overlay.marks())
+    def draw_overlay(self, screen: Screen) -> None:
+        painter = OverlayPainter(screen, self._editor.viewport.camera)
+        painter.draw(self.overlay.overlay_shapes())
         if not (len(self._editor.scene) or self._editor.jobs.busy):
-            canvas.caption(bars.key_text("Drop a model here, or press Ctrl+O"))
+            painter.caption(bars.key_text("Drop a model here, or press Ctrl+O"))
         if outline := self._editor.tools.region.outline:
-            canvas.outline(outline)
+            painter.outline(outline)
 
     def _draw_prompts(self) -> None:
         prompts = self._editor.prompts

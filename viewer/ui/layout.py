@@ -1,4 +1,4 @@
-"""Places the panels over the edges of the view, and knows which spots they cover."""
+"""Places the panels over the edges of the view, and knows which points they cover."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ Flags = imgui.WindowFlags_
 _FIXED = Flags.no_move | Flags.no_resize | Flags.no_saved_settings | Flags.no_focus_on_appearing
 
 
-class Layout:
+class PanelLayout:
     def __init__(self) -> None:
         self._covered: list[tuple[float, float, float, float]] = []
 
@@ -43,7 +43,7 @@ class Column:
     """Panels of one width, each under the last."""
 
     def __init__(
-        self, layout: Layout, left: float, top: float, width: float, bottom: float, gap: float
+        self, layout: PanelLayout, left: float, top: float, width: float, bottom: float, gap: float
     ) -> None:
         self._layout, self._left, self._top, self._width = layout, left, top, width
         self._bottom, self._gap = bottom, gap

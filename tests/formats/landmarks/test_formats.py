@@ -11,9 +11,9 @@ import pytest
 import viewer
 from tests.formats.mutation import EFFORT, mutated
 from tests.formats.scene_file.files import SQUARE, anchor_on, put
-from viewer.formats.atomic import SaveError
+from viewer.formats.common.atomic import SaveError
 from viewer.formats.landmarks import SUFFIXES, read_landmarks, read_template, write_landmarks
-from viewer.scene.annotations import Anchor, Landmark
+from viewer.scene.annotations.types import Anchor, Landmark
 
 NAMES = [
     "=1+1",
@@ -42,7 +42,7 @@ def scene_with(landmarks):
 
 
 def named_positions(path, space=None):
-    return [(spot.name, spot.position) for spot in read_landmarks(path, space)]
+    return [(entry.name, entry.position) for entry in read_landmarks(path, space)]
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -219,7 +219,7 @@ def test_damage_gives_a_message_or_finite_landmarks(tmp_path, suffix):
         path.write_bytes(mutated(sound, rng))
         try:
             read_template(path)
-            assert np.isfinite([spot.position or (0, 0, 0) for spot in read_landmarks(path)]).all()
+            assert np.isfinite([entry.position or (0, 0, 0) for entry in read_landmarks(path)]).all()
         except viewer.LoadError as error:
             assert path.name in str(error)
 

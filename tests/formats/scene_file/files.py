@@ -5,8 +5,8 @@ import json
 
 import numpy as np
 
-from viewer.scene.anchoring import spot_of
-from viewer.scene.annotations import Anchor
+from viewer.scene.annotations.anchoring import surface_point_of
+from viewer.scene.annotations.types import Anchor
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n"
@@ -47,7 +47,7 @@ def put_assembly(path, nodes=NODES):
 
 def anchor_on(scene, key, element=0, weights=(0.2, 0.3, 0.5), kind="triangle"):
     place = (scene[key].id, kind, element, weights)
-    return Anchor(spot_of(scene, Anchor((0, 0, 0), *place)), *place)
+    return Anchor(surface_point_of(scene, Anchor((0, 0, 0), *place)), *place)
 
 
 def assert_same_objects(scene, other):

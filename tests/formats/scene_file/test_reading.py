@@ -90,7 +90,7 @@ def landmark(**keys):
     ("entry", "keys", "words"),
     [
         ({"postion": [1, 2, 3]}, {}, r"unknown key `postion` at `objects\[0\]`"),
-        ({"future": 1}, {"version": 2, "lights": []}, "version 2.*update"),
+        ({"future": 1}, {"version": 3, "lights": []}, "version 3.*update"),
         ({}, {"version": "1"}, "version"),
         ({"shape": "blob"}, {}, "blob"),
         ({"shape": "sphere", "size": [1, 1, 1]}, {}, "`size` does not apply to a sphere"),

@@ -19,12 +19,13 @@ from tests.formats.scene_file.files import (
     put_assembly,
     put_scene,
 )
-from viewer.formats.atomic import SaveError
-from viewer.formats.scene_file import combine, encode, reload, save, scene_path
+from viewer.formats.common.atomic import SaveError
+from viewer.formats.scene_file import combine, encode, reread, save, scene_path
 from viewer.geometry.transforms import rotation, translation
-from viewer.scene.annotations import Anchor, Landmark, Measurement
-from viewer.scene.material import Material, Texture
-from viewer.scene.mesh import Attribute, Labels
+from viewer.scene.annotations.types import Anchor, Landmark, Measurement
+from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.material import Material, Texture
+from viewer.scene.shapes.topology import Labels
 
 
 def reopened(scene, path):
@@ -68,7 +69,7 @@ def test_any_edits_come_back_exactly_through_saves_and_reloads(tmp_path, opened)
         for turn in range(4):
             edit_at_random(scene, rng)
             fresh = (
-                reload(scene) if rng.integers(3) == 0 else reopened(scene, tmp_path / f"{turn}" / "a.json")
+                reread(scene) if rng.integers(3) == 0 else reopened(scene, tmp_path / f"{turn}" / "a.json")
             )
             assert_same_objects(scene, fresh)
             assert fresh.notices == [] and (fresh.up, fresh.unit) == (scene.up, scene.unit)
@@ -134,7 +135,7 @@ def test_a_scene_made_in_python_keeps_every_array(tmp_path):
         lambda m: m.lines,
         lambda m: m.points,
         lambda m: m.uvs.values,
-        lambda m: m.uvs.corners,
+        lambda m: m.uvs.indices,
         lambda m: m.colors.values,
         lambda m: m.vertex_numbers,
         lambda m: m.triangle_labels.faces,
@@ -169,7 +170,7 @@ def test_view_sections_and_annotations_come_back(tmp_path):
         assert getattr(fresh, name) == getattr(scene, name)
 
 
-@pytest.mark.parametrize("again", [reload, lambda scene: viewer.load(scene_path(scene))])
+@pytest.mark.parametrize("again", [reread, lambda scene: viewer.load(scene_path(scene))])
 def test_a_landmark_follows_the_same_topology_and_leaves_another(tmp_path, again):
     scene = viewer.load(model := put(tmp_path / "square.obj", SQUARE))
     scene.landmarks = (Landmark("tip", anchor_on(scene, 0, 0, (0.0, 0.5, 0.5))),)
@@ -190,7 +191,7 @@ def test_edits_go_by_path_and_a_part_that_is_gone_is_named(tmp_path, saved):
     if saved:
         save(scene, tmp_path / "work.json")
     put_assembly(model, [{"name": "new", "mesh": 0}, NODES[3]])
-    fresh = reload(scene)
+    fresh = reread(scene)
     assert fresh.visible.tolist() == [True, False] and "arm/bolt[2]" in fresh.notices[0]
     assert fresh.files[0] == model
 
@@ -203,7 +204,7 @@ def test_a_reload_takes_in_an_edited_scene_file_and_keeps_unsaved_work(tmp_path)
     scene["cone"].visible, scene.cull_backfaces = False, True
     objects = [{"shape": "cone"}, {"shape": "box", "position": [1, 0, 0]}]
     put_scene(path, *objects, unit="mm", landmarks=[{"name": "typed"}])
-    fresh = reload(scene)
+    fresh = reread(scene)
     assert fresh["box"].transform[0, 3] == 1 and not fresh["cone"].visible
     assert (fresh.unit, fresh.cull_backfaces, fresh.landmarks) == ("mm", True, (Landmark("typed", None),))
 

@@ -1,18 +1,15 @@
 """Annotating a folder of models: a template of names, and stepping from file to file."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from viewer.editor.editor import Editor
 from viewer.editor.files import opening, saving
-from viewer.editor.prompts import FileRequest
+from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_template
-from viewer.formats.errors import LoadError
-
-if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
+from viewer.formats.common.errors import LoadError
 
 
-def ask_for_template(editor: "Editor") -> None:
+def ask_for_template(editor: Editor) -> None:
     from viewer.formats.landmarks import FORMATS
 
     editor.prompts.file_request = FileRequest(
@@ -23,16 +20,16 @@ def ask_for_template(editor: "Editor") -> None:
     )
 
 
-def use_template(editor: "Editor", path: Path) -> None:
+def use_template(editor: Editor, path: Path) -> None:
     from viewer.formats.landmarks import read_template
 
-    editor.template, editor.annotating = read_template(path), True
+    editor.data_set.template, editor.data_set.annotating = read_template(path), True
     tool = editor.tools.landmark
     editor.use(tool)
-    tool.set_all("Use template", with_template(tool.landmarks, editor.template))
+    tool.set_all("Use template", with_template(tool.landmarks, editor.data_set.template))
 
 
-def step(editor: "Editor", by: int, start: Path | None = None) -> None:
+def step(editor: Editor, by: int, start: Path | None = None) -> None:
     """Open the next or the previous model of the folder, saving the landmarks beside this one."""
     here = start or editor.document.model
     if here is None:
@@ -41,9 +38,9 @@ def step(editor: "Editor", by: int, start: Path | None = None) -> None:
     # This model keeps its place in the order even if it has been deleted or renamed meanwhile.
     models = sorted({here, *opening.models_in(here.parent)}, key=opening.counting_order)
     index = models.index(here) + by
-    editor.annotating = True
-    if editor.scene.landmarks and not editor.template:
-        editor.template = [landmark.name for landmark in editor.scene.landmarks]
+    editor.data_set.annotating = True
+    if editor.scene.landmarks and not editor.data_set.template:
+        editor.data_set.template = [landmark.name for landmark in editor.scene.landmarks]
     if not 0 <= index < len(models):
         if editor.document.landmarks_unsaved:
             saving.save_beside(editor)
@@ -55,6 +52,6 @@ def step(editor: "Editor", by: int, start: Path | None = None) -> None:
             answers = {"Skip it": lambda: step(editor, by, models[index]), "Stay here": lambda: None}
             editor.prompts.ask("This model cannot be opened", str(error), answers)
         else:
-            editor.report(error)
+            editor.prompts.report(error)
 
     saving.leave(editor, lambda: opening.start_opening(editor, [models[index]], failed=offer_to_skip))

@@ -2,16 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from viewer.editor.editor import Editor
 from viewer.editor.files import exporting, opening
-from viewer.formats.loading import SCENE_SUFFIX
-
-if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
+from viewer.formats.models.registry import SCENE_SUFFIX
 
 
-def take(editor: "Editor", paths: list[Path]) -> None:
+def take(editor: Editor, paths: list[Path]) -> None:
     """A landmark file adds to the open scene. Anything else is opened in its place."""
     if editor.prompts.waiting or not paths:
         return

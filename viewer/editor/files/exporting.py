@@ -6,34 +6,34 @@ import shlex
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from viewer.editor.editor import Editor
 from viewer.editor.files.user_folders import state_folder
-from viewer.editor.prompts import FileRequest
-from viewer.formats.atomic import write_atomically
-from viewer.picking.elements import selection_table
-from viewer.picking.measuring import measurement_table
-from viewer.scene.annotations import Landmark
+from viewer.editor.state.prompts import FileRequest
+from viewer.formats.common.atomic import write_atomically
+from viewer.picking.elements.selections import selection_table
+from viewer.picking.measuring.measurements import measurement_table
+from viewer.scene.annotations.types import Landmark
 
-if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
+TableMaker = Callable[[Editor], Mapping[str, Sequence[Any]]]
 
-Table = Callable[["Editor"], Mapping[str, Sequence[Any]]]
-
-TABLES: dict[str, Table] = {
-    "selection": lambda editor: selection_table(editor.scene, editor.selection),
-    "measurements": lambda editor: measurement_table(editor.picker) if editor.picker else {},
+TABLES: dict[str, TableMaker] = {
+    "selection": lambda editor: selection_table(editor.scene, editor.scene.selection),
+    "measurements": lambda editor: (
+        measurement_table(editor.workspace.picker) if editor.workspace.picker else {}
+    ),
 }
 MAX_COPIED_ROWS = 1_000_000
 """About all that a spreadsheet holds. Handing more to the clipboard would freeze the window for seconds."""
 
 
-def copy_hit(editor: "Editor") -> None:
+def copy_hit(editor: Editor) -> None:
     if editor.hit:
-        editor.copy(editor.hit.to_json(), "the hit")
+        _copy(editor, editor.hit.to_json(), "the hit")
 
 
-def copy_table(editor: "Editor", what: str) -> None:
+def copy_table(editor: Editor, what: str) -> None:
     from viewer.formats.tables import table_text
 
     def write() -> str | None:
@@ -46,24 +46,24 @@ def copy_table(editor: "Editor", what: str) -> None:
                 f"The clipboard takes up to {MAX_COPIED_ROWS:,} rows. Use File > Export {what}."
             )
         else:
-            editor.copy(text, f"the {what}")
+            _copy(editor, text, f"the {what}")
 
     editor.jobs.start("Copying", write, copy)
 
 
-def export_table(editor: "Editor", what: str) -> None:
+def export_table(editor: Editor, what: str) -> None:
     from viewer.formats.tables import write_table
 
     _export(editor, what, ".csv", lambda path: write_table(path, TABLES[what](editor), editor.scene.files))
 
 
-def export_landmarks(editor: "Editor", suffix: str) -> None:
-    from viewer.editor.landmark_files import save_landmarks
+def export_landmarks(editor: Editor, suffix: str) -> None:
+    from viewer.editor.files.landmark_files import save_landmarks
 
     _export(editor, "landmarks", suffix, lambda path: save_landmarks(editor.scene, path))
 
 
-def ask_to_import_landmarks(editor: "Editor") -> None:
+def ask_to_import_landmarks(editor: Editor) -> None:
     from viewer.formats.landmarks import FORMATS
 
     editor.prompts.file_request = FileRequest(
@@ -74,9 +74,9 @@ def ask_to_import_landmarks(editor: "Editor") -> None:
     )
 
 
-def import_landmarks(editor: "Editor", path: Path) -> None:
+def import_landmarks(editor: Editor, path: Path) -> None:
     """Adds to the landmarks, and fills the names that wait for a place."""
-    from viewer.editor.landmark_files import load_landmarks
+    from viewer.editor.files.landmark_files import load_landmarks
 
     known_notices = len(editor.scene.notices)
 
@@ -94,19 +94,21 @@ def import_landmarks(editor: "Editor", path: Path) -> None:
         editor.prompts.note(f"Imported {len(imported)} from {path.name}")
         editor.prompts.notices(editor.scene.notices[known_notices:])
 
-    editor.jobs.start(f"Reading {path.name}", lambda: load_landmarks(editor.scene, path, editor.picker), add)
-
-
-def save_screenshot(editor: "Editor") -> None:
-    proposed = editor.document.proposed("-view.png")
-    editor.prompts.ask_where_to_save(
-        "Save a screenshot", proposed, [".png"], lambda path: setattr(editor, "screenshot_to", path)
+    editor.jobs.start(
+        f"Reading {path.name}", lambda: load_landmarks(editor.scene, path, editor.workspace.picker), add
     )
 
 
-def copy_command(editor: "Editor") -> None:
+def save_screenshot(editor: Editor) -> None:
+    proposed = editor.document.proposed("-view.png")
+    editor.prompts.ask_where_to_save(
+        "Save a screenshot", proposed, [".png"], lambda path: setattr(editor.host, "screenshot_to", path)
+    )
+
+
+def copy_command(editor: Editor) -> None:
     """Copy the `pickview pick` command that gives the last click's hit."""
-    click, document = editor.click, editor.document
+    click, document = editor.workspace.click, editor.document
     if not (click and click.press):
         editor.prompts.note("Click first: the spot shown is snapped, or the scene has changed since")
         return
@@ -139,10 +141,15 @@ def copy_command(editor: "Editor") -> None:
         ]
         return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([str(word) for word in words])
 
-    editor.jobs.start("Copying", command, lambda text: editor.copy(text, "the command"))
+    editor.jobs.start("Copying", command, lambda text: _copy(editor, text, "the command"))
 
 
-def _snapshot(editor: "Editor") -> Path:
+def _copy(editor: Editor, text: str, what: str) -> None:
+    editor.host.clipboard(text)
+    editor.prompts.note(f"Copied {what}")
+
+
+def _snapshot(editor: Editor) -> Path:
     """A scene file with the edits that the opened files lack."""
     from viewer.formats.scene_file import encode
 
@@ -155,7 +162,7 @@ def _snapshot(editor: "Editor") -> Path:
     return path
 
 
-def _export(editor: "Editor", what: str, suffix: str, write: Callable[[Path], object]) -> None:
+def _export(editor: Editor, what: str, suffix: str, write: Callable[[Path], object]) -> None:
     def start(path: Path) -> None:
         editor.jobs.start(
             f"Saving {path.name}", lambda: write(path), lambda _: editor.prompts.note(f"Saved {path.name}")

@@ -3,42 +3,40 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from viewer.editor.document import Document
+from viewer.editor.editor import Editor
 from viewer.editor.files import recents, saving
 from viewer.editor.files.stamps import stamps_of
-from viewer.editor.prompts import FileRequest
+from viewer.editor.state.document import Document
+from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_template
 from viewer.formats import loading
-from viewer.formats.errors import LoadError
+from viewer.formats.common.errors import LoadError
+from viewer.formats.models.registry import SCENE_SUFFIX, SUFFIXES
 from viewer.geometry.arrays import Size
 from viewer.resources import SCENES
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 
-if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
-
-View = Callable[[Scene, Size], Camera]
+OpeningView = Callable[[Scene, Size], Camera]
 
 
-def ask_to_open(editor: "Editor") -> None:
-    suffixes = (*loading.SUFFIXES, loading.SCENE_SUFFIX)
+def ask_to_open(editor: Editor) -> None:
+    suffixes = (*SUFFIXES, SCENE_SUFFIX)
     editor.prompts.file_request = FileRequest(
         "Open", editor.document.folder, suffixes, lambda paths: open_files(editor, paths), several=True
     )
 
 
-def open_files(editor: "Editor", paths: Sequence[Path]) -> None:
+def open_files(editor: Editor, paths: Sequence[Path]) -> None:
     """Asks about unsaved work first. A folder stands for its first model."""
     saving.leave(editor, lambda: start_opening(editor, paths))
 
 
 def start_opening(
-    editor: "Editor",
+    editor: Editor,
     paths: Sequence[Path],
-    view: View | None = None,
+    view: OpeningView | None = None,
     failed: Callable[[Exception], object] | None = None,
 ) -> None:
     def adopt(result: tuple[Document, list[str]]) -> None:
@@ -51,7 +49,7 @@ def start_opening(
     def read() -> tuple[Document, list[str]]:
         document = read_document(paths)
         problems = _add_sidecar(document)
-        editor.warm_up(document.scene)
+        editor.host.warm_up(document.scene)
         return document, problems
 
     editor.jobs.cancel_blocking()
@@ -59,22 +57,26 @@ def start_opening(
     editor.jobs.start(f"Opening {names}", read, adopt, failed=failed)
 
 
-def show_document(editor: "Editor", document: Document, view: View | None = None) -> None:
+def show_document(editor: Editor, document: Document, view: OpeningView | None = None) -> None:
     scene = document.scene
     if editor.document.model and editor.document.folder != document.folder:
-        editor.template, editor.annotating, editor.chosen_up = [], False, None  # the data set is left
-    if editor.annotating and editor.chosen_up:
-        scene.up = editor.chosen_up
-    if editor.template:
-        scene.landmarks = with_template(scene.landmarks, editor.template)
+        editor.data_set.template, editor.data_set.annotating, editor.data_set.chosen_up = (
+            [],
+            False,
+            None,
+        )  # the data set is left
+    if editor.data_set.annotating and editor.data_set.chosen_up:
+        scene.up = editor.data_set.chosen_up
+    if editor.data_set.template:
+        scene.landmarks = with_template(scene.landmarks, editor.data_set.template)
         document.mark_landmarks_saved()
-    editor.adopt(document, (view or Scene.opening_camera)(scene, editor.size))
+    editor.adopt(document, (view or Scene.opening_camera)(scene, editor.viewport.size))
     editor.prompts.messages.clear()
     editor.prompts.notices(scene.notices)
 
 
 def read_document(paths: Sequence[Path]) -> Document:
-    from viewer.editor.landmark_files import sidecar_of
+    from viewer.editor.files.landmark_files import sidecar_of
 
     files = [_first_model(path) if path.is_dir() else path for path in map(Path.absolute, paths)]
     # Choosing all of a folder takes along the landmarks that lie beside its models.
@@ -88,9 +90,7 @@ def read_document(paths: Sequence[Path]) -> Document:
 
         scene = combine(files)
     # The examples belong to the installation, so saving one asks for a place.
-    own_file = (
-        len(files) == 1 and files[0].suffix.lower() == loading.SCENE_SUFFIX and files[0].parent != SCENES
-    )
+    own_file = len(files) == 1 and files[0].suffix.lower() == SCENE_SUFFIX and files[0].parent != SCENES
     document = Document(scene, files, files[0] if own_file else None)
     # A stamp from before the reading catches a file that changed meanwhile.
     document.stamps.update(stamps)
@@ -106,7 +106,7 @@ def counting_order(path: Path) -> list[str | int]:
 
 def models_in(folder: Path) -> list[Path]:
     try:
-        found = [path for path in folder.iterdir() if path.suffix.lower() in loading.SUFFIXES]
+        found = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
     except OSError as error:
         raise LoadError(folder, error.strerror or "cannot be listed") from None
     shown = (path for path in found if not path.name.startswith(".") and path.is_file())
@@ -121,7 +121,7 @@ def _first_model(folder: Path) -> Path:
 
 def _add_sidecar(document: Document) -> list[str]:
     """Read the landmarks that lie beside a model. Returns what went wrong."""
-    from viewer.editor.landmark_files import load_landmarks, sidecar_of
+    from viewer.editor.files.landmark_files import load_landmarks, sidecar_of
 
     if document.model is None or not (sidecar := sidecar_of(document.model)).exists():
         return []

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from viewer.editor.files.user_folders import state_folder
-from viewer.formats.atomic import SaveError, write_atomically
+from viewer.formats.common.atomic import SaveError, write_atomically
 
 _KEPT = 10
 

@@ -7,17 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewer.editor.document import Document
+from viewer.editor.editor import Editor
 from viewer.editor.files.opening import show_document
 from viewer.editor.files.user_folders import state_folder
-from viewer.editor.jobs import Job
-from viewer.formats.atomic import SaveError, write_atomically
+from viewer.editor.state.document import Document
+from viewer.editor.state.jobs import Job
+from viewer.formats.common.atomic import SaveError, write_atomically
 from viewer.formats.loading import load
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
-
-    from viewer.editor.editor import Editor
 
 
 class Copy:
@@ -46,7 +45,7 @@ class Copy:
 
 
 class Recovery:
-    def __init__(self, editor: "Editor") -> None:
+    def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._copy: Copy | None = None
         self._kept: object = None
@@ -56,7 +55,7 @@ class Recovery:
     def keep_up(self) -> None:
         """Write the copy after an edit, and delete it once nothing is unsaved."""
         editor = self._editor
-        document, camera = editor.document, editor.camera
+        document, camera = editor.document, editor.viewport.camera
         state = document, document.version
         if state == self._kept or self._writing in editor.jobs.running or document.history.previewed:
             return
@@ -125,7 +124,7 @@ class Recovery:
             scene = load(copy.scene)
             scene.files.remove(copy.scene)
             scene.stored = None
-            editor.warm_up(scene)
+            editor.host.warm_up(scene)
             scene_file = origin["scene_file"] and Path(origin["scene_file"])
             document = Document(scene, [Path(name) for name in origin["opened"]], scene_file)
             stamps = origin["included"]
@@ -140,7 +139,7 @@ class Recovery:
 
         def keep(error: Exception) -> None:
             copy.lock.release()
-            editor.report(error)
+            editor.prompts.report(error)
             editor.prompts.problem(f"The work on {origin['title']} is kept, and offered at the next start")
 
         editor.jobs.cancel_blocking()
@@ -148,7 +147,7 @@ class Recovery:
 
     def _complain(self, error: Exception) -> None:
         if not isinstance(error, OSError | SaveError):
-            self._editor.report(error)
+            self._editor.prompts.report(error)
         elif not self._has_complained:
             self._editor.prompts.problem(f"No copy of your work can be kept against a crash: {error}")
         self._has_complained = True

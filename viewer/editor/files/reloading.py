@@ -2,19 +2,15 @@
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from viewer.editor.editor import Editor
 from viewer.editor.files.stamps import Stamps, stamps_of
-from viewer.formats.errors import LoadError
-from viewer.formats.notices import OVERRULED
-from viewer.formats.reading import reading
-from viewer.picking.elements import carry_selection
-from viewer.scene.anchoring import topology_of
-from viewer.scene.mesh import Mesh
+from viewer.formats.common.errors import LoadError
+from viewer.formats.common.notices import Outcome, outcome_of
+from viewer.formats.common.reading import reading
 from viewer.scene.scene import Scene
-
-if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
+from viewer.scene.shapes.comparing import topology_of
+from viewer.scene.shapes.mesh import Mesh
 
 _INTERVAL_SECONDS = 0.4
 
@@ -22,7 +18,7 @@ _INTERVAL_SECONDS = 0.4
 class Watcher:
     """Looks at the files' stamps now and then, which also works on network drives, where events do not."""
 
-    def __init__(self, editor: "Editor") -> None:
+    def __init__(self, editor: Editor) -> None:
         self._editor = editor
         self._last_seen: Stamps = {}
         self.due = 0.0
@@ -45,38 +41,41 @@ class Watcher:
             reload(editor, by_user=False)
 
 
-def reload(editor: "Editor", by_user: bool = True) -> None:
+def reload(editor: Editor, by_user: bool = True) -> None:
     """Keeps the camera, the selection and the edits. If the files cannot be read, the scene stays."""
     from viewer.formats import scene_file
 
-    document, old = editor.document, editor.scene
+    document, old, state = editor.document, editor.scene.copy(), editor.document.state
     stamps = stamps_of(document.stamps)
     changed = [path for path, stamp in stamps.items() if stamp and stamp != document.stamps[path]]
     document.stamps = stamps
     # Starting from the scene as last edited lets landmarks reattach after a version that detached them.
-    version, edited = document.reloaded_from or (None, old)
-    edited = edited if version == document.version else old
+    state_then, edited = document.reloaded_from or (None, old)
+    edited = edited if state_then == state else old
 
     def read() -> tuple[Scene, bool]:
-        fresh = scene_file.reload(edited)
+        fresh = scene_file.reread(edited)
         if not by_user:
             _refuse_half_written(old, fresh, changed)
-        editor.warm_up(fresh)
+        editor.host.warm_up(fresh)
         return fresh, _same_numbering(old, fresh)
 
     def adopt(result: tuple[Scene, bool]) -> None:
         fresh, same_numbering = result
-        selection, click = carry_selection(editor.selection, old, fresh), editor.click
+        click, start = editor.workspace.click, edited
+        if document.state != state:  # A script has changed the scene meanwhile, and that work counts too.
+            fresh, same_numbering = scene_file.reread(start := editor.scene.copy()), False
         rewritten = old.stored and fresh.stored and old.stored.digest != fresh.stored.digest
-        document.swap_scene(fresh, keep_history=same_numbering and not rewritten)
-        document.reloaded_from = document.version, edited
+        document.take_reloaded(fresh, keep_history=same_numbering and not rewritten)
+        document.reloaded_from = document.state, start
         document.stamps = stamps_of(fresh.files) | stamps
-        overruled = any(notice.startswith(OVERRULED) for notice in fresh.notices)
+        overruled = Outcome.OVERRULED in map(outcome_of, fresh.notices)
         included = document.included.items()
         document.included = {} if overruled else {path: stamps.get(path, stamp) for path, stamp in included}
-        editor.adopt(document, editor.camera)
-        editor.selection = selection
-        editor.click = click.followed(fresh, editor.camera) if click and same_numbering else None
+        editor.adopt(document, editor.viewport.camera)
+        editor.workspace.click = (
+            click.followed(editor.scene, editor.viewport.camera) if click and same_numbering else None
+        )
         editor.prompts.messages.clear()
         editor.prompts.note(f"Reloaded {document.title}")
         editor.prompts.notices([notice for notice in fresh.notices if notice not in old.notices])

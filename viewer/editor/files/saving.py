@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from viewer.editor.editor import Editor
 from viewer.editor.files import recents
 from viewer.editor.files.stamps import stamps_of
-from viewer.formats.atomic import SaveError
-
-if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
+from viewer.formats.common.atomic import SaveError
 
 Then = Callable[[], object]
 
@@ -18,24 +15,24 @@ def _nothing() -> None:
     pass
 
 
-def save(editor: "Editor", then: Then = _nothing) -> None:
+def save(editor: Editor, then: Then = _nothing) -> None:
     document = editor.document
     if path := document.scene_file:
         _replace(editor, path, lambda: _write(editor, path, then), then)
-    elif editor.annotating and document.model and not document.scene_unsaved:
+    elif editor.data_set.annotating and document.model and not document.scene_unsaved:
         save_beside(editor, then)
     else:
         save_as(editor, then)
 
 
-def save_as(editor: "Editor", then: Then = _nothing) -> None:
+def save_as(editor: Editor, then: Then = _nothing) -> None:
     proposed = editor.document.scene_file or editor.document.proposed(".json")
     editor.prompts.ask_where_to_save(
         "Save the scene", proposed, [".json"], lambda path: _write(editor, path, then)
     )
 
 
-def save_beside(editor: "Editor", then: Then = _nothing) -> None:
+def save_beside(editor: Editor, then: Then = _nothing) -> None:
     """Write the landmarks beside the model, where opening it finds them again."""
 
     def write() -> None:
@@ -47,23 +44,23 @@ def save_beside(editor: "Editor", then: Then = _nothing) -> None:
     _replace(editor, _sidecar(editor), write, then)
 
 
-def leave(editor: "Editor", then: Then) -> None:
+def leave(editor: Editor, then: Then) -> None:
     """Run `then` once the work is saved, or the user has let it go."""
     editor.pointer.cancel()
     editor.history.commit()
     document = editor.document
-    wanted = editor.annotating and document.model and document.landmarks_unsaved
+    wanted = editor.data_set.annotating and document.model and document.landmarks_unsaved
     if wanted and not document.would_lose_work_in(_sidecar(editor)):
         _write_sidecar(editor)
     _ask(editor, then)
 
 
-def close(editor: "Editor") -> None:
+def close(editor: Editor) -> None:
     if not editor.prompts.waiting:
-        leave(editor, lambda: setattr(editor, "closed", True))
+        leave(editor, lambda: setattr(editor.host, "closed", True))
 
 
-def _ask(editor: "Editor", then: Then) -> None:
+def _ask(editor: Editor, then: Then) -> None:
     document = editor.document
     if not document.unsaved:
         then()
@@ -76,7 +73,7 @@ def _ask(editor: "Editor", then: Then) -> None:
     editor.prompts.ask("Save your work?", f"{document.title} has changes that are not saved.", answers)
 
 
-def _replace(editor: "Editor", path: Path, write: Then, then: Then) -> None:
+def _replace(editor: Editor, path: Path, write: Then, then: Then) -> None:
     """Ask first if another window or program has left work in the file."""
     if editor.document.would_lose_work_in(path):
         text = f"{path.name} holds work that is not in this window: it changed elsewhere, or was not read."
@@ -86,15 +83,15 @@ def _replace(editor: "Editor", path: Path, write: Then, then: Then) -> None:
         write()
 
 
-def _sidecar(editor: "Editor") -> Path:
-    from viewer.editor.landmark_files import sidecar_of
+def _sidecar(editor: Editor) -> Path:
+    from viewer.editor.files.landmark_files import sidecar_of
 
     assert editor.document.model
     return sidecar_of(editor.document.model)
 
 
-def _write_sidecar(editor: "Editor") -> bool:
-    from viewer.editor.landmark_files import save_landmarks, unmoved
+def _write_sidecar(editor: Editor) -> bool:
+    from viewer.editor.files.landmark_files import save_landmarks, unmoved
 
     editor.history.commit()
     document, sidecar = editor.document, _sidecar(editor)
@@ -102,7 +99,7 @@ def _write_sidecar(editor: "Editor") -> bool:
         # The file goes with the model, which knows nothing of the moves made here.
         save_landmarks(unmoved(document.scene), sidecar)
     except SaveError as error:
-        editor.report(error)
+        editor.prompts.report(error)
         return False
     document.included = stamps_of([sidecar])
     document.mark_landmarks_saved()
@@ -110,11 +107,11 @@ def _write_sidecar(editor: "Editor") -> bool:
     return True
 
 
-def _write(editor: "Editor", path: Path, then: Then) -> None:
+def _write(editor: Editor, path: Path, then: Then) -> None:
     from viewer.formats import scene_file
 
     editor.history.commit()
-    document, camera, path = editor.document, editor.camera, path.absolute()
+    document, camera, path = editor.document, editor.viewport.camera, path.absolute()
 
     def saved(_: object) -> None:
         document.mark_saved(path)

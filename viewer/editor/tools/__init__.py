@@ -1,29 +1,36 @@
 """The tools: each decides what a click and a left drag do."""
 
-from typing import TYPE_CHECKING
-
+from viewer.editor.state.prompts import Prompts
+from viewer.editor.state.viewport import Viewport
+from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools.landmark import LandmarkTool
 from viewer.editor.tools.measure import MeasureTool
 from viewer.editor.tools.move import MoveTool
 from viewer.editor.tools.region import RegionTool
 from viewer.editor.tools.section import SectionTool
-from viewer.editor.tools.tool import Tool as Tool
-
-if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
-    from viewer.picking.snapping import SnapKind
+from viewer.editor.tools.tool import SnapOptions, Tool
 
 
 class Tools:
-    def __init__(self, editor: "Editor") -> None:
-        self.select = Tool(editor)
-        self.region = RegionTool(editor)
-        self.landmark = LandmarkTool(editor)
-        self.measure = MeasureTool(editor)
-        self.section = SectionTool(editor)
-        self.move = MoveTool(editor)
-        self.snap_to: set[SnapKind] = {"vertex", "midpoint", "edge", "centre"}
-        self.snapping = True
+    def __init__(self, workspace: Workspace, viewport: Viewport, prompts: Prompts) -> None:
+        self._workspace = workspace
+        self.snapping = SnapOptions()
+        self.select = Tool(workspace, viewport)
+        self.region = RegionTool(workspace, viewport)
+        self.landmark = LandmarkTool(workspace, viewport, self.snapping)
+        self.measure = MeasureTool(workspace, viewport, self.snapping, prompts.note)
+        self.section = SectionTool(workspace, viewport, note=prompts.note)
+        self.move = MoveTool(workspace, viewport, self.snapping, prompts.note)
+        self.current: Tool = self.select
+
+    @property
+    def can_pick(self) -> bool:
+        return self._workspace.can_pick(self.current.snaps)
+
+    def use(self, tool: Tool) -> None:
+        self._workspace.history.commit()
+        self.current.reset()
+        self.current = tool
 
     def reset(self) -> None:
         for tool in (self.select, self.region, self.landmark, self.measure, self.section, self.move):

@@ -6,13 +6,14 @@ from itertools import count
 
 import numpy as np
 
-from viewer.editor.cached import Cached
-from viewer.editor.history import Edit, assignment
-from viewer.editor.pointer import Drag, Press
+from viewer.editor.input.gestures import Drag, Press
+from viewer.editor.state.cached import Cached
+from viewer.editor.state.history import Edit, assignment
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats
-from viewer.picking.anchors import anchor_of, positions_of
-from viewer.scene.annotations import Landmark
+from viewer.picking.anchors import anchor_of
+from viewer.scene.annotations.anchoring import positions_of
+from viewer.scene.annotations.types import Landmark
 
 
 def with_template(landmarks: Sequence[Landmark], names: Sequence[str]) -> tuple[Landmark, ...]:
@@ -37,7 +38,7 @@ class LandmarkTool(Tool):
 
     @property
     def landmarks(self) -> tuple[Landmark, ...]:
-        return self.editor.scene.landmarks
+        return self.workspace.scene.landmarks
 
     @property
     def current(self) -> int | None:
@@ -61,7 +62,7 @@ class LandmarkTool(Tool):
 
     def positions(self) -> Floats:
         """Where each landmark is (n, 3); NaN for one that is not placed."""
-        scene = self.editor.scene
+        scene = self.workspace.scene
 
         def compute() -> Floats:
             points = np.full((len(scene.landmarks), 3), np.nan)
@@ -80,17 +81,17 @@ class LandmarkTool(Tool):
         elif hit := self.snapped_hit(press):
             index = len(self.landmarks) if waiting is None else waiting
             name = self._new_name() if waiting is None else self.landmarks[waiting].name
-            self.editor.history.apply(self._edit("Place landmark", index, Landmark(name, anchor_of(hit))))
+            self.workspace.history.apply(self._edit("Place landmark", index, Landmark(name, anchor_of(hit))))
             self.current = index
 
     def drag(self, press: Press) -> Drag | None:
-        grabbed = self._landmark_under(press) if self.editor.can_pick else None
+        grabbed = self._landmark_under(press) if self.workspace.can_pick(snapping=True) else None
         return None if grabbed is None else self._slide(grabbed, press)
 
     def rename(self, index: int, name: str) -> None:
         if name.strip():
             renamed = replace(self.landmarks[index], name=name.strip())
-            self.editor.history.apply(self._edit("Rename landmark", index, renamed))
+            self.workspace.history.apply(self._edit("Rename landmark", index, renamed))
 
     def reorder(self, index: int, to: int) -> None:
         if 0 <= to < len(self.landmarks):
@@ -101,43 +102,43 @@ class LandmarkTool(Tool):
 
     def lift(self, index: int) -> None:
         """Take away a landmark's place and keep its name, for the next click."""
-        self.editor.history.apply(
+        self.workspace.history.apply(
             self._edit("Lift landmark", index, Landmark(self.landmarks[index].name, None))
         )
         self.current = index
 
     def delete(self) -> None:
         if self.current is not None:
-            self.editor.history.apply(self._edit("Delete landmark", self.current))
+            self.workspace.history.apply(self._edit("Delete landmark", self.current))
             self.current = None
 
     def set_all(self, label: str, landmarks: Sequence[Landmark]) -> None:
-        self.editor.history.apply(assignment(self.editor.scene, label, "landmarks", tuple(landmarks)))
+        self.workspace.history.apply(assignment(self.workspace.scene, label, "landmarks", tuple(landmarks)))
 
     def _slide(self, index: int, press: Press) -> Drag:
         self.current, name = index, self.landmarks[index].name
-        self.editor.click = None
+        self.workspace.click = None
         while pixel := (yield):
             if snap := self.snap(press.camera, pixel, press.size):
-                self.editor.history.preview(
+                self.workspace.history.preview(
                     self._edit("Move landmark", index, Landmark(name, anchor_of(snap.hit)))
                 )
 
     def _landmark_under(self, press: Press) -> int | None:
         """One on the far side is only drawn through the surface, so a press there means the surface."""
-        from viewer.picking.regions import visible_points
+        from viewer.picking.regions.selecting import visible_points
 
-        assert self.editor.picker
+        assert self.workspace.picker
         points = self.positions().copy()
         while (index := self.grabbed(points, press)) is not None:
-            if visible_points(self.editor.picker, press.camera, points[index : index + 1])[0]:
+            if visible_points(self.workspace.picker, press.camera, points[index : index + 1])[0]:
                 return index
             points[index] = np.nan
         return None
 
     def _edit(self, label: str, index: int, *landmarks: Landmark) -> Edit:
         changed = (*self.landmarks[:index], *landmarks, *self.landmarks[index + 1 :])
-        return assignment(self.editor.scene, label, "landmarks", changed)
+        return assignment(self.workspace.scene, label, "landmarks", changed)
 
     def _new_name(self) -> str:
         taken = {landmark.name for landmark in self.landmarks}

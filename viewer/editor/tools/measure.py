@@ -3,17 +3,18 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from viewer.editor.cached import Cached
-from viewer.editor.history import Edit, assignment
-from viewer.editor.marks import Mark, Spots, Stroke
-from viewer.editor.pointer import Drag, Press
+from viewer.editor.input.gestures import Drag, Press
+from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
+from viewer.editor.state.cached import Cached
+from viewer.editor.state.history import Edit, assignment
 from viewer.editor.tools.tool import Tool
-from viewer.picking.anchors import anchor_of, positions_of
-from viewer.picking.measuring import KINDS, Reading, measure
-from viewer.scene.annotations import Anchor, Measurement, MeasurementKind
+from viewer.picking.anchors import anchor_of
+from viewer.picking.measuring.measurements import KINDS, Reading, measure
+from viewer.scene.annotations.anchoring import positions_of
+from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind
 
 if TYPE_CHECKING:
-    from viewer.picking.snapping import SnapKind
+    from viewer.picking.snapping.snaps import SnapKind
 
 _FACE_STEPS = {"thickness": (0,), "point_to_plane": (1,), "face_angle": (0, 1)}
 """The clicks of each kind that choose a face."""
@@ -49,7 +50,7 @@ class MeasureTool(Tool):
 
     @property
     def measurements(self) -> tuple[Measurement, ...]:
-        return self.editor.scene.measurements
+        return self.workspace.scene.measurements
 
     def reset(self) -> bool:
         begun, self.anchors = bool(self.anchors), ()
@@ -57,7 +58,7 @@ class MeasureTool(Tool):
         return begun
 
     def readings(self) -> list[Reading]:
-        picker, scene = self.editor.picker, self.editor.scene
+        picker, scene = self.workspace.picker, self.workspace.scene
         if picker is None:
             return []
         key = (scene.journal.revision, scene.measurements)
@@ -71,8 +72,10 @@ class MeasureTool(Tool):
 
     def drag(self, press: Press) -> Drag | None:
         ends = [(row, end) for row, each in enumerate(self.measurements) for end in range(len(each.anchors))]
-        points = positions_of(self.editor.scene, [self.measurements[row].anchors[end] for row, end in ends])
-        grabbed = self.grabbed(points, press) if self.editor.can_pick else None
+        points = positions_of(
+            self.workspace.scene, [self.measurements[row].anchors[end] for row, end in ends]
+        )
+        grabbed = self.grabbed(points, press) if self.workspace.can_pick(snapping=True) else None
         return None if grabbed is None else self._slide(*ends[grabbed], press)
 
     def confirm(self) -> None:
@@ -86,33 +89,33 @@ class MeasureTool(Tool):
             self.remove(len(self.measurements) - 1)
 
     def remove(self, row: int) -> None:
-        self.editor.history.apply(self._edit("Delete measurement", row))
+        self.workspace.history.apply(self._edit("Delete measurement", row))
 
-    def marks(self) -> list[Mark]:
-        points = positions_of(self.editor.scene, self.anchors)
-        return [Stroke(points, "measure"), Spots(points, "measure")] if self.anchors else []
+    def overlay_shapes(self) -> list[OverlayShape]:
+        points = positions_of(self.workspace.scene, self.anchors)
+        return [Stroke(points, "measure"), Markers(points, "measure")] if self.anchors else []
 
     def _finish(self) -> None:
-        assert self.editor.picker
+        assert self.workspace.picker
         measurement, self.anchors = Measurement(self.kind, self.anchors), ()
-        if problem := measure(self.editor.picker, measurement).problem:
-            self.editor.prompts.note(problem)
+        if problem := measure(self.workspace.picker, measurement).problem:
+            self.note(problem)
         else:
-            self.editor.history.apply(self._edit("Measure", len(self.measurements), measurement))
+            self.workspace.history.apply(self._edit("Measure", len(self.measurements), measurement))
 
     def _slide(self, row: int, end: int, press: Press) -> Drag:
         measurement = self.measurements[row]
         anchors = list(measurement.anchors)
-        self.editor.click, self._adjusted = None, (measurement.kind, end)
+        self.workspace.click, self._adjusted = None, (measurement.kind, end)
         try:
             while pixel := (yield):
                 if snap := self.snap(press.camera, pixel, press.size):
                     anchors[end] = anchor_of(snap.hit)
                     adjusted = replace(measurement, anchors=tuple(anchors))
-                    self.editor.history.preview(self._edit("Adjust", row, adjusted))
+                    self.workspace.history.preview(self._edit("Adjust", row, adjusted))
         finally:
             self._adjusted = None
 
     def _edit(self, label: str, row: int, *measurements: Measurement) -> Edit:
         changed = (*self.measurements[:row], *measurements, *self.measurements[row + 1 :])
-        return assignment(self.editor.scene, label, "measurements", changed)
+        return assignment(self.workspace.scene, label, "measurements", changed)

@@ -6,17 +6,17 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.editor.cached import Cached
-from viewer.editor.history import placement
-from viewer.editor.marks import Mark, Spots, Stroke, arc
-from viewer.editor.pointer import Press
-from viewer.editor.selecting import topmost
+from viewer.editor.input.gestures import Press
+from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke, arc
+from viewer.editor.state.cached import Cached
+from viewer.editor.state.history import placement
+from viewer.editor.state.selection import topmost
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats, Ints, unit
 from viewer.geometry.bounds import is_empty
 from viewer.geometry.transforms import IDENTITY, about, rotation, scaling, translation
-from viewer.picking.elements import selection_bounds
-from viewer.picking.hit import Hit
+from viewer.picking.elements.selections import selection_bounds
+from viewer.picking.hits.hit import Hit
 from viewer.scene.selection import Selection
 
 Operation: TypeAlias = Literal["move", "rotate", "scale"]
@@ -56,7 +56,7 @@ class MoveTool(Tool):
 
     @property
     def in_progress(self) -> bool:
-        return self._start is not None and self.editor.history.previewed is not None
+        return self._start is not None and self.workspace.history.previewed is not None
 
     def reset(self) -> bool:
         begun, self.axis_hits = bool(self.axis_hits), ()
@@ -71,7 +71,7 @@ class MoveTool(Tool):
         return self._start.centre if self._start and self.in_progress else self.centre_now()
 
     def centre_now(self) -> Floats | None:
-        scene, selection = self.editor.scene, self.editor.selection
+        scene, selection = self.workspace.scene, self.workspace.scene.selection
 
         def compute() -> Floats | None:
             box = selection_bounds(scene, Selection.of("object", selection.objects))
@@ -102,7 +102,7 @@ class MoveTool(Tool):
         elif hit := self.snapped_hit(press):
             first = self.axis_hits if len(self.axis_hits) == 1 and self.axis_source == "line" else ()
             if first and np.array_equal(first[0].point, hit.point):
-                self.editor.prompts.note("The two points of an axis must differ")
+                self.note("The two points of an axis must differ")
             else:
                 self.axis_hits = (*first, hit)
 
@@ -123,7 +123,7 @@ class MoveTool(Tool):
 
     def apply_typed(self, numbers: list[float]) -> None:
         """An offset (x, y, z), an angle, or factors (x, y, z, all), as one edit."""
-        self.editor.history.commit()
+        self.workspace.history.commit()
         if self.operation == "move":
             self.preview_move(numbers)
         elif self.operation == "rotate":
@@ -131,20 +131,22 @@ class MoveTool(Tool):
         elif all(numbers):
             self.preview_scale(np.multiply(numbers[:3], numbers[3]))
         else:
-            self.editor.prompts.note("A scale of 0 would flatten the object for good")
-        self.editor.history.commit()
+            self.note("A scale of 0 would flatten the object for good")
+        self.workspace.history.commit()
 
-    def marks(self) -> list[Mark]:
-        marks: list[Mark] = [Spots([hit.point for hit in self.axis_hits], "section")]
+    def overlay_shapes(self) -> list[OverlayShape]:
+        overlay_shapes: list[OverlayShape] = [Markers([hit.point for hit in self.axis_hits], "section")]
         if self.operation == "rotate" and not self.dragging and (axis := self.axis()):
             point, direction = axis
-            reach = float(self.editor.camera.height_at(self.editor.camera.distance))
-            marks.append(Stroke(point + np.outer([-0.35, 0.35], reach * direction), "section", arrow=True))
+            reach = float(self.viewport.camera.height_at(self.viewport.camera.distance))
+            overlay_shapes.append(
+                Stroke(point + np.outer([-0.35, 0.35], reach * direction), "section", arrow=True)
+            )
             if self.in_progress:
                 turn = arc(point + 0.25 * reach * direction, direction, 0.06 * reach, self.degrees)
-                label = Spots(turn[-1:], "section", "none", [f"{self.degrees:g}°"])
-                marks += [Stroke(turn, "section", width=2, arrow=True), label]
-        return marks
+                label = Markers(turn[-1:], "section", "none", [f"{self.degrees:g}°"])
+                overlay_shapes += [Stroke(turn, "section", width=2, arrow=True), label]
+        return overlay_shapes
 
     def _preview(self, label: str, change: Floats) -> None:
         """Apply `change`, given in the world, to the objects as they were at the start."""
@@ -155,13 +157,13 @@ class MoveTool(Tool):
         in_world = (change - IDENTITY) @ start.world_from_object
         moved = start.parent_from_object.copy()
         moved[:, :3] += start.parent_from_world @ in_world[:, :3]
-        self.editor.history.preview(placement(self.editor.scene, label, start.objects, moved))
+        self.workspace.history.preview(placement(self.workspace.scene, label, start.objects, moved))
 
     def _begin(self) -> _Start | None:
-        scene, centre = self.editor.scene, self.centre()
+        scene, centre = self.workspace.scene, self.centre()
         if centre is None:
             return None
-        objects = topmost(self.editor)
+        objects = topmost(self.workspace)
         parents, among = np.unique(scene.parents[objects], return_inverse=True)
         world_from_parent = np.where(parents[:, None, None] < 0, IDENTITY, scene.world_from_object[parents])
         inverses = np.linalg.pinv(world_from_parent[:, :3, :3])[among]

@@ -3,8 +3,8 @@
 import math
 from typing import Literal
 
-from viewer.editor import selecting
-from viewer.editor.pointer import Drag, Press
+from viewer.editor.input.gestures import Drag, Press
+from viewer.editor.state.selection import select
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Pixel
 from viewer.scene.selection import Selection
@@ -39,14 +39,20 @@ class RegionTool(Tool):
             self._select(outline, press)
 
     def _select(self, outline: list[Pixel], press: Press) -> None:
-        editor = self.editor
-        picker, scene, mode, through = editor.picker, editor.scene, editor.selection.mode, self.through
+        picker, scene, mode, through = (
+            self.workspace.picker,
+            self.workspace.scene,
+            self.workspace.scene.selection.mode,
+            self.through,
+        )
 
         def find() -> Selection:
             from viewer.picking.picker import Picker
-            from viewer.picking.regions import select_region
+            from viewer.picking.regions.selecting import select_region
 
             return select_region(picker or Picker(scene), press.camera, press.size, outline, mode, through)
 
-        editor.click = None
-        editor.jobs.start("Selecting", find, lambda found: selecting.select(editor, found, press.modifiers))
+        self.workspace.click = None
+        self.workspace.jobs.start(
+            "Selecting", find, lambda found: select(self.workspace, found, press.modifiers)
+        )

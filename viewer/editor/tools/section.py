@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.editor.history import Edit, assignment
-from viewer.editor.marks import Mark, Spots, Stroke
-from viewer.editor.pointer import Drag, Press
-from viewer.editor.selecting import with_selection_box
+from viewer.editor.input.gestures import Drag, Press
+from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
+from viewer.editor.state.history import Edit, assignment
+from viewer.editor.state.selection import with_selection_box
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats, unit
 from viewer.geometry.bounds import corners_of, diagonal_of
@@ -26,29 +26,28 @@ class SectionTool(Tool):
 
     @property
     def sections(self) -> tuple[Section, ...]:
-        return self.editor.scene.sections
+        return self.workspace.scene.sections
 
     def add_along(self, axis: int) -> None:
         """Cut through the middle of the selection, or of the scene, and remove the side facing the camera."""
-        editor = self.editor
-        normal = np.eye(3)[axis] * (-1 if editor.camera.basis[2, axis] > 0 else 1) + 0.0
-        with_selection_box(editor, lambda box: self._add(np.nan_to_num(box.mean(axis=0)), normal))
+        normal = np.eye(3)[axis] * (-1 if self.viewport.camera.basis[2, axis] > 0 else 1) + 0.0
+        with_selection_box(self.workspace, lambda box: self._add(np.nan_to_num(box.mean(axis=0)), normal))
 
     def add_on_face(self) -> None:
-        hit = self.editor.hit
+        hit = self.workspace.hit
         if hit is None or hit.normal is None:
-            self.editor.prompts.note("Click a face first")
+            self.note("Click a face first")
             return
         normal = np.multiply(hit.normal, -1 if hit.front is False else 1)
-        self._add(hit.point + _FACE_CLEARANCE * diagonal_of(self.editor.scene.bounds) * normal, normal)
+        self._add(hit.point + _FACE_CLEARANCE * diagonal_of(self.workspace.scene.bounds) * normal, normal)
 
     def flip(self, index: int) -> None:
         section = self.sections[index]
         flipped = Section(section.point, 0.0 - np.array(section.normal))
-        self.editor.history.apply(self._edit("Flip section", index, flipped))
+        self.workspace.history.apply(self._edit("Flip section", index, flipped))
 
     def remove(self, index: int) -> None:
-        self.editor.history.apply(self._edit("Remove section", index))
+        self.workspace.history.apply(self._edit("Remove section", index))
 
     def delete(self) -> None:
         if self.sections:
@@ -58,32 +57,32 @@ class SectionTool(Tool):
         """A plane's axis, its place along it, and the least and greatest place within the scene."""
         axis = unit(self.sections[index].normal)
         axis = axis * np.sign(axis[np.abs(axis).argmax()]) + 0.0
-        places = np.nan_to_num(corners_of(self.editor.scene.bounds)) @ axis
+        places = np.nan_to_num(corners_of(self.workspace.scene.bounds)) @ axis
         return axis, float(axis @ self.sections[index].point), float(places.min()), float(places.max())
 
     def slide_to(self, index: int, place: float) -> None:
         """Preview a plane at another place along its axis."""
         section, (axis, *_) = self.sections[index], self.span(index)
         point = section.point - (axis @ section.point) * axis + place * axis
-        self.editor.history.preview(self._edit("Move section", index, Section(point, section.normal)))
+        self.workspace.history.preview(self._edit("Move section", index, Section(point, section.normal)))
 
     def drag(self, press: Press) -> Drag | None:
         handles = [self._outline(section).mean(axis=0) for section in self.sections]
         grabbed = self.grabbed(handles, press)
         return None if grabbed is None else self._slide(grabbed, handles[grabbed], press)
 
-    def marks(self) -> list[Mark]:
-        marks: list[Mark] = []
+    def overlay_shapes(self) -> list[OverlayShape]:
+        overlay_shapes: list[OverlayShape] = []
         for number, section in enumerate(self.sections, 1):
             outline = self._outline(section)
             centre = outline.mean(axis=0)
-            length = 0.08 * self.editor.camera.height_at(self.editor.camera.distance)
-            marks += [
+            length = 0.08 * self.viewport.camera.height_at(self.viewport.camera.distance)
+            overlay_shapes += [
                 Stroke(outline, "section", closed=True),
                 Stroke([centre, centre + length * unit(section.normal)], "section", width=2, arrow=True),
-                Spots([centre], "section", "handle", [str(number)] if len(self.sections) > 1 else ()),
+                Markers([centre], "section", "handle", [str(number)] if len(self.sections) > 1 else ()),
             ]
-        return marks
+        return overlay_shapes
 
     def _slide(self, index: int, handle: Floats, press: Press) -> Drag:
         axis, start, least, greatest = self.span(index)
@@ -99,19 +98,19 @@ class SectionTool(Tool):
 
     def _outline(self, section: Section) -> Floats:
         """The rectangle (4, 3) that the scene's box covers in a plane."""
-        across = look_basis(section.normal, self.editor.scene.up)[:2]
-        seen = (np.nan_to_num(corners_of(self.editor.scene.bounds)) - section.point) @ across.T
+        across = look_basis(section.normal, self.workspace.scene.up)[:2]
+        seen = (np.nan_to_num(corners_of(self.workspace.scene.bounds)) - section.point) @ across.T
         (left, bottom), (right, top) = seen.min(axis=0), seen.max(axis=0)
         return section.point + np.array([[left, bottom], [right, bottom], [right, top], [left, top]]) @ across
 
     def _add(self, point: ArrayLike, normal: ArrayLike) -> None:
-        if self.editor.tool is not self:
-            self.editor.use(self)
         if len(self.sections) == MAX_SECTIONS:
-            self.editor.prompts.note(f"A scene holds at most {MAX_SECTIONS} sections")
+            self.note(f"A scene holds at most {MAX_SECTIONS} sections")
         else:
-            self.editor.history.apply(self._edit("Add section", len(self.sections), Section(point, normal)))
+            self.workspace.history.apply(
+                self._edit("Add section", len(self.sections), Section(point, normal))
+            )
 
     def _edit(self, label: str, index: int, *sections: Section) -> Edit:
         changed = (*self.sections[:index], *sections, *self.sections[index + 1 :])
-        return assignment(self.editor.scene, label, "sections", changed)
+        return assignment(self.workspace.scene, label, "sections", changed)

@@ -1,29 +1,45 @@
 """The select tool, which is also what every other tool starts from."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.editor import selecting
-from viewer.editor.click import Click
-from viewer.editor.marks import Mark
-from viewer.editor.pointer import Drag, Press
+from viewer.editor.input.gestures import Drag, Press
+from viewer.editor.overlay.shapes import OverlayShape
+from viewer.editor.state.click import Click
+from viewer.editor.state.selection import select_hit
+from viewer.editor.state.viewport import Viewport
+from viewer.editor.state.workspace import Workspace
 from viewer.geometry.arrays import Pixel, Size
-from viewer.picking.hit import Hit
+from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 
 if TYPE_CHECKING:
-    from viewer.editor.editor import Editor
-    from viewer.picking.snapping import Snap, SnapKind
+    from viewer.picking.snapping.snaps import Snap, SnapKind
 
 _SNAP_REACH = 8.0
 _GRAB_REACH = 12.0
 
 
+@dataclass(slots=True)
+class SnapOptions:
+    enabled: bool = True
+    kinds: "set[SnapKind]" = field(default_factory=lambda: {"vertex", "midpoint", "edge", "centre"})
+
+
 class Tool:
-    def __init__(self, editor: "Editor") -> None:
-        self.editor = editor
+    def __init__(
+        self,
+        workspace: Workspace,
+        viewport: Viewport,
+        snapping: SnapOptions | None = None,
+        note: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        self.workspace, self.viewport, self.note = workspace, viewport, note
+        self._snapping = snapping or SnapOptions(enabled=False)
         self.reset()
 
     @property
@@ -32,8 +48,7 @@ class Tool:
 
     @property
     def snap_kinds(self) -> "frozenset[SnapKind]":
-        tools = self.editor.tools
-        return frozenset(tools.snap_to if tools.snapping else ())
+        return frozenset(self._snapping.kinds if self._snapping.enabled else ())
 
     @property
     def hint(self) -> str:
@@ -44,7 +59,7 @@ class Tool:
         return False
 
     def click(self, press: Press) -> None:
-        selecting.select_hit(self.editor, press.modifiers)
+        select_hit(self.workspace, press.modifiers)
 
     def drag(self, press: Press) -> Drag | None:
         """None leaves the drag to the camera."""
@@ -56,27 +71,33 @@ class Tool:
     def delete(self) -> None:
         """Delete was pressed."""
 
-    def marks(self) -> list[Mark]:
+    def overlay_shapes(self) -> list[OverlayShape]:
         return []
 
     def snap(self, camera: Camera, pixel: Pixel, size: Size) -> "Snap | None":
-        from viewer.picking.snapping import snap
+        from viewer.picking.snapping.snaps import snap
 
-        editor = self.editor
-        assert editor.picker
-        return snap(editor.picker, camera, pixel, size, self.snap_kinds, _SNAP_REACH * editor.style.scale)
+        assert self.workspace.picker
+        return snap(
+            self.workspace.picker,
+            camera,
+            pixel,
+            size,
+            self.snap_kinds,
+            _SNAP_REACH * self.viewport.style.scale,
+        )
 
     def snapped_hit(self, press: Press) -> Hit | None:
-        """The spot that a click snaps to, which also becomes the one in the readout."""
+        """The point that a click snaps to, which also becomes the one in the readout."""
         snap = self.snap(press.camera, press.pixel, press.size)
         if snap and snap.kind != "surface":
-            self.editor.click = Click([snap.hit], None, snap=snap.kind)
+            self.workspace.click = Click.on(self.workspace.scene, [snap.hit], snap=snap.kind)
         return snap.hit if snap else None
 
     def grabbed(self, points: ArrayLike, press: Press) -> int | None:
         """Which of `points` (n, 3) lies under a press, if any."""
         pixels, depths = press.camera.project(np.reshape(points, (-1, 3)), press.size)
         gaps = np.hypot(*(pixels - press.pixel).T)
-        within = gaps <= _GRAB_REACH * self.editor.style.scale
+        within = gaps <= _GRAB_REACH * self.viewport.style.scale
         within &= (depths > 0) | (press.camera.ortho_height is not None)
         return int(np.where(within, gaps, np.inf).argmin()) if within.any() else None

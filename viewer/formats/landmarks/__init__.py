@@ -4,40 +4,40 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from viewer.formats.atomic import PathLike, SaveError, write_atomically
+from viewer.formats.anchors.stored import StoredLandmark
+from viewer.formats.common.atomic import PathLike, SaveError, write_atomically
+from viewer.formats.common.checking import check_file
+from viewer.formats.common.reading import reading
 from viewer.formats.landmarks import meshlab, native, slicer, spreadsheet
-from viewer.formats.loading import check_file
-from viewer.formats.reading import reading
-from viewer.formats.spots import NamedSpot
 from viewer.scene.scene import Scene
 
 MAX_FILE_BYTES = 2**28
 
 
-class Format(NamedTuple):
+class LandmarkFormat(NamedTuple):
     name: str
-    read: Callable[[bytes, str | None], list[NamedSpot]]
+    read: Callable[[bytes, str | None], list[StoredLandmark]]
     """Takes the model's frame too, if it states one."""
     write: Callable[[Scene], bytes] | None
 
 
 FORMATS = {
-    ".csv": Format("CSV", spreadsheet.read, spreadsheet.write),
-    ".mrk.json": Format("3D Slicer markups", slicer.read_markups, slicer.write_markups),
-    ".json": Format("JSON", native.read, native.write),
-    ".pp": Format("MeshLab picked points", meshlab.read, meshlab.write),
-    ".fcsv": Format("3D Slicer fiducials", slicer.read_fiducials, slicer.write_fiducials),
-    ".txt": Format("CloudCompare list", spreadsheet.read, spreadsheet.write_list),
-    ".xyz": Format("CloudCompare list", spreadsheet.read, None),
-    ".asc": Format("CloudCompare list", spreadsheet.read, None),
-    ".tsv": Format("Tab-separated values", spreadsheet.read, None),
-    ".pptpl": Format("MeshLab template", meshlab.read, None),
+    ".csv": LandmarkFormat("CSV", spreadsheet.read, spreadsheet.write),
+    ".mrk.json": LandmarkFormat("3D Slicer markups", slicer.read_markups, slicer.write_markups),
+    ".json": LandmarkFormat("JSON", native.read, native.write),
+    ".pp": LandmarkFormat("MeshLab picked points", meshlab.read, meshlab.write),
+    ".fcsv": LandmarkFormat("3D Slicer fiducials", slicer.read_fiducials, slicer.write_fiducials),
+    ".txt": LandmarkFormat("CloudCompare list", spreadsheet.read, spreadsheet.write_list),
+    ".xyz": LandmarkFormat("CloudCompare list", spreadsheet.read, None),
+    ".asc": LandmarkFormat("CloudCompare list", spreadsheet.read, None),
+    ".tsv": LandmarkFormat("Tab-separated values", spreadsheet.read, None),
+    ".pptpl": LandmarkFormat("MeshLab template", meshlab.read, None),
 }
 SUFFIXES = tuple(suffix for suffix, kind in FORMATS.items() if kind.write)
 """Of the formats that are both read and written."""
 
 
-def read_landmarks(path: PathLike, space: str | None = None) -> list[NamedSpot]:
+def read_landmarks(path: PathLike, space: str | None = None) -> list[StoredLandmark]:
     """In the coordinates of a model whose frame is `space`. Raises LoadError."""
     path = Path(path)
     with reading(path):
@@ -52,7 +52,7 @@ def read_template(path: PathLike) -> list[str]:
         if read is spreadsheet.read:
             names = spreadsheet.read_names(data, whole_lines=path.suffix.lower() == ".txt")
         else:
-            names = [spot.name for spot in read(data, None)]
+            names = [entry.name for entry in read(data, None)]
         if not names:
             raise ValueError("it holds no names")
         return names
@@ -71,12 +71,12 @@ def write_landmarks(scene: Scene, path: PathLike, sources: Iterable[PathLike] = 
             raise SaveError(path, str(error)) from error
 
 
-def format_of(path: PathLike) -> Format | None:
+def format_of(path: PathLike) -> LandmarkFormat | None:
     name = Path(path).name.lower()
     return next((kind for suffix, kind in FORMATS.items() if name.endswith(suffix)), None)
 
 
-def _reader(path: Path) -> Callable[[bytes, str | None], list[NamedSpot]]:
+def _reader(path: Path) -> Callable[[bytes, str | None], list[StoredLandmark]]:
     if (kind := format_of(path)) is None:
         raise ValueError(f"this kind of landmark file is not known; these are: {' '.join(FORMATS)}")
     return kind.read

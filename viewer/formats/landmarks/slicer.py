@@ -5,14 +5,14 @@ from typing import Literal
 
 import msgspec
 
-from viewer.formats.documents import parse, to_bytes
+from viewer.formats.anchors.stored import StoredLandmark, stored_landmarks
+from viewer.formats.common.documents import parse, to_bytes
+from viewer.formats.common.text import decode
 from viewer.formats.landmarks.frames import USUAL_SPACE, in_model_frame
 from viewer.formats.landmarks.spreadsheet import position_in
-from viewer.formats.spots import NamedSpot, named_spots
 from viewer.formats.tables.layout import Columns
 from viewer.formats.tables.reading import table_of
 from viewer.formats.tables.writing import quoted
-from viewer.formats.text import decode
 from viewer.geometry.arrays import Triple
 from viewer.scene.scene import Scene
 
@@ -49,43 +49,43 @@ class _MarkupsFile(msgspec.Struct):
     markups: tuple[_Markup, ...]
 
 
-def read_markups(data: bytes, space: str | None) -> list[NamedSpot]:
-    spots: list[NamedSpot] = []
+def read_markups(data: bytes, space: str | None) -> list[StoredLandmark]:
+    entries: list[StoredLandmark] = []
     for markup in parse(data, _MarkupsFile).markups:
         for point in markup.control_points:
-            spots.append(NamedSpot(str(len(spots) + 1) if point.label is None else point.label))
+            entries.append(StoredLandmark(str(len(entries) + 1) if point.label is None else point.label))
             if point.position and point.position_status in ("defined", "preview"):
                 if isinstance(point.position, str):
-                    raise ValueError(f'the position of "{spots[-1].name}" is not three numbers')
-                spots[-1].position = in_model_frame(point.position, markup.coordinate_system, space)
-    return spots
+                    raise ValueError(f'the position of "{entries[-1].name}" is not three numbers')
+                entries[-1].position = in_model_frame(point.position, markup.coordinate_system, space)
+    return entries
 
 
 def write_markups(scene: Scene) -> bytes:
     points = [
-        {"id": str(number), "label": spot.name}
-        | ({"position": spot.position} if spot.position else {})
-        | {"positionStatus": "defined" if spot.position else "undefined"}
-        for number, spot in enumerate(named_spots(scene), 1)
+        {"id": str(number), "label": entry.name}
+        | ({"position": entry.position} if entry.position else {})
+        | {"positionStatus": "defined" if entry.position else "undefined"}
+        for number, entry in enumerate(stored_landmarks(scene), 1)
     ]
     unit = {"coordinateUnits": scene.unit} if scene.unit == "mm" else {}
     markup = {"type": "Fiducial", "coordinateSystem": scene.space or USUAL_SPACE, **unit}
     return to_bytes({"@schema": _SCHEMA, "markups": [{**markup, "controlPoints": points}]})
 
 
-def read_fiducials(data: bytes, space: str | None) -> list[NamedSpot]:
+def read_fiducials(data: bytes, space: str | None) -> list[StoredLandmark]:
     table = table_of(decode(data), _FIDUCIALS)
     stated = re.search(r"CoordinateSystem\s*=\s*(\w+)", "".join(table.titles), re.IGNORECASE)
     # Files from before the line was written are in RAS.
     frame = {"0": "RAS", "1": "LPS"}.get(stated[1], stated[1]) if stated else "RAS"
-    spots: list[NamedSpot] = []
+    entries: list[StoredLandmark] = []
     label = table.layout.places.get("label")
     for line, cells in table.rows():
-        spots.append(NamedSpot(cells[label] if label is not None and label < len(cells) else ""))
+        entries.append(StoredLandmark(cells[label] if label is not None and label < len(cells) else ""))
         status = cells[len(_KEYS)].strip() if len(cells) > len(_KEYS) else None
         if status not in _NOT_PLACED and (position := position_in(table, line, cells)):
-            spots[-1].position = in_model_frame(position, frame, space)
-    return spots
+            entries[-1].position = in_model_frame(position, frame, space)
+    return entries
 
 
 def write_fiducials(scene: Scene) -> bytes:
@@ -94,10 +94,10 @@ def write_fiducials(scene: Scene) -> bytes:
         f"# CoordinateSystem = {scene.space or USUAL_SPACE}",
         f"# columns = {_FIELDS}",
     ]
-    for number, spot in enumerate(named_spots(scene), 1):
+    for number, entry in enumerate(stored_landmarks(scene), 1):
         # Slicer takes a label as it stands, so it gets no apostrophe for a spreadsheet's sake.
-        row = f"{number},{','.join(map(repr, spot.position or (0, 0, 0)))},0,0,0,1"
+        row = f"{number},{','.join(map(repr, entry.position or (0, 0, 0)))},0,0,0,1"
         lines.append(
-            f"{row},{bool(spot.position):d},1,0,{quoted(spot.name)},,{'' if spot.position else ',0,0'}"
+            f"{row},{bool(entry.position):d},1,0,{quoted(entry.name)},,{'' if entry.position else ',0,0'}"
         )
     return "\n".join([*lines, ""]).encode()

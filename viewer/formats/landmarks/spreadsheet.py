@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from viewer.formats.errors import LineError
+from viewer.formats.anchors.stored import CORNERS, StoredLandmark, stored_landmarks
+from viewer.formats.common.errors import LineError
+from viewer.formats.common.text import decode
 from viewer.formats.landmarks.frames import in_model_frame
-from viewer.formats.spots import CORNERS, NamedSpot, named_spots
 from viewer.formats.tables.cells import is_blank, is_number, unguarded
 from viewer.formats.tables.layout import Columns, NoTable, cells_of, heading_of
 from viewer.formats.tables.reading import Table, table_of
 from viewer.formats.tables.writing import table_bytes
-from viewer.formats.text import decode
 from viewer.geometry.arrays import Triple
-from viewer.scene.anchoring import normal_of
-from viewer.scene.annotations import Anchor
-from viewer.scene.mesh import Mesh
+from viewer.scene.annotations.anchoring import normal_of
+from viewer.scene.annotations.types import Anchor
 from viewer.scene.scene import Scene
+from viewer.scene.shapes.mesh import Mesh
 
 _XYZ = ("x", "y", "z")
 _WEIGHTS, _NORMAL = ("b0", "b1", "b2"), ("nx", "ny", "nz")
@@ -72,26 +72,26 @@ _LANDMARKS = Columns(
 _NAMES = Columns({"name": _NAME_HEADINGS}, required=("name",))
 
 
-def read(data: bytes, space: str | None) -> list[NamedSpot]:
+def read(data: bytes, space: str | None) -> list[StoredLandmark]:
     table = table_of(decode(data), _LANDMARKS, (*_XYZ, *_WEIGHTS))
     places, header = dict(table.layout.places), table.layout.header
     if header and "name" not in places and 0 not in places.values():
         places["name"] = 0
     frame = _FRAMES.get(heading_of(header[places["x"]])) if header else None
-    spots: list[NamedSpot] = []
+    entries: list[StoredLandmark] = []
     for line, cells in table.rows():
         row = {key: cells[place] for key, place in places.items()}
         position = None if row.get("defined", "").strip() == "0" else position_in(table, line, cells)
         if position and frame:
             position = in_model_frame(position, frame, space)
-        name = unguarded(row["name"]) if "name" in row else str(len(spots) + 1)
+        name = unguarded(row["name"]) if "name" in row else str(len(entries) + 1)
         try:
-            spots.append(NamedSpot(name, position=position, **_tie_in(table, row, position)))
+            entries.append(StoredLandmark(name, position=position, **_tie_in(table, row, position)))
         except ValueError as error:
             raise LineError(str(error).replace("`barycentric`", "b0, b1 and b2"), line) from None
-    if spots and _is_total(spots):
+    if entries and _is_total(entries):
         raise LineError("this row is the sum of the others, not a landmark; remove it", line)
-    return spots
+    return entries
 
 
 def position_in(table: Table, line: int, cells: list[str]) -> Triple | None:
@@ -113,7 +113,7 @@ def read_names(data: bytes, whole_lines: bool) -> list[str]:
     text = decode(data)
     with suppress(NoTable):
         if "name" in table_of(text, _LANDMARKS).layout.places:
-            return [spot.name for spot in read(data, None)]
+            return [entry.name for entry in read(data, None)]
     lines = [line.rstrip("\r\n") for line in io.StringIO(text, newline="") if line.strip()]
     if whole_lines:
         names = list(map(unguarded, lines))
@@ -132,20 +132,21 @@ def read_names(data: bytes, whole_lines: bool) -> list[str]:
 
 def write(scene: Scene) -> bytes:
     rows = [
-        _row(scene, spot, mark.anchor) for spot, mark in zip(named_spots(scene), scene.landmarks, strict=True)
+        _row(scene, entry, mark.anchor)
+        for entry, mark in zip(stored_landmarks(scene), scene.landmarks, strict=True)
     ]
     return table_bytes({heading: [row.get(heading) for row in rows] for heading in _WRITTEN})
 
 
 def write_list(scene: Scene) -> bytes:
     """CloudCompare's `name,x,y,z` with no header. It has no way to say that a point is not placed."""
-    rows = [(spot.name, *spot.position) for spot in named_spots(scene) if spot.position]
+    rows = [(entry.name, *entry.position) for entry in stored_landmarks(scene) if entry.position]
     return table_bytes(dict(zip(("name", *_XYZ), zip(*rows, strict=True), strict=False)), header=False)
 
 
-def _is_total(spots: list[NamedSpot]) -> bool:
-    *others, last = spots
-    sums = map(math.fsum, zip(*(spot.position for spot in others if spot.position), strict=True))
+def _is_total(entries: list[StoredLandmark]) -> bool:
+    *others, last = entries
+    sums = map(math.fsum, zip(*(entry.position for entry in others if entry.position), strict=True))
     is_named_so = heading_of(last.name) in ("total", "totals", "sum", "summe")
     # On a flat model one axis adds up to zero by itself.
     pairs = zip(sums, last.position or (), strict=False)
@@ -168,14 +169,14 @@ def _tie_in(table: Table, row: dict[str, str], position: Triple | None) -> dict[
     return {}
 
 
-def _row(scene: Scene, spot: NamedSpot, anchor: Anchor | None) -> dict[str, Any]:
-    row = {"name": spot.name, "object": spot.object, "topology": spot.topology}
+def _row(scene: Scene, entry: StoredLandmark, anchor: Anchor | None) -> dict[str, Any]:
+    row = {"name": entry.name, "object": entry.object, "topology": entry.topology}
     normal = normal_of(scene, anchor) if anchor else None
-    for headings, values in ((_XYZ, spot.position), (_WEIGHTS, spot.barycentric), (_NORMAL, normal)):
+    for headings, values in ((_XYZ, entry.position), (_WEIGHTS, entry.barycentric), (_NORMAL, normal)):
         row.update(zip(headings, () if values is None else values, strict=False))  # type: ignore[arg-type]
-    if spot.kind and anchor and anchor.object_id is not None:
-        mesh, element = scene[anchor.object_id].shape, getattr(spot, spot.kind)
+    if entry.kind and anchor and anchor.object_id is not None:
+        mesh, element = scene[anchor.object_id].shape, getattr(entry, entry.kind)
         assert isinstance(mesh, Mesh)
-        faces = mesh.labels(spot.kind).faces
-        row |= {_ELEMENTS[spot.kind]: element, "face": element if faces is None else faces[element]}
+        faces = mesh.labels(entry.kind).faces
+        row |= {_ELEMENTS[entry.kind]: element, "face": element if faces is None else faces[element]}
     return row

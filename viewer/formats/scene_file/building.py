@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from viewer.formats.restoring import Restorer
+from viewer.formats.anchors.restoring import Restorer
+from viewer.formats.common.notices import prefixed
+from viewer.formats.scene_file.changes import restore_changes
 from viewer.formats.scene_file.embedded import mesh_of
-from viewer.formats.scene_file.layout import Layout
-from viewer.formats.scene_file.schema import Document, View
+from viewer.formats.scene_file.expansion import Expansion
+from viewer.formats.scene_file.schema import SceneDocument, StoredCamera
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section
@@ -14,10 +16,10 @@ from viewer.scene.source import Snapshot, Source
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Origin:
     """What a scene was built from. Saving writes it again, with the changes."""
 
-    document: Document
+    document: SceneDocument
     firsts: list[int]
     """The number of each entry's first object, in file order."""
     files: dict[str, Path]
@@ -26,12 +28,15 @@ class Recipe:
     """What each `file` holds, unedited."""
 
 
-def build(document: Document, files: dict[str, Path], models: dict[str, Scene]) -> Scene:
-    layout = Layout(document.objects, models, [mesh_of(mesh) for mesh in document.meshes])
-    scene = layout.scene()
+def build(document: SceneDocument, files: dict[str, Path], models: dict[str, Scene]) -> Scene:
+    meshes = [mesh_of(mesh) for mesh in document.meshes]
+    expansion = Expansion(document.objects, models, meshes)
+    scene = expansion.scene()
+    as_placed = Snapshot(scene)
+    restore_changes(scene, document.changes, meshes)
     for file, model in models.items():
         scene.files += model.files
-        scene.notices += [f"{files[file].name}: {notice}" for notice in model.notices]
+        scene.notices += [prefixed(files[file].name, notice) for notice in model.notices]
     spaces = {model.space for model in models.values()} - {None}
     scene.space = spaces.pop() if len(spaces) == 1 else None
     for entry in document.objects:
@@ -42,11 +47,12 @@ def build(document: Document, files: dict[str, Path], models: dict[str, Scene]) 
     scene.landmarks = restorer.landmarks(document.landmarks)
     scene.measurements = restorer.measurements(document.measurements)
     scene.notices += restorer.notices()
-    scene.source = Source(Snapshot(scene), recipe=Recipe(document, layout.firsts, files, models))
+    as_placed.note_settings(scene)
+    scene.source = Source(as_placed, origin=Origin(document, expansion.firsts, files, models))
     return scene
 
 
-def _set_view(scene: Scene, document: Document) -> None:
+def _set_view(scene: Scene, document: SceneDocument) -> None:
     if document.up is not None and not any(document.up):
         raise ValueError("`up` must not be zero")
     scene.unit, scene.up = document.unit, document.up or scene.up
@@ -55,7 +61,7 @@ def _set_view(scene: Scene, document: Document) -> None:
     scene.camera = _camera(document.camera, scene) if document.camera else None
 
 
-def _camera(view: View, scene: Scene) -> Camera:
+def _camera(view: StoredCamera, scene: Scene) -> Camera:
     lens = {} if view.fov is None else {"fov": view.fov}
     try:
         return Camera(view.eye, view.target, view.up or scene.up, **lens, ortho_height=view.ortho_height)

@@ -1,25 +1,43 @@
 """Meshes that came from no file, stored inside the scene file with every bit."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import fields
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from msgspec import Meta
 from msgspec.structs import asdict
 from numpy.typing import NDArray
 
-from viewer.formats.documents import Record
-from viewer.scene.material import Color, Material, Texture, UvTransform, Wrap
-from viewer.scene.mesh import ELEMENT_KINDS, Attribute, Labels, Mesh
+from viewer.formats.common.documents import Record
+from viewer.scene.shapes.attributes import SURFACE_ATTRIBUTES, Attribute, is_data
+from viewer.scene.shapes.material import Color, Material, Texture, UvTransform, Wrap
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.topology import ELEMENT_KINDS, Labels
 
-_ATTRIBUTES = ("normals", "uvs", "colors")
+_DATA, _DATA_INDICES = "data.", "indices."
+"""Before the name of an attribute, these name its arrays."""
+NumberType = Literal[
+    "bool",
+    "int8",
+    "uint8",
+    "int16",
+    "uint16",
+    "int32",
+    "uint32",
+    "int64",
+    "uint64",
+    "float16",
+    "float32",
+    "float64",
+]
 
 
 class Array(Record):
     """Little-endian numbers in row order."""
 
-    type: Literal["uint8", "int32", "int64", "float32", "float64"]
+    type: NumberType
     shape: tuple[Annotated[int, Meta(ge=0)], ...]
     data: bytes
 
@@ -33,7 +51,7 @@ class Image(Record):
     pixelated: bool
 
 
-class Look(Record):
+class StoredMaterial(Record):
     """A material."""
 
     name: str | None = None
@@ -49,33 +67,44 @@ class EmbeddedMesh(Record):
 
     arrays: dict[str, Array]
     linear_colors: bool = False
-    materials: tuple[Look, ...] = ()
+    materials: tuple[StoredMaterial, ...] = ()
 
 
 def embed(mesh: Mesh) -> EmbeddedMesh:
     arrays = {name: getattr(mesh, name) for name in ("vertices", "triangles", "lines", "points")}
     arrays["vertex_numbers"] = mesh.vertex_numbers
-    for name in _ATTRIBUTES:
+    for name in SURFACE_ATTRIBUTES:
         if attribute := getattr(mesh, name):
-            arrays |= {name: attribute.values, f"{name}.corners": attribute.corners}
+            arrays |= {name: attribute.values, f"{name}.corners": attribute.indices}
+    for name in filter(is_data, mesh.attributes):
+        arrays |= {
+            _DATA + name: mesh.attributes[name].values,
+            _DATA_INDICES + name: mesh.attributes[name].indices,
+        }
     for kind in ELEMENT_KINDS:
         arrays |= {f"{kind}.{name}": labels for name, labels in vars(mesh.labels(kind)).items()}
-    looks, images = [], dict[int, str]()
+    stored_materials, images = [], dict[int, str]()
     for material in mesh.materials:
-        look = {name: getattr(material, name) for name in Look.__struct_fields__}
+        stored = {name: getattr(material, name) for name in StoredMaterial.__struct_fields__}
         if texture := material.texture:
             image = images.setdefault(id(texture.pixels), f"image.{len(images)}")
             arrays[image] = texture.pixels
-            look["texture"] = Image(image, texture.image_from_uv, texture.wrap, texture.pixelated)
-        looks.append(Look(**look))
+            stored["texture"] = Image(image, texture.image_from_uv, texture.wrap, texture.pixelated)
+        stored_materials.append(StoredMaterial(**stored))
     packed = {name: _packed(array) for name, array in arrays.items() if array is not None and len(array)}
-    return EmbeddedMesh(packed, mesh.linear_colors, tuple(looks))
+    return EmbeddedMesh(packed, mesh.linear_colors, tuple(stored_materials))
 
 
 def mesh_of(embedded: EmbeddedMesh) -> Mesh:
     arrays = {name: _unpacked(name, array) for name, array in embedded.arrays.items()}
     parts: dict[str, Any] = {
-        name: Attribute(arrays[name], arrays.get(f"{name}.corners")) for name in _ATTRIBUTES if name in arrays
+        name: Attribute(arrays[name], arrays.get(f"{name}.corners"))
+        for name in SURFACE_ATTRIBUTES
+        if name in arrays
+    }
+    data = [name.removeprefix(_DATA) for name in arrays if name.startswith(_DATA)]
+    parts["attributes"] = {
+        name: Attribute(arrays[_DATA + name], arrays.get(_DATA_INDICES + name)) for name in data
     }
     for kind in ELEMENT_KINDS:
         parts[f"{kind}_labels"] = Labels(*(arrays.get(f"{kind}.{key.name}") for key in fields(Labels)))
@@ -85,15 +114,21 @@ def mesh_of(embedded: EmbeddedMesh) -> Mesh:
         lines=arrays.get("lines"),
         points=arrays.get("points"),
         linear_colors=embedded.linear_colors,
-        materials=tuple(_material(look, arrays) for look in embedded.materials),
+        materials=tuple(_material(stored, arrays) for stored in embedded.materials),
         vertex_numbers=arrays.get("vertex_numbers"),
         **parts,
     )
 
 
+def mesh_at(meshes: Sequence[Mesh], index: int) -> Mesh:
+    if index >= len(meshes):
+        raise ValueError(f"`mesh` is {index}, but `meshes` holds {len(meshes)}")
+    return meshes[index]
+
+
 def _packed(given: NDArray[Any]) -> Array:
     array = np.asarray(given)
-    kind: Any = array.dtype.name if array.dtype.name in ("uint8", "int32", "float32", "float64") else "int64"
+    kind: Any = array.dtype.name if array.dtype.name in get_args(NumberType) else "float64"
     return Array(kind, array.shape, array.astype(np.dtype(kind).newbyteorder("<"), copy=False).tobytes())
 
 
@@ -104,9 +139,9 @@ def _unpacked(name: str, array: Array) -> NDArray[Any]:
     return np.frombuffer(array.data, kind).reshape(array.shape)
 
 
-def _material(look: Look, arrays: dict[str, NDArray[Any]]) -> Material:
-    values = asdict(look)
-    if image := look.texture:
+def _material(stored: StoredMaterial, arrays: dict[str, NDArray[Any]]) -> Material:
+    values = asdict(stored)
+    if image := stored.texture:
         pixels = arrays.get(image.pixels)
         if pixels is None or pixels.dtype != np.uint8 or pixels.shape[2:] != (4,) or not pixels.size:
             raise ValueError(f"the embedded array `{image.pixels}` must hold RGBA bytes")

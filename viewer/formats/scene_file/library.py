@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from viewer.formats.atomic import PathLike, is_same_file
-from viewer.formats.companions import Companions, folded
-from viewer.formats.documents import parse
-from viewer.formats.errors import LoadError
-from viewer.formats.limits import check_objects
-from viewer.formats.loading import SCENE_SUFFIX, check_file, load
-from viewer.formats.notices import STANDS_IN, notice
-from viewer.formats.reading import reading
+from viewer.formats.common.atomic import PathLike, is_same_file
+from viewer.formats.common.checking import check_file
+from viewer.formats.common.companions import Companions, folded
+from viewer.formats.common.documents import parse
+from viewer.formats.common.errors import LoadError
+from viewer.formats.common.limits import check_objects
+from viewer.formats.common.notices import Outcome, notice
+from viewer.formats.common.reading import reading
+from viewer.formats.common.text import decode_file_name
+from viewer.formats.models.registry import SCENE_SUFFIX, load_model, load_with
 from viewer.formats.scene_file.building import build
-from viewer.formats.scene_file.layout import walk
-from viewer.formats.scene_file.schema import Document, Entry
-from viewer.formats.text import decode_file_name
+from viewer.formats.scene_file.expansion import compacted, walk
+from viewer.formats.scene_file.schema import Entry, SceneDocument
 from viewer.scene.scene import Scene
-from viewer.scene.source import Stored
+from viewer.scene.source import Snapshot, Stored
 
 MAX_INCLUSION_DEPTH = 50
 """Scene files within scene files."""
@@ -28,9 +29,10 @@ MAX_INCLUSION_DEPTH = 50
 
 def read(path: Path) -> Scene:
     data = path.read_bytes()
-    scene = assemble(parse(data, Document), path)
+    scene = assemble(parse(data, SceneDocument), path)
     assert scene.source
-    scene.stored = Stored(path.absolute(), digest_of(data), scene.source.as_read)
+    snapshot = Snapshot(scene) if scene.source.origin.document.changes else scene.source.as_read
+    scene.stored = Stored(path.absolute(), digest_of(data), snapshot)
     return scene
 
 
@@ -38,16 +40,16 @@ def combine(paths: Iterable[PathLike]) -> Scene:
     """One scene of several files, each under its own name. A single file opens as itself."""
     files = [Path(path) for path in paths]
     if len(files) == 1:
-        return load(files[0])
+        return load_with(read, files[0]) if files[0].suffix.lower() == SCENE_SUFFIX else load_model(files[0])
     stems = Counter(file.stem for file in files)
     names = [decode_file_name(file.stem if stems[file.stem] == 1 else file.name) for file in files]
     entries = [Entry(name, file=str(file)) for name, file in zip(names, files, strict=True)]
     with reading(files[0] if files else Path()):
         scene = assemble(
-            Document(version=1, objects=tuple(entries)), None, {str(file): file for file in files}
+            SceneDocument(version=1, objects=tuple(entries)), None, {str(file): file for file in files}
         )
     assert scene.source
-    models = list(scene.source.recipe.models.values())
+    models = list(scene.source.origin.models.values())
     units = {model.unit for model in models}
     if len(units - {None}) > 1:
         scene.notices.append("The files have different units, and none is converted.")
@@ -56,7 +58,7 @@ def combine(paths: Iterable[PathLike]) -> Scene:
     return scene
 
 
-def assemble(document: Document, path: Path | None, known: dict[str, Path] | None = None) -> Scene:
+def assemble(document: SceneDocument, path: Path | None, known: dict[str, Path] | None = None) -> Scene:
     """The scene of a document that is stored at `path`, or else whose files are all `known`."""
     return _Library().outline(document, path, known or {}).scene()
 
@@ -73,7 +75,7 @@ def folder_of(path: PathLike) -> Path:
 class _Outline:
     """A document whose files are all found and counted, so that too large a scene is never built."""
 
-    def __init__(self, document: Document, path: Path | None) -> None:
+    def __init__(self, document: SceneDocument, path: Path | None) -> None:
         self.document, self.path = document, path
         self.files: dict[str, Path] = {}
         self.contents: dict[str, Scene | _Outline] = {}
@@ -89,7 +91,7 @@ class _Outline:
             models = {}
             for file, content in self.contents.items():
                 with self.including(), reading(self.files[file]):
-                    models[file] = content if isinstance(content, Scene) else content.scene()
+                    models[file] = content if isinstance(content, Scene) else compacted(content.scene())
             scene = self._scene = build(self.document, self.files, models)
             scene.files = list(
                 dict.fromkeys(filter(None, [self.path and self.path.absolute(), *scene.files]))
@@ -113,7 +115,7 @@ class _Library:
         self._contents: dict[tuple[str, str], Scene | _Outline] = {}
         self._open: list[Path] = []
 
-    def outline(self, document: Document, path: Path | None, known: dict[str, Path]) -> _Outline:
+    def outline(self, document: SceneDocument, path: Path | None, known: dict[str, Path]) -> _Outline:
         outline = _Outline(document, path)
         self._open += [path] if path else []
         for entry, _ in walk(document.objects):
@@ -135,7 +137,9 @@ class _Library:
     def _content(self, path: Path) -> Scene | _Outline:
         key = os.path.realpath(path.parent), path.name
         if key not in self._contents:
-            self._contents[key] = self._nested(path) if path.suffix.lower() == SCENE_SUFFIX else load(path)
+            self._contents[key] = (
+                self._nested(path) if path.suffix.lower() == SCENE_SUFFIX else load_model(path)
+            )
         return self._contents[key]
 
     def _nested(self, path: Path) -> _Outline:
@@ -145,8 +149,10 @@ class _Library:
             if len(self._open) >= MAX_INCLUSION_DEPTH:
                 raise ValueError(f"scene files nest deeper than the limit of {MAX_INCLUSION_DEPTH}")
             check_file(path)
-            document = parse(path.read_bytes(), Document)
-            objects = Document(version=1, objects=document.objects, meshes=document.meshes)
+            document = parse(path.read_bytes(), SceneDocument)
+            objects = SceneDocument(
+                version=1, objects=document.objects, changes=document.changes, meshes=document.meshes
+            )
             outline = self.outline(objects, path, {})
         if document.landmarks or document.measurements or document.sections:
             outline.notices.append(
@@ -162,5 +168,5 @@ def _find(file: str, scene_file: Path, notices: list[str]) -> Path:
         raise ValueError(f'the file "{file}" is missing')
     meant = os.path.normpath(folder / file.replace("\\", "/"))
     if folded(os.path.normpath(found)) != folded(meant):
-        notices += notice(STANDS_IN, [f'{found} for "{file}"'])
+        notices += notice(Outcome.SUBSTITUTED, [f'{found} for "{file}"'])
     return found

@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from viewer.formats.atomic import PathLike, SaveError, write_atomically
-from viewer.formats.documents import to_bytes
-from viewer.formats.loading import SCENE_SUFFIX
+from viewer.formats.common.atomic import PathLike, SaveError, write_atomically
+from viewer.formats.common.documents import to_bytes
+from viewer.formats.common.text import decode_file_name
+from viewer.formats.models.registry import SCENE_SUFFIX
 from viewer.formats.scene_file.describing import describe
 from viewer.formats.scene_file.library import digest_of, folder_of
-from viewer.formats.text import decode_file_name
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.source import Snapshot, Stored
@@ -19,16 +19,18 @@ def save(scene: Scene, path: PathLike, camera: Camera | None = None) -> None:
     path = Path(path)
     if path.suffix.lower() != SCENE_SUFFIX:
         raise SaveError(path, f"a scene file's name ends in {SCENE_SUFFIX}")
+    with scene.lock:
+        data, snapshot = encode(scene, path, camera), Snapshot(scene)
     with write_atomically(path, _included_files(scene)) as file:
-        data = encode(scene, path, camera)
         file.write(data)
-    scene.stored = Stored(path.absolute(), digest_of(data), Snapshot(scene))
+    scene.stored = Stored(path.absolute(), digest_of(data), snapshot)
 
 
 def encode(scene: Scene, path: PathLike, camera: Camera | None = None) -> bytes:
     """What `save` would write to `path`."""
     folder = folder_of(path)
-    return to_bytes(describe(scene, lambda file: _relative(file, folder), camera))
+    with scene.lock:
+        return to_bytes(describe(scene, lambda file: _relative(file, folder), camera))
 
 
 def scene_path(scene: Scene) -> Path | None:
@@ -37,9 +39,9 @@ def scene_path(scene: Scene) -> Path | None:
 
 
 def _included_files(scene: Scene) -> list[Path]:
-    if scene.source is None or scene.source.recipe is None:
+    if scene.source is None or scene.source.origin is None:
         return scene.files
-    return [file for model in scene.source.recipe.models.values() for file in model.files]
+    return [file for model in scene.source.origin.models.values() for file in model.files]
 
 
 def _relative(file: Path, folder: Path) -> str:

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, UnsetType, field
 
-from viewer.formats.documents import Record
+from viewer.formats.anchors.stored import Index, StoredLandmark, StoredMeasurement
+from viewer.formats.common.documents import Record
 from viewer.formats.scene_file.embedded import EmbeddedMesh
-from viewer.formats.spots import Index, Measured, NamedSpot
 from viewer.geometry.arrays import Triple
 
 Positive = Annotated[float, Meta(gt=0)]
@@ -42,7 +42,7 @@ class Rotation(Record):
             raise ValueError("`axis` must not be zero")
 
 
-class Edit(Record):
+class PartEdit(Record):
     """Replaces what the file says of one of its objects, named by its path within that file."""
 
     part: str
@@ -70,7 +70,7 @@ class Entry(Record):
     matrix: Matrix | None = None
     color: Paint | UnsetType | None = UNSET
     visible: bool = True
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[PartEdit, ...] = ()
     children: tuple["Entry", ...] = ()
 
     def __post_init__(self) -> None:
@@ -100,7 +100,23 @@ class Entry(Record):
                 raise ValueError(f"`{key}` does not apply to {what}")
 
 
-class View(Record):
+class ObjectChange(Record):
+    """A change to one object after all are placed. Paths are those from before any change."""
+
+    object: str
+    name: str | None = None
+    parent: str | UnsetType | None = UNSET
+    pickable: bool | None = None
+    mesh: Index | UnsetType | None = UNSET
+    radius: Positive | None = None
+    removed: bool = False
+
+    def __post_init__(self) -> None:
+        if self.mesh is not UNSET and self.radius is not None:
+            raise ValueError("only one of `mesh` and `radius` may be given")
+
+
+class StoredCamera(Record):
     """The camera that the scene opens with."""
 
     eye: Triple
@@ -117,21 +133,22 @@ class Plane(Record):
     normal: Triple
 
 
-class Document(Record, kw_only=True):
+class SceneDocument(Record, kw_only=True):
     """A pickview scene."""
 
     schema: str | None = field(default=None, name="$schema")
-    version: Literal[1]
+    version: Literal[1, 2]
     unit: str | None = None
     up: Triple | None = None
-    camera: View | None = None
+    camera: StoredCamera | None = None
     cull_backfaces: bool = False
     sections: tuple[Plane, ...] = ()
     objects: tuple[Entry, ...]
-    landmarks: tuple[NamedSpot, ...] = ()
-    measurements: tuple[Measured, ...] = ()
+    changes: tuple[ObjectChange, ...] = ()
+    landmarks: tuple[StoredLandmark, ...] = ()
+    measurements: tuple[StoredMeasurement, ...] = ()
     meshes: tuple[EmbeddedMesh, ...] = ()
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Document)}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(SceneDocument)}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from viewer.formats.errors import LineError
+from viewer.formats.common.errors import LineError
 from viewer.formats.tables.cells import is_number
 
 BLANK_SEPARATED = " "
@@ -15,7 +15,6 @@ _SEPARATORS = ("\t", ";", ",", "|", BLANK_SEPARATED)
 _MOST_TITLE_LINES = 200
 _MOST_LINES_IN_A_CELL = 10
 _DECIMAL_COMMAS = re.compile(r"(?:(?:^|\s++)[-+]?\d++(?:,\d++)?(?:[eE][-+]?\d++)?){3}\s*$")
-_OPEN_QUOTE = re.compile(r'(?:[^"]*+"[^"]*+")*+(?:[^"]*[,;\t])?"[^"]*+\Z')
 
 
 class NoTable(ValueError):
@@ -36,7 +35,7 @@ class Columns:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     separator: str
     places: dict[str, int]
     header: list[str]
@@ -46,7 +45,7 @@ class Layout:
     """Above the first row."""
 
 
-def find_layout(lines: Sequence[str], columns: Columns) -> Layout:
+def find_layout(lines: Sequence[str], columns: Columns) -> TableLayout:
     """Looks at the first lines. Whatever stands above the header, or the first row of data, is a title."""
     titles: list[tuple[int, str]] = []
     for number, last, line in _records(lines):
@@ -57,7 +56,7 @@ def find_layout(lines: Sequence[str], columns: Columns) -> Layout:
             places = _places(cells, columns, number)
             # A title may mention x, y and z, so words alone are a header only above numbers.
             if places and (separator != BLANK_SEPARATED or _are_numbers(lines, last, places, columns)):
-                return Layout(separator, places, cells, len(cells), last)
+                return TableLayout(separator, places, cells, len(cells), last)
         titles.append((number, line))
         if len(titles) > _MOST_TITLE_LINES:
             break
@@ -70,7 +69,7 @@ def find_layout(lines: Sequence[str], columns: Columns) -> Layout:
             if not line.startswith(COMMENT) and (keys := columns.without_header(cells[margin:])):
                 _check_titles(titles[:index], separator, len(keys), columns)
                 places = {key: place for place, key in enumerate(keys, margin)}
-                return Layout(separator, places, [], len(cells), number - 1)
+                return TableLayout(separator, places, [], len(cells), number - 1)
     raise NoTable(f"it has no header that names {', '.join(columns.required)}, and no rows of just those")
 
 
@@ -97,10 +96,20 @@ def _records(lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """The first and last line, and the text, of each row. A quoted cell may hold a few line breaks."""
     start = 0
     while start < len(lines):
-        ends = range(start + 1, start + _MOST_LINES_IN_A_CELL)
-        end = next((end for end in ends if not _OPEN_QUOTE.match("".join(lines[start:end]))), start + 1)
+        ahead = lines[start : start + _MOST_LINES_IN_A_CELL]
+        end = start + max(_lines_of_row(ahead, separator) for separator in ",;\t")
         yield start + 1, end, "".join(lines[start:end])
         start = end
+
+
+def _lines_of_row(lines: Sequence[str], separator: str) -> int:
+    """A quote that is never closed, as in a title, holds only its own line."""
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    try:
+        next(reader)
+    except csv.Error:
+        return 1
+    return reader.line_num
 
 
 def _places(cells: list[str], columns: Columns, line: int) -> dict[str, int] | None:

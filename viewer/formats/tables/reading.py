@@ -6,30 +6,31 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, TextIO
 
-import msgspec
 import numpy as np
 
-from viewer.formats.errors import LineError
+from viewer.formats.common.errors import LineError
 from viewer.formats.tables.cells import Numbers
-from viewer.formats.tables.layout import BLANK_SEPARATED, COMMENT, Columns, find_layout, split_rows
+from viewer.formats.tables.layout import COMMENT, Columns, find_layout, split_rows
+from viewer.formats.tables.plain_rows import read_plain_rows
 from viewer.geometry.arrays import Floats
 
 _HEAD_CHARACTERS = 2**18
-_BLOCK_CHARACTERS = 2**22
 _LONGEST_LINE = 2**20
 _SAMPLE_ROWS = 300
 _UNIT = re.compile(r"[(\[]?([mcuµ]?m|in|ft|-)[)\]]?")
 
 
 class Table:
-    """Reads `stream` once. Faults are ValueErrors that name their line."""
+    """Reads `texts`, the pieces of a file, once. Faults are ValueErrors that name their line."""
 
-    def __init__(self, stream: TextIO, columns: Columns, numeric: Iterable[str] | None = None) -> None:
+    def __init__(self, texts: Iterable[str], columns: Columns, numeric: Iterable[str] | None = None) -> None:
         """`numeric` names the columns that show the decimal mark; by default the required ones."""
-        self._stream, self._columns = stream, columns
-        lines = _lines(self._read(_HEAD_CHARACTERS)).readlines()
+        self._blocks, self._columns = _whole_lines(texts), columns
+        text = next(self._blocks)
+        first = _lines(text + next(self._blocks, "") if len(text) < _HEAD_CHARACTERS else text)
+        lines = first.readlines(_HEAD_CHARACTERS)
+        self._blocks = chain([first.read()], self._blocks)
         self.layout = find_layout(lines, columns)
         self.titles = lines[: self.layout.lines_before]
         """The lines above the first row."""
@@ -43,23 +44,20 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's line and cells, with at least as many cells as the header."""
-        return self._rows(chain(self._head, self._stream), self.layout.lines_before)
+        return self._rows(
+            chain(self._head, chain.from_iterable(map(_lines, self._blocks))), self.layout.lines_before
+        )
 
     def blocks(self) -> Iterator[Floats]:
         """The required columns as finite numbers (n, k), a few megabytes at a time."""
-        text, lines_before = "".join(self._head), self.layout.lines_before
-        while text := text + self._read(_BLOCK_CHARACTERS):
+        lines_before = self.layout.lines_before
+        places = [self.layout.places[key] for key in self._columns.required]
+        for text in filter(None, chain(["".join(self._head) + next(self._blocks)], self._blocks)):
             if "\r" in text:
                 text = text.replace("\r\n", "\n").replace("\r", "\n")
-            block = self._plain_block(text)
+            block = read_plain_rows(text, self.layout, places, self.numbers.decimal_marks)
             yield self._block_by_cells(text, lines_before) if block is None else block
-            text, lines_before = "", lines_before + text.count("\n")
-
-    def _read(self, size: int) -> str:
-        text, rest = self._stream.read(size), self._stream.readline(_LONGEST_LINE)
-        if len(rest) == _LONGEST_LINE:
-            raise ValueError("it is not a table: a line runs on for more than a million characters")
-        return text + rest
+            lines_before += text.count("\n")
 
     def _rows(self, lines: Iterable[str], lines_before: int) -> Iterator[tuple[int, list[str]]]:
         reader = split_rows(lines, self.layout.separator)
@@ -82,33 +80,6 @@ class Table:
             hint = "; decimal commas need semicolons between cells" if separator == "," else ""
             raise csv.Error(f"the row has {len(cells)} cells, and the table {width} columns{hint}")
 
-    def _plain_block(self, text: str) -> Floats | None:
-        """Many times faster than by cells. None if anything in the block is out of the ordinary."""
-        separator, width = self.layout.separator, self.layout.width
-        places = [self.layout.places[key] for key in self._columns.required]
-        if "." not in self.numbers.decimal_marks and "." in text:
-            return None
-        if separator != "," and "," in text:
-            if "," not in self.numbers.decimal_marks:
-                return None
-            text = text.replace(",", ".")
-        text = text.strip("\n")
-        with suppress(msgspec.DecodeError):
-            # Rows of plain numbers are JSON but for their brackets, and that has the fastest exact parser.
-            row: Any = tuple[(float,) * width]  # type: ignore[misc]
-            nested = text.replace(separator, ",").replace("\n", "],[")
-            rows = msgspec.json.decode(f"[[{nested}]]", type=list[row])
-            if "[" not in text:
-                return np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, width)[:, places]
-        with suppress(ValueError):
-            kinds = [(f"{place}", "f8" if place in places else "U1") for place in range(width)]
-            delimiter = None if separator == BLANK_SEPARATED else separator
-            if text.strip():
-                table = np.loadtxt(_lines(text), kinds, None, delimiter, quotechar='"', ndmin=1)
-                block = np.column_stack([table[f"{place}"] for place in places])
-                return block if np.isfinite(block).all() else None
-        return None
-
     def _block_by_cells(self, text: str, lines_before: int) -> Floats:
         values = []
         for line, cells in self._rows(_lines(text), lines_before):
@@ -124,7 +95,20 @@ class Table:
 
 
 def table_of(text: str, columns: Columns, numeric: Iterable[str] | None = None) -> Table:
-    return Table(_lines(text), columns, numeric)
+    return Table([text], columns, numeric)
+
+
+def _whole_lines(texts: Iterable[str]) -> Iterator[str]:
+    """The same text, cut only at line ends."""
+    rest = ""
+    for text in texts:
+        text = rest + text
+        end = (text.rfind("\n") + 1) or (text.rfind("\r", 0, -1) + 1)
+        if len(rest := text[end:]) >= _LONGEST_LINE:
+            raise ValueError("it is not a table: a line runs on for more than a million characters")
+        if end:
+            yield text[:end]
+    yield rest
 
 
 def _holds_no_data(cells: list[str]) -> bool:

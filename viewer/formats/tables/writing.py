@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from viewer import progress
-from viewer.formats.atomic import PathLike, write_atomically
+from viewer.formats.common.atomic import PathLike, write_atomically
 from viewer.formats.tables.cells import guarded
 
 TableColumns: TypeAlias = Mapping[str, Any]

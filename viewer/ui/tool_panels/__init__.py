@@ -24,9 +24,9 @@ class ToolPanels:
         }
 
     def draw(self, column: Column) -> None:
-        if self._editor.tool not in self._panels:
+        if self._editor.tools.current not in self._panels:
             return
-        title, contents = self._panels[self._editor.tool]
+        title, contents = self._panels[self._editor.tools.current]
         with column.panel(title) as unfolded:
             if unfolded:
                 imgui.begin_disabled(self._editor.jobs.busy)

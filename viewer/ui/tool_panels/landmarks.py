@@ -2,12 +2,12 @@
 
 from imgui_bundle import imgui
 
-from viewer.editor.actions import EXPORT_LANDMARKS
+from viewer.editor.commands.actions import EXPORT_LANDMARKS
 from viewer.editor.editor import Editor
-from viewer.editor.readout import Scale
+from viewer.editor.overlay.readout import Scale
 from viewer.editor.tools.landmark import LandmarkTool
 from viewer.ui import theme, widgets
-from viewer.ui.bars import action_button, menu_entries
+from viewer.ui.panels.bars import action_button, menu_entries
 from viewer.ui.tool_panels.options import snap_options
 from viewer.ui.widgets import em
 
@@ -26,7 +26,7 @@ class LandmarkPanel:
             widgets.text(f"Click to place: {landmarks[waiting].name}", theme.ACCENT, wrap=True)
         elif not landmarks:
             widgets.hint("Click the model to place a landmark, or load a template of names.")
-        elif editor.annotating and editor.document.model:
+        elif editor.data_set.annotating and editor.document.model:
             widgets.hint("All placed. Page Down saves and goes on.")
         scroll_to, self._listed_current = current if current != self._listed_current else None, current
         renaming = False

@@ -3,10 +3,10 @@
 from imgui_bundle import imgui
 
 from viewer.editor.editor import Editor
-from viewer.editor.readout import Scale, reading_rows
-from viewer.picking.measuring import KINDS
+from viewer.editor.overlay.readout import Scale, reading_rows
+from viewer.picking.measuring.measurements import KINDS
 from viewer.ui import theme, widgets
-from viewer.ui.bars import action_button
+from viewer.ui.panels.bars import action_button
 from viewer.ui.tool_panels.options import snap_options
 
 _PER_ROW = 2

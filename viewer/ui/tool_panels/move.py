@@ -5,7 +5,7 @@ import math
 from imgui_bundle import imgui
 
 from viewer.editor.editor import Editor
-from viewer.editor.readout import Scale
+from viewer.editor.overlay.readout import Scale
 from viewer.editor.tools.move import AxisSource, MoveTool
 from viewer.ui import theme, widgets
 from viewer.ui.tool_panels.options import snap_options

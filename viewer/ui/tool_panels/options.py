@@ -8,7 +8,7 @@ from viewer.editor.editor import Editor
 from viewer.ui import widgets
 
 if TYPE_CHECKING:
-    from viewer.picking.snapping import SnapKind
+    from viewer.picking.snapping.snaps import SnapKind
 
 _SNAPS: "dict[str, SnapKind]" = {"Vertex": "vertex", "Edge": "edge", "Middle": "midpoint", "Centre": "centre"}
 
@@ -20,12 +20,12 @@ def region_panel(editor: Editor) -> None:
 
 
 def snap_options(editor: Editor) -> None:
-    tools = editor.tools
+    snapping = editor.tools.snapping
     imgui.separator()
-    _, tools.snapping = imgui.checkbox("Snap  (V)", tools.snapping)
-    if tools.snapping:
-        active = [label for label, kind in _SNAPS.items() if kind in tools.snap_to]
+    _, snapping.enabled = imgui.checkbox("Snap  (V)", snapping.enabled)
+    if snapping.enabled:
+        active = [label for label, kind in _SNAPS.items() if kind in snapping.kinds]
         imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0)
         if pressed := widgets.button_row(_SNAPS, active):
-            tools.snap_to ^= {_SNAPS[pressed]}
+            snapping.kinds ^= {_SNAPS[pressed]}
         imgui.pop_style_var()

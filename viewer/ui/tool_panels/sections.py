@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.editor.editor import Editor
-from viewer.editor.readout import Scale
+from viewer.editor.overlay.readout import Scale
 from viewer.ui import theme, widgets
 from viewer.ui.widgets import em
 

@@ -1,0 +1,1 @@
+"""A scene's shapes, gathered into few draw calls."""

@@ -1,0 +1,186 @@
+"""A shape cut into submeshes that one shader can draw: one kind of element, one material."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from viewer.drawing.batching.derived_attributes import edge_weights, smooth_normals
+from viewer.geometry.arrays import Floats, Ints
+from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.material import Material, Texture
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.slots import Shape
+from viewer.scene.shapes.sphere import Sphere
+from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind
+from viewer.scene.style import Style
+
+_PLAIN = Material()
+_CLAY = 0xD1C7C2  # blue, green, red
+_WHITE = 0xFFFFFF
+_BOX_CORNERS = np.indices((2, 2, 2), np.float32).reshape(3, 8).T * 2 - 1
+_BOX_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+_BOX_TRIANGLES = _BOX_SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3).astype(np.int32)
+
+
+class MaterialKey(NamedTuple):
+    """Submeshes with equal material keys can share a draw call."""
+
+    kind: ElementKind | Literal["sphere"]
+    defines: tuple[str, ...] = ()
+    texture: Texture | None = None
+    alpha: float = 1.0
+    """The material's opacity."""
+    least_alpha: float = 0.0
+    """Of vertex alpha x texel alpha."""
+    translucent: bool = False
+    byte_colors: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Geometry:
+    """Arrays that are the mesh's own where they can be, so that a large one is not held twice."""
+
+    positions: Floats
+    elements: Ints | None
+    """Rows of `positions` (m, corners). None takes them in order."""
+    corners: int
+    attributes: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """By their names in surface.vert, one row a position."""
+    frame: Floats | None = None
+    """The centre and radius (4,) that bring `positions` into the unit ball, unless they lie there."""
+
+    def __len__(self) -> int:
+        return len(self.positions) // self.corners if self.elements is None else len(self.elements)
+
+    def take(self, elements: Ints) -> Ints:
+        """The position rows of some elements."""
+        if self.elements is not None:
+            return self.elements.take(elements, axis=0)
+        return np.stack([elements.astype(np.int32) * self.corners + i for i in range(self.corners)], axis=1)
+
+    def rows(self, start: int, stop: int) -> Ints:
+        """The position rows of a run of elements."""
+        if self.elements is not None:
+            return self.elements[start:stop]
+        rows = np.arange(start * self.corners, min(stop, len(self)) * self.corners, dtype=np.int32)
+        return rows.reshape(-1, self.corners)
+
+
+class Submesh(NamedTuple):
+    material_key: MaterialKey
+    tint: int
+    geometry: Geometry
+
+
+def in_unit_ball(positions: Floats, frame: Floats | None) -> Floats:
+    """float32 positions (n, 3) about the centre of one frame (4,) or of a frame each (n, 4)."""
+    if frame is None:
+        return positions
+    result = np.empty(positions.shape, np.float32)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for axis in range(3):  # numpy is slow along rows of three
+            offsets = np.subtract(positions[:, axis], frame[..., axis], dtype=np.float64)
+            np.multiply(offsets, 1 / frame[..., 3], out=result[:, axis], casting="same_kind")
+    return result
+
+
+def packed(colors: ArrayLike) -> Any:
+    """sRGB (..., 3 or 4) as the whole numbers that instance.glsl unpacks."""
+    return np.rint(np.clip(np.asarray(colors)[..., :3], 0, 1) * 255) @ (1, 256, 65536)
+
+
+def submeshes_of(shape: Shape, style: Style) -> Iterator[Submesh]:
+    wires = ("WIREFRAME",) if style.surface == "wireframe" else ()
+    if isinstance(shape, Sphere):
+        material_key = MaterialKey("sphere", () if style.surface == "shaded" else ("CIRCLES", *wires))
+        yield Submesh(
+            material_key, _CLAY, Geometry(_BOX_CORNERS * np.float64(shape.radius), _BOX_TRIANGLES, 3)
+        )
+        return
+    for kind in ELEMENT_KINDS:
+        if len(shape.elements(kind)):
+            attributes = _attributes(shape, kind, style)
+            for material, rows in _by_material(shape, kind):
+                given = {name: each for name, each in attributes.items() if name != "uv" or material.texture}
+                geometry = _geometry(shape, kind, rows, given)
+                if len(geometry):
+                    yield _with_material(geometry, shape, kind, material, wires)
+
+
+def _attributes(mesh: Mesh, kind: ElementKind, style: Style) -> dict[str, Attribute]:
+    found = {"normal": mesh.normals, "uv": mesh.uvs, "color": mesh.colors}
+    if kind != "triangle":
+        return {name: each for name, each in found.items() if each and each.indices is None}
+    if style.shading != "file":
+        found["normal"] = Attribute(smooth_normals(mesh)) if style.shading == "smooth" else None
+    if style.surface != "shaded":
+        corners = np.arange(mesh.triangles.size, dtype=np.int32).reshape(-1, 3)
+        found["edge"] = Attribute(edge_weights(mesh).reshape(-1, 4), corners)
+    return {name: each for name, each in found.items() if each}
+
+
+def _by_material(mesh: Mesh, kind: ElementKind) -> Iterator[tuple[Material, Ints | slice]]:
+    numbers, materials = mesh.labels(kind).materials, (*mesh.materials, _PLAIN)
+    if numbers is None or (numbers == numbers[0]).all():
+        yield materials[0 if numbers is None else numbers[0]], slice(None)
+        return
+    order = np.argsort(numbers, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+        whole_run = rows[-1] - rows[0] == len(rows) - 1
+        yield materials[numbers[rows[0]]], slice(rows[0], rows[-1] + 1) if whole_run else rows
+
+
+def _geometry(mesh: Mesh, kind: ElementKind, rows: Ints | slice, given: dict[str, Attribute]) -> Geometry:
+    every = mesh.elements(kind)
+    if not np.isfinite(mesh.vertices).all():
+        rows = np.arange(len(every))[rows][np.isfinite(mesh.vertices[every[rows]]).all(axis=(1, 2))]
+    elements, corners = every[rows], every.shape[1]
+    whole = len(elements) == len(every) and len(mesh.vertices) <= elements.size
+    low, high = (
+        (0, len(mesh.vertices)) if whole or not len(elements) else (elements.min(), elements.max() + 1)
+    )
+    by_vertex = all(each.indices is None or np.array_equal(each.indices, every) for each in given.values())
+    if by_vertex and high - low <= elements.size:
+        values = {name: each.values[low:high] for name, each in given.items()}
+        in_order = high - low == elements.size > 4096 and (elements.ravel()[1:] > elements.ravel()[:-1]).all()
+        indices = None if in_order else elements - low if low else elements
+        return Geometry(mesh.vertices[low:high], indices, corners, values)
+    values = {
+        name: each.values.take((elements if each.indices is None else each.indices[rows]).ravel(), axis=0)
+        for name, each in given.items()
+    }
+    return Geometry(mesh.vertices.take(elements.ravel(), axis=0), None, corners, values)
+
+
+def _with_material(
+    geometry: Geometry, mesh: Mesh, kind: ElementKind, material: Material, wires: tuple[str, ...]
+) -> Submesh:
+    uvs, colors = geometry.attributes.get("uv"), geometry.attributes.get("color")
+    texture = None if uvs is None else material.texture
+    if uvs is not None and texture:
+        image_from_uv = np.array(texture.image_from_uv, np.float64)
+        with np.errstate(invalid="ignore", over="ignore"):
+            geometry.attributes["uv"] = (
+                np.einsum("ij,nj->ni", image_from_uv[:, :2], uvs) + image_from_uv[:, 2]
+            ).astype(np.float32)
+    detailed = texture is not None or colors is not None
+    alpha = 1.0 if material.color is None or material.alpha_mode == "opaque" else material.color[3]
+    least_alpha = material.least_alpha and (material.least_alpha / alpha if alpha > 0 else 2.0)
+    blends = material.alpha_mode == "blend"
+    wanted = {
+        "LINEAR_COLORS": colors is not None and mesh.linear_colors,
+        "CUT_OUT": least_alpha > (0 if detailed else 1),
+        "BLENDS": blends and detailed,
+        "UNLIT": material.unlit or (kind != "triangle" and "normal" not in geometry.attributes),
+    }
+    defines = (*(f"{name.upper()}S" for name in geometry.attributes), *filter(wanted.get, wanted), *wires)
+    translucent = blends and (alpha < 1 or detailed)
+    byte_colors = colors is not None and colors.dtype == np.uint8
+    material_key = MaterialKey(
+        kind, defines, texture, alpha if blends else 1.0, least_alpha, translucent, byte_colors
+    )
+    tint = int(packed(material.color)) if material.color else _WHITE if detailed else _CLAY
+    return Submesh(material_key, tint, geometry)

@@ -1,0 +1,1 @@
+"""OpenGL objects: programs, buffers, render targets, and the scene on the GPU."""

@@ -1,0 +1,1 @@
+"""Level of detail (LOD), and the budget of a frame."""

@@ -1,0 +1,1 @@
+"""The render passes, and the targets that they draw into."""

@@ -1,0 +1,135 @@
+"""Selection and hover, painted over a kept picture at a cost that the scene's size does not change."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from viewer.drawing.gpu.gpu_scene import GpuScene
+from viewer.drawing.gpu.render_target import OVER, RenderTarget
+from viewer.drawing.passes.frame_targets import FrameTargets
+from viewer.drawing.passes.masks import mark_elements, mark_objects, mark_silhouettes
+from viewer.drawing.view import Area
+from viewer.geometry.arrays import Triple
+from viewer.geometry.bounds import box_of
+from viewer.scene.selection import Selection
+
+_SLICE_ELEMENTS = 1 << 16
+_SKETCHED_MESHES = 1000
+
+
+class HighlightStyle(NamedTuple):
+    color: Triple
+    tint: float
+    outline: float
+    """Half its width, in window units."""
+    shows_buried: bool
+
+
+SELECTED = HighlightStyle((1.0, 0.651, 0.188), 0.3, 1.25, True)
+HOVERED = HighlightStyle((0.62, 0.82, 1.0), 0.16, 0.9, False)
+
+
+class Highlights:
+    """A picture with its layers, which it owns."""
+
+    def __init__(self, targets: FrameTargets) -> None:
+        self.targets = targets
+        self.unfinished = False
+        self._selected, self._hovered = Layer(targets, SELECTED), Layer(targets, HOVERED)
+
+    def paint(
+        self, gpu_scene: GpuScene, selection: Selection, hover: Selection, budget: float, idle: bool
+    ) -> RenderTarget:
+        """What to show. A selection beyond the budget is sketched first, and completed in `idle` calls."""
+        render_target, version, self.unfinished = self.targets.shown, (self.targets.version, 0), False
+        covered = hover.mode == selection.mode and not len(hover - selection)
+        for layer, chosen in ((self._selected, selection), (self._hovered, hover))[: 1 if covered else 2]:
+            if len(chosen):
+                render_target = layer.over(render_target, version, gpu_scene, chosen, budget / 3, idle)
+                version = self.targets.version, layer.version
+                self.unfinished |= layer.unfinished
+        return render_target
+
+
+class Layer:
+    """A copy of what lies below, with one selection painted on it."""
+
+    def __init__(self, targets: FrameTargets, style: HighlightStyle) -> None:
+        self._targets, self._style = targets, style
+        self._key: object = None
+        self._rest: Iterator[bool] = iter(())
+        self.unfinished = False
+        self.version = 0
+
+    def over(
+        self,
+        below: RenderTarget,
+        version: object,
+        gpu_scene: GpuScene,
+        chosen: Selection,
+        budget: float,
+        idle: bool,
+    ) -> RenderTarget:
+        if (version, chosen) != self._key:
+            self._key, self.version = (version, chosen), self.version + 1
+            self._rest = self._paint(below, gpu_scene, chosen, budget)
+            self.unfinished = next(self._rest)
+        elif self.unfinished and idle:
+            self.unfinished = next(self._rest)
+            self.version += not self.unfinished
+        return self._render_targets[0]
+
+    @cached_property
+    def _render_targets(self) -> tuple[RenderTarget, RenderTarget, moderngl.Framebuffer]:
+        mask = self._targets.render_target()
+        return self._targets.render_target(), mask, self._targets.with_depth(mask, writes=False)
+
+    def _paint(
+        self, below: RenderTarget, gpu_scene: GpuScene, chosen: Selection, budget: float
+    ) -> Iterator[bool]:
+        """Yields whether there is more to do."""
+        targets, (render_target, mask, onto_mask) = self._targets, self._render_targets
+        area = targets.view.area_of(box_of(gpu_scene.scene.boxes[chosen.objects].reshape(-1, 3)))
+        if chosen.mode == "object":
+            mask.clear()
+            with mask.within(area):
+                mark_objects(targets, gpu_scene.scene.row_count, chosen.objects)
+            if self._style.shows_buried and len(chosen) < np.count_nonzero(gpu_scene.table.drawn):
+                mark_silhouettes(gpu_scene, targets.view, chosen.objects, budget / 2)
+            self._outline(below, area)
+            yield False
+        if min(len(chosen.objects), len(gpu_scene.scene.shapes)) > _SKETCHED_MESHES:
+            budget = _SKETCHED_MESHES  # each has to be looked up
+        sketch = math.ceil(len(chosen) / budget)
+        for step in (sketch, 1):
+            if chosen.mode == "vertex":  # dots gather in the mask, so that half of them are never shown
+                mask.copy(below)
+                color, size = self._style.color, 8 if len(chosen) < 2000 else 4 if len(chosen) < 50_000 else 3
+            else:
+                mask.clear()
+                color, size = (1, 0, 0), 0 if step == 1 else 4
+            keys = chosen.keys[::step]
+            for start in range(0, len(keys), _SLICE_ELEMENTS):
+                if start and step < sketch:
+                    yield True
+                onto_mask.use()
+                part = Selection(chosen.mode, keys[start : start + _SLICE_ELEMENTS])
+                mark_elements(gpu_scene, targets.view, part, color, size)
+            if chosen.mode == "vertex":
+                render_target.copy(mask)
+            else:
+                self._outline(below, area)
+            yield step > 1
+
+    def _outline(self, below: RenderTarget, area: Area) -> None:
+        (render_target, mask, _), view, style = self._render_targets, self._targets.view, self._style
+        reach = tuple(np.divide(max(style.outline * view.scale, 0.6), view.size))
+        render_target.copy(below)
+        with render_target.within(area):
+            self._targets.programs.full_screen_pass(
+                "highlight", OVER, mask=mask.texture, reach=reach, color=style.color, tint=style.tint
+            )

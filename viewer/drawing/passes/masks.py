@@ -1,0 +1,78 @@
+"""Marks where a selection lies in a picture."""
+
+import moderngl
+import numpy as np
+
+from viewer.drawing.batching.submeshes import Geometry, in_unit_ball
+from viewer.drawing.gpu.gpu_scene import GpuScene
+from viewer.drawing.gpu.programs import set_uniforms
+from viewer.drawing.gpu.render_target import ADD, OVER
+from viewer.drawing.lod.frame_plan import plan_frame
+from viewer.drawing.passes.frame_targets import FrameTargets
+from viewer.drawing.view import View
+from viewer.geometry.arrays import Ints, Triple
+from viewer.scene.selection import Selection
+from viewer.scene.shapes.mesh import Mesh
+
+_FLAGS_ACROSS = 4096
+_ROUND_DOTS = 6
+"""Narrower dots are square."""
+
+
+def mark_objects(targets: FrameTargets, count: int, objects: Ints) -> None:
+    """Red where the picture shows one of `objects`, and blue where it shows another."""
+    flags = np.zeros((count // _FLAGS_ACROSS + 1, _FLAGS_ACROSS), np.uint8)
+    flags.ravel()[objects + 1] = 255
+    table = targets.ctx.texture((_FLAGS_ACROSS, len(flags)), 1, flags)
+    targets.programs.full_screen_pass("object_mask", id_buffer=targets.id_buffer.texture, chosen=table)
+    table.release()
+
+
+def mark_silhouettes(gpu_scene: GpuScene, view: View, objects: Ints, budget: float) -> None:
+    """Green wherever `objects` lie, buried or not, if that is cheap."""
+    plan = plan_frame(gpu_scene, view, budget, objects)
+    if plan.cost <= 3 * budget:
+        gpu_scene.ctx.blend_func = ADD
+        with gpu_scene.bound_view(view):
+            for each in gpu_scene.slices(plan.calls, view):
+                gpu_scene.draw(view, each, moderngl.BLEND, ("SILHOUETTE",))
+
+
+def mark_elements(gpu_scene: GpuScene, view: View, chosen: Selection, color: Triple, dot_size: float) -> None:
+    """Faces or vertices, where nothing is in front. With a `dot_size`, a face is only a dot."""
+    geometry = _geometry(gpu_scene, chosen, 1 if dot_size else 3)
+    if not len(geometry):
+        return
+    buffers, ctx = gpu_scene.buffers_for(geometry), gpu_scene.ctx
+    list(buffers.upload())
+    with gpu_scene.bound_view(view):
+        defines = *gpu_scene.set_clipping(view), *(("DOT",) if dot_size >= _ROUND_DOTS else ())
+        program = gpu_scene.programs.get("element", "element", "MERGED", *defines)
+        size = (dot_size or 0.5) * view.scale
+        set_uniforms(program, instance_table=gpu_scene.table.texture, point_size=size, color=color)
+        ctx.enable_only(moderngl.DEPTH_TEST | moderngl.PROGRAM_POINT_SIZE | moderngl.BLEND)
+        ctx.depth_func, ctx.blend_func = "<=", OVER
+        buffers.draw(program, range(len(geometry)), 1)
+    buffers.release()
+
+
+def _geometry(gpu_scene: GpuScene, chosen: Selection, corners: int) -> Geometry:
+    scene = gpu_scene.scene
+    keys = chosen.keys[gpu_scene.table.drawn[chosen.keys >> 32]]
+    shape_ids = scene.shape_ids[keys >> 32]
+    order = np.argsort(shape_ids, kind="stable")
+    positions, objects = [np.empty((0, 3), np.float32)], [np.empty(0, np.int32)]
+    for group in np.split(order, np.flatnonzero(np.diff(shape_ids[order])) + 1) if len(keys) else ():
+        shape_id = shape_ids[group[0]]
+        if shape_id >= 0 and isinstance(mesh := scene.shapes[shape_id], Mesh):
+            rows = keys[group] & 0xFFFFFFFF
+            if chosen.mode == "face":
+                rows = mesh.triangles.take(rows, axis=0)[:, :corners].ravel()
+            positions.append(mesh.vertices.take(rows, axis=0))
+            objects.append((keys[group] >> 32).astype(np.int32).repeat(corners))
+    points, owners = np.concatenate(positions), np.concatenate(objects)
+    if not np.isfinite(points).all():
+        finite = np.isfinite(points).reshape(-1, 3 * corners).all(axis=1).repeat(corners)
+        points, owners = points[finite], owners[finite]
+    frames = gpu_scene.batch_set.frames.take(owners, axis=0)
+    return Geometry(in_unit_ball(points, frames), None, corners, {"object": owners})

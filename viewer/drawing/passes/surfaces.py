@@ -1,0 +1,67 @@
+"""The passes that draw the scene's geometry."""
+
+from collections.abc import Iterator
+
+import moderngl
+
+from viewer.drawing.batching.draw_calls import DrawCall
+from viewer.drawing.gpu.gpu_scene import GpuScene
+from viewer.drawing.gpu.render_target import ADD, PREMULTIPLIED
+from viewer.drawing.lod.frame_plan import FramePlan
+from viewer.drawing.passes.frame_targets import FrameTargets
+
+_PAUSE_ELEMENTS = 30_000
+"""Drawn between pauses. Fewer answer input sooner, and cost more changes of state."""
+_CALL_ELEMENTS = 500
+"""What a draw call counts for toward a pause."""
+
+
+def dot_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePlan) -> None:
+    """The objects whose LOD is a single dot."""
+    if plan.dots is not None and len(plan.dots):
+        targets.opaque.use()
+        with gpu_scene.bound_view(targets.view):
+            gpu_scene.draw_dots(targets.view, plan.dots)
+
+
+def opaque_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePlan) -> Iterator[None]:
+    calls = [call for call in plan.calls if not call.translucent]
+    return _draw_calls(targets, gpu_scene, plan, calls, targets.opaque)
+
+
+def transparency_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePlan) -> Iterator[None]:
+    """Sum all layers, find the nearest, and composite both over what is opaque."""
+    if not (calls := [call for call in plan.calls if call.translucent]):
+        return
+    layers, onto_nearest, onto_sums = targets.transparency
+    for layer in layers.values():
+        layer.clear()
+    yield from _draw_calls(targets, gpu_scene, plan, calls, onto_sums, "LAYERS")
+    yield from _draw_calls(targets, gpu_scene, plan, calls, onto_nearest)
+    with targets.raw.within(targets.view.area):
+        textures = {name: layer.texture for name, layer in layers.items()}
+        targets.programs.full_screen_pass("translucency", PREMULTIPLIED, "full_screen", (), **textures)
+
+
+def _draw_calls(
+    targets: FrameTargets,
+    gpu_scene: GpuScene,
+    plan: FramePlan,
+    calls: list[DrawCall],
+    framebuffer: moderngl.Framebuffer,
+    *defines: str,
+) -> Iterator[None]:
+    flags = moderngl.DEPTH_TEST | (moderngl.BLEND if defines else moderngl.NOTHING)
+    slices, drawn = gpu_scene.slices(calls, targets.view, targets.depth), _PAUSE_ELEMENTS
+    while drawn >= _PAUSE_ELEMENTS:
+        framebuffer.use()
+        targets.ctx.depth_func, targets.ctx.blend_func, drawn = "<", ADD, 0
+        with gpu_scene.bound_view(targets.view):
+            for each in slices:
+                gpu_scene.draw(targets.view, each, flags, defines, plan.tolerance)
+                if (drawn := drawn + each.elements + _CALL_ELEMENTS) >= _PAUSE_ELEMENTS:
+                    break
+        if targets.programs.software:
+            # Turning to another framebuffer sets Mesa's other threads to work on this slice.
+            targets.one_pixel.clear()
+        yield

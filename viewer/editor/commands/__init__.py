@@ -1,0 +1,1 @@
+"""What keys, menus and buttons run."""

@@ -1,0 +1,244 @@
+"""The one table of actions, which feeds the keys, the menus, the toolbar and the help."""
+
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from viewer.editor.commands import selecting, viewing
+from viewer.editor.commands.action import Action, Command, Menu
+from viewer.editor.commands.cancelling import cancel
+from viewer.editor.editor import Editor
+from viewer.editor.files import data_set, exporting, opening, recents, reloading, saving
+from viewer.picking.measuring.measurements import KINDS
+from viewer.resources import DEMO
+
+_View = partial(Action, while_busy=True)
+_selection, _landmarks = attrgetter("scene.selection"), attrgetter("scene.landmarks")
+_model, _measurements = attrgetter("document.model"), attrgetter("scene.measurements")
+_AXES = dict(zip("XYZ", np.eye(3), strict=True))
+_LANDMARK_FORMATS = {
+    "CSV": ".csv",
+    "JSON": ".json",
+    "MeshLab (.pp)": ".pp",
+    "3D Slicer (.mrk.json)": ".mrk.json",
+    "3D Slicer (.fcsv)": ".fcsv",
+    "CloudCompare (.txt)": ".txt",
+}
+
+
+def _of(command: Callable[[Editor, Any], object], argument: object) -> Command:
+    return lambda editor: command(editor, argument)
+
+
+def _choice(label: str, owner: str, name: str, value: object, keys: str = "", **more: Any) -> Action:
+    """Sets an attribute of one of the editor's parts."""
+    holder = attrgetter(owner)
+    return _View(label, lambda e: setattr(holder(e), name, value), keys, **more)
+
+
+def _switch(label: str, owner: str, name: str, keys: str = "", **more: Any) -> Action:
+    holder = attrgetter(owner)
+
+    def checked(editor: Editor) -> bool:
+        return getattr(holder(editor), name)
+
+    return _View(label, lambda e: setattr(holder(e), name, not checked(e)), keys, checked=checked, **more)
+
+
+def _tool(label: str, name: str, keys: str = "", icon: str = "", **settings: object) -> Action:
+    def run(editor: Editor) -> None:
+        editor.use(getattr(editor.tools, name))
+        vars(editor.tools.current).update(settings)
+
+    def checked(editor: Editor) -> bool:
+        active = editor.tools.current is getattr(editor.tools, name)
+        return active and all(getattr(editor.tools.current, key) == value for key, value in settings.items())
+
+    return _View(label, run, keys, icon, checked=checked)
+
+
+def _mode(label: str, mode: Any, keys: str, icon: str) -> Action:
+    return Action(
+        label,
+        partial(selecting.set_mode, mode=mode),
+        keys,
+        icon,
+        checked=lambda e: e.scene.selection.mode == mode,
+    )
+
+
+def _style(label: str, name: str, value: Any, keys: str = "") -> Action:
+    run = partial(viewing.restyle, **{name: value})
+    return _View(label, run, keys, checked=lambda e: getattr(e.viewport.style, name) == value)
+
+
+def _up(label: str, up: Any) -> Action:
+    return Action(label, partial(viewing.set_up, up=up), checked=lambda e: e.scene.up == tuple(up))
+
+
+def _step(label: str, by: int, keys: str) -> Action:
+    return Action(
+        label,
+        lambda e: selecting.step_to(e, e.workspace.click.index + by if e.workspace.click else 0),
+        keys,
+        enabled=lambda e: e.workspace.click and e.workspace.click.crossings[1:],
+        repeats=True,
+    )
+
+
+def _add_section(editor: Editor, axis: int | None) -> None:
+    """Along an axis, or on the picked face."""
+    tool = editor.tools.section
+    if editor.tools.current is not tool and (axis is not None or editor.hit):
+        editor.use(tool)
+    if axis is None:
+        tool.add_on_face()
+    else:
+        tool.add_along(axis)
+
+
+def _recent_files(_: Editor) -> list[Action]:
+    return [Action(str(path), partial(opening.open_files, paths=[path])) for path in recents.recent_files()]
+
+
+def _file_cameras(editor: Editor) -> list[Action]:
+    return [_choice(name, "viewport", "camera", camera) for name, camera in editor.scene.cameras.items()]
+
+
+# fmt: off
+EXPORT_LANDMARKS = Menu("Export landmarks", [
+    Action(f"{label}…", partial(exporting.export_landmarks, suffix=suffix), enabled=_landmarks)
+    for label, suffix in _LANDMARK_FORMATS.items()
+])
+MENUS = [
+    Menu("File", [
+        Action("Open…", opening.ask_to_open, "Ctrl+O"),
+        Menu("Open recent", [], _recent_files),
+        Action("Open the demo", partial(opening.open_files, paths=[DEMO])),
+        Action("Reload", reloading.reload, "F5", enabled=attrgetter("scene.files")),
+        Action("Next model", partial(data_set.step, by=1), "Page Down", enabled=_model),
+        Action("Previous model", partial(data_set.step, by=-1), "Page Up", enabled=_model),
+        None,
+        Action("Save", saving.save, "Ctrl+S"),
+        Action("Save scene as…", saving.save_as, "Ctrl+Shift+S"),
+        Action("Save landmarks beside the model", saving.save_beside,
+               enabled=lambda e: _model(e) and _landmarks(e)),
+        Action("Save screenshot…", exporting.save_screenshot, "F12"),
+        None,
+        Action("Use a template of names…", data_set.ask_for_template),
+        Action("Import landmarks…", exporting.ask_to_import_landmarks),
+        EXPORT_LANDMARKS,
+        Action("Export measurements…", _of(exporting.export_table, "measurements"), enabled=_measurements),
+        Action("Export selection…", _of(exporting.export_table, "selection"), enabled=_selection),
+        None,
+        _choice("About this scene", "panels", "sheet", "scene"),
+        _View("Quit", saving.close, "Ctrl+Q"),
+    ]),
+    Menu("Edit", [
+        Action("Undo", lambda e: e.history.undo(), "Ctrl+Z",
+               enabled=attrgetter("history.done"), repeats=True),
+        Action("Redo", lambda e: e.history.redo(), "Ctrl+Shift+Z, Ctrl+Y",
+               enabled=attrgetter("history.undone"), repeats=True),
+        None,
+        Action("Copy hit", exporting.copy_hit, "C, Ctrl+C", enabled=attrgetter("hit")),
+        Action("Copy pick command", exporting.copy_command, "Shift+C", enabled=attrgetter("workspace.click")),
+        Action("Copy selection", _of(exporting.copy_table, "selection"), "Ctrl+Shift+C", enabled=_selection),
+        Action("Copy measurements", _of(exporting.copy_table, "measurements"), enabled=_measurements),
+        None,
+        Action("Hide selection", selecting.hide, "H", enabled=_selection),
+        Action("Isolate selection", selecting.isolate, "I", enabled=_selection),
+        Action("Show all", selecting.show_all, "Shift+H"),
+        None,
+        Action("Finish polyline", lambda e: e.tools.current.confirm(), "Enter",
+               enabled=lambda e: e.tools.current is e.tools.measure),
+        Action("Delete", lambda e: e.tools.current.delete(), "Delete, Backspace"),
+        _View("Cancel", cancel, "Esc"),
+    ]),
+    Menu("Select", [
+        _mode("Objects", "object", "1", "cube"),
+        _mode("Faces", "face", "2", "diamond"),
+        _mode("Vertices", "vertex", "3", "circle_nodes"),
+        None,
+        Action("All", selecting.select_all, "Ctrl+A"),
+        Action("None", selecting.select_none, "Ctrl+Shift+A"),
+        Action("Invert", lambda e: selecting.select_all(e, but=e.scene.selection), "Ctrl+I"),
+        _switch("Box and lasso go through", "tools.region", "through", "T"),
+        None,
+        _step("Next crossing", 1, "Tab"),
+        _step("Previous crossing", -1, "Shift+Tab"),
+        _choice("Go to face or vertex…", "panels", "sheet", "go to", "Ctrl+G"),
+        _View("Find object", viewing.search, "Ctrl+F"),
+    ]),
+    Menu("Tools", [
+        _tool("Select", "select", "Q", "arrow_pointer"),
+        _tool("Box select", "region", "B", "vector_square", shape="box"),
+        _tool("Lasso select", "region", "L", "draw_polygon", shape="lasso"),
+        None,
+        _tool("Landmarks", "landmark", "P", "location_dot"),
+        _tool("Measure", "measure", "M", "ruler"),
+        Menu("Kind of measurement", [_tool(each.label, "measure", kind=key) for key, each in KINDS.items()]),
+        _switch("Snap", "tools.snapping", "enabled", "V"),
+        None,
+        _tool("Sections", "section", "K", "scissors"),
+        Menu("Add section", [
+            *(Action(f"Along {name}", _of(_add_section, axis))
+              for axis, name in enumerate(_AXES)),
+            Action("Section on the picked face", _of(_add_section, None), "Shift+K"),
+        ]),
+        Action("Cull back faces", viewing.toggle_culling, "Shift+B",
+               checked=attrgetter("scene.cull_backfaces")),
+        None,
+        _tool("Move", "move", "G", "up_down_left_right", operation="move"),
+        _tool("Rotate", "move", "R", "rotate", operation="rotate"),
+        _tool("Scale", "move", "S", "up_right_and_down_left_from_center", operation="scale"),
+    ]),
+    Menu("View", [
+        _View("Frame all", viewing.frame_all, "A", "expand"),
+        _View("Frame selection", selecting.frame, "F"),
+        _switch("Follow selection", "viewport", "following", "Shift+F"),
+        _View("Reset view", viewing.reset_view, "Home"),
+        *(_View(f"Look along {name}", _of(viewing.look_from, side), name) for name, side in _AXES.items()),
+        _View("Orthographic", viewing.switch_projection, "O",
+              checked=attrgetter("viewport.camera.ortho_height")),
+        Menu("Cameras of the file", [], _file_cameras),
+        Menu("Up axis", [_up(f"{sign}{name}", factor * side + 0.0)
+                         for name, side in _AXES.items() for sign, factor in (("+", 1), ("-", -1))]),
+        None,
+        _style("Shaded", "surface", "shaded", "4"),
+        _style("Shaded with edges", "surface", "edges", "5"),
+        _style("Wireframe", "surface", "wireframe", "6"),
+        Menu("Shading", [
+            _style("Shading of the file", "shading", "file", "7"),
+            _style("Flat shading", "shading", "flat", "8"),
+            _style("Smooth shading", "shading", "smooth", "9"),
+        ]),
+        _View("Grid", lambda e: viewing.restyle(e, grid=not e.viewport.style.grid), "Shift+G",
+              checked=attrgetter("viewport.style.grid")),
+        None,
+        _View("Outliner", viewing.toggle_outliner, "N", "list_ul", checked=viewing.outliner_shown),
+        _switch("Explain the pick", "panels", "explain", "E"),
+        _switch("Panels", "panels", "shown", "F9"),
+    ]),
+    Menu("Help", [_choice("Controls", "panels", "sheet", "help", "F1")]),
+]
+# fmt: on
+
+ACTIONS = {action.label: action for menu in MENUS for action in menu.actions()}
+_BY_CHORD = {chord: action for action in ACTIONS.values() for chord in action.chords}
+
+
+def perform(editor: Editor, action: Action) -> None:
+    if action.available(editor):
+        editor.prompts.attempt(lambda: action.run(editor))
+
+
+def press_key(editor: Editor, chord: str, repeated: bool = False) -> None:
+    action = _BY_CHORD.get(chord)
+    if action is None or (repeated and not action.repeats):
+        return
+    # A drag previews from its start, so nothing may change under it. It can only be cancelled.
+    if action.run is cancel or not (editor.pointer.dragging or editor.tools.move.dragging):
+        perform(editor, action)

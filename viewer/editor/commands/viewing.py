@@ -1,0 +1,74 @@
+"""Commands on the camera, the drawing style and the panels."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.editor.editor import Editor
+from viewer.editor.input import navigation
+from viewer.editor.state.history import assignment
+from viewer.geometry.arrays import as_triple
+from viewer.scene.camera import Camera, first_view
+
+_OUTLINER_FROM_WIDTH = 1200
+
+
+def look_from(editor: Editor, side: ArrayLike) -> None:
+    """Look from a side, or from the opposite one if the camera is there already."""
+    camera = editor.viewport.camera
+    if camera.basis[2] @ side < -0.999999:
+        side = np.negative(side)
+    editor.viewport.camera = navigation.seen_from(camera, side, editor.scene.up)
+
+
+def look_at_selection(editor: Editor) -> None:
+    """Turn the camera, where it stands, to the middle of the selected objects."""
+    centre, camera = editor.tools.move.centre_now(), editor.viewport.camera
+    if centre is not None and tuple(centre) not in (camera.eye, camera.target):
+        editor.viewport.camera = Camera(camera.eye, centre, editor.scene.up, camera.fov, camera.ortho_height)
+
+
+def switch_projection(editor: Editor) -> None:
+    editor.viewport.camera = navigation.with_other_projection(editor.viewport.camera)
+
+
+def frame_all(editor: Editor) -> None:
+    editor.viewport.camera = editor.viewport.camera.framing(editor.scene.bounds, editor.viewport.size)
+
+
+def reset_view(editor: Editor) -> None:
+    editor.viewport.camera = first_view(editor.scene.bounds, editor.scene.up, editor.viewport.size)
+
+
+def set_up(editor: Editor, up: ArrayLike) -> None:
+    """Stand the model another way. Its coordinates stay."""
+    editor.scene.up = editor.data_set.chosen_up = as_triple(up, "up")
+    reset_view(editor)
+
+
+def restyle(editor: Editor, **changes: Any) -> None:
+    editor.viewport.style = replace(editor.viewport.style, **changes)
+
+
+def toggle_culling(editor: Editor) -> None:
+    scene = editor.scene
+    editor.history.apply(assignment(scene, "Back-face culling", "cull_backfaces", not scene.cull_backfaces))
+
+
+def outliner_shown(editor: Editor) -> bool:
+    if editor.panels.outliner is not None:
+        return editor.panels.outliner
+    return (
+        len(editor.scene) > 2
+        and editor.viewport.size[0] >= _OUTLINER_FROM_WIDTH * editor.viewport.style.scale
+    )
+
+
+def toggle_outliner(editor: Editor) -> None:
+    editor.panels.outliner = not outliner_shown(editor)
+
+
+def search(editor: Editor) -> None:
+    editor.panels.shown = editor.panels.outliner = editor.panels.search_wanted = True

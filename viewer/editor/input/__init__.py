@@ -1,0 +1,1 @@
+"""The pointer, and the camera moves that it makes."""

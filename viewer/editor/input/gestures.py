@@ -1,0 +1,34 @@
+"""Presses and drags, as tools and the camera receive them."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from viewer.geometry.arrays import Pixel, Size
+from viewer.scene.camera import Camera
+
+Button: TypeAlias = Literal["left", "middle", "right"]
+Drag: TypeAlias = Generator[None, Pixel | None, None]
+"""Is sent each pixel that the pointer reaches, then None when the button is let go."""
+
+
+@dataclass(frozen=True)
+class Modifiers:
+    shift: bool = False
+    control: bool = False
+    """Ctrl, or Cmd on macOS."""
+    alt: bool = False
+
+
+NO_MODIFIERS = Modifiers()
+
+
+@dataclass(frozen=True)
+class Press:
+    """Where a button went down, in the view of that moment."""
+
+    camera: Camera
+    size: Size
+    pixel: Pixel
+    modifiers: Modifiers = NO_MODIFIERS
+    button: Button = "left"

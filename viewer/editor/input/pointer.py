@@ -1,0 +1,137 @@
+"""The mouse: tells clicks from drags, and hands each to the tool or the camera."""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from viewer.editor.input import navigation
+from viewer.editor.input.gestures import NO_MODIFIERS, Button, Drag, Modifiers, Press
+from viewer.editor.state.click import Click
+from viewer.editor.state.viewport import Viewport
+from viewer.editor.state.workspace import Workspace
+from viewer.editor.tools import Tools
+from viewer.geometry.arrays import Floats, Pixel
+from viewer.picking.hits.hit import Hit
+from viewer.signals import Signal
+
+_DRAG_THRESHOLD = 4.0
+_DEGREES_PER_UNIT = 0.4
+_WHEEL_REST_SECONDS = 0.2
+
+
+class Pointer:
+    def __init__(self, workspace: Workspace, viewport: Viewport, tools: Tools) -> None:
+        self._workspace, self._viewport, self._tools = workspace, viewport, tools
+        self.clicked: Signal[Hit | None] = Signal()
+        self.pixel: Pixel | None = None
+        """Where it hovers over the scene."""
+        self.pressed: Press | None = None
+        self.pivot: Floats | None = None
+        """What an orbit in progress turns about."""
+        self.wheel_rests_at = 0.0
+        self._drag: Drag | None = None
+        self._unanswered: list[Press] = []
+
+    @property
+    def dragging(self) -> bool:
+        return self._drag is not None
+
+    def press(self, pixel: Pixel, button: Button = "left", modifiers: Modifiers = NO_MODIFIERS) -> None:
+        if self.pressed is None:
+            self.pixel = pixel
+            self.pressed = Press(self._viewport.camera, self._viewport.size, pixel, modifiers, button)
+
+    def move(self, pixel: Pixel) -> None:
+        self.pixel, press = pixel, self.pressed
+        threshold = _DRAG_THRESHOLD * self._viewport.style.scale
+        if press and not self._drag and math.dist(pixel, press.pixel) > threshold:
+            self._drag = self._start_drag(press)
+            next(self._drag)
+        if self._drag:
+            self._drag.send(pixel)
+
+    def release(self, button: Button = "left") -> None:
+        press, drag = self.pressed, self._drag
+        if press is None or press.button != button:
+            return
+        self.pressed = self._drag = self.pivot = None
+        if drag:
+            with suppress(StopIteration):
+                drag.send(None)
+            self._workspace.history.commit()
+        elif button == "left":
+            self._unanswered.append(press)
+            self.answer_clicks()
+
+    def scroll(self, pixel: Pixel, steps: float) -> None:
+        if self.pressed is None:
+            self._viewport.camera = navigation.zoomed(
+                self._viewport.camera, self._point_under(pixel), steps, self._workspace.scene.bounds
+            )
+            self.wheel_rests_at = time.monotonic() + _WHEEL_REST_SECONDS
+
+    def cancel(self) -> None:
+        """Put back whatever the drag in progress changed."""
+        press, drag = self.pressed, self._drag
+        self.pressed = self._drag = self.pivot = None
+        if press and drag:
+            drag.close()
+            self._workspace.history.abandon()
+            self._viewport.camera = press.camera
+
+    def answer_clicks(self) -> None:
+        """Clicks wait here while the scene loads or the picker is prepared."""
+        while self._unanswered and self._tools.can_pick:
+            self._answer(self._unanswered.pop(0))
+
+    def retarget_clicks(self, keep: bool) -> None:
+        """A scene has arrived: waiting clicks are either meant for it, or for one that is gone."""
+        camera = self._viewport.camera
+        self._unanswered = [replace(press, camera=camera) for press in self._unanswered if keep]
+        self.pressed = (
+            replace(self.pressed, camera=camera) if self.pressed and keep and not self._drag else None
+        )
+        self._drag = self.pivot = None
+
+    def _answer(self, press: Press) -> None:
+        workspace = self._workspace
+        assert workspace.picker
+        workspace.history.commit()
+        crossings = workspace.picker.pick_all(press.camera, press.pixel, press.size)
+        workspace.click = Click.on(workspace.scene, crossings, press)
+        hit = workspace.hit
+        self._tools.current.click(press)
+        self.clicked.emit(hit)
+
+    def _start_drag(self, press: Press) -> Drag:
+        if press.button != "left":
+            return self._pan(press)
+        for_tool = not (press.modifiers.alt or self._workspace.jobs.busy)
+        return (for_tool and self._tools.current.drag(press)) or self._orbit(press)
+
+    def _orbit(self, press: Press) -> Drag:
+        pivot = np.array(press.camera.target)
+        if not self._viewport.following and (hit := self._workspace.pick(self._viewport, press.pixel)):
+            pivot = np.array(hit.point)
+        self.pivot = pivot
+        while pixel := (yield):
+            yaw, pitch = np.subtract(pixel, press.pixel) * _DEGREES_PER_UNIT / self._viewport.style.scale
+            self._viewport.camera = navigation.orbited(
+                press.camera, pivot, self._workspace.scene.up, yaw, pitch
+            )
+
+    def _pan(self, press: Press) -> Drag:
+        grabbed = self._point_under(press.pixel)
+        while pixel := (yield):
+            shift = (pixel[0] - press.pixel[0], pixel[1] - press.pixel[1])
+            self._viewport.camera = navigation.panned(press.camera, grabbed, shift, press.size)
+
+    def _point_under(self, pixel: Pixel) -> Floats:
+        """The surface under a pixel or, over the background, the point as deep as the camera's target."""
+        if hit := self._workspace.pick(self._viewport, pixel):
+            return np.array(hit.point)
+        origin, direction = self._viewport.camera.rays(pixel, self._viewport.size)
+        return origin + self._viewport.camera.distance * direction

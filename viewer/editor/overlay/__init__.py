@@ -1,0 +1,1 @@
+"""What is shown over the scene, as plain data."""

@@ -1,0 +1,152 @@
+"""Turns the editor's state into the overlay shapes that are drawn over the scene."""
+
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from viewer.editor.editor import Editor
+from viewer.editor.overlay.results import explanation_shapes, hit_shapes, measurement_shapes
+from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
+from viewer.editor.state.cached import Cached
+from viewer.editor.state.selection import selection_at
+from viewer.geometry.arrays import Bools, Floats
+from viewer.picking.hits.hit import Hit
+from viewer.scene.selection import Selection
+
+if TYPE_CHECKING:
+    from viewer.picking.explanation import Explanation
+    from viewer.picking.snapping.snaps import Snap
+
+_NOTHING = Selection()
+_MOST_CROSSINGS = 100
+_SNAP_GLYPHS: dict[str, Glyph] = {
+    "vertex": "square",
+    "midpoint": "triangle",
+    "edge": "diamond",
+    "centre": "ring",
+}
+
+
+@dataclass(frozen=True)
+class Hover:
+    hit: Hit | None = None
+    selection: Selection = _NOTHING
+    snap: "Snap | None" = None
+
+
+class Overlay:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._hover: Cached[Hover] = Cached()
+        self._highlight = _NOTHING
+        self._explanation: Cached[Explanation] = Cached()
+        self._measured: Cached[list[OverlayShape]] = Cached()
+        self._hidden: Cached[Bools] = Cached()
+
+    def hover(self) -> Hover:
+        editor, pointer = self._editor, self._editor.pointer
+        at_rest = (
+            not (pointer.dragging or editor.tools.move.dragging) and time.monotonic() > pointer.wheel_rests_at
+        )
+        if pointer.pixel is None or not (at_rest and editor.tools.can_pick):
+            return Hover()
+        state = (
+            editor.workspace.picker,
+            editor.scene.journal.revision,
+            editor.viewport.camera,
+            editor.viewport.size,
+            editor.scene.selection.mode,
+        )
+        snapping = editor.tools.current.snaps and editor.tools.current.snap_kinds
+        return self._hover.get((pointer.pixel, snapping, *state), self._find_hover)
+
+    def explanation(self) -> "Explanation | None":
+        picker, click = self._editor.workspace.picker, self._editor.workspace.click
+        if not (self._editor.panels.explain and picker and click and (press := click.press)):
+            return None
+        return self._explanation.get(
+            (picker, press), lambda: picker.explain(press.camera, press.pixel, press.size)
+        )
+
+    def overlay_shapes(self) -> list[OverlayShape]:
+        editor = self._editor
+        explanation = self.explanation()
+        overlay_shapes = (
+            explanation_shapes(editor.scene, explanation, editor.viewport.camera) if explanation else []
+        )
+        overlay_shapes += [*self._measurement_shapes(), *editor.tools.current.overlay_shapes()]
+        if editor.workspace.click and editor.workspace.click.crossings[1:]:
+            overlay_shapes.append(
+                Markers([hit.point for hit in editor.workspace.click.crossings[:_MOST_CROSSINGS]], "faint")
+            )
+        if editor.hit:
+            overlay_shapes += hit_shapes(
+                editor.scene,
+                editor.hit,
+                editor.viewport.camera,
+                editor.viewport.style.scale / editor.viewport.size[1],
+            )
+        overlay_shapes += self._landmark_shapes()
+        if (snap := self.hover().snap) and snap.kind in _SNAP_GLYPHS:
+            overlay_shapes += [] if snap.edge is None else [Stroke(snap.edge, "hover", width=2.5)]
+            overlay_shapes.append(Markers([snap.hit.point], "hover", _SNAP_GLYPHS[snap.kind], [snap.kind]))
+        if editor.pointer.pivot is not None:
+            overlay_shapes.append(Markers([editor.pointer.pivot], "faint", "ring"))
+        return overlay_shapes
+
+    def _find_hover(self) -> Hover:
+        editor, pixel = self._editor, self._editor.pointer.pixel
+        assert pixel
+        if editor.tools.current.snaps:
+            snap = editor.tools.current.snap(editor.viewport.camera, pixel, editor.viewport.size)
+            return Hover(snap.hit if snap else None, snap=snap)
+        hit = editor.workspace.pick(editor.viewport, pixel)
+        found = selection_at(editor.scene, hit, editor.scene.selection.mode)
+        # The renderer keeps a highlight for as long as it is the same object.
+        if found.mode != self._highlight.mode or not np.array_equal(found.keys, self._highlight.keys):
+            self._highlight = found
+        return Hover(hit, self._highlight)
+
+    def _landmark_shapes(self) -> list[OverlayShape]:
+        editor, tool = self._editor, self._editor.tools.landmark
+        if not tool.landmarks:
+            return []
+        points = tool.positions()
+        state = (
+            editor.workspace.queries_ready,
+            editor.scene.journal.revision,
+            editor.viewport.camera,
+            tool.landmarks,
+        )
+        hidden = self._hidden.get(state, lambda: self._find_hidden(points))
+        detached = np.array([bool(each.anchor and each.anchor.detached) for each in tool.landmarks])
+        names = np.array([each.name for each in tool.landmarks], object)
+        overlay_shapes: list[OverlayShape] = [
+            Markers(points[~detached], "landmark", "dot", names[~detached].tolist(), hidden[~detached]),
+            Markers(
+                points[detached], "warning", "diamond", [f"{name} (detached)" for name in names[detached]]
+            ),
+        ]
+        if editor.tools.current is tool and tool.current is not None:
+            overlay_shapes.append(Markers([points[tool.current]], "landmark", "ring"))
+        return overlay_shapes
+
+    def _find_hidden(self, points: Floats) -> Bools:
+        editor, hidden = self._editor, np.zeros(len(points), bool)
+        if editor.workspace.picker and editor.workspace.queries_ready:
+            from viewer.picking.regions.selecting import visible_points
+
+            placed = np.isfinite(points[:, 0])
+            hidden[placed] = ~visible_points(editor.workspace.picker, editor.viewport.camera, points[placed])
+        return hidden
+
+    def _measurement_shapes(self) -> list[OverlayShape]:
+        readings = self._editor.tools.measure.readings()
+        state = (
+            self._editor.workspace.picker,
+            self._editor.scene.journal.revision,
+            self._editor.scene.measurements,
+        )
+        return self._measured.get(state, lambda: measurement_shapes(self._editor.scene, readings))

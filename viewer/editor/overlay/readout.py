@@ -1,0 +1,116 @@
+"""Hits and lengths as text, with as many digits as their scale calls for."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from viewer.editor.input.navigation import bearing
+from viewer.geometry.bounds import diagonal_of, is_empty
+from viewer.picking.hits.hit import Hit
+from viewer.picking.measuring.measurements import Reading
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.scene.shapes.mesh import Mesh
+
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Writes lengths to about a millionth of `size`."""
+
+    size: float
+    unit: str | None = None
+
+    @classmethod
+    def of(cls, scene: Scene, hit: Hit | None = None) -> "Scale":
+        size = diagonal_of(scene.boxes[hit.object_id]) if hit else 0
+        return cls(size or diagonal_of(scene.bounds) or 1.0, scene.unit)
+
+    def number(self, value: float) -> str:
+        power = math.floor(math.log10(self.size))
+        decimals = _DIGITS - 1 - power
+        if power < -4:
+            return f"{value / 10.0**power:z.{_DIGITS - 1}f}e{power}"
+        return f"{value:z.{max(decimals, 0)}f}"
+
+    def numbers(self, values: Iterable[float]) -> str:
+        return " ".join(map(self.number, values))
+
+    def length(self, value: float) -> str:
+        """A length far below the scale keeps its own digits: a thin wall is not shown as nothing."""
+        small = self.size * 1e-12 < abs(value) < self.size / 1000
+        return f"{f'{value:.4g}' if small else self.number(value)} {self.unit or ''}".rstrip()
+
+
+def _fractions(values: Iterable[float]) -> str:
+    return " ".join(f"{value:z.5f}" for value in values)
+
+
+def hit_rows(scene: Scene, hit: Hit, camera: Camera) -> list[tuple[str, str]]:
+    """Label and text of each field that applies, apart from the object and the world point."""
+    scale = Scale.of(scene, hit)
+    shape = scene[hit.object_id].shape
+    assert shape
+    fields: list[tuple[str, Any, Callable[[Any], str]]] = [
+        ("Local", hit.local_point, Scale(diagonal_of(shape.bounds) or scale.size).numbers),
+        ("Distance", hit.distance or None, scale.length),
+        ("Bearing", bearing(camera, hit.point), _bearing_text),
+        ("Primitive", hit.primitive, str),
+        ("Instance", hit.instance, str),
+        ("Face" if hit.kind == "triangle" else hit.kind.title(), hit.face, str),
+        ("Triangle", hit.triangle, str),
+        (
+            "Vertices",
+            hit.vertices if hit.vertices != (hit.face,) else None,
+            lambda numbers: " ".join(map(str, numbers)),
+        ),
+        ("Barycentric", hit.barycentric if hit.kind != "point" else None, _fractions),
+        ("Normal", hit.normal, _fractions),
+        ("Side", hit.front, lambda front: "front" if front else "back"),
+        ("UV", hit.uv, _fractions),
+        ("Colour", hit.color, lambda parts: " ".join(f"{part:.3f}" for part in parts)),
+        ("Material", hit.material, str),
+    ]
+    return [(label, write(value)) for label, value, write in fields if value is not None]
+
+
+def reading_rows(reading: Reading, scale: Scale) -> list[tuple[str, str]]:
+    """Label and text of each value of a measurement, the main one first."""
+    rows = []
+    for key, value in reading.values.items():
+        if isinstance(value, bool):
+            rows.append(("Line of sight", "clear" if value else "blocked"))
+        elif key.endswith("degrees"):
+            rows.append((key.removesuffix("degrees").strip("_").capitalize() or "Angle", f"{value:.3f}°"))
+        else:
+            text = _fractions([value]) if key.startswith("normal") else scale.length(value)
+            rows.append((key if len(key) == 2 else key.replace("_", " ").capitalize(), text))
+    return rows
+
+
+def scene_rows(scene: Scene) -> list[tuple[str, str]]:
+    uses = np.bincount(scene.shape_ids[scene.shape_ids >= 0], minlength=len(scene.shapes)).tolist()
+    meshes = [
+        (shape, used) for shape, used in zip(scene.shapes, uses, strict=True) if isinstance(shape, Mesh)
+    ]
+    rows = [("File", str(scene.files[0]))] if scene.files else []
+    rows.append(("Objects", f"{len(scene):,}"))
+    for kind in ("triangles", "lines", "points"):
+        if count := sum(used * len(getattr(mesh, kind)) for mesh, used in meshes):
+            rows.append((kind.title(), f"{count:,}"))
+    if not is_empty(scene.bounds):
+        scale, (low, high) = Scale.of(scene), scene.bounds
+        rows += [
+            ("From", scale.numbers(low)),
+            ("To", scale.numbers(high)),
+            ("Size", scale.numbers(high - low)),
+        ]
+    return [*rows, ("Unit", scene.unit or "not stated")]
+
+
+def _bearing_text(degrees: float) -> str:
+    return "ahead" if abs(degrees) < 0.005 else f"{abs(degrees):.2f}° {'right' if degrees > 0 else 'left'}"

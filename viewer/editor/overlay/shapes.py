@@ -1,0 +1,46 @@
+"""What is drawn over the scene, as plain data in world coordinates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import Bools, Floats
+from viewer.geometry.transforms import look_basis
+
+Role: TypeAlias = Literal[
+    "hit", "normal", "hover", "landmark", "measure", "section", "faint", "met", "warning"
+]
+Glyph: TypeAlias = Literal["target", "dot", "ring", "square", "diamond", "triangle", "handle", "none"]
+
+
+@dataclass(frozen=True)
+class Stroke:
+    points: ArrayLike
+    role: Role
+    width: float = 1.5
+    closed: bool = False
+    filled: bool = False
+    arrow: bool = False
+
+
+@dataclass(frozen=True)
+class Markers:
+    points: ArrayLike
+    """(n, 3)"""
+    role: Role
+    glyph: Glyph = "dot"
+    labels: Sequence[str] = ()
+    dimmed: Bools | None = None
+
+
+OverlayShape: TypeAlias = Stroke | Markers
+
+
+def arc(centre: ArrayLike, axis: ArrayLike, radius: float, degrees: float = 360) -> Floats:
+    """Points that turn right-handed about `axis`."""
+    right, up, _ = look_basis(np.negative(axis), (0, 1, 0))
+    angles = np.radians(np.linspace(0, degrees, 49))[:, None]
+    return centre + radius * (np.cos(angles) * right + np.sin(angles) * up)

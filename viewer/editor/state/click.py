@@ -1,0 +1,53 @@
+"""The last click, and everything that its ray crossed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from viewer.editor.input.gestures import Press
+from viewer.picking.anchors import anchor_of, seen_hit
+from viewer.picking.hits.hit import Hit
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.scene.shapes.comparing import same_topology
+from viewer.scene.shapes.slots import Shape
+
+
+@dataclass(frozen=True)
+class Click:
+    crossings: list[Hit]
+    press: Press | None
+    """None for a point that no ray found in the scene as it is now."""
+    index: int = 0
+    snap: str | None = None
+    shapes: tuple[Shape | None, ...] = ()
+    """Of each crossing's object, at the time."""
+
+    @classmethod
+    def on(
+        cls, scene: Scene, crossings: list[Hit], press: Press | None = None, snap: str | None = None
+    ) -> "Click":
+        return cls(
+            crossings, press, snap=snap, shapes=tuple(scene.shape_of(hit.object_id) for hit in crossings)
+        )
+
+    @property
+    def hit(self) -> Hit | None:
+        return self.crossings[self.index] if self.crossings else None
+
+    def stepped_to(self, index: int) -> "Click":
+        return replace(self, index=index % len(self.crossings))
+
+    def followed(self, scene: Scene, camera: Camera) -> "Click | None":
+        """The same point after the scene changed, unless it is gone, hidden, culled or cut away."""
+        old = self.hit
+        if old is None or not scene.hittable[old.object_id]:
+            return None
+        if not same_topology(self.shapes[self.index], scene.shape_of(old.object_id)):
+            return None
+        hit = seen_hit(scene, camera, old.object_id, old.kind, old.element, anchor_of(old).weights)
+        if scene.cull_backfaces and hit.front is False:
+            return None
+        if any(np.subtract(hit.point, section.point) @ section.normal > 0 for section in scene.sections):
+            return None
+        return Click.on(scene, [hit], snap=self.snap)

@@ -1,0 +1,117 @@
+"""The open scene: where it came from, its history, and what of it is not saved."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from viewer.editor.files.stamps import Stamps, stamps_of
+from viewer.editor.state.history import Edit, History
+from viewer.resources import SCENES
+from viewer.scene.annotations.counterparts import take_over
+from viewer.scene.annotations.types import Landmark
+from viewer.scene.scene import Scene
+
+
+def placed(landmarks: Sequence[Landmark]) -> list[Landmark]:
+    return [landmark for landmark in landmarks if landmark.anchor]
+
+
+class Document:
+    def __init__(self, scene: Scene, opened: Sequence[Path] = (), scene_file: Path | None = None) -> None:
+        self.history = History(scene)
+        self.opened = list(opened)
+        """The files that the user asked for."""
+        self.scene_file = scene_file
+        """Where Save writes."""
+        self.stamps = stamps_of(scene.files)
+        """The state of each file when it was read."""
+        self.included: Stamps = {}
+        """The scene file or landmarks file, in the state whose work is all in this document."""
+        self.from_caller = False
+        """Whether a program handed the scene over, and so may have changed it since it was read."""
+        self._saves = 0
+        self.reloaded_from: tuple[object, Scene] | None = None
+        """The `state` after the last reload, and the scene as the user last edited it."""
+        self._saved_edit: Edit | None = None
+        self._saved_landmarks: list[Landmark] | None = placed(scene.landmarks)
+        self._has_older_work = False
+
+    @property
+    def scene(self) -> Scene:
+        return self.history.scene
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """Changes with every edit and every save."""
+        return self.history.steps, self._saves
+
+    @property
+    def state(self) -> object:
+        """Differs after any edit or save, a script's too."""
+        return self.version, self.scene.journal.revision, self.scene.landmarks, self.scene.measurements
+
+    @property
+    def title(self) -> str:
+        names = [path.name for path in ([self.scene_file] if self.scene_file else self.opened)]
+        return (
+            f"{names[0]} and {len(names) - 1} more" if len(names) > 1 else names[0] if names else "Untitled"
+        )
+
+    @property
+    def model(self) -> Path | None:
+        """The model file, where exactly one is open and no scene file holds its landmarks."""
+        alone = len(self.opened) == 1 and not self.scene_file and self.opened[0].suffix.lower() != ".json"
+        return self.opened[0] if alone else None
+
+    @property
+    def landmarks_unsaved(self) -> bool:
+        return placed(self.scene.landmarks) != self._saved_landmarks
+
+    @property
+    def scene_unsaved(self) -> bool:
+        """Whether anything but the landmarks is unsaved."""
+        return self._has_older_work or self._last_scene_edit() is not self._saved_edit
+
+    @property
+    def unsaved(self) -> bool:
+        return self.scene_unsaved or self.landmarks_unsaved
+
+    @property
+    def folder(self) -> Path:
+        """Where dialogs start."""
+        return self.opened[0].parent if self.opened and self.opened[0].parent != SCENES else Path.cwd()
+
+    def proposed(self, ending: str) -> Path:
+        return self.folder / f"{self.opened[0].stem if self.opened else 'scene'}{ending}"
+
+    def would_lose_work_in(self, path: Path) -> bool:
+        """Whether the file holds something that has not come into this document."""
+        return stamps_of([path])[path] not in (None, self.included.get(path))
+
+    def mark_landmarks_saved(self) -> None:
+        self._saved_landmarks = placed(self.scene.landmarks)
+        self._saves += 1
+
+    def mark_saved(self, scene_file: Path) -> None:
+        self.scene_file, self.opened = scene_file, [scene_file]
+        self.included = stamps_of([scene_file])
+        self.stamps.update(self.included)
+        self._saved_edit, self._has_older_work = self._last_scene_edit(), False
+        self.mark_landmarks_saved()
+
+    def mark_recovered(self, scene_unsaved: bool) -> None:
+        """For work that no edit in the history stands for: the landmarks alone, or more."""
+        self._has_older_work, self._saved_landmarks = scene_unsaved, None
+
+    def take_reloaded(self, fresh: Scene, keep_history: bool) -> None:
+        """Make the scene that of a reload. Edits hold object and triangle numbers, which may not last."""
+        landmarks_unsaved = self.landmarks_unsaved
+        if not keep_history:
+            self._has_older_work, self._saved_edit = self.scene_unsaved, None
+            self.history.done.clear()
+            self.history.undone.clear()
+        take_over(self.scene, fresh)
+        if not landmarks_unsaved:
+            self.mark_landmarks_saved()
+
+    def _last_scene_edit(self) -> Edit | None:
+        return next((edit for edit in reversed(self.history.done) if edit.subject != "landmarks"), None)

@@ -1,0 +1,16 @@
+"""What the editor asks of the program around it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from viewer.scene.scene import Scene
+
+
+@dataclass(slots=True)
+class HostRequests:
+    clipboard: Callable[[str], object] = lambda text: None
+    warm_up: Callable[[Scene], object] = lambda scene: None
+    """Does in a loading thread what the first frame of a scene would otherwise wait for."""
+    screenshot_to: Path | None = None
+    closed: bool = False

@@ -1,0 +1,1 @@
+"""Anchors as files store them, and their way back onto a model."""

@@ -1,0 +1,1 @@
+"""Model files: a module or a package for each format."""

@@ -1,0 +1,81 @@
+"""A glTF mesh's primitives into one mesh."""
+
+from collections.abc import Hashable
+
+import msgspec
+import numpy as np
+
+from viewer.formats.models.assembly.parts import Part, join
+from viewer.formats.models.gltf.accessors import Accessors
+from viewer.formats.models.gltf.materials import GltfMaterials
+from viewer.formats.models.gltf.schema import Gltf, Primitive
+from viewer.formats.models.gltf.topology import elements_of, left_over
+from viewer.formats.models.gltf.vertices import Pose, VertexReader
+from viewer.geometry.arrays import Ints
+from viewer.progress import report
+from viewer.scene.shapes.mesh import Mesh
+
+_PRIMITIVE_BYTES = 4096
+
+
+class Meshes:
+    def __init__(
+        self, document: Gltf, accessors: Accessors, materials: GltfMaterials, notices: list[str]
+    ) -> None:
+        self._document, self._accessors = document, accessors
+        self._materials, self._notices = materials, notices
+        self._shared: dict[tuple[int | bytes, tuple[float, ...]], Mesh | None] = {}
+
+    def get(self, index: int, pose: Pose) -> Mesh | None:
+        """None for a mesh with nothing to draw. Nodes share it, unless it is skinned."""
+        if pose.joints is not None:
+            return self._build(index, pose)
+        if (key := (index, pose.weights)) not in self._shared:
+            # Some writers repeat a mesh for each of its nodes, on the same accessors.
+            content = msgspec.json.encode(self._document.meshes[index].primitives), pose.weights
+            if content not in self._shared:
+                self._shared[content] = self._build(index, pose)
+            self._shared[key] = self._shared[content]
+        return self._shared[key]
+
+    def _build(self, index: int, pose: Pose) -> Mesh | None:
+        report("Reading meshes", min(len(self._shared) / 2 / len(self._document.meshes), 1))
+        primitives = self._document.meshes[index].primitives
+        self._accessors.budget.spend(_PRIMITIVE_BYTES * len(primitives))
+        # Primitives often differ only in indices and material. Those hold their vertices once.
+        groups: dict[Hashable, list[int]] = {}
+        for number, primitive in enumerate(primitives):
+            if "POSITION" in primitive.attributes:
+                uv_set = self._materials.get(primitive.material)[1]
+                sources = (tuple(each.items()) for each in (primitive.attributes, *primitive.targets))
+                groups.setdefault((uv_set, *sources), []).append(number)
+            else:
+                self._notices.append(f"Primitive {number} of mesh {index} has no positions, and was skipped.")
+        parts = [part for numbers in groups.values() for part in self._parts(index, numbers, pose)]
+        parts = sorted((part for part in parts if len(part.elements)), key=lambda part: part.number)
+        return join(parts) if parts else None
+
+    def _parts(self, index: int, numbers: list[int], pose: Pose) -> list[Part]:
+        primitives = [self._document.meshes[index].primitives[number] for number in numbers]
+        total = len(self._accessors.stored(primitives[0].attributes["POSITION"], (3,)))
+        runs = [self._indices(primitive, total) for primitive in primitives]
+        used = None
+        # Where a whole file shares one list of vertices, each mesh takes only its own.
+        if total > 1024 + 2 * sum(map(len, runs)):
+            used = np.unique(np.concatenate(runs))
+            runs = [np.searchsorted(used, run).astype(np.int32) for run in runs]
+        uv_set = self._materials.get(primitives[0].material)[1]
+        vertices = VertexReader(self._accessors, primitives[0], total, used).read(uv_set, pose)
+        parts = []
+        for number, primitive, run in zip(numbers, primitives, runs, strict=True):
+            if left_over(run, primitive.mode):
+                self._notices.append(f"Primitive {number} of mesh {index} ends in an incomplete face.")
+            material = self._materials.get(primitive.material)[0]
+            parts.append(Part(number, vertices, elements_of(run, primitive.mode), material))
+        return parts
+
+    def _indices(self, primitive: Primitive, total: int) -> Ints:
+        if primitive.indices is not None:
+            return self._accessors.indices(primitive.indices, total)
+        self._accessors.budget.spend(4 * total)
+        return np.arange(total, dtype=np.int32)

@@ -1,0 +1,49 @@
+"""Text that holds nothing but rows of numbers."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.formats.models.scanning.block import Block
+from viewer.formats.models.scanning.numbers import read_floats
+from viewer.formats.models.scanning.text_file import TextFile
+from viewer.geometry.arrays import Floats, Ints
+
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
+
+_ZERO = np.zeros((), np.int32)
+
+
+class Rows(NamedTuple):
+    values: Floats
+    """All numbers, end to end."""
+    sizes: Ints
+    offsets: Ints
+    """Where each row starts in the file."""
+
+
+def read_rows(file: TextFile, offset: int) -> Rows:
+    return joined(file.scan(_rows_of, offset))
+
+
+def joined(pieces: Sequence[Columns]) -> Columns:
+    """Named tuples of arrays as one."""
+    return type(pieces[0])(*map(_concatenated, zip(*pieces, strict=True)))
+
+
+def zeros(count: int) -> Ints:
+    """A column that takes no memory, also once joined."""
+    return np.broadcast_to(_ZERO, count)
+
+
+def _concatenated(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    if all(array.base is _ZERO for array in arrays):
+        return zeros(sum(map(len, arrays)))
+    return np.concatenate(arrays)
+
+
+def _rows_of(block: Block) -> Rows:
+    values = read_floats(block, block.words(block.firsts, block.counts))
+    return Rows(values, block.counts.astype(np.int32), block.token_offsets.take(block.firsts) + block.offset)

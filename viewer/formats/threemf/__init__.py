@@ -1,5 +1,0 @@
-"""3MF, with its materials and production extensions."""
-
-from viewer.formats.threemf.reading import read
-
-__all__ = ["read"]

@@ -1,0 +1,1 @@
+"""Frustum queries, for regions, snapping, and picks of points and lines."""

@@ -1,0 +1,1 @@
+"""A ray against a sphere, a box, a triangle or an alpha mask."""

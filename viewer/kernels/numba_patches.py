@@ -1,0 +1,75 @@
+"""Every use of numba's private API. pyproject.toml caps numba's version for them, and tests hold each."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba.core import caching
+from numba.core.runtime import rtsys
+from numba.core.types import unliteral
+
+_KERNELS = Path(__file__).parent
+_KERNEL_IMPORT = re.compile(rb"^from viewer\.kernels([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+
+
+def reference_counting(enabled: bool) -> dict[str, bool]:
+    """The option of `njit` that says whether a function counts references to its arrays."""
+    return {"_nrt": enabled}
+
+
+def cache_by_all_sources(dispatcher: Any) -> None:
+    """numba's own cache misses an edit to a callee in another file."""
+    with suppress(RuntimeError):  # With no folder to write to, each process compiles for itself.
+        dispatcher._cache = _Cache(dispatcher.py_func)
+
+
+def ignore_literals(dispatcher: Any) -> None:
+    """numba would compile a function anew for each constant that it is given. Inlining folds those anyway."""
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template(tuple(map(unliteral, given)), named)
+
+
+class _CacheFiles(caching.CompileResultCacheImpl):
+    """numba's cache, named by all the source that goes into a function and not by its own file alone.
+
+    It lies beside the source, or in the user's cache folder where the package is read-only.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._fingerprint = _fingerprint(Path(function.__code__.co_filename))
+        super().__init__(function)
+
+    def get_filename_base(self, fullname: str, abiflags: str) -> str:
+        return super().get_filename_base(f"{fullname}-{self._fingerprint}", abiflags)
+
+
+class _Cache(caching.FunctionCache):
+    _impl_class = _CacheFiles
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first load all that its compiler needs. Finished code needs only the runtime.
+        rtsys.initialize(target_context)
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # A full disk is no reason to fail a pick.
+            super().save_overload(sig, data)
+
+
+@cache
+def _fingerprint(path: Path) -> str:
+    """A digest of a source file and of the kernels that it imports, directly or not."""
+    blas = path.read_bytes()
+    digest = hashlib.sha256(blas)
+    for module, names in _KERNEL_IMPORT.findall(blas):
+        home = _KERNELS.joinpath(*module.decode().split("."))
+        modules = [home / name for name in re.findall(r"\w+", names.decode())] if home.is_dir() else [home]
+        for imported in (each.with_suffix(".py") for each in modules):
+            if imported.is_file():
+                digest.update(_fingerprint(imported).encode())
+    return digest.hexdigest()[:12]

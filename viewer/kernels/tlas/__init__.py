@@ -1,0 +1,1 @@
+"""The top-level BVH (TLAS) over the objects, each an instance of a bottom-level one (BLAS)."""

@@ -1,0 +1,64 @@
+"""A scene as the kernels read it: shapes, their instances, and the top-level BVH (TLAS) over those."""
+
+from typing import Annotated
+
+import numpy as np
+
+from viewer.kernels.bvh.nodes import LEAF_SIZE
+from viewer.kernels.records import Address, Int, Int32, Numbers, StoredVec3, dtype_of
+
+
+class ShapeRecord:
+    middle: StoredVec3  # of its box, and the centre of its bounding sphere
+    half_size: StoredVec3
+    radius: float
+    is_sphere: Int
+    blas: Address
+    vertex_count: Int
+    cutouts: Address  # or 0
+
+
+class Instance:
+    """One object."""
+
+    centre: StoredVec3  # of its bounding sphere in the world
+    radius: float
+    is_hittable: Int
+    slot: Int  # WIDTH * node + slot in the TLAS, or -1
+    shape: Address
+    position: StoredVec3
+    object_from_world: Annotated[Numbers, np.float64, (3, 4)]  # the linear part, column by column
+
+
+class Tlas:
+    centre: StoredVec3  # of the sphere around everything
+    bvh_centre: StoredVec3
+    radius: float
+    area: float  # of all its nodes' boxes: its cost by the surface area heuristic
+    instances: Address
+    shapes: Address
+    nodes: Address
+    order: Address
+    parent_slots: Address  # for each node, WIDTH * node + slot of the slot that holds it
+    root: Int
+    first_child: Int  # the root, or with fewer than two objects their leaf
+    stack_size: Int
+    cull_backfaces: Int
+    section_count: Int
+    is_single_level: Int
+    extra_steps: Int  # that rays took beyond those of an easy scene
+    sections: Annotated[Numbers, np.float64, (8, 2, 4)]  # a point and a unit normal
+    node_count: Int
+    order_count: Int
+    max_depth: Int  # that `stack_size` allows for
+
+
+class SingleLevelLeaf:
+    """In a single-level BVH, a table of these takes the place of `order`."""
+
+    triangles: Annotated[Numbers, np.int32, LEAF_SIZE]
+    object_id: Int32
+    count: Int32
+
+
+SHAPE, INSTANCE, TLAS, SINGLE_LEVEL_LEAF = map(dtype_of, (ShapeRecord, Instance, Tlas, SingleLevelLeaf))

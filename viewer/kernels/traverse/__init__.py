@@ -1,0 +1,1 @@
+"""Rays through both levels: the broad phase and the narrow phase."""

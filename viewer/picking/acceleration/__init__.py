@@ -1,0 +1,1 @@
+"""A scene's BVHs, kept in step with its journal."""

@@ -1,0 +1,104 @@
+"""A scene's shapes as the records that kernels read, by slot."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.kernels.bvh.blas import BLAS
+from viewer.kernels.memory import address_of
+from viewer.kernels.tlas.instances import measure_shapes
+from viewer.kernels.tlas.layout import SHAPE
+from viewer.picking.acceleration.alpha_masks import AlphaMasks
+from viewer.picking.acceleration.blas_cache import blases_of
+from viewer.picking.acceleration.element_table import ElementTable
+from viewer.picking.acceleration.scene_mirror import SceneMirror
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.topology import ElementKind
+
+
+class ShapeTable:
+    """It keeps alive every array whose address it holds."""
+
+    def __init__(self, mirror: SceneMirror, earlier: "ShapeTable | None") -> None:
+        """What `earlier` holds of the same shapes is taken over."""
+        capacity, count = len(mirror.shapes), mirror.shape_count
+        self._shapes: NDArray[Any] = np.empty(capacity, object)
+        self.records, self.blases = np.zeros(capacity, SHAPE), np.zeros(capacity, BLAS)
+        self._alpha_masks: dict[int, AlphaMasks] = {}
+        self._with_points_or_lines: set[int] = set()
+        self._elements: dict[ElementKind, ElementTable] = {}
+        self._stale: dict[ElementKind, set[int]] = {}
+        self._making_elements = threading.Lock()
+        self.stack_size, slots = 0, list(range(count))
+        if earlier is not None:
+            slots = self._take_over(earlier, mirror)
+        self.records["blas"] = address_of(self.blases) + BLAS.itemsize * np.arange(capacity)
+        self.update(mirror, slots)
+
+    @property
+    def has_points_or_lines(self) -> bool:
+        return bool(self._with_points_or_lines)
+
+    @property
+    def has_cutouts(self) -> bool:
+        return bool(self._alpha_masks)
+
+    def elements(self, kind: ElementKind) -> ElementTable:
+        """Made on first use, as rays need no BLAS over lines or points."""
+        with self._making_elements:
+            if kind not in self._elements:
+                self._stale[kind] = {slot for slot, shape in enumerate(self._shapes) if shape is not None}
+                self._elements[kind] = ElementTable(len(self._shapes), kind)
+            if self._stale[kind]:
+                self._elements[kind].update(self._shapes, self._stale[kind])
+                self._stale[kind] = set()
+            return self._elements[kind]
+
+    def update(self, mirror: SceneMirror, slots: list[int]) -> None:
+        slots = [slot for slot in slots if mirror.shapes[slot] is not self._shapes[slot]]
+        shapes = mirror.shapes[slots]
+        meshes = {row: shape for row, shape in enumerate(shapes) if isinstance(shape, Mesh)}
+        rows, blases = np.fromiter(meshes, np.intp), np.zeros(len(slots), BLAS)
+        blases[rows] = blases_of(list(meshes.values()))
+        records = np.zeros(len(slots), SHAPE)
+        records["blas"] = self.records["blas"][slots]
+        records["vertex_count"][rows] = [len(mesh.vertices) for mesh in meshes.values()]
+        records["middle"][rows, 0] = np.nan  # Its BLAS will tell.
+        self._with_points_or_lines.difference_update(slots)
+        for row, (slot, shape) in enumerate(zip(slots, shapes, strict=True)):
+            self._alpha_masks.pop(slot, None)
+            if not isinstance(shape, Mesh):
+                records[["is_sphere", "radius"]][row] = True, shape.radius
+                records["half_size"][row, :3] = shape.radius
+                continue
+            if len(shape.topology.lines) or len(shape.topology.points):
+                low, high = shape.bounds
+                records["middle"][row, :3], records["half_size"][row, :3] = (low + high) / 2, (high - low) / 2
+                self._with_points_or_lines.add(slot)
+            if shape.materials and any(material.least_alpha > 0 for material in shape.materials):
+                self._alpha_masks[slot] = AlphaMasks(shape)
+                records["cutouts"][row] = self._alpha_masks[slot].address
+        self.blases[slots] = blases
+        measure_shapes(address_of(records), len(slots))
+        self.records[slots], self._shapes[slots] = records, shapes
+        self.stack_size = int(blases["stack_size"].max(initial=self.stack_size))
+        for stale in self._stale.values():
+            stale.update(slots)
+
+    def _take_over(self, earlier: "ShapeTable", mirror: SceneMirror) -> list[int]:
+        """Returns the slots that are still to fill."""
+        shared = min(len(earlier._shapes), mirror.shape_count)
+        same = np.zeros(mirror.shape_count, bool)
+        same[:shared] = earlier._shapes[:shared] == mirror.shapes[:shared]
+        kept = np.flatnonzero(same)
+        self._shapes[kept], self.records[kept] = mirror.shapes[kept], earlier.records[kept]
+        self.blases[kept], self.stack_size = earlier.blases[kept], earlier.stack_size
+        self._alpha_masks = {
+            slot: masks for slot, masks in earlier._alpha_masks.items() if slot < shared and same[slot]
+        }
+        self._with_points_or_lines = {
+            slot for slot in earlier._with_points_or_lines if slot < shared and same[slot]
+        }
+        return np.flatnonzero(~same).tolist()

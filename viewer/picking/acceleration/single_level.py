@@ -1,0 +1,114 @@
+"""A single-level BVH over the triangles of all objects, for many rays where two levels serve them badly.
+
+That is where objects overlap, or triangles are long and slanting. A ray is still carried into the object of
+each leaf and meets the same triangle test there, so no digit of a hit changes. Its broad phase is one
+ray-sphere test, against the sphere around the whole scene.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer import progress
+from viewer.geometry.arrays import Floats, Ints
+from viewer.kernels.bvh.blas import BLAS
+from viewer.kernels.bvh.build import build_box_bvh
+from viewer.kernels.bvh.nodes import EMPTY, WIDTH, Bvh, leaf_of
+from viewer.kernels.compiling import in_python
+from viewer.kernels.memory import address_of, aligned
+from viewer.kernels.records import one_record
+from viewer.kernels.tlas.layout import INSTANCE, SHAPE, SINGLE_LEVEL_LEAF
+from viewer.kernels.tlas.single_level import CORNER_BYTES, box_leaves, list_leaves
+from viewer.kernels.workers import share
+from viewer.picking.rays.single import SingleRayTracer
+
+_CHUNK = 1 << 14
+_FINEST = 2.5
+"""A leaf gets at most this many boxes for each time that its triangles' area goes into its box's."""
+_MOST_BOXES = 64
+_FEWEST_SPARE_BOXES, _MOST_SPARE_BOXES = 1 << 18, 1 << 21
+"""More boxes fit the triangles more closely, and cost memory and time to build."""
+
+
+class SingleLevelBvh:
+    """To the kernels it is a TLAS of one more object, alone in it, whose leaves name their true objects."""
+
+    def __init__(
+        self, tlas: NDArray[Any], instances: NDArray[Any], matrices: Floats, used: Ints, triangles: int
+    ) -> None:
+        """It holds only for as long as the accelerator that owns these arrays."""
+        count, leaves = len(instances), np.empty(triangles, SINGLE_LEVEL_LEAF)
+        self._instances, waiting = aligned(count + 1, INSTANCE), np.empty(tlas["stack_size"].item(), np.int32)
+        self._instances[:count] = instances
+        listed = list_leaves(address_of(self._instances), used, address_of(leaves), address_of(waiting))
+        self._leaves = leaves[:listed]
+        self._bvh = bvh = _bvh_over(self._instances, matrices, self._leaves)
+        self._blas = one_record(
+            BLAS,
+            nodes=address_of(bvh.nodes),
+            order=address_of(leaves),
+            root=bvh.root,
+            centre=(*bvh.centre, 0),
+        )
+        self._shape = one_record(SHAPE, blas=address_of(self._blas))
+        self._instances[count:] = one_record(
+            INSTANCE,
+            centre=tlas["centre"],
+            radius=tlas["radius"],
+            is_hittable=True,
+            slot=-1,
+            shape=address_of(self._shape),
+            object_from_world=np.eye(3, 4),
+        )
+        self._tlas, self._order = tlas.copy(), np.array([count], np.int32)
+        self._tlas[["instances", "order"]] = address_of(self._instances), address_of(self._order)
+        self.stack_size = bvh.stack_size + 3 * WIDTH
+        self._tlas[["first_child", "is_single_level"]] = in_python(leaf_of)(0, 1), True
+        self._tlas["stack_size"] = self.stack_size
+        self.address = address_of(self._tlas)
+        self.tracer = SingleRayTracer(self.address, self.stack_size)
+
+
+def _bvh_over(instances: NDArray[Any], matrices: Floats, leaves: NDArray[Any]) -> Bvh:
+    corners, areas = _boxes(instances, matrices, leaves, np.ones(len(leaves), np.int64))
+    if ((counts := _box_counts(*areas.T)) > 1).any():
+        corners = _boxes(instances, matrices, leaves, counts)[0]
+    bvh = build_box_bvh(corners)
+    # Its leaves name boxes, and are made to name the words of their SINGLE_LEVEL_LEAF.
+    # Unused nodes hold anything.
+    words = SINGLE_LEVEL_LEAF.itemsize // 4 * np.arange(len(leaves), dtype=np.int32)
+    named = in_python(leaf_of)(words, leaves["count"]).repeat(counts).take(bvh.order, mode="clip")
+    children = bvh.nodes["children"]
+    if len(named):
+        np.copyto(children, named.take(~children >> 3, mode="clip"), where=children < EMPTY)
+    return bvh
+
+
+def _boxes(
+    instances: NDArray[Any], matrices: Floats, leaves: NDArray[Any], counts: Ints
+) -> tuple[Floats, Floats]:
+    """The corners of each leaf's `counts` boxes, and its two areas."""
+    ends = np.concatenate([[0], np.cumsum(counts)])
+    corners, areas = np.empty((2 * ends[-1], 3)), np.empty((len(leaves), 2))
+
+    def work(numbers: Iterator[int]) -> None:
+        room = aligned(CORNER_BYTES, np.uint8)
+        for number in numbers:
+            run = slice(number * _CHUNK, (number + 1) * _CHUNK)
+            given = address_of(instances), address_of(matrices), address_of(leaves[run])
+            written = map(address_of, (ends[1:][run], corners, areas[run], room))
+            box_leaves(*given, len(leaves[run]), *written)
+
+    share(-(-len(leaves) // _CHUNK), work, lambda _: progress.report("Casting rays"))
+    return corners, areas
+
+
+def _box_counts(areas: Floats, triangle_areas: Floats) -> Ints:
+    """k boxes have a kth of the area of one, so a budget is best shared by the square roots of the areas."""
+    with np.errstate(all="ignore"):
+        useful = np.fmin(_FINEST * areas / triangle_areas, _MOST_BOXES)
+        weights = np.sqrt(areas, where=useful >= 2, out=np.zeros(len(areas)))
+        budget = np.clip(len(areas), _FEWEST_SPARE_BOXES, _MOST_SPARE_BOXES)
+        return np.fmax(np.fmin(1 + weights * (budget / weights.sum()), useful), 1).astype(np.int64)

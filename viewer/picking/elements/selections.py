@@ -1,0 +1,195 @@
+"""Selections of objects, faces and vertices, in the file's own terms."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer import progress
+from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.bounds import EMPTY, box_of
+from viewer.geometry.runs import ranges
+from viewer.geometry.transforms import transform_points
+from viewer.picking.elements.faces import face_triangles, polygon_keys
+from viewer.picking.hits.hit import Hit, hit_at
+from viewer.scene.scene import Scene
+from viewer.scene.selection import Selection, SelectionMode
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind
+
+__all__ = [
+    "face_triangles",
+    "find_numbered",
+    "select_all",
+    "selection_bounds",
+    "selection_count",
+    "selection_table",
+    "whole_faces",
+]
+
+MAX_SELECTED = 100_000_000
+"""Triangles or vertices in one selection. Instances can multiply a small file past any memory."""
+_LOW = 0xFFFFFFFF
+
+
+def check_selected(count: int) -> None:
+    if count > MAX_SELECTED:
+        raise ValueError(f"a selection holds at most {MAX_SELECTED:,} triangles or vertices")
+
+
+def select_all(scene: Scene, mode: SelectionMode) -> Selection:
+    """Everything that is shown and pickable."""
+    objects = np.flatnonzero(scene.hittable & (scene.shape_ids >= 0))
+    if mode == "object":
+        return Selection.of(mode, objects)
+    groups = [
+        (objects[at, None], np.arange(len(mesh.triangles)) if mode == "face" else _used_vertices(mesh))
+        for mesh, at in by_mesh(scene, objects)
+    ]
+    check_selected(sum(len(owners) * len(rows) for owners, rows in groups))
+    keys = np.concatenate([objects[:0], *((owners << 32 | rows).ravel() for owners, rows in groups)])
+    return Selection(mode, np.sort(keys, kind="stable"))
+
+
+def whole_faces(scene: Scene, selection: Selection) -> Selection:
+    """A face selection, with the other triangles of each polygon that it touches."""
+    firsts, sizes = polygon_keys(scene, selection.keys)
+    return selection if sizes.sum() == len(selection) else Selection("face", ranges(firsts, sizes))
+
+
+def selection_count(scene: Scene, selection: Selection) -> int:
+    """How many objects, polygons or vertices."""
+    return len(_listed(scene, selection))
+
+
+def selection_bounds(scene: Scene, selection: Selection) -> Floats:
+    """The world box around the selection; NaN if nothing of it is there to see."""
+    if selection.mode == "object":
+        return box_of(scene.boxes[scene.with_descendants(selection.objects)].reshape(-1, 3))
+    boxes = [EMPTY]
+    for mesh, at in by_mesh(scene, selection.keys >> 32):
+        keys = selection.keys[at]
+        if selection.mode == "face" and keys[0] >> 32 == keys[-1] >> 32:
+            used = np.zeros(len(mesh.vertices), bool)
+            used[mesh.triangles.take(keys & _LOW, axis=0)] = True
+            keys = keys[0] & ~_LOW | np.flatnonzero(used)
+        elif selection.mode == "face":
+            keys = ((keys & ~_LOW)[:, None] | mesh.triangles[keys & _LOW]).ravel()
+        boxes.append(box_of(_world_vertices(scene, mesh, keys)))
+    return box_of(np.concatenate(boxes))
+
+
+def selection_table(scene: Scene, selection: Selection) -> dict[str, Any]:
+    """A row for each object, polygon or vertex, with the names and numbers that the file gives it."""
+    keys = _listed(scene, selection)
+    objects = keys >> 32
+    table: dict[str, Any] = {
+        "object": np.array(scene.names, object)[objects],
+        "path": np.array(scene.paths, object)[objects],
+        "object_id": objects,
+    }
+    if selection.mode == "object":
+        return table
+    numbers, primitives, places = keys & _LOW, np.full(len(keys), -1), np.zeros((len(keys), 3))
+    for mesh, at in by_mesh(scene, objects):
+        rows = keys[at] & _LOW
+        if selection.mode == "face":
+            own, groups = mesh.triangle_labels.faces, mesh.triangle_labels.primitives
+        else:
+            own, groups = mesh.vertex_numbers, _vertex_primitives(mesh)
+            places[at] = _world_vertices(scene, mesh, keys[at])
+        numbers[at] = rows if own is None else own[rows]
+        primitives[at] = -1 if groups is None else groups[rows]
+    if (primitives >= 0).any():
+        table["primitive"] = np.where(primitives >= 0, primitives, None)  # type: ignore[call-overload]
+    table[selection.mode] = numbers
+    return table | dict(zip("xyz", places.T, strict=True)) if selection.mode == "vertex" else table
+
+
+def find_numbered(
+    scene: Scene, mode: SelectionMode, number: int, within: ArrayLike | None = None
+) -> Hit | None:
+    """A point on the face or vertex that has this number in the file.
+
+    Where numbers start afresh in each object, those in `within` come first, then the shown ones.
+    """
+    preferred = np.zeros(scene.row_count, bool)
+    preferred[scene.with_descendants(() if within is None else within)] = True
+    objects = np.lexsort((~scene.shown, ~preferred))
+    firsts = np.sort(np.unique(scene.shape_ids[objects], return_index=True)[1])
+    for object_id in objects[firsts].tolist():
+        mesh = scene.shape_of(object_id)
+        if isinstance(mesh, Mesh) and 0 <= number < 2**63:
+            surface_point = _point_on_face(mesh, number) if mode == "face" else _point_at_vertex(mesh, number)
+            if surface_point is not None:
+                return hit_at(scene, object_id, *surface_point)
+    return None
+
+
+def by_mesh(scene: Scene, objects: Ints) -> Iterator[tuple[Mesh, Ints | slice]]:
+    """Each mesh that `objects` use, with the places in `objects` that use it."""
+    shapes = scene.shape_ids[objects]
+    groups: list[Any] = [slice(None)] if len(shapes) else []
+    if len(shapes) and shapes.min() < shapes.max():
+        order = np.argsort(shapes, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(shapes[order])) + 1)
+    for done, at in enumerate(groups):
+        if done % 1024 == 1023:
+            progress.report("Selecting", done / len(groups))
+        shape_id = shapes[at][0]
+        if shape_id >= 0 and isinstance(mesh := scene.shapes[shape_id], Mesh):
+            yield mesh, at
+
+
+def _listed(scene: Scene, selection: Selection) -> Ints:
+    """The selection's keys, with only the first of each polygon."""
+    return polygon_keys(scene, selection.keys)[0] if selection.mode == "face" else selection.keys
+
+
+def _world_vertices(scene: Scene, mesh: Mesh, keys: Ints) -> Floats:
+    local = mesh.vertices.take(keys & _LOW, axis=0)
+    if keys[0] >> 32 == keys[-1] >> 32:
+        return transform_points(scene.world_from_object[keys[0] >> 32], local)
+    places = scene.world_from_object[keys >> 32, :3]
+    return np.einsum("nij,nj->ni", places[:, :, :3], local) + places[:, :, 3]
+
+
+def _used_vertices(mesh: Mesh) -> Ints:
+    used = np.zeros(len(mesh.vertices), bool)
+    for kind in ELEMENT_KINDS:
+        used[mesh.elements(kind)] = True
+    return np.flatnonzero(used)
+
+
+def _vertex_primitives(mesh: Mesh) -> Ints:
+    primitives = np.full(len(mesh.vertices), -1, np.int32)
+    for kind in ELEMENT_KINDS:
+        if (labels := mesh.labels(kind).primitives) is not None:
+            primitives[mesh.elements(kind).T] = labels
+    return primitives
+
+
+def _row_numbered(numbers: Ints | None, count: int, number: int) -> int | None:
+    if numbers is None:
+        return number if number < count else None
+    rows = np.flatnonzero(numbers == number)
+    return int(rows[0]) if len(rows) else None
+
+
+def _point_on_face(mesh: Mesh, number: int) -> tuple[ElementKind, int, tuple[float, ...]] | None:
+    row = _row_numbered(mesh.triangle_labels.faces, len(mesh.triangles), number)
+    if row is None or not np.isfinite(mesh.vertices[mesh.triangles[row]]).all():
+        return None
+    return "triangle", row, (1 / 3, 1 / 3, 1 / 3)
+
+
+def _point_at_vertex(mesh: Mesh, number: int) -> tuple[ElementKind, int, tuple[float, ...]] | None:
+    vertex = _row_numbered(mesh.vertex_numbers, len(mesh.vertices), number)
+    for kind in ELEMENT_KINDS if vertex is not None else ():
+        elements = mesh.elements(kind)
+        for place in np.flatnonzero(elements == vertex).tolist():
+            row, corner = divmod(place, elements.shape[1])
+            if np.isfinite(mesh.vertices[elements[row]]).all():
+                return kind, row, tuple(np.eye(elements.shape[1])[corner].tolist())
+    return None

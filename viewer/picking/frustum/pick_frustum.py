@@ -1,0 +1,143 @@
+"""What lies behind a rectangle or an outline in the picture, and which of it can be seen."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewer.geometry.arrays import Bools, Floats, Ints, Size, unit
+from viewer.kernels.frustum.clipping import SCRATCH_SHAPE
+from viewer.kernels.frustum.culling import Frustum
+from viewer.kernels.frustum.gather import ElementBatch
+from viewer.kernels.frustum.sampling import GIVEN, sample_elements
+from viewer.picking.frustum.outlines import rasterise
+from viewer.scene.annotations.anchoring import ROUNDING
+from viewer.scene.camera import Camera
+from viewer.scene.shapes.topology import ElementKind
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
+
+CORNER_COUNTS: dict[ElementKind, int] = {"triangle": 3, "line": 2, "point": 1}
+_ON_SURFACE_PIXELS = 0.02
+"""How far under a surface a point or a line may lie, and still be on it."""
+_OCCLUSION_MARGIN_PIXELS = 8.0
+"""How deep one can see into a gap that is narrower than a pixel."""
+_GRID_OFFSET = np.array([0.00137, 0.00291])
+"""Keeps the depth pre-pass's rays off edges with round coordinates, where a hidden face would tie."""
+_NO_OUTLINE, _NO_CELLS = np.empty((0, 2)), np.empty((0, 0), np.int32)
+
+
+class PickFrustum:
+    """The frustum behind the pixels from `low` to `high`, cut by the sections."""
+
+    def __init__(
+        self,
+        picker: "Picker",
+        camera: Camera,
+        size: Size,
+        low: ArrayLike,
+        high: ArrayLike,
+        *,
+        outline: Floats | None = None,
+        depths: tuple[float, float] | None = None,
+    ) -> None:
+        scene = picker.scene
+        self.picker, self.camera, self.size = picker, camera, size
+        self.culls = scene.cull_backfaces
+        self.eye, self._scratch = np.array(camera.eye), np.empty(SCRATCH_SHAPE)
+        self.centre, half = np.add(low, high) / 2, np.subtract(high, low) / 2
+        near, far = depths or camera.depth_range(scene.bounds)
+        perspective, pixel = camera.ortho_height is None, float(camera.height_at(1.0)) / size[1]
+
+        # In perspective the frustum leans toward the region, and otherwise it is shifted there.
+        x, y = ((self.centre - (size[0] / 2 - 0.5, size[1] / 2 - 0.5)) * pixel).tolist()
+        dx, dy = (half * pixel).tolist()
+        lean = np.array([[1, 0, -x * perspective], [0, -1, -y * perspective], [0, 0, 1]])
+        self.from_eye = lean @ camera.basis
+        if not perspective:
+            self.eye += x * camera.basis[0] - y * camera.basis[1]
+        planes = [[0, 0, -1, near], [0, 0, 1, -far]]
+        for a, b, reach in ((1, 0, dx), (-1, 0, dx), (0, 1, dy), (0, -1, dy)):
+            planes.append([a, b, -reach, 0] if perspective else [a, b, 0, -reach])
+        for section in scene.sections:
+            normal = unit(section.normal)
+            across = np.linalg.solve(self.from_eye.T, normal)
+            planes.append([*across, normal @ (self.eye - section.point)])
+
+        corner = np.floor(low) - 1 + _GRID_OFFSET - self.centre
+        self._grid = math.ceil(half[1] - corner[1]), math.ceil(half[0] - corner[0])
+        outline = _NO_OUTLINE if outline is None else np.ascontiguousarray(outline - self.centre)
+        windings, crossed = (
+            rasterise(outline - corner, self._grid) if len(outline) else (_NO_CELLS, _NO_CELLS)
+        )
+        rounding = 2 * ROUNDING * (max(map(abs, camera.eye)) + max(abs(near), abs(far)))
+        self.frustum = Frustum(
+            perspective, pixel, float(near), float(far), np.array(planes, np.float64), rounding,
+            outline, float(corner[0]), float(corner[1]), windings, crossed, np.empty((0, 0)), 0.0,
+        )  # fmt: skip
+
+    def pixel_size(self, depth: float | Floats) -> float | Floats:
+        return self.camera.height_at(depth) / self.size[1]
+
+    def samples(
+        self, batch: ElementBatch, kind: ElementKind, rows: Ints, where: int | Floats, *, facing: bool = True
+    ) -> tuple[Floats, Floats]:
+        """Weights (n, 3), and pixel, depth and rank (n, 4), of a sample on each of a batch's `rows`.
+
+        `where` is the weights, or an attempt at finding some. The rank is infinite unless the sample
+        lies in the frustum and, with `facing`, on a face that is not seen edge-on.
+        """
+        attempt, weights = (where, np.empty((len(rows), 3))) if isinstance(where, int) else (GIVEN, where)
+        places, count = np.empty((len(rows), 4)), CORNER_COUNTS[kind]
+        elements = batch.corners, batch.inside, count, rows
+        sample_elements(
+            self.frustum, *elements, attempt, facing or self.culls, weights, places, self._scratch
+        )
+        return weights, places
+
+    def sees(
+        self, batch: ElementBatch, kind: ElementKind, rows: Ints, places: Floats, spheres: bool = False
+    ) -> Bools:
+        """Whether each sample shows. With `spheres`, any part of its object that shows there will do."""
+        seen = places[:, 2] < np.inf
+        if not seen.all():
+            rows, places = rows[seen], places.compress(seen, axis=0)
+        if not len(rows):
+            return seen
+        hits = self.picker.pick_many(self.camera, self.size, places[:, :2] + self.centre)
+        behind, rounding = places[:, 2] - hits.depth, self.frustum.rounding
+        if kind == "triangle":
+            own = hits.object_id == batch.objects[rows]
+            if not spheres:
+                own &= hits.triangle == batch.elements[rows]
+            # Of two faces in one place, either may be hit.
+            seen[seen] = own | (np.abs(behind) <= 64 * rounding)
+        else:
+            seen[seen] = behind <= _ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + rounding
+        return seen
+
+    def depth_prepass(self, hide: bool = True) -> tuple[Ints, Ints]:
+        """Cast a ray through each pixel. With `hide`, their depths become the occlusion map.
+
+        Returns the objects and triangles that were hit within the outline.
+        """
+        frustum, (rows, columns) = self.frustum, self._grid
+        left, top = self.centre + np.array([frustum.left, frustum.top])
+        pixels = np.empty((rows + 1, columns + 1, 2))
+        pixels[..., 0], pixels[..., 1] = left + np.arange(columns + 1), top + np.arange(rows + 1)[:, None]
+        hits = self.picker.pick_many(self.camera, self.size, pixels.reshape(-1, 2))
+        if hide:
+            depths = hits.depth.reshape(rows + 1, columns + 1)
+            depths = np.maximum(depths[1:], depths[:-1])
+            depths = np.maximum(depths[:, 1:], depths[:, :-1])
+            self.frustum = frustum._replace(
+                occlusion_map=depths + _OCCLUSION_MARGIN_PIXELS * self.pixel_size(depths)
+            )
+        inside = np.zeros((rows + 1, columns + 1), bool)
+        if len(frustum.outline):
+            uncrossed = np.diff(np.diff(frustum.crossed, axis=0), axis=1) == 0
+            inside[2:-1, 2:-1] = ((frustum.windings != 0) & uncrossed)[2:, 2:]
+        met = np.flatnonzero(inside.ravel() & (hits.object_id >= 0))
+        return hits.object_id[met].astype(np.int64), hits.triangle[met].astype(np.int64)

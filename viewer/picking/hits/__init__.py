@@ -1,0 +1,1 @@
+"""What a query found: one hit, or arrays of them."""

@@ -1,0 +1,187 @@
+"""The hits of many rays, as arrays."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit
+from viewer.picking.hits.surface_points import ManyPoints
+from viewer.scene.paths import Naming
+from viewer.scene.shapes.attributes import is_data
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.slots import Shape
+
+if TYPE_CHECKING:
+    from viewer.picking.acceleration.scene_mirror import SceneMirror
+
+_RUN = 1 << 14
+"""Fields are worked out this many hits at a time, which stay in the processor's cache."""
+
+
+class Hits:
+    """Arrays named like Hit's fields, shaped like the rays, each worked out when first read.
+
+    On a miss, or where a field does not apply, numbers are -1, floats NaN and names None. `distance` is
+    inf on a miss. `hits[i]` is one ray's Hit, or None. A later change to the scene changes nothing here.
+    """
+
+    distance: Floats
+    shape: tuple[int, ...]
+    depth: Floats
+    """Along the camera's view; only from `pick_many`."""
+    _records: NDArray[Any]
+    _rows_are_rays: bool
+    _matrices: Floats
+    _shape_ids: Ints
+    _shapes: NDArray[Any]
+    _naming: Naming
+    _instances: Ints
+
+    def __init__(
+        self,
+        mirror: "SceneMirror",
+        shape: tuple[int, ...],
+        distances: Floats,
+        records: NDArray[Any],
+        **more: Floats,
+    ) -> None:
+        # Whichever is less to copy: a row for every object, or for every ray.
+        rows_are_rays = mirror.count > len(records)
+        rows = records["object_id"] if rows_are_rays else np.arange(mirror.count)
+        shape_ids = mirror.shape_ids.take(rows)
+        vars(self).update(
+            more,
+            distance=distances.reshape(shape),
+            shape=shape,
+            _records=records,
+            _rows_are_rays=rows_are_rays,
+            _matrices=mirror.world_from_object.take(rows, 0),
+            _shape_ids=shape_ids,
+            _shapes=mirror.shapes.take(shape_ids),
+            _naming=mirror.naming,
+            _instances=mirror.instances,
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{name} cannot be assigned: hits do not change")
+
+    def __getattr__(self, name: str) -> Any:
+        """The fields that are read from the shapes."""
+        if (field := BATCH_FIELDS.get(name)) is None:
+            raise AttributeError(f"these hits have no field {name!r}")
+        vars(self)[name] = self._gather(attrgetter(name), np.array(field.blank), len(field.columns))
+        return vars(self)[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *BATCH_FIELDS]
+
+    def __len__(self) -> int:
+        return len(self.distance)
+
+    def __repr__(self) -> str:
+        return f"Hits({np.count_nonzero(self.hit)} of {self.distance.size} rays)"
+
+    def __getitem__(self, index: int | tuple[int, ...]) -> Hit | None:
+        """The index is one ray's place in the arrays: (y, x) in a map."""
+        if not isinstance(distance := self.distance[index], float):
+            raise TypeError(f"the index must name one ray of {self.shape}, as hits.distance[index] would")
+        row = int(np.ravel_multi_index(np.atleast_1d(index), self.shape, mode="wrap"))
+        record = self._records[row]
+        if (number := int(record["object_id"])) < 0:
+            return None
+        own = row if self._rows_are_rays else number
+        owner = self._matrices[own].tobytes(), self._shapes[own], self._naming, self._instances
+        u, v, w = record["weights"].tolist()
+        return found_hit(
+            owner, (float(distance), number, int(record["triangle"]), u, v, w, int(record["front"]))
+        )
+
+    def __iter__(self) -> Iterator[Hit | None]:
+        return map(self.__getitem__, np.ndindex(self.shape))
+
+    def to_dict(self) -> dict[str, NDArray[Any]]:
+        """Every array of numbers, as `numpy.savez` takes them."""
+        names = ["hit", *(name for name, field in BATCH_FIELDS.items() if field.blank is not None), "depth"]
+        arrays = {name: getattr(self, name) for name in names if hasattr(self, name)}
+        return arrays | {f"data.{name}": values for name, values in self.data.items()}
+
+    @cached_property
+    def object_id(self) -> Ints:
+        return self._records["object_id"].copy().reshape(self.shape)
+
+    @cached_property
+    def hit(self) -> Bools:
+        return self.distance < np.inf
+
+    @cached_property
+    def triangle(self) -> Ints:
+        return np.where(self.hit, self._records["triangle"].reshape(self.shape), -1)
+
+    @cached_property
+    def front(self) -> Bools:
+        return self.hit & (self._records["front"].reshape(self.shape) != 0)
+
+    @cached_property
+    def barycentric(self) -> Floats:
+        return np.where(
+            self.triangle[..., None] < 0, np.nan, self._records["weights"].reshape(*self.shape, 3)
+        )
+
+    @cached_property
+    def object(self) -> NDArray[Any]:
+        return np.array([*self._naming.names, None], object)[self.object_id]
+
+    @cached_property
+    def path(self) -> NDArray[Any]:
+        return np.array([*self._naming.paths, None], object)[self.object_id]
+
+    @cached_property
+    def instance(self) -> Ints:
+        return np.append(self._instances, -1)[self.object_id]
+
+    @cached_property
+    def data(self) -> dict[str, NDArray[Any]]:
+        """An array for each data attribute of the meshes that could be hit."""
+        shapes = dict.fromkeys(shape for shape in self._shapes if isinstance(shape, Mesh))
+        samples: dict[str, list[NDArray[Any]]] = {}
+        for mesh in shapes:
+            for name in filter(is_data, mesh.attributes):
+                samples.setdefault(name, []).append(mesh.attributes[name].values)
+        return {name: self._data(name, arrays) for name, arrays in samples.items()}
+
+    def _data(self, name: str, arrays: list[NDArray[Any]]) -> NDArray[Any]:
+        blank = np.array(np.nan if any(each.dtype.kind == "f" for each in arrays) else -1)
+        width = max(each.shape[1] if each.ndim > 1 else 0 for each in arrays)
+        values = self._gather(lambda points: points.value_of(name), blank, max(width, 1))
+        return values if width else values[..., 0]
+
+    @cached_property
+    def _rays_by_shape(self) -> list[tuple[Shape, Ints]]:
+        rays = np.flatnonzero(self.hit)
+        if not len(rays):
+            return []
+        rows = rays if self._rows_are_rays else self._records["object_id"][rays]
+        if (most := self._shape_ids.max()) == 0:
+            return [(self._shapes[rows[0]], rays)]
+        shape_ids = self._shape_ids[rows]
+        order = np.argsort(shape_ids.astype(np.min_scalar_type(most)), kind="stable")
+        starts = np.flatnonzero(np.diff(shape_ids[order], prepend=-1))
+        return list(zip(self._shapes[rows[order[starts]]], np.split(rays[order], starts[1:]), strict=True))
+
+    def _gather(self, field: Callable[[ManyPoints], Any], blank: NDArray[Any], width: int) -> NDArray[Any]:
+        """A `width` of 0 is for a field of one number."""
+        values = np.full((len(self._records), max(width, 1)), blank)
+        for shape, all_rays in self._rays_by_shape:
+            for start in range(0, len(all_rays), _RUN):
+                rays = all_rays[start : start + _RUN]
+                records = self._records.take(rays)
+                which = rays if self._rows_are_rays else records["object_id"]
+                if (found := field(ManyPoints(shape, records, self._matrices, which))) is not None:
+                    for axis, column in enumerate(found if width else [found]):
+                        values[rays, axis] = column
+        return values.reshape(*self.shape, width) if width else values.reshape(self.shape)

@@ -1,0 +1,1 @@
+"""Hands rays to the kernels: one, a batch, or those of a camera."""

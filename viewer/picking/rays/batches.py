@@ -1,0 +1,99 @@
+"""Tracing many rays, in chunks, on all cores."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from viewer import progress
+from viewer.geometry.arrays import Floats, as_vectors
+from viewer.kernels.memory import address_of, aligned
+from viewer.kernels.records import struct_of
+from viewer.kernels.traverse.packet_stack import PACKET_ENTRY
+from viewer.kernels.traverse.packets import trace_packets
+from viewer.kernels.traverse.rays import HIT_RECORD, PACKET, RAY_BATCH
+from viewer.kernels.traverse.trace import MAX_IN_FLIGHT, trace
+from viewer.kernels.workers import core_count, share
+from viewer.picking.acceleration.accelerator import Accelerator
+from viewer.picking.rays.single import allocate_in_flight, refuse
+
+_write = struct_of(
+    RAY_BATCH,
+    *("goal", "ends", "tlas", "count"),
+    *("origins", "origin_step", "origin_axis_step", "directions", "direction_step", "direction_axis_step"),
+    *("min_distances", "min_step", "max_distances", "max_step", "distances", "crossings"),
+).pack_into
+
+_SMALLEST_CHUNK, _LARGEST_CHUNK = 1 << 11, 1 << 14
+"""Rays that a thread takes at a time. Small chunks share evenly, and large ones spare Python's calls."""
+_MANY = 4096
+"""A smaller batch is not worth the wait for packets or a single-level BVH, with their own kernels."""
+
+Rays: TypeAlias = Callable[[slice], tuple[Floats, Floats, Floats, Floats]]
+"""Gives origins, directions, and least and greatest distances for a run of rays. One may stand for all."""
+
+
+def given_rays(
+    origins: ArrayLike,
+    directions: ArrayLike,
+    min_distance: ArrayLike,
+    max_distance: ArrayLike,
+    names: tuple[str, str],
+) -> tuple[Rays, tuple[int, ...]]:
+    """A caller's arrays as Rays, and the shape that they broadcast to."""
+    vectors = as_vectors(origins, names[0]), as_vectors(directions, names[1])
+    try:
+        shape = np.broadcast_shapes(*(each.shape[:-1] for each in vectors)) or (1,)
+    except ValueError:
+        shapes = f"{vectors[0].shape} and {vectors[1].shape}"
+        raise ValueError(f"{names[0]} and {names[1]} must be equally many, not of shapes {shapes}") from None
+    columns: list[Floats] = [np.broadcast_to(each, (*shape, 3)).reshape(-1, 3) for each in vectors]
+    for name, limit in (("min_distance", min_distance), ("max_distance", max_distance)):
+        try:
+            columns.append(np.broadcast_to(np.asarray(limit, np.float64), shape).reshape(-1))
+        except (TypeError, ValueError):
+            raise ValueError(f"{name} must be a number, or one number for each ray") from None
+    return lambda run: (columns[0][run], columns[1][run], columns[2][run], columns[3][run]), shape
+
+
+def trace_many(
+    accelerator: Accelerator, rays: Rays, shape: tuple[int, ...], goal: int, ends: int, names: tuple[str, str]
+) -> tuple[Floats, NDArray[Any]]:
+    """Each ray's distance and HIT_RECORD record. After a miss these hold only inf and the object -1."""
+    count = math.prod(shape)
+    distances, crossings = np.empty(count), np.empty(count, HIT_RECORD)
+    chunk = min(max(count // (8 * core_count()), _SMALLEST_CHUNK), _LARGEST_CHUNK)
+    bad_chunks = []
+
+    def work(numbers: Iterator[int]) -> None:
+        batch, traced, room = np.zeros(1, RAY_BATCH), None, None
+        fields, packets = batch.view(np.uint8).data, []
+        for number in numbers:
+            quickest = accelerator.heuristic.quickest(accelerator) if count >= _MANY else accelerator
+            if quickest is not traced:  # Each needs a stack of its own size.
+                traced = quickest
+                room = allocate_in_flight(batch, min(count, MAX_IN_FLIGHT), traced.stack_size)
+                if count >= _MANY:
+                    stacks = aligned(2 * traced.stack_size, PACKET_ENTRY)
+                    packets = [aligned(1, PACKET), stacks, np.empty(chunk, np.int64)]
+            run = slice(number * chunk, min(number * chunk + chunk, count))
+            inputs = [np.asarray(each, np.float64) for each in rays(run)]
+            layout = [value for each in inputs for value in (address_of(each), *each.strides)]
+            outputs = address_of(distances[run]), address_of(crossings[run])
+            _write(fields, 0, goal, ends, traced.address, run.stop - run.start, *layout, *outputs)
+            if packets:
+                trace_packets(address_of(batch), *map(address_of, packets))
+            trace(address_of(batch))
+            if batch["bad_rays"][0]:
+                bad_chunks.append(number)
+        del room
+
+    share(-(-count // chunk), work, lambda done: progress.report("Casting rays", done) if done else None)
+    if bad_chunks:
+        row = int(np.isnan(distances).argmax())
+        place = "".join(f"[{index}]" for index in np.unravel_index(row, shape))
+        origin, direction, least, most = [each[0].tolist() for each in rays(slice(row, row + 1))]
+        refuse(origin, direction, least, most, [name + place for name in names])
+    return distances, crossings

@@ -1,0 +1,70 @@
+"""The rays of a camera's pixels. They start where drawing starts: at the near plane."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from viewer.geometry.arrays import Floats, Pixel, Size
+from viewer.geometry.componentwise import Vector, dot
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+
+
+def pixel_ray(camera: Camera, pixel: Pixel, size: Size) -> tuple[Vector, Vector]:
+    x, y = _pair(pixel, "pixel")
+    return camera.ray(x, y, _checked_size(size))
+
+
+def near_distance(scene: Scene, camera: Camera, direction: Vector) -> Any:
+    """How far along a pixel's ray the near plane lies."""
+    if camera.ortho_height is not None:
+        return -math.inf
+    return camera.depth_range(scene.bounds)[0] * dot(direction, direction) ** 0.5
+
+
+class CameraRays:
+    """The rays through some pixels, or through all in reading order, made a run at a time."""
+
+    def __init__(self, scene: Scene, camera: Camera, size: Size, pixels: Floats | None) -> None:
+        self._camera, self._size = camera, _checked_size(size)
+        self._pixels = None if pixels is None else pixels.reshape(-1, 2)
+        self._near = near_distance(scene, camera, (1, 0, 0))
+        self.shape: tuple[int, ...] = (int(size[1]), int(size[0])) if pixels is None else pixels.shape[:-1]
+        self.lengths = np.empty(math.prod(self.shape))
+        """Each ray's distance for one unit of depth, filled in as it is made."""
+
+    def rays(self, run: slice) -> tuple[Floats, Floats, Floats, Floats]:
+        count = run.stop - run.start
+        if self._pixels is None:
+            # Whole rows, which broadcast, and then the run cut out of them.
+            width = self.shape[1]
+            x, y = np.arange(width), np.arange(run.start // width, -(-run.stop // width))[:, None]
+            wanted = slice(run.start % width, run.start % width + count)
+        else:
+            (x, y), wanted = self._pixels[run].T.astype(np.float64), slice(None)
+        origin, direction = (np.array(each) for each in self._camera.ray(x, y, self._size))
+        origins, directions = (
+            np.broadcast_to(each if each.ndim == 1 else each.reshape(3, -1).T[wanted], (count, 3))
+            for each in (origin, direction)
+        )
+        columns = tuple(directions.T)
+        lengths = np.sqrt(dot(columns, columns), out=self.lengths[run])
+        return origins, directions, self._near * lengths, np.broadcast_to(np.inf, count)
+
+
+def _pair(value: Any, name: str) -> tuple[float, float]:
+    try:
+        first, second = map(float, value)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be two numbers, not {value!r}") from None
+    if not math.isfinite(first + second):
+        raise ValueError(f"{name} must be finite, not {value!r}")
+    return first, second
+
+
+def _checked_size(size: Size) -> Any:
+    width, height = _pair(size, "size")
+    if width <= 0 or height <= 0:
+        raise ValueError(f"size must be a positive width and height, not {size!r}")
+    return width, height

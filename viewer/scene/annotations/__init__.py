@@ -1,0 +1,5 @@
+"""Landmarks and measurements, and the anchors that tie them to a model."""
+
+from viewer.scene.annotations.types import Anchor, Landmark, Measurement
+
+__all__ = ["Anchor", "Landmark", "Measurement"]

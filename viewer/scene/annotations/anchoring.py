@@ -1,0 +1,124 @@
+"""Where an anchor is now, and whether another mesh can take it over."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from viewer.geometry.arrays import Floats, Triple, as_triple
+from viewer.geometry.bounds import diagonal_of, transform_boxes
+from viewer.geometry.componentwise import Vector, blend, face_normal, world_normal, world_point
+from viewer.scene.annotations.types import Anchor, Landmark, Measurement
+from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.shapes.comparing import same_topology
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.slots import Shape
+from viewer.scene.shapes.sphere import Sphere
+
+ROUNDING = 8 * float(np.finfo(np.float64).eps)
+"""How far arithmetic moves a world position, as a share of its largest coordinate."""
+ON_MODEL = 1e-5
+"""How far off an object a position may lie, as a share of its size. Other tools write six digits."""
+
+
+def position_of(scene: Hierarchy, anchor: Anchor) -> Triple:
+    """The anchor's place in the world. While its object stands still, that is `position` to the digit."""
+    surface_point = surface_point_of(scene, anchor)
+    if surface_point is None or math.dist(
+        surface_point, anchor.surface_point or anchor.position
+    ) <= ROUNDING * max(map(abs, surface_point)):
+        return anchor.position
+    return surface_point
+
+
+def positions_of(scene: Hierarchy, anchors: Iterable[Anchor]) -> Floats:
+    return np.array([position_of(scene, anchor) for anchor in anchors], np.float64).reshape(-1, 3)
+
+
+def surface_point_of(scene: Hierarchy, anchor: Anchor) -> Triple | None:
+    """Where the anchor's weights lead. None if it has no object, or its element has no finite place."""
+    if anchor.object_id is None:
+        return None
+    local = anchor.weights if anchor.kind == "sphere" else blend(_corners(scene, anchor), anchor.weights)
+    x, y, z = map(float, world_point(scene.world_from_object[anchor.object_id].tolist(), local))
+    return (x, y, z) if math.isfinite(x + y + z) else None
+
+
+def normal_of(scene: Hierarchy, anchor: Anchor) -> Floats | None:
+    """The unit normal in the world of the surface under the anchor, if there is one."""
+    if anchor.object_id is None or anchor.kind in ("line", "point"):
+        return None
+    local = anchor.weights if anchor.kind == "sphere" else face_normal(_corners(scene, anchor))
+    normal = np.array(world_normal(scene.world_from_object[anchor.object_id].tolist(), local))
+    return normal if normal.any() else None
+
+
+def detached(position: Triple) -> Anchor:
+    return Anchor(position, detached=True)
+
+
+def restored(scene: Hierarchy, anchor: Anchor) -> Anchor:
+    """An anchor from a file. It keeps its position if that lies on its point, and else takes the point's."""
+    surface_point = surface_point_of(scene, anchor)
+    if anchor.object_id is None:
+        return anchor
+    if surface_point is None:
+        return detached(anchor.position)
+    if math.dist(surface_point, anchor.position) > reach_of(scene, anchor.object_id):
+        return replace(anchor, position=surface_point, surface_point=None)
+    position = as_triple(anchor.position, "position")
+    return replace(
+        anchor, position=position, surface_point=None if surface_point == position else surface_point
+    )
+
+
+def reach_of(scene: Hierarchy, object_id: int) -> float:
+    """How far from an object a position still counts as lying on it."""
+    shape = scene.shapes[scene.shape_ids[object_id]]
+    box = transform_boxes(scene.world_from_object[[object_id]], shape.bounds[None])[0]
+    return ON_MODEL * diagonal_of(box) + ROUNDING * float(np.abs(box).max())
+
+
+def on_shape(anchor: Anchor, old: Shape | None, new: Shape | None) -> Anchor | None:
+    """The anchor on another shape of the same topology, unless its own triangle is split otherwise there."""
+    if isinstance(old, Sphere) and isinstance(new, Sphere):
+        return replace(anchor, weights=tuple(value * (new.radius / old.radius) for value in anchor.weights))
+    assert isinstance(old, Mesh) and isinstance(new, Mesh) and anchor.kind != "sphere"
+    before, after = (mesh.elements(anchor.kind)[anchor.element] for mesh in (old, new))
+    return anchor if np.array_equal(before, after) else None
+
+
+def anchors_after_reshaping(
+    scene: Hierarchy, new_shapes: Mapping[int, Shape | None]
+) -> Callable[[Anchor], Anchor]:
+    """What becomes of an anchor when objects get these shapes: it follows its surface, or is detached."""
+
+    @cache
+    def is_alike(number: int) -> bool:
+        return same_topology(scene.shape_of(number), new_shapes[number])
+
+    def after(anchor: Anchor) -> Anchor:
+        if (number := anchor.object_id) is None or number not in new_shapes:
+            return anchor
+        kept = on_shape(anchor, scene.shape_of(number), new_shapes[number]) if is_alike(number) else None
+        return kept or detached(position_of(scene, anchor))
+
+    return after
+
+
+def mapped_annotations(
+    landmarks: Iterable[Landmark], measurements: Iterable[Measurement], change: Callable[[Anchor], Anchor]
+) -> tuple[tuple[Landmark, ...], tuple[Measurement, ...]]:
+    return (
+        tuple(replace(each, anchor=each.anchor and change(each.anchor)) for each in landmarks),
+        tuple(replace(each, anchors=tuple(map(change, each.anchors))) for each in measurements),
+    )
+
+
+def _corners(scene: Hierarchy, anchor: Anchor) -> list[Vector]:
+    assert anchor.object_id is not None and anchor.kind != "sphere"
+    mesh = scene.shapes[scene.shape_ids[anchor.object_id]]
+    assert isinstance(mesh, Mesh)
+    return mesh.vertices[mesh.elements(anchor.kind)[anchor.element]].tolist()

@@ -1,0 +1,96 @@
+"""The kinds of change that a scene's journal records."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from viewer.geometry.arrays import Ints
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    affects_surfaces: ClassVar[bool] = True
+    """Whether a picture or a hit can differ afterwards."""
+
+
+@dataclass(slots=True, eq=False)
+class ObjectEvent(Event):
+    objects: Ints
+    """Their numbers, with the descendants that the change reaches."""
+
+
+class ShapeEvent(ObjectEvent):
+    """These objects hold another shape than before, or none."""
+
+
+class Added(ShapeEvent):
+    pass
+
+
+class Removed(ShapeEvent):
+    pass
+
+
+class Reshaped(ShapeEvent):
+    pass
+
+
+class Moved(ObjectEvent):
+    pass
+
+
+class Reparented(ObjectEvent):
+    pass
+
+
+class Renamed(ObjectEvent):
+    pass
+
+
+class Recolored(ObjectEvent):
+    pass
+
+
+class VisibilityChanged(ObjectEvent):
+    pass
+
+
+class PickableChanged(ObjectEvent):
+    pass
+
+
+class SectionsChanged(Event):
+    pass
+
+
+class CullingChanged(Event):
+    pass
+
+
+class UpChanged(Event):
+    pass
+
+
+class Reloaded(Event):
+    """Everything may differ, the objects' numbers too."""
+
+
+class UnitChanged(Event):
+    pass
+
+
+class CameraChanged(Event):
+    """The view that the scene opens with."""
+
+    affects_surfaces = False
+
+
+class LandmarksChanged(Event):
+    affects_surfaces = False
+
+
+class MeasurementsChanged(Event):
+    affects_surfaces = False
+
+
+class SelectionChanged(Event):
+    affects_surfaces = False

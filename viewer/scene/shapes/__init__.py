@@ -1,0 +1,1 @@
+"""Meshes and spheres, with their attributes and materials."""

@@ -1,0 +1,58 @@
+"""How a surface looks, and where it is cut out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Color: TypeAlias = tuple[float, float, float, float]
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+UvTransform: TypeAlias = tuple[tuple[float, float, float], tuple[float, float, float]]
+
+V_DOWN: UvTransform = ((1, 0, 0), (0, 1, 0))
+V_UP: UvTransform = ((1, 0, 0), (0, -1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    pixels: NDArray[np.uint8]
+    """sRGB and alpha (height, width, 4), top row first. Textures of one image share this array."""
+    image_from_uv: UvTransform = V_DOWN
+    """Takes the file's (u, v, 1) to the image, where (0, 0) is the top left and (1, 1) the bottom right."""
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    pixelated: bool = False
+
+    def __post_init__(self) -> None:
+        self.pixels.flags.writeable = False  # Not through a view, as textures share an image by identity.
+
+    @property
+    def is_cut_out(self) -> bool:
+        """Whether its alpha draws an outline, as of a leaf, rather than shades of translucency."""
+        alpha = self.pixels[..., 3]
+        return bool(np.mean((alpha > 16) & (alpha < 240)) <= 0.25)
+
+
+@dataclass(frozen=True)
+class Material:
+    name: str | None = None
+    color: Color | None = None
+    """sRGB and alpha, from 0 to 1. None leaves the colour to the vertices, the texture or the viewer."""
+    texture: Texture | None = None
+    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
+    alpha_cutoff: float = 0.5
+    """Only a mask cuts out. A blended surface is hit however clear it is, like glass."""
+    unlit: bool = False
+
+    @property
+    def least_alpha(self) -> float:
+        """Nothing is drawn or hit where colour alpha x vertex alpha x nearest texel alpha is less."""
+        return self.alpha_cutoff if self.alpha_mode == "mask" else 0.0
+
+
+def srgb_color(linear: Sequence[float]) -> Color:
+    """Red, green and blue in linear light, and alpha, as a colour."""
+    *light, alpha = (min(max(float(value), 0.0), 1.0) for value in linear)
+    red, green, blue = (12.92 * c if c <= 0.0031308 else 1 + 1.055 * (c ** (1 / 2.4) - 1) for c in light)
+    return red, green, blue, alpha

@@ -1,0 +1,287 @@
+"""Immutable geometry: positions, a topology, and a table of named attributes."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from viewer.geometry.arrays import Bools, Floats, Ints, read_only
+from viewer.geometry.bounds import box_of
+from viewer.scene.shapes.arrays import as_column, as_coordinates, as_indices, as_triangles, restore_read_only
+from viewer.scene.shapes.attributes import (
+    COLOR,
+    NORMAL,
+    UV,
+    Attribute,
+    Domain,
+    checked_attribute,
+    data_attributes,
+    is_data,
+)
+from viewer.scene.shapes.foreign import mesh_arguments
+from viewer.scene.shapes.material import Material
+from viewer.scene.shapes.topology import ELEMENT_KINDS, NO_LABELS, ElementKind, Labels, Topology
+
+_BLOCK = 65_536
+
+
+class Mesh:
+    """Triangles, lines and points on shared vertices.
+
+    `vertices` is (n, 3). `faces` is (m, k), or a list of polygons of any size. With no faces, lines
+    or points, the vertices are a point cloud. The arrays are copied, unless `copy=False` hands them over.
+
+    Triangles with no area or a non-finite corner keep their row, and are neither drawn nor hit.
+    """
+
+    vertices: Floats
+    """(n, 3), C order. float32 stays float32, which float64 holds exactly; all else is float64."""
+    topology: Topology
+    materials: tuple[Material, ...]
+    linear_colors: bool
+    """Whether `colors` are linear light, as in glTF, and not sRGB."""
+    base: "Mesh | None" = None
+    """The first mesh of a line of `with_vertices` and `with_data`. Its BVH is refitted for this one."""
+    _attributes: dict[str, Attribute]
+
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        faces: ArrayLike | None = None,
+        *,
+        lines: ArrayLike | None = None,
+        points: ArrayLike | None = None,
+        normals: Attribute | ArrayLike | None = None,
+        uvs: Attribute | ArrayLike | None = None,
+        colors: Attribute | ArrayLike | None = None,
+        vertex_data: Mapping[str, ArrayLike] | None = None,
+        face_data: Mapping[str, ArrayLike] | None = None,
+        attributes: Mapping[str, Attribute] | None = None,
+        linear_colors: bool = False,
+        materials: tuple[Material, ...] = (),
+        vertex_numbers: Ints | None = None,
+        triangle_labels: Labels = NO_LABELS,
+        line_labels: Labels = NO_LABELS,
+        point_labels: Labels = NO_LABELS,
+        copy: bool = True,
+    ) -> None:
+        positions, materials = as_coordinates(vertices, 3, "vertices", copy), tuple(materials)
+        triangles, polygons = as_triangles(positions, faces, copy)
+        count, is_cloud = len(positions), faces is None and lines is None and points is None
+        segments = as_indices(lines, (2,), count, "lines", copy)
+        dots = (
+            read_only(np.arange(count, dtype=np.int32))
+            if is_cloud
+            else as_indices(points, (), count, "points", copy)
+        )
+        topology = Topology(
+            triangles,
+            segments,
+            dots,
+            as_column(vertex_numbers, count, "vertex_numbers", copy),
+            _checked_labels(triangle_labels, "triangle", len(triangles), len(materials), copy)
+            if polygons is None
+            else Labels(polygons),
+            _checked_labels(line_labels, "line", len(segments), len(materials), copy),
+            _checked_labels(point_labels, "point", len(dots), len(materials), copy),
+        )
+        given = {NORMAL: normals, UV: uvs, COLOR: colors, **(attributes or {})}
+        if vertex_data or face_data:
+            given |= data_attributes(vertex_data, face_data, topology)
+        table = {
+            name: checked_attribute(name, each, count, topology, copy)
+            for name, each in given.items()
+            if each is not None
+        }
+        vars(self).update(
+            vertices=positions,
+            topology=topology,
+            _attributes=table,
+            materials=materials,
+            linear_colors=linear_colors,
+        )
+
+    @classmethod
+    def of(cls, other: Any) -> "Mesh":
+        """A copy of a trimesh, PyVista or Open3D mesh or point cloud, with its vertex and face numbers."""
+        return other if isinstance(other, Mesh) else cls(**mesh_arguments(other))
+
+    @classmethod
+    def unchecked(
+        cls,
+        vertices: Floats,
+        topology: Topology,
+        attributes: dict[str, Attribute],
+        materials: tuple[Material, ...] = (),
+        linear_colors: bool = False,
+        bounds: Floats | None = None,
+    ) -> Self:
+        """From parts that are checked, read-only and in the form that a mesh keeps.
+
+        Checking them again would take most of the time where there are a hundred thousand meshes.
+        """
+        kept = vars(mesh := object.__new__(cls))
+        kept.update(
+            vertices=vertices,
+            topology=topology,
+            _attributes=attributes,
+            materials=materials,
+            linear_colors=linear_colors,
+        )
+        if bounds is not None:
+            kept["bounds"] = bounds
+        return mesh
+
+    def with_vertices(self, vertices: ArrayLike, normals: ArrayLike | None = None) -> "Mesh":
+        """The same faces on moved vertices, so that the BVH is refitted and not built again.
+
+        The old normals no longer hold, so it is shaded flat unless `normals` gives one for each vertex.
+        """
+        positions = as_coordinates(vertices, 3, "vertices", True)
+        if len(positions) != len(self.vertices):
+            raise ValueError(f"vertices has {len(positions)} rows, where {len(self.vertices)} are needed")
+        kept = {name: each for name, each in self._attributes.items() if name != NORMAL}
+        return self._derived(positions, kept, {} if normals is None else {NORMAL: normals})
+
+    def with_data(
+        self,
+        vertex_data: Mapping[str, ArrayLike] | None = None,
+        face_data: Mapping[str, ArrayLike] | None = None,
+    ) -> "Mesh":
+        """The same surface with these values added, or in place of those of the same names."""
+        return self._derived(
+            self.vertices, self._attributes, data_attributes(vertex_data, face_data, self.topology)
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"a Mesh cannot be changed; make a new one with other {name}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"base": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        restore_read_only(self, state)
+
+    def __repr__(self) -> str:
+        return f"Mesh({len(self.vertices)} vertices, {len(self.triangles)} triangles)"
+
+    @property
+    def attributes(self) -> Mapping[str, Attribute]:
+        """Normals, UVs, colours and data, each by vertex, corner or face."""
+        return MappingProxyType(self._attributes)
+
+    @property
+    def vertex_data(self) -> Mapping[str, NDArray[Any]]:
+        return self._data("vertex")
+
+    @property
+    def face_data(self) -> Mapping[str, NDArray[Any]]:
+        return self._data("face")
+
+    @property
+    def normals(self) -> Attribute | None:
+        return self._attributes.get(NORMAL)
+
+    @property
+    def uvs(self) -> Attribute | None:
+        return self._attributes.get(UV)
+
+    @property
+    def colors(self) -> Attribute | None:
+        return self._attributes.get(COLOR)
+
+    @property
+    def triangles(self) -> Ints:
+        return self.topology.triangles
+
+    @property
+    def lines(self) -> Ints:
+        return self.topology.lines
+
+    @property
+    def points(self) -> Ints:
+        return self.topology.points
+
+    @property
+    def vertex_numbers(self) -> Ints | None:
+        return self.topology.vertex_numbers
+
+    @property
+    def triangle_labels(self) -> Labels:
+        return self.topology.triangle_labels
+
+    @property
+    def line_labels(self) -> Labels:
+        return self.topology.line_labels
+
+    @property
+    def point_labels(self) -> Labels:
+        return self.topology.point_labels
+
+    def elements(self, kind: ElementKind) -> Ints:
+        """The vertex rows of every element of a kind: (m, 3), (l, 2) or (p, 1)."""
+        topology = self.topology
+        return (
+            topology.triangles
+            if kind == "triangle"
+            else topology.lines
+            if kind == "line"
+            else topology.points[:, None]
+        )
+
+    def labels(self, kind: ElementKind) -> Labels:
+        return getattr(self.topology, f"{kind}_labels")
+
+    def first_element(self, kind: ElementKind) -> int:
+        """Where a kind starts in the indices of an attribute by face."""
+        return sum(len(self.elements(each)) for each in ELEMENT_KINDS[: ELEMENT_KINDS.index(kind)])
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The box (2, 3) around the finite vertices that are in use."""
+        used = (self.base or self)._used_vertices
+        return read_only(box_of(self.vertices if used is None else self.vertices.compress(used, axis=0)))
+
+    @cached_property
+    def _used_vertices(self) -> Bools | None:
+        """None if all are."""
+        used = np.zeros(len(self.vertices), bool)
+        for rows in (self.triangles.ravel(), self.lines.ravel(), self.points):
+            for start in range(0, len(rows), _BLOCK):  # Widened a block at a time, they stay in the cache.
+                used[rows[start : start + _BLOCK].astype(np.intp)] = True
+        return None if used.all() else used
+
+    def _data(self, domain: Domain) -> Mapping[str, NDArray[Any]]:
+        chosen = self._attributes.items()
+        return MappingProxyType(
+            {name: each.values for name, each in chosen if is_data(name) and each.domain == domain}
+        )
+
+    def _derived(
+        self, vertices: Floats, kept: dict[str, Attribute], given: Mapping[str, Attribute | ArrayLike]
+    ) -> "Mesh":
+        added = {
+            name: checked_attribute(name, each, len(vertices), self.topology, True)
+            for name, each in given.items()
+        }
+        bounds = vars(self).get("bounds") if vertices is self.vertices else None
+        mesh = Mesh.unchecked(
+            vertices, self.topology, kept | added, self.materials, self.linear_colors, bounds
+        )
+        vars(mesh)["base"] = self.base or self
+        return mesh
+
+
+def _checked_labels(given: Labels, kind: ElementKind, count: int, materials: int, copy: bool) -> Labels:
+    if given is NO_LABELS:
+        return given
+    labels = Labels(
+        *(as_column(column, count, f"{kind} {name}", copy) for name, column in vars(given).items())
+    )
+    chosen = labels.materials
+    if chosen is not None and count and not -1 <= chosen.min() <= chosen.max() < materials:
+        raise ValueError(f"a {kind} names a material that is not among the {materials} given")
+    return labels

@@ -1,0 +1,141 @@
+"""Draws the editor's overlay shapes over the scene."""
+
+import math
+from collections.abc import Iterable
+from itertools import product
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
+from viewer.geometry.arrays import Bools, Floats, Pixel
+from viewer.scene.camera import Camera
+from viewer.ui import theme
+from viewer.ui.screen import Screen
+from viewer.ui.widgets import em, printable
+
+_SHADOW = (0.03, 0.04, 0.06, 0.8)
+_MOST_MARKERS, _MOST_LABELS = 2000, 150
+# Each outlined glyph as a regular polygon: its corners, its radius and the angle of its first corner.
+_POLYGONS = {"square": (4, 8, 45), "diamond": (4, 7.5, 0), "triangle": (3, 8.5, -90), "ring": (20, 8.5, 0)}
+
+
+class OverlayPainter:
+    def __init__(self, screen: Screen, camera: Camera) -> None:
+        self._screen, self._camera = screen, camera
+        self._draw = imgui.get_background_draw_list()
+        self._unit = screen.interface_scale
+        self._taken: set[tuple[int, int]] = set()
+        """The cells of a coarse grid that labels cover."""
+
+    def draw(self, shapes: Iterable[OverlayShape]) -> None:
+        shapes = sorted(shapes, key=lambda shape: isinstance(shape, Markers))  # no line crosses a label
+        runs = [np.reshape(shape.points, (-1, 3)) for shape in shapes]
+        positions, in_view = self._project(np.concatenate([np.empty((0, 3)), *runs]))
+        end = 0
+        for shape, points in zip(shapes, runs, strict=True):
+            own = slice(end, end := end + len(points))
+            if isinstance(shape, Stroke) and len(points) > 1:
+                self._stroke(shape, points, positions[own], in_view[own])
+            elif isinstance(shape, Markers) and len(points):
+                self._markers(shape, positions[own], in_view[own])
+
+    def outline(self, pixels: list[Pixel]) -> None:
+        """A box or a lasso."""
+        self._line(self._screen.positions_of(pixels).tolist(), theme.ACCENT, 1.5, closed=True)
+
+    def caption(self, text: str) -> None:
+        (width, height), size = self._screen.window, imgui.calc_text_size(text)
+        self._draw.add_text(((width - size.x) // 2, (height - size.y) // 2), theme.packed(theme.MUTED), text)
+
+    def _stroke(self, stroke: Stroke, points: Floats, positions: Floats, in_view: Bools) -> None:
+        colour = theme.ROLES[stroke.role]
+        if in_view.all():
+            path = positions.tolist()
+            if stroke.filled:
+                self._draw.add_triangle_filled(*path, theme.packed(colour, 0.16))  # type: ignore[call-arg]
+            self._line(path, colour, stroke.width, stroke.closed)
+        elif (self._margins(points) > 0).any(axis=0).all():
+            ends = np.roll(points, -1, axis=0) if stroke.closed else points[1:]
+            for start, end in zip(points, ends, strict=False):
+                if (clipped := self._clipped(start, end)) is not None:
+                    self._line(self._project(clipped)[0].tolist(), colour, stroke.width)
+        if stroke.arrow and in_view[-2:].all() and math.dist(positions[0], positions[-1]) > 9 * self._unit:
+            along = positions[-1] - positions[-2]
+            back = along * 8 * self._unit / (np.hypot(*along) or 1)
+            side = back[::-1] * (0.5, -0.5)
+            head = positions[-1] + [side - back, (0, 0), -side - back]
+            self._line(head.tolist(), colour, stroke.width)
+
+    def _markers(self, markers: Markers, positions: Floats, in_view: Bools) -> None:
+        shown = np.flatnonzero(in_view & ((positions >= 0) & (positions < self._screen.window)).all(axis=1))
+        colour = theme.ROLES[markers.role]
+        for index in shown[:_MOST_MARKERS].tolist():
+            x, y = positions[index].tolist()
+            opacity = 0.35 if markers.dimmed is not None and markers.dimmed[index] else 1.0
+            self._glyph(markers.glyph, x, y, (*colour[:3], colour[3] * opacity))
+            if markers.labels and len(shown) <= _MOST_LABELS:
+                self._label(markers.labels[index], x, y, colour, opacity)
+
+    def _glyph(self, glyph: Glyph, x: float, y: float, colour: theme.Rgba) -> None:
+        if glyph in _POLYGONS:
+            corners, radius, first = _POLYGONS[glyph]
+            angles = np.radians(first + np.arange(corners) * 360 / corners)
+            path = (x, y) + radius * self._unit * np.column_stack([np.cos(angles), np.sin(angles)])
+            self._line(path.tolist(), colour, 1.75, closed=True)
+        elif glyph != "none":
+            radius = {"dot": 3.5, "target": 2.5, "handle": 7}[glyph] * self._unit
+            self._draw.add_circle_filled((x, y), radius + 1.25 * self._unit, theme.packed(_SHADOW, colour[3]))
+            self._draw.add_circle_filled((x, y), radius, theme.packed(colour))
+        if glyph == "target":
+            self._glyph("ring", x, y, colour)
+
+    def _label(self, label: str, x: float, y: float, colour: theme.Rgba, opacity: float) -> None:
+        label = printable(label)
+        size, pad = imgui.calc_text_size(label), em(0.25)
+        left, top = self._free_place(x, y, size.x, size.y)
+        corners = (left - pad, top - pad / 2), (left + size.x + pad, top + size.y + pad / 2)
+        self._draw.add_rect_filled(*corners, theme.packed(theme.BAR, 0.85 * opacity), pad)
+        self._draw.add_text((left, top), theme.packed(colour, opacity), label)
+
+    def _free_place(self, x: float, y: float, width: float, height: float) -> tuple[int, int]:
+        """A label's corner beside a point. One label over the first digits of another would falsify it."""
+        cell, places = em(0.75), []
+        for left in (x + em(0.9), x - em(0.9) - width):
+            for top in (y - em(1.5), y + em(1.5) - height):
+                columns = range(int(left // cell), int((left + width) // cell) + 1)
+                cells = set(product(columns, range(int(top // cell), int((top + height) // cell) + 1)))
+                places.append((round(left), round(top)))
+                if self._taken.isdisjoint(cells):
+                    self._taken |= cells
+                    return places[-1]
+        return places[0]
+
+    def _line(self, path: list, colour: theme.Rgba, width: float, closed: bool = False) -> None:
+        # A dark edge keeps a line legible on a surface of any colour.
+        flags = imgui.ImDrawFlags_.closed if closed else 0
+        self._draw.add_polyline(
+            path, theme.packed(_SHADOW, 0.6 * colour[3]), (width + 1.75) * self._unit, flags
+        )
+        self._draw.add_polyline(path, theme.packed(colour), width * self._unit, flags)
+
+    def _project(self, points: Floats) -> tuple[Floats, Bools]:
+        pixels, _ = self._camera.project(points, self._screen.framebuffer)
+        return self._screen.positions_of(pixels), self._margins(points).min(axis=1) > 0
+
+    def _margins(self, points: Floats) -> Floats:
+        """How far inside each side (n, 4) of a view several times as wide as the picture."""
+        seen = (points - self._camera.eye) @ self._camera.basis.T
+        reach = 8 * self._camera.height_at(seen[:, 2:])
+        return np.hstack([reach - seen[:, :2], reach + seen[:, :2]])
+
+    def _clipped(self, start: Floats, end: Floats) -> Floats | None:
+        """The part of a segment that can be projected: ImGui's floats fail far outside the window."""
+        first, last = self._margins(np.array([start, end]))
+        if not ((first > 0) | (last > 0)).all():
+            return None
+        with np.errstate(divide="ignore", invalid="ignore"):
+            crossings = first / (first - last)
+        enter, leave = crossings[first <= 0].max(initial=0), crossings[last <= 0].min(initial=1)
+        inset = 1e-9 * (leave - enter)
+        return start + np.outer([enter + inset, leave - inset], end - start) if enter < leave else None

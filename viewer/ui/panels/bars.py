@@ -1,0 +1,128 @@
+"""The menu bar, the toolbar and the status line."""
+
+import sys
+
+import numpy as np
+from imgui_bundle import imgui
+
+from viewer.editor.commands.action import Action, Menu
+from viewer.editor.commands.actions import ACTIONS, MENUS, perform
+from viewer.editor.editor import Editor
+from viewer.editor.overlay.contents import Hover
+from viewer.editor.overlay.readout import Scale
+from viewer.ui import theme, widgets
+from viewer.ui.layout import Flags, PanelLayout
+from viewer.ui.widgets import em
+
+_TOOLBAR_ORDER = ("Tools", "Select", "View")
+
+
+def key_text(keys: str) -> str:
+    return keys.replace("Ctrl", "Cmd") if sys.platform == "darwin" else keys
+
+
+def action_button(editor: Editor, label: str, icon: str = "", size: float = 0) -> None:
+    """A button for an entry of the action table."""
+    action = ACTIONS[label]
+    tip = f"{label.rstrip('…')}  ({key_text(action.chords[0])})" if action.keys else label.rstrip("…")
+    checked = bool(action.checked and action.checked(editor))
+    if widgets.icon_button(icon or action.icon, tip, checked, size, action.available(editor)):
+        perform(editor, action)
+
+
+def menu_bar(editor: Editor, layout: PanelLayout) -> None:
+    if imgui.begin_main_menu_bar():
+        layout.cover_window()
+        for menu in MENUS:
+            submenu(editor, menu)
+        title = "  •  ".join([editor.document.title, *_reminders(editor)])
+        right = imgui.get_window_width() - imgui.calc_text_size(widgets.printable(title)).x - em(0.8)
+        imgui.set_cursor_pos_x(max(right, imgui.get_cursor_pos_x() + em()))
+        widgets.text(title if editor.document.opened or len(editor.scene) else "", theme.MUTED)
+        imgui.end_main_menu_bar()
+
+
+def _reminders(editor: Editor) -> list[str]:
+    """What makes the view differ from the file, and is easily forgotten."""
+    scene = editor.scene
+    hidden, sections = len(scene) - int(np.count_nonzero(scene.shown)), len(scene.sections)
+    facts = {
+        f"{hidden:,} hidden": hidden,
+        f"{sections} section{'s' * (sections > 1)}": sections,
+        "back faces culled": scene.cull_backfaces,
+        "unsaved": editor.document.unsaved,
+    }
+    return [text for text, holds in facts.items() if holds]
+
+
+def submenu(editor: Editor, menu: Menu) -> None:
+    if imgui.begin_menu(menu.label):
+        menu_entries(editor, menu)
+        imgui.end_menu()
+
+
+def menu_entries(editor: Editor, menu: Menu) -> None:
+    entries = [*menu.entries, *(menu.found(editor) if menu.found else ())]
+    for entry in entries:
+        if isinstance(entry, Menu):
+            submenu(editor, entry)
+        elif entry:
+            _menu_item(editor, entry)
+        else:
+            imgui.separator()
+    if not entries:
+        widgets.text("None", theme.MUTED)
+
+
+def _menu_item(editor: Editor, action: Action) -> None:
+    # ImGui cuts a label at "##", and a file's name may hold that. A zero-width space parts the two.
+    label = widgets.printable(action.label).replace("#", "#\u200b")
+    checked = bool(action.checked and action.checked(editor))
+    if imgui.menu_item(label, key_text(action.keys.split(", ")[0]), checked, action.available(editor))[0]:
+        perform(editor, action)
+
+
+def toolbar(editor: Editor, layout: PanelLayout, left: float, top: float) -> float:
+    """Returns its right edge."""
+    menus = {menu.label: menu for menu in MENUS}
+    imgui.push_style_var(imgui.StyleVar_.window_padding, (em(0.25), em(0.25)))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, (0, em(0.15)))
+    with layout.window("toolbar", (left, top), flags=Flags.no_decoration | Flags.always_auto_resize):
+        imgui.pop_style_var()
+        for name in _TOOLBAR_ORDER:
+            if name != _TOOLBAR_ORDER[0]:
+                imgui.separator()
+            imgui.push_style_var(imgui.StyleVar_.item_spacing, (0, em(0.15)))
+            imgui.push_style_var(imgui.StyleVar_.window_padding, (em(0.6), em(0.4)))
+            for action in menus[name].actions():
+                if action.icon:
+                    action_button(editor, action.label, size=em(1.9))
+            imgui.pop_style_var(2)
+    imgui.pop_style_var()
+    return left + em(1.9) + 2 * em(0.25)
+
+
+def status_line(editor: Editor, layout: PanelLayout, hover: Hover) -> None:
+    display, height, draw = (
+        imgui.get_io().display_size,
+        imgui.get_frame_height(),
+        imgui.get_foreground_draw_list(),
+    )
+    top, right = display.y - height, display.x - em(0.7)
+    baseline = top + imgui.get_style().frame_padding.y
+    layout.cover(0, top, display.x, display.y)
+    draw.add_rect_filled((0, top), display, theme.packed(theme.BAR))
+    if hit := hover.hit:
+        coordinates, name = Scale.of(editor.scene, hit).numbers(hit.point), widgets.printable(hit.object[:40])
+        with widgets.number_font():
+            right -= imgui.calc_text_size(coordinates).x
+            draw.add_text((right, baseline), theme.packed(theme.TEXT), coordinates)
+        right -= imgui.calc_text_size(name).x + em(0.8)
+        draw.add_text((right, baseline), theme.packed(theme.ROLES["hover"]), name)
+    left = em(0.7)
+    for part in widgets.printable(key_text(editor.tools.current.hint)).split("    "):
+        width = imgui.calc_text_size(part).x
+        if left + width > right - em():
+            break
+        draw.add_text((left, baseline), theme.packed(theme.MUTED), part)
+        left += width + em(1.4)

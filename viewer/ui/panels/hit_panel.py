@@ -1,0 +1,140 @@
+"""The readout of a hit, the crossings of its ray, and how it was found."""
+
+from typing import TYPE_CHECKING
+
+from imgui_bundle import imgui
+
+from viewer.editor.commands import selecting
+from viewer.editor.editor import Editor
+from viewer.editor.overlay.readout import Scale, hit_rows
+from viewer.editor.state.cached import Cached
+from viewer.editor.state.click import Click
+from viewer.picking.elements.selections import selection_count
+from viewer.picking.hits.hit import Hit
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.ui import theme, widgets
+from viewer.ui.layout import Column
+from viewer.ui.panels.bars import action_button
+from viewer.ui.widgets import em
+
+if TYPE_CHECKING:
+    from viewer.picking.explanation import Explanation
+
+READOUT_WIDTH = 20.5
+_PLURALS = {"object": "objects", "face": "faces", "vertex": "vertices"}
+
+
+def readout(scene: Scene, hit: Hit, rows: list[tuple[str, str]]) -> None:
+    widgets.text(hit.object, theme.ACCENT, wrap=True)
+    if hit.path != hit.object:
+        widgets.text(hit.path if len(hit.path) < 42 else f"…{hit.path[-40:]}", theme.MUTED)
+        widgets.tooltip(hit.path)
+    numbers = [Scale.of(scene, hit).number(value) for value in hit.point]
+    imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 0)
+    with widgets.number_font(1.3):
+        for name, colour, number in zip("XYZ", theme.AXES, numbers, strict=True):
+            widgets.text(name, colour)
+            imgui.same_line(0, em(0.8))
+            widgets.text(number.rjust(max(map(len, numbers))))
+            imgui.same_line()
+            widgets.text(scene.unit or "", theme.MUTED)
+    imgui.pop_style_var()
+    imgui.dummy((0, 0))
+    imgui.separator()
+    widgets.number_rows(rows)
+
+
+class HitPanels:
+    def __init__(self) -> None:
+        self._rows: Cached[list[tuple[str, str]]] = Cached()
+        self._count: Cached[int] = Cached()
+        self._listed_index = 0
+
+    def draw(self, editor: Editor, column: Column, explanation: "Explanation | None") -> None:
+        click = editor.workspace.click
+        if click and click.hit:
+            with column.panel(f"Hit, on the {click.snap}###hit" if click.snap else "Hit###hit") as unfolded:
+                if unfolded:
+                    self._hit(
+                        editor, click.hit, click.press.camera if click.press else editor.viewport.camera
+                    )
+        if len(editor.scene.selection) and not (editor.hit and self._selected(editor) == 1):
+            self._selection(editor, column)
+        if editor.panels.explain:
+            with column.panel("Explain") as unfolded:
+                if unfolded:
+                    _explain(explanation)
+        if click and click.crossings[1:]:
+            with column.panel(f"{len(click.crossings)} crossings  (Tab)###crossings") as unfolded:
+                if unfolded:
+                    self._crossings(editor, click, column)
+
+    def _hit(self, editor: Editor, hit: Hit, camera: Camera) -> None:
+        start = imgui.get_cursor_pos()
+        readout(
+            editor.scene,
+            hit,
+            self._rows.get((editor.workspace.click, camera), lambda: hit_rows(editor.scene, hit, camera)),
+        )
+        end = imgui.get_cursor_pos()
+        imgui.set_cursor_pos((start.x + imgui.get_content_region_avail().x - em(3.4), start.y + em(3.4)))
+        action_button(editor, "Copy hit", "copy")
+        imgui.same_line(0, em(0.2))
+        action_button(editor, "Copy pick command", "terminal")
+        imgui.set_cursor_pos(end)
+        imgui.dummy((0, 0))
+
+    def _selected(self, editor: Editor) -> int:
+        return self._count.get(
+            (editor.scene.selection,), lambda: selection_count(editor.scene, editor.scene.selection)
+        )
+
+    def _selection(self, editor: Editor, column: Column) -> None:
+        count, mode = self._selected(editor), editor.scene.selection.mode
+        with column.panel(
+            f"{count:,} {mode if count == 1 else _PLURALS[mode]} selected###selection"
+        ) as unfolded:
+            buttons = {
+                "Frame selection": "expand",
+                "Isolate selection": "crosshairs",
+                "Hide selection": "eye_slash",
+                "Copy selection": "copy",
+                "Export selection…": "file_export",
+            }
+            for label, icon in buttons.items() if unfolded else ():
+                action_button(editor, label, icon)
+                imgui.same_line()
+
+    def _crossings(self, editor: Editor, click: Click, column: Column) -> None:
+        scale, hits = Scale.of(editor.scene), click.crossings
+        scroll_to, self._listed_index = (
+            click.index if click.index != self._listed_index else None,
+            click.index,
+        )
+        for index in widgets.visible_rows("crossings", len(hits), min(column.spare_lines, 8), scroll_to):
+            hit = hits[index]
+            gap = (
+                f"+{scale.length(hit.distance - hits[index - 1].distance)}"
+                if index
+                else scale.length(hit.distance)
+            )
+            side = {True: "  ·  in", False: "  ·  out", None: ""}[hit.front]
+            if widgets.list_row(index, hit.object + side, index == click.index, gap):
+                selecting.step_to(editor, index)
+
+
+def _explain(explanation: "Explanation | None") -> None:
+    if explanation is None:
+        widgets.hint("Click to see the ray, and the work that each phase does.")
+        return
+    widgets.number_rows(
+        [
+            ("Tree boxes", f"{explanation.boxes_tested:,} tested"),
+            ("Broad phase", f"{explanation.spheres_tested:,} of the spheres"),
+            ("Narrow phase", f"{explanation.triangles_tested:,} of the triangles"),
+            ("Time", f"{explanation.seconds * 1e6:,.1f} µs"),
+        ],
+        6.6,
+    )
+    widgets.hint("The ray meets the green spheres and misses the grey ones. Orbit to see it from the side.")
