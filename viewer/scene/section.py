@@ -16,9 +16,12 @@ class Section:
 
     point: Triple
     normal: Triple
+    cap: bool
+    """Whether cut solids are closed by a face in the plane, or show their hollow insides."""
 
-    def __init__(self, point: ArrayLike, normal: ArrayLike) -> None:
+    def __init__(self, point: ArrayLike, normal: ArrayLike, cap: bool = True) -> None:
         object.__setattr__(self, "point", as_triple(point, "point"))
         object.__setattr__(self, "normal", as_triple(normal, "normal"))
+        object.__setattr__(self, "cap", bool(cap))
         if not any(self.normal):
             raise ValueError("normal must not be zero")
