@@ -44,6 +44,9 @@ class Material:
     alpha_cutoff: float = 0.5
     """Only a mask cuts out. A blended surface is hit however clear it is, like glass."""
     unlit: bool = False
+    double_sided: bool | None = None
+    """False: drawing and pixel picks skip backs. True: backs look like fronts. None, where the file does not
+    say: both sides are drawn, and backs are tinted. Rays always meet both sides."""
 
     @property
     def least_alpha(self) -> float:
