@@ -10,7 +10,7 @@ from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.geometry.polygons import triangulate
 
 NO_INDICES: dict[tuple[int, ...], Ints] = {
-    row: read_only(np.empty((0, *row), np.int32)) for row in ((), (2,), (3,))
+    row: read_only(np.empty((0, *row), np.int32)) for row in ((), (2,), (3,), (4,))
 }
 _UNSIGNED = {np.dtype(f"i{size}"): np.dtype(f"u{size}") for size in (4, 8)}
 

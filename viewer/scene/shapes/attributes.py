@@ -74,10 +74,13 @@ def checked_attribute(
 def data_attributes(
     vertex_data: Mapping[str, ArrayLike] | None, face_data: Mapping[str, ArrayLike] | None, topology: Topology
 ) -> dict[str, Attribute | ArrayLike]:
-    """A caller's unchecked arrays. `face_data` has a row for each polygon, then each line and point."""
+    """A caller's unchecked arrays.
+
+    `face_data` has a row for each polygon, then each line and point; on a volume mesh, for each cell.
+    """
     given: dict[str, Attribute | ArrayLike] = dict(vertex_data or {})
     rows = _face_rows(topology) if face_data else NO_INDICES[()]
-    count = int(rows.max(initial=-1)) + 1
+    count = topology.cells.count if topology.cells else int(rows.max(initial=-1)) + 1
     for name, values in (face_data or {}).items():
         if name in given:
             raise ValueError(f'"{name}" is in both vertex_data and face_data')
@@ -101,5 +104,8 @@ def _face_rows(topology: Topology) -> Ints:
         (topology.lines, topology.line_labels),
         (topology.points, topology.point_labels),
     )
+    if topology.cells:
+        numbers = [np.arange(len(rows)) if labels.faces is None else labels.faces for rows, labels in kinds]
+        return read_only(np.concatenate(numbers, dtype=np.int32))
     starts = np.concatenate([labels.face_starts(len(elements)) for elements, labels in kinds])
     return read_only(np.cumsum(starts, dtype=np.int32) - np.int32(1))

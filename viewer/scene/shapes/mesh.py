@@ -23,7 +23,7 @@ from viewer.scene.shapes.attributes import (
 )
 from viewer.scene.shapes.foreign import mesh_arguments
 from viewer.scene.shapes.material import Material
-from viewer.scene.shapes.topology import ELEMENT_KINDS, NO_LABELS, ElementKind, Labels, Topology
+from viewer.scene.shapes.topology import ELEMENT_KINDS, NO_LABELS, Cells, ElementKind, Labels, Topology
 
 _BLOCK = 65_536
 
@@ -66,6 +66,7 @@ class Mesh:
         triangle_labels: Labels = NO_LABELS,
         line_labels: Labels = NO_LABELS,
         point_labels: Labels = NO_LABELS,
+        cells: Cells | None = None,
         copy: bool = True,
     ) -> None:
         positions, materials = as_coordinates(vertices, 3, "vertices", copy), tuple(materials)
@@ -87,6 +88,7 @@ class Mesh:
             else Labels(polygons),
             _checked_labels(line_labels, "line", len(segments), len(materials), copy),
             _checked_labels(point_labels, "point", len(dots), len(materials), copy),
+            cells and _checked_cells(cells, count, copy),
         )
         given = {NORMAL: normals, UV: uvs, COLOR: colors, **(attributes or {})}
         if vertex_data or face_data:
@@ -221,6 +223,10 @@ class Mesh:
     def point_labels(self) -> Labels:
         return self.topology.point_labels
 
+    @property
+    def cells(self) -> Cells | None:
+        return self.topology.cells
+
     def elements(self, kind: ElementKind) -> Ints:
         """The vertex rows of every element of a kind: (m, 3), (l, 2) or (p, 1)."""
         topology = self.topology
@@ -273,6 +279,14 @@ class Mesh:
         )
         vars(mesh)["base"] = self.base or self
         return mesh
+
+
+def _checked_cells(given: Cells, vertex_count: int, copy: bool) -> Cells:
+    tetrahedra = as_indices(given.tetrahedra, (4,), vertex_count, "tetrahedra", copy)
+    numbers = as_indices(given.numbers, (), given.count, "cell numbers", copy)
+    if len(numbers) != len(tetrahedra):
+        raise ValueError(f"cell numbers has {len(numbers)} rows, where {len(tetrahedra)} are needed")
+    return Cells(tetrahedra, numbers, given.count)
 
 
 def _checked_labels(given: Labels, kind: ElementKind, count: int, materials: int, copy: bool) -> Labels:

@@ -40,6 +40,24 @@ NO_LABELS = Labels()
 
 
 @dataclass(frozen=True, eq=False)
+class Cells:
+    """The inside of a volume mesh, whose triangles are only its outer surface.
+
+    Its faces are numbered as its cells are, and an attribute by face has a row of `values` for each cell.
+    """
+
+    tetrahedra: Ints
+    """Vertex rows (t, 4), int32, in either orientation. They fill the cells, and meet face to face."""
+    numbers: Ints
+    """The cell that each tetrahedron is part of (t,)."""
+    count: int
+    """All of the file's cells, with those that have no volume."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        restore_read_only(self, state)
+
+
+@dataclass(frozen=True, eq=False)
 class Topology:
     """Meshes that differ only in positions or attributes share one, and so share what is built on it."""
 
@@ -54,6 +72,7 @@ class Topology:
     triangle_labels: Labels = NO_LABELS
     line_labels: Labels = NO_LABELS
     point_labels: Labels = NO_LABELS
+    cells: Cells | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         restore_read_only(self, state)
