@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.common.text import decode_file_name
+from viewer.formats.models.assembly.values import Values, value_attributes
 from viewer.geometry.arrays import Floats, Ints, Triple
 from viewer.geometry.polygons import triangulate
 from viewer.geometry.runs import run_of
@@ -50,13 +51,23 @@ class Faces:
     def labels(self, materials: Ints | None = None) -> Labels:
         return Labels(self._polygons, None if materials is None else self.by_face(materials))
 
+    def values(self, of_vertices: Values, of_faces: Values) -> dict[str, Attribute]:
+        """For a mesh of these triangles alone. `of_faces` has a row for each polygon."""
+        if not (of_faces and len(self.triangles)):
+            return value_attributes(of_vertices)
+        return value_attributes(of_vertices, of_faces, self.polygon_rows())
+
+    def polygon_rows(self) -> Ints:
+        """The polygon of each triangle."""
+        return np.arange(len(self.triangles), dtype=np.int32) if self._polygons is None else self._polygons
+
     def colors(self, of_vertices: NDArray[Any] | None, of_faces: NDArray[Any] | None) -> Attribute | None:
         """Where a file has both kinds, one is usually a default that its program filled in."""
         if of_faces is None or not len(self.triangles) or (of_vertices is not None and _varies(of_vertices)):
             return None if of_vertices is None else Attribute(of_vertices)
         if of_vertices is not None and not _varies(of_faces):
             return Attribute(of_vertices)
-        rows = self.by_face(np.arange(len(of_faces), dtype=np.int32))
+        rows = self.polygon_rows()
         return Attribute(of_faces, np.stack([rows, rows, rows], axis=1))
 
 

@@ -1,12 +1,13 @@
 """Joins the parts of one object, each with its own vertices and material, into one mesh."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.formats.models.assembly.values import joined_values, value_attributes
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.scene.shapes.arrays import NO_INDICES
 from viewer.scene.shapes.attributes import SURFACE_ATTRIBUTES, Attribute
@@ -26,6 +27,8 @@ class Vertices:
     """(n, 4) in linear light: floats, or uint8."""
     numbers: Ints | None = None
     """The file's number for each row. None means the row itself."""
+    values: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """Further numbers (n,) or (n, k), by name."""
 
 
 @dataclass(eq=False, slots=True)
@@ -58,6 +61,7 @@ def join(parts: list[Part]) -> Mesh:
         normals=_attribute([block.normals for block in blocks], sizes),
         uvs=_attribute([block.uvs for block in blocks], sizes),
         colors=_attribute([block.colors for block in blocks], sizes),
+        attributes=value_attributes(joined_values([block.values for block in blocks], sizes)),
         linear_colors=True,
         materials=tuple(materials),
         vertex_numbers=blocks[0].numbers if len(blocks) == 1 else np.concatenate([*map(_numbers, blocks)]),
@@ -76,9 +80,11 @@ def _alone(part: Part) -> Mesh:
     topology = Topology(_packed(part.elements), NO_INDICES[2,], NO_INDICES[()], numbers, labels)
     attributes = {
         name: Attribute(_packed(values))
-        for field, name in SURFACE_ATTRIBUTES.items()
-        if (values := getattr(vertices, field)) is not None
+        for kind, name in SURFACE_ATTRIBUTES.items()
+        if (values := getattr(vertices, kind)) is not None
     }
+    if vertices.values:
+        attributes |= value_attributes({name: _packed(values) for name, values in vertices.values.items()})
     materials = (part.material,) if part.material else ()
     return Mesh.unchecked(_packed(vertices.positions), topology, attributes, materials, linear_colors=True)
 

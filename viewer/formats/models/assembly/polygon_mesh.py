@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from viewer.formats.models.assembly.values import Values, value_attributes
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.polygons import triangulate
 from viewer.geometry.runs import starts_of
 from viewer.progress import report
 from viewer.scene.shapes.arrays import first_stray_index
-from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.attributes import Attribute, is_data
 from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import NO_LABELS, Labels
@@ -33,6 +34,10 @@ class Polygons:
     """One entry a polygon."""
     attributes: dict[str, Indexed] = field(default_factory=dict)
     """Any of "normals", "uvs" and "colors"."""
+    vertex_values: Values = field(default_factory=dict)
+    face_values: Values = field(default_factory=dict)
+    """A row for each polygon."""
+    corner_values: dict[str, Indexed] = field(default_factory=dict)
 
 
 def mesh_of(
@@ -44,7 +49,7 @@ def mesh_of(
     if len(positions) == 0:
         return None
     if len(corners) == 0:
-        return Mesh(positions, copy=False)
+        return Mesh(positions, attributes=value_attributes(polygons.vertex_values), copy=False)
     slots: Ints
     sources: Ints
     if (sizes == 3).all():
@@ -57,6 +62,10 @@ def mesh_of(
     report("Reading meshes")
     lines, points, starts = np.flatnonzero(sizes == 2), np.flatnonzero(sizes == 1), starts_of(sizes)
     attributes = {kind: _attribute(given, slots) for kind, given in polygons.attributes.items() if len(slots)}
+    face_rows = np.concatenate([sources, lines, points]) if polygons.face_values else None
+    values = value_attributes(polygons.vertex_values, polygons.face_values, face_rows)
+    for key, given in polygons.corner_values.items() if len(slots) else ():
+        values[key if is_data(key) and key not in values else f"{key} (corner)"] = _attribute(given, slots)
     return Mesh(
         positions,
         corners[slots],
@@ -65,6 +74,7 @@ def mesh_of(
         normals=attributes.get("normals"),
         uvs=attributes.get("uvs"),
         colors=attributes.get("colors"),
+        attributes=values,
         linear_colors=linear_colors,
         materials=materials,
         triangle_labels=_labels(polygons.labels, sources),
@@ -78,7 +88,7 @@ def _attribute(given: Indexed, slots: Ints) -> Attribute:
     values, rows = given.values, given.rows[slots]
     if (missing := (rows < 0) | (rows >= len(values))).any():
         rows[missing] = len(values)
-        values = np.vstack([values, np.full(values.shape[1], np.nan)])
+        values = np.concatenate([values, np.full((1, *values.shape[1:]), np.nan)])
     return Attribute(values, rows)
 
 

@@ -55,6 +55,7 @@ class _Material(GltfRecord):
     pbr_metallic_roughness: _Metallic = field(default_factory=_Metallic)
     alpha_mode: str = "OPAQUE"
     alpha_cutoff: float = 0.5
+    double_sided: bool = False
     extensions: _MaterialExtensions = field(default_factory=_MaterialExtensions)
 
 
@@ -115,6 +116,7 @@ class GltfMaterials:
             "mask" if mode == "MASK" else "blend" if mode == "BLEND" else "opaque",
             source.alpha_cutoff,
             unlit=source.extensions.unlit is not None,
+            double_sided=source.double_sided,
         ), uv_set
 
     def _texture(self, use: _TextureUse) -> Texture | None:

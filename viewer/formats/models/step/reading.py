@@ -1,6 +1,7 @@
 """A STEP file into a scene, in the file's own unit. The mesher can crash, so it runs in a child process."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,7 +97,7 @@ def _in_file_units(mesh: Mesh, meshed: _Meshed) -> Mesh:
         lines=mesh.lines,
         points=mesh.points,
         normals=mesh.normals,
-        materials=mesh.materials,
+        materials=tuple(replace(material, double_sided=None) for material in mesh.materials),
         triangle_labels=triangles,
         line_labels=lines,
         point_labels=points,
