@@ -58,6 +58,14 @@ class PickableChanged(ObjectEvent):
     pass
 
 
+class ElementsHidden(ObjectEvent):
+    """Other faces, lines or points of these objects are hidden than before."""
+
+
+class ColoringChanged(Event):
+    pass
+
+
 class SectionsChanged(Event):
     pass
 

@@ -1,23 +1,32 @@
 """Objects, with the state that picker and renderer both read and the work done on them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats, Ints, Size, Triple, as_triple, read_only
+from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple, as_triple, read_only
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
 from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_annotations
 from viewer.scene.annotations.types import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
+from viewer.scene.fields.cache import FieldCache
+from viewer.scene.fields.catalog import Field, parse_field
+from viewer.scene.fields.coloring import LABELS, Coloring, Range
+from viewer.scene.fields.colormaps import map_table
+from viewer.scene.fields.legend import Legend
 from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.journal import NO_OBJECTS
 from viewer.scene.scene_object import SceneObject
 from viewer.scene.section import MAX_SECTIONS, Section
 from viewer.scene.selection import Selection
+from viewer.scene.shapes.attributes import element_count
 from viewer.scene.shapes.comparing import same_topology
+from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape, check_shape
 from viewer.scene.source import Snapshot, Source, Stored
 from viewer.scene.world_bounds import WorldBounds
@@ -79,6 +88,7 @@ class Scene(Hierarchy):
 
     __slots__ = (
         "_bounds",
+        "_field_cache",
         "_settings",
         "cameras",
         "files",
@@ -105,6 +115,7 @@ class Scene(Hierarchy):
         """For each reload that changed numbers: each earlier object's new one, or -1."""
         self._settings: dict[str, Any] = {}
         self._bounds = WorldBounds()
+        self._field_cache = FieldCache()
 
     def __repr__(self) -> str:
         return f"Scene({len(self)} objects)"
@@ -152,6 +163,8 @@ class Scene(Hierarchy):
             self._release(dict.fromkeys(gone.tolist()))
             if len(self.selection):
                 self.selection = self.selection.without_objects(gone)
+            for number in self.element_masks.keys() & set(gone.tolist()):
+                self.set_hidden_elements(number, None)
             super().remove_many(objects)
 
     def set_shape(self, number: int, shape: Shape | None) -> None:
@@ -163,7 +176,94 @@ class Scene(Hierarchy):
             selected = selection.mode != "object" and number in selection.objects
             if selected and not same_topology(self.shape_of(number), shape):
                 self.selection = selection.without_objects([number])
+            if number in self.element_masks and not same_topology(self.shape_of(number), shape):
+                self.set_hidden_elements(number, None)
             super().set_shape(number, shape)
+
+    @property
+    def fields(self) -> Mapping[str, Field]:
+        """The data on the meshes, by name."""
+        with self.journal.lock:
+            return MappingProxyType(self._field_cache.fields(self))
+
+    @property
+    def coloring(self) -> Coloring | None:
+        return self._settings.get("coloring")
+
+    @coloring.setter
+    def coloring(self, coloring: Coloring | None) -> None:
+        if not isinstance(coloring, Coloring | None):
+            raise TypeError("coloring must be a Coloring or None; color_by takes a field's name")
+        if coloring and coloring.colormap not in (None, LABELS):
+            map_table(coloring.colormap)
+        with self.journal.lock:
+            differs = (coloring and coloring.hiding) != (self.coloring and self.coloring.hiding)
+            before = self.partly_hidden if differs else NO_OBJECTS
+            self._settings["coloring"] = coloring
+            if differs:
+                self.journal.record(events.ElementsHidden(np.union1d(before, self.partly_hidden)))
+            self.journal.record(events.ColoringChanged())
+
+    def color_by(
+        self,
+        field: str | None,
+        colormap: str | None = None,
+        limits: Range | None = None,
+        *,
+        log: bool = False,
+        hidden: Iterable[Range] = (),
+    ) -> None:
+        """Colour by data, such as "heat" or "velocity[2]", or by "x", "y" or "z". None ends that."""
+        if field is None:
+            self.coloring = None
+            return
+        name, component = parse_field(field, self.fields)
+        if component is not None and component >= (width := self.fields[name].width):
+            raise ValueError(f'"{name}" has no component {component}; the last is {width - 1}')
+        self.coloring = Coloring(name, colormap, limits, component, log, tuple(hidden))
+
+    @property
+    def legend(self) -> Legend | None:
+        """The colouring with its defaults settled. The same object for as long as nothing in it changes."""
+        with self.journal.lock:
+            return self.coloring and self._field_cache.legend(self, self.coloring, lambda: self.bounds)
+
+    @property
+    def element_masks(self) -> Mapping[int, Bools]:
+        """What `set_hidden_elements` was given, by object."""
+        return MappingProxyType(self._settings.get("element_masks", {}))
+
+    def set_hidden_elements(self, number: int, mask: ArrayLike | None) -> None:
+        """`mask` has an entry for each of the object's triangles, then each line, then each point."""
+        with self.journal.lock:
+            numbers, masks = self._numbers(number), dict(self.element_masks)
+            number, mesh = int(numbers[0]), self.shape_of(numbers[0])
+            masks.pop(number, None)
+            if mask is not None:
+                count = element_count(mesh.topology) if isinstance(mesh, Mesh) else 0
+                if np.shape(mask) != (count,):
+                    raise ValueError(f"mask must have one entry for each of the object's {count} elements")
+                if np.any(mask):
+                    masks[number] = read_only(np.array(mask, bool))
+            self._settings["element_masks"] = masks
+            self.journal.record(events.ElementsHidden(numbers))
+
+    def hidden_elements(self, number: int) -> Bools | None:
+        """Those hidden by mask or by value, or None. The same array for as long as they stay the same."""
+        with self.journal.lock:
+            chosen, coloring = self.element_masks.get(number), self.coloring
+            if coloring is None or not coloring.hidden:
+                return chosen
+            return self._field_cache.hidden(self, number, coloring, chosen)
+
+    @property
+    def partly_hidden(self) -> Ints:
+        """The objects that may have `hidden_elements`."""
+        with self.journal.lock:
+            chosen, coloring = np.array(sorted(self.element_masks), np.int64), self.coloring
+            if coloring is None or not coloring.hidden:
+                return chosen
+            return np.union1d(chosen, self._field_cache.objects_with(self, coloring))
 
     def copy(self) -> "Scene":
         """A scene that changes apart from this one. Shapes, which cannot change, are shared."""

@@ -1,0 +1,40 @@
+"""Colour tables, from the `cmap` library."""
+
+import warnings
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from viewer.geometry.arrays import read_only
+
+SEQUENTIAL, DIVERGING = "viridis", "coolwarm"
+OFFERED = (SEQUENTIAL, "plasma", "inferno", "cividis", "turbo", "gray", DIVERGING, "vik", "RdBu_r")
+NAN_COLOR = (255, 0, 255)
+"""sRGB. None of the offered maps comes near it."""
+_STEPS = 256
+
+
+@cache
+def map_table(name: str) -> NDArray[np.uint8]:
+    """sRGB (256, 3), from the lower limit to the upper."""
+    return _table(name, _STEPS)
+
+
+def label_table(count: int) -> NDArray[np.uint8]:
+    """Tableau's ten, or else the palette of Glasbey et al. 2007, repeated as need be."""
+    palette = _table("tab10", 10) if count <= 10 else _table("glasbey", _STEPS)[1:]
+    if count > 10:  # Black shows no shading, and NaN has its own colour.
+        palette = palette[(palette.max(axis=1) > 90) & (abs(palette - np.array(NAN_COLOR)).sum(axis=1) > 90)]
+    return read_only(palette[np.arange(max(count, 1)) % len(palette)])
+
+
+def _table(name: str, steps: int) -> NDArray[np.uint8]:
+    from cmap import Colormap
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # It warns where two collections share a name.
+            colors = Colormap(name).lut(steps)
+    except ValueError:
+        raise ValueError(f'no colour map is called "{name}"; try {", ".join(OFFERED)} or labels') from None
+    return read_only(np.rint(colors[:steps, :3] * 255).astype(np.uint8))

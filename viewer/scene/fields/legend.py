@@ -1,0 +1,155 @@
+"""A colouring with all its defaults settled: what each value looks like."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from viewer.geometry.arrays import Floats
+from viewer.scene.fields.catalog import width_of
+from viewer.scene.fields.coloring import LABELS, Coloring, Range
+from viewer.scene.fields.colormaps import DIVERGING, NAN_COLOR, SEQUENTIAL, label_table, map_table
+from viewer.scene.fields.scalars import Quantity
+from viewer.scene.fields.summary import Summary
+from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.slots import Shape
+
+_LABEL_NAME = re.compile(r"label|class|segment|categor|material|region|group|cluster|part|flag|(^|[\W_])id$")
+_FEW_CLASSES, _MANY_CLASSES = 12, 1024
+"""Integers are labels up to the first count, and whole numbers that are named as labels up to the second."""
+_SIGNED_SHARE = 0.1
+"""Values are signed when each side of zero reaches this share of the other."""
+
+
+@dataclass(frozen=True, eq=False)
+class Legend:
+    coloring: Coloring
+    quantity: Quantity
+    summary: Summary
+    width: int = 1
+    """Of the field."""
+
+    @property
+    def title(self) -> str:
+        name, component = self.quantity.field, self.quantity.component
+        return name if self.width == 1 else f"|{name}|" if component is None else f"{name}[{component}]"
+
+    @cached_property
+    def colormap(self) -> str:
+        chosen = self.coloring.colormap
+        if chosen == LABELS and self.summary.whole_numbers:
+            return LABELS
+        if chosen not in (None, LABELS):
+            return chosen
+        if self.coloring.limits is None and not self.coloring.log and self._looks_like_labels():
+            return LABELS
+        return DIVERGING if self._is_signed else SEQUENTIAL
+
+    @property
+    def classes(self) -> Floats | None:
+        """The values that have a colour each, if they are labels."""
+        return self.summary.classes if self.colormap == LABELS else None
+
+    @property
+    def log(self) -> bool:
+        return self.coloring.log and self.classes is None
+
+    @cached_property
+    def limits(self) -> Range:
+        if self.coloring.limits is not None:
+            return self.coloring.limits
+        low, high = self._robust_limits
+        return (-max(-low, high), max(-low, high)) if self._is_signed else (low, high)
+
+    @cached_property
+    def table(self) -> NDArray[np.uint8]:
+        """sRGB (n, 3). A fraction f of the way between the limits takes row floor(f * n), clamped."""
+        return map_table(self.colormap) if self.classes is None else label_table(len(self.classes))
+
+    def fractions(self, values: ArrayLike) -> Floats:
+        """0 at the lower limit and 1 at the upper. On a log scale, 0 and less lie below every limit."""
+        values = np.asarray(values, np.float64)
+        if self.classes is not None:
+            return (self._ranks(values) + 0.5) / len(self.table)
+        low, high = self.limits
+        if not self.log:
+            return (values - low) / (high - low)
+        with np.errstate(divide="ignore"):
+            return np.log(np.maximum(values, 0) / low) / np.log(high / low)
+
+    def colors_of(self, values: ArrayLike) -> NDArray[np.uint8]:
+        fractions, count = self.fractions(values), len(self.table)
+        rows = np.minimum(np.nan_to_num(fractions).clip(0, 1) * count, count - 1).astype(np.intp)
+        return np.where(np.isnan(fractions)[..., None], np.array(NAN_COLOR, np.uint8), self.table[rows])
+
+    @property
+    def drawn_key(self) -> Hashable:
+        """`drawn_values` stay the same while this does, whatever the limits and the map."""
+        return self.quantity, self._origin, None if self.classes is None else self.classes.tobytes()
+
+    @property
+    def drawn_limits(self) -> Range:
+        """The limits in the terms of `drawn_values`; for a coordinate, in the world's."""
+        if self.classes is not None:
+            return -0.5, len(self.table) - 0.5
+        return self.limits[0] - self._origin, self.limits[1] - self._origin
+
+    def drawn_values(self, shape: Shape | None) -> Attribute | None:
+        """float32 for the GPU: (k,), or vectors (k, 2 to 4) whose length is taken after interpolation."""
+        if (attribute := self.quantity.attribute_of(shape)) is None:
+            return None
+        values: NDArray[Any] = attribute.values
+        if self.classes is not None:
+            values = self._ranks(self.quantity.scalars(values))
+        elif self._is_length and 2 <= width_of(attribute) <= 4:
+            values = values.reshape(-1, width_of(attribute))
+        else:
+            values = self.quantity.scalars(values)
+            values = values - np.float64(self._origin) if self._origin else values
+        with np.errstate(over="ignore"):
+            return Attribute(values.astype(np.float32, copy=False), attribute.indices)
+
+    def is_interpolated(self, shape: Shape | None) -> bool:
+        """If not, a point of a triangle takes the value of the corner with the largest weight."""
+        attribute = self.quantity.attribute_of(shape)
+        return self.classes is None and (attribute is None or attribute.values.dtype.kind == "f")
+
+    @property
+    def _is_length(self) -> bool:
+        return self.width > 1 and self.quantity.component is None
+
+    @cached_property
+    def _robust_limits(self) -> Range:
+        return self.summary.robust_limits(self.coloring.log)
+
+    @cached_property
+    def _origin(self) -> float:
+        """Taken from values such as GPS times, whose differences float32 would lose."""
+        low, high = self._robust_limits
+        if self.log or self._is_length or self.quantity.axis is not None:
+            return 0.0
+        return low if abs(low) > 100 * (high - low) else 0.0
+
+    @property
+    def _is_signed(self) -> bool:
+        low, high = self.coloring.limits or self._robust_limits
+        return self.quantity.axis is None and min(-low, high) > _SIGNED_SHARE * max(-low, high)
+
+    def _looks_like_labels(self) -> bool:
+        if not self.summary.whole_numbers or self._is_length:
+            return False
+        is_named = _LABEL_NAME.search(self.quantity.field.casefold())
+        is_integer = self.summary.whole_numbers[0].dtype.kind != "f"
+        most = _MANY_CLASSES if is_named else _FEW_CLASSES if is_integer else 0
+        return len(np.unique(self.summary.sample)) <= most and 0 < len(self.summary.classes) <= most
+
+    def _ranks(self, values: NDArray[Any]) -> NDArray[np.float32]:
+        classes = self.summary.classes
+        if values.dtype.kind == "u" and values.itemsize <= 2:
+            every = np.arange(1 << 8 * values.itemsize)
+            return np.searchsorted(classes, every).astype(np.float32)[values]
+        return np.where(np.isnan(values), np.nan, np.searchsorted(classes, values)).astype(np.float32)
