@@ -21,6 +21,7 @@ from viewer.scene.shapes.attributes import (
     data_attributes,
     is_data,
 )
+from viewer.scene.shapes.cad_faces import CadFaces
 from viewer.scene.shapes.foreign import mesh_arguments
 from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.topology import ELEMENT_KINDS, NO_LABELS, Cells, ElementKind, Labels, Topology
@@ -45,6 +46,8 @@ class Mesh:
     """Whether `colors` are linear light, as in glTF, and not sRGB."""
     base: "Mesh | None" = None
     """The first mesh of a line of `with_vertices` and `with_data`. Its BVH is refitted for this one."""
+    cad_faces: CadFaces | None = None
+    """The exact surfaces that its triangles stand for, from a STEP or IGES file."""
     _attributes: dict[str, Attribute]
 
     def __init__(
@@ -67,6 +70,8 @@ class Mesh:
         line_labels: Labels = NO_LABELS,
         point_labels: Labels = NO_LABELS,
         cells: Cells | None = None,
+        group_names: tuple[str, ...] = (),
+        cad_faces: CadFaces | None = None,
         copy: bool = True,
     ) -> None:
         positions, materials = as_coordinates(vertices, 3, "vertices", copy), tuple(materials)
@@ -89,6 +94,7 @@ class Mesh:
             _checked_labels(line_labels, "line", len(segments), len(materials), copy),
             _checked_labels(point_labels, "point", len(dots), len(materials), copy),
             cells and _checked_cells(cells, count, copy),
+            tuple(group_names),
         )
         given = {NORMAL: normals, UV: uvs, COLOR: colors, **(attributes or {})}
         if vertex_data or face_data:
@@ -104,6 +110,7 @@ class Mesh:
             _attributes=table,
             materials=materials,
             linear_colors=linear_colors,
+            cad_faces=cad_faces,
         )
 
     @classmethod
@@ -278,6 +285,8 @@ class Mesh:
             vertices, self.topology, kept | added, self.materials, self.linear_colors, bounds
         )
         vars(mesh)["base"] = self.base or self
+        if vertices is self.vertices:
+            vars(mesh)["cad_faces"] = self.cad_faces
         return mesh
 
 

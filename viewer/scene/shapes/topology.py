@@ -22,6 +22,8 @@ class Labels:
     """Index in `Mesh.materials`, or -1. Default: the first material, if there is one."""
     primitives: Ints | None = None
     """The glTF primitive."""
+    groups: Ints | None = None
+    """Index in `Topology.group_names`, or -1."""
 
     def face_starts(self, count: int) -> Bools:
         """Which of `count` rows is the first of its polygon, polyline or point."""
@@ -73,6 +75,8 @@ class Topology:
     line_labels: Labels = NO_LABELS
     point_labels: Labels = NO_LABELS
     cells: Cells | None = None
+    group_names: tuple[str, ...] = ()
+    """Of the groups of elements within the mesh, such as an OBJ object's `g`."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         restore_read_only(self, state)
