@@ -1,0 +1,1 @@
+"""Welding, half-edge pairing and flood fills on triangle meshes."""

@@ -1,0 +1,1 @@
+"""How the triangles of a mesh meet: adjacency and creases, each built on first use and cached."""
