@@ -74,6 +74,10 @@ class CullingChanged(Event):
     pass
 
 
+class PointSizeChanged(Event):
+    pass
+
+
 class UpChanged(Event):
     pass
 

@@ -29,6 +29,7 @@ from viewer.scene.shapes.comparing import same_topology
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape, check_shape
 from viewer.scene.source import Snapshot, Source, Stored
+from viewer.scene.visibility.splats import as_point_size
 from viewer.scene.world_bounds import WorldBounds
 
 Y_UP: Triple = (0.0, 1.0, 0.0)
@@ -80,6 +81,8 @@ class Scene(Hierarchy):
     """The view that the scene opens with; None frames it."""
     sections = _Setting[tuple[Section, ...]]((), events.SectionsChanged, _as_sections)
     cull_backfaces = _Setting[bool](False, events.CullingChanged, bool)
+    point_size = _Setting[float](1.0, events.PointSizeChanged, as_point_size)
+    """A factor on the size that suits each cloud's density, for drawing and picking alike."""
     landmarks = _Setting[tuple[Landmark, ...]]((), events.LandmarksChanged, _tuple_of(Landmark, "landmarks"))
     measurements = _Setting[tuple[Measurement, ...]](
         (), events.MeasurementsChanged, _tuple_of(Measurement, "measurements")
