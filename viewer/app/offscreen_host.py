@@ -1,4 +1,4 @@
-"""Hosts a controller with no window: for a picture of one pick as the window shows it."""
+"""Hosts a controller with no window: for a picture with a legend or a pick, as the window shows it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,6 @@ from viewer.editor.editor import Editor
 from viewer.editor.state.document import Document
 from viewer.editor.state.selection import selection_at
 from viewer.geometry.arrays import Pixel, Size
-from viewer.picking.picker import Picker
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
@@ -52,14 +51,20 @@ def hosted_offscreen(controller: Controller, panes: Panes, content_scale: float 
             display.release()
 
 
-def render_pick(scene: Scene, camera: Camera, size: Size, pixel: Pixel) -> NDArray[np.uint8]:
-    """With the highlight, the marker and the readout."""
-    editor, picker = Editor(size), Picker(scene)
+def render_captioned(scene: Scene, camera: Camera, size: Size, pixel: Pixel | None) -> NDArray[np.uint8]:
+    """With the legend of any field on display, and with the highlight, marker and readout of a pixel."""
+    editor, hit = Editor(size), None
     editor.adopt(Document(scene), camera)
-    editor.viewport.style, editor.workspace.picker = Style(), picker
-    hit = picker.pick(camera, pixel, size)
+    editor.viewport.style = Style()
+    if pixel:
+        from viewer.picking.picker import Picker  # A legend alone needs no numba.
+
+        hit = Picker(scene).pick(camera, pixel, size)
     scene.selection = selection_at(scene, hit, "object")
-    controller, scale = Controller(editor), min(max(min(size[0] / 900, size[1] / 720), 0.7), 4)
+    controller, scale = (
+        Controller(editor, takes_clicks=False),
+        min(max(min(size[0] / 900, size[1] / 720), 0.7), 4),
+    )
     with hosted_offscreen(controller, PickCaption(scene, camera, pixel, hit), scale) as target:
         while controller.step() and not controller.idle_seconds():
             pass

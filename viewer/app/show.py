@@ -94,9 +94,16 @@ def show_files(
             failures.append(error)
             editor.host.closed = True
 
+        def first_view(scene: Scene, size: Size) -> Camera:
+            try:
+                return (view or Scene.opening_camera)(scene, size)
+            except ValueError as error:  # Such as a field that the file does not have.
+                give_up(error)
+                return scene.opening_camera(size)
+
         if template:
             data_set.use_template(editor, template)
-        opening.start_opening(editor, files, view, give_up)
+        opening.start_opening(editor, files, first_view, give_up)
 
     selected = _run(start, size, on_pick)
     if failures:

@@ -58,6 +58,20 @@ def _view(parser: ArgumentParser) -> None:
     lens = view.add_mutually_exclusive_group()
     lens.add_argument("--fov", type=_number, metavar="DEGREES", help="vertical; 45 with --eye and --target")
     lens.add_argument("--ortho-height", type=_number, metavar="H", help="an orthographic view this tall")
+    view.add_argument("--point-size", type=_number, metavar="FACTOR", help="on the size that suits a cloud")
+    field = parser.add_argument_group("field", "`pickview info` lists a file's fields.")
+    field.add_argument("--color-by", metavar="FIELD", help="such as heat, velocity[2] or z; or none")
+    field.add_argument("--colormap", metavar="NAME", help="such as viridis, coolwarm or labels")
+    field.add_argument("--limits", nargs=2, type=_number, metavar=("LOW", "HIGH"), help="of the colour map")
+    field.add_argument("--log", action="store_true", help="a logarithmic scale")
+    field.add_argument(
+        "--hide",
+        nargs=2,
+        type=float,
+        action="append",
+        metavar=("LOW", "HIGH"),
+        help="neither drawn nor picked",
+    )
 
 
 def _pixel(parser: ArgumentParser, purpose: str, required: bool = False) -> None:

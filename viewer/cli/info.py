@@ -11,6 +11,9 @@ import numpy as np
 from viewer.cli.terminal import printable
 from viewer.formats.loading import format_name, load
 from viewer.geometry.bounds import is_empty
+from viewer.scene.fields.catalog import Field
+from viewer.scene.fields.scalars import Quantity
+from viewer.scene.fields.summary import summarize
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import VACANT, Shape
@@ -59,6 +62,7 @@ def _summary(scene: Scene, path: Path, counts: list[dict[str, int]]) -> dict[str
         **{key: sum(used * each[key] for used, each in zip(uses, counts, strict=True)) for key in _COUNTS},
         "bounds": None if bounds is None else bounds.tolist(),
         "size": None if bounds is None else (bounds[1] - bounds[0]).tolist(),
+        "fields": [_field_summary(scene, field) for field in scene.fields.values()],
         "cameras": list(scene.cameras),
         "sections": len(scene.sections),
         "landmarks": len(scene.landmarks),
@@ -66,6 +70,26 @@ def _summary(scene: Scene, path: Path, counts: list[dict[str, int]]) -> dict[str
         "files": [str(file) for file in scene.files],
         "notices": scene.notices,
     }
+
+
+def _field_summary(scene: Scene, field: Field) -> dict[str, Any]:
+    """The range of a vector is that of its length."""
+    summary = summarize(scene, Quantity(field.name))
+    number = int if field.dtype.kind != "f" and field.width == 1 else float
+    return {
+        "name": field.name,
+        "on": field.domain,
+        "type": field.dtype.name,
+        "components": field.width,
+        "range": [number(summary.minimum), number(summary.maximum)] if len(summary.sample) else None,
+    }
+
+
+def _field_line(field: dict[str, Any]) -> str:
+    kind = field["type"] if field["components"] == 1 else f"{field['components']} x {field['type']}"
+    digits = 7 if field["type"] == "float32" else 15
+    extent = " to ".join(f"{value:z.{digits}g}" for value in field["range"] or ()) or "no finite values"
+    return f"{field['name']}: {'length ' * (field['components'] > 1)}{extent}  ({kind}, by {field['on']})"
 
 
 def _objects(scene: Scene, counts: list[dict[str, int]]) -> list[dict[str, Any]]:
@@ -100,7 +124,8 @@ def _table(summary: dict[str, Any]) -> Iterator[str]:
         "Cameras": ", ".join(summary["cameras"]),
         "Work": _counted(summary, {key: key[:-1] for key in ("sections", "landmarks", "measurements")}),
     }
-    for label, text in [*rows.items(), *(("Notice", notice) for notice in summary["notices"])]:
+    fields = [("Field", _field_line(field)) for field in summary["fields"]]
+    for label, text in [*rows.items(), *fields, *(("Notice", notice) for notice in summary["notices"])]:
         if text:
             yield f"{label:<10}{text}"
 

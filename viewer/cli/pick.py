@@ -3,12 +3,13 @@
 from argparse import Namespace
 
 from viewer.cli.terminal import opened, picking, print_hits
-from viewer.cli.view import camera_of, pixel_of, size_of
+from viewer.cli.view import apply_display, camera_of, pixel_of, size_of
 
 
 def run(args: Namespace) -> None:
     pixel, size = pixel_of(args), size_of(args)
     with opened(args.file) as scene:
+        apply_display(args, scene)
         camera = camera_of(args, scene, size)
         with picking(scene) as picker:
             found = (picker.pick_all if args.all else picker.pick)(camera, pixel, size)

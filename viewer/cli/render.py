@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from viewer.cli.terminal import opened
-from viewer.cli.view import camera_of, pixel_of, size_of
+from viewer.cli.view import apply_display, camera_of, pixel_of, size_of
 
 
 def run(args: Namespace) -> None:
@@ -14,6 +14,7 @@ def run(args: Namespace) -> None:
         raise ValueError("--fields goes with the maps of an .npz file, not with a picture")
     size, pixel = size_of(args), args.pixel and pixel_of(args)
     with opened(args.file) as scene:
+        apply_display(args, scene)
         camera = camera_of(args, scene, size)
         # Maps need no OpenGL, and a plain picture needs no numba.
         if wants_maps:
@@ -23,10 +24,10 @@ def run(args: Namespace) -> None:
             return
         from viewer.app.offscreen import render, save_picture
 
-        if pixel:
-            from viewer.app.offscreen_host import render_pick
+        if pixel or scene.legend:
+            from viewer.app.offscreen_host import render_captioned
 
-            pixels = render_pick(scene, camera, size, pixel)
+            pixels = render_captioned(scene, camera, size, pixel)
         else:
             pixels = render(scene, camera, size)
         save_picture(pixels, args.output, scene.files)

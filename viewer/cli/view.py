@@ -1,7 +1,7 @@
-"""The view options as a size and a camera, alike for the window, `pick` and `render`."""
+"""The view options as a size, a camera and a colouring, alike for the window, `pick` and `render`."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from viewer.defaults import DEFAULT_SIZE
@@ -25,6 +25,20 @@ def pixel_of(args: Namespace) -> Pixel:
 def given_view(args: Namespace) -> dict[str, Any]:
     options = {name: getattr(args, name) for name in ("eye", "target", "up", "fov", "ortho_height")}
     return {name: value for name, value in options.items() if value is not None}
+
+
+def apply_display(args: Namespace, scene: Scene) -> None:
+    """With no --color-by, the other options adjust the field that the file opens with."""
+    if args.point_size is not None:
+        scene.point_size = args.point_size
+    if args.color_by is not None:
+        is_off = args.color_by.lower() == "none" and args.color_by not in scene.fields
+        scene.color_by(None if is_off else args.color_by)
+    given = {"colormap": args.colormap, "limits": args.limits, "log": args.log, "hidden": args.hide}
+    if changes := {name: value for name, value in given.items() if value}:
+        if scene.coloring is None:
+            raise ValueError("--colormap, --limits, --log and --hide need a field; see --color-by")
+        scene.coloring = replace(scene.coloring, **changes)
 
 
 def camera_of(args: Namespace, scene: Scene, size: Size) -> Camera:

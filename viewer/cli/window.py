@@ -5,9 +5,17 @@ from functools import partial
 
 from viewer.app.show import show_files
 from viewer.cli.terminal import print_hits
-from viewer.cli.view import camera_of, given_view
+from viewer.cli.view import apply_display, camera_of
 from viewer.formats.common.checking import check_file
 from viewer.formats.common.reading import reading
+from viewer.geometry.arrays import Size
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+
+
+def _opening_view(args: Namespace, scene: Scene, size: Size) -> Camera:
+    apply_display(args, scene)
+    return camera_of(args, scene, size)
 
 
 def run(args: Namespace) -> None:
@@ -18,7 +26,7 @@ def run(args: Namespace) -> None:
             check_file(path)
     show_files(
         args.files,
-        view=partial(camera_of, args) if given_view(args) else None,
+        view=partial(_opening_view, args),
         size=args.size and tuple(args.size),
         on_pick=print_hits if args.print_picks else None,
         template=args.template,

@@ -55,7 +55,8 @@ class Display(Protocol):
 
 
 class Controller:
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, takes_clicks: bool = True) -> None:
+        self._takes_clicks = takes_clicks
         self.editor = editor
         self.overlay, self.watcher, self.recovery = Overlay(editor), Watcher(editor), Recovery(editor)
         self.events: Signal[Announcement] = Signal()
@@ -132,7 +133,8 @@ class Controller:
             return
         if display.end_frame() or editor.host.screenshot_to:
             self._frames_owed = _SETTLING_FRAMES
-        editor.workspace.prepare_picker()  # Only now, so that the first picture does not wait for it.
+        if self._takes_clicks:
+            editor.workspace.prepare_picker()  # Only now, so that the first picture does not wait for it.
 
     def _step_unseen(self) -> None:
         self._run_posted()

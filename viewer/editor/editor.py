@@ -50,6 +50,8 @@ class Editor:
     def adopt(self, document: Document, camera: Camera) -> None:
         """Show another document, or this one after a reload."""
         keeps_clicks = len(self.scene) == 0 or document is self.document
+        if document is not self.document:
+            self.viewport.colorings.clear()
         self.workspace.adopt(document)
         self.viewport.camera = camera
         self.pointer.retarget_clicks(keeps_clicks)

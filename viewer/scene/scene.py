@@ -228,8 +228,12 @@ class Scene(Hierarchy):
     @property
     def legend(self) -> Legend | None:
         """The colouring with its defaults settled. The same object for as long as nothing in it changes."""
+        return self.coloring and self.legend_of(self.coloring)
+
+    def legend_of(self, coloring: Coloring) -> Legend | None:
+        """None while no mesh has the field."""
         with self.journal.lock:
-            return self.coloring and self._field_cache.legend(self, self.coloring, lambda: self.bounds)
+            return self._field_cache.legend(self, coloring, lambda: self.bounds)
 
     @property
     def element_masks(self) -> Mapping[int, Bools]:

@@ -5,11 +5,13 @@ from imgui_bundle import imgui
 from viewer.editor.commands import viewing
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.contents import Overlay
+from viewer.editor.overlay.values import value_at
 from viewer.editor.state.jobs import Job
 from viewer.ui.axes import axes_gizmo
 from viewer.ui.context import unwinding
 from viewer.ui.gizmo import Gizmo
-from viewer.ui.layout import Column, PanelLayout
+from viewer.ui.layout import LEFT_WIDTH, Column, PanelLayout
+from viewer.ui.legend.panel import LegendPanel
 from viewer.ui.overlay_painter import OverlayPainter
 from viewer.ui.panels import bars
 from viewer.ui.panels.dialogs import question_dialog
@@ -22,8 +24,6 @@ from viewer.ui.screen import Screen
 from viewer.ui.tool_panels import ToolPanels
 from viewer.ui.widgets import em
 
-_LEFT_WIDTH = 16
-
 
 class Interface:
     def __init__(self, editor: Editor, overlay: Overlay) -> None:
@@ -32,6 +32,7 @@ class Interface:
         self.gizmo = Gizmo()
         self._layout = PanelLayout()
         self._hit_panels, self._tool_panels, self._sheets = HitPanels(), ToolPanels(editor), Sheets()
+        self._legend = LegendPanel(editor)
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
 
     @property
@@ -67,8 +68,10 @@ class Interface:
         if editor.panels.shown:
             bars.menu_bar(editor, layout)
             left = bars.toolbar(editor, layout, gap, top) + gap
-            column = Column(layout, left, top, em(_LEFT_WIDTH), bottom, gap)
+            column = Column(layout, left, top, em(LEFT_WIDTH), bottom, gap)
             self._tool_panels.draw(column)
+            legend, hit = editor.scene.legend, self.overlay.hover().hit or editor.hit
+            self._legend.draw(column, value_at(legend, hit) if legend and hit else None)
             if viewing.outliner_shown(editor):
                 outliner(editor, column)
             width = em(READOUT_WIDTH)

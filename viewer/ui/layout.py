@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
+LEFT_WIDTH = 16
 Flags = imgui.WindowFlags_
 _FIXED = Flags.no_move | Flags.no_resize | Flags.no_saved_settings | Flags.no_focus_on_appearing
 

@@ -1,4 +1,4 @@
-"""The readout and the marker of one pick, for a picture that has no other panels."""
+"""The legend, and the readout and marker of one pick, for a picture that has no other panels."""
 
 from dataclasses import dataclass
 
@@ -6,13 +6,15 @@ from imgui_bundle import imgui
 
 from viewer.editor.overlay.readout import hit_rows
 from viewer.editor.overlay.results import hit_shapes
+from viewer.editor.overlay.values import value_at
 from viewer.editor.state.jobs import Job
 from viewer.geometry.arrays import Pixel
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.ui import widgets
-from viewer.ui.layout import Column, Flags, PanelLayout
+from viewer.ui.layout import LEFT_WIDTH, Column, Flags, PanelLayout
+from viewer.ui.legend.still import still_legend
 from viewer.ui.overlay_painter import OverlayPainter
 from viewer.ui.panels.hit_panel import READOUT_WIDTH, readout
 from viewer.ui.screen import Screen
@@ -23,7 +25,7 @@ from viewer.ui.widgets import em
 class PickCaption:
     scene: Scene
     camera: Camera
-    pixel: Pixel
+    pixel: Pixel | None
     hit: Hit | None
     awaits_native_dialog = False
 
@@ -31,11 +33,19 @@ class PickCaption:
         pass
 
     def draw_panels(self, upload: Job | None) -> None:
-        (x, y), size, gap, width = self.pixel, imgui.get_io().display_size, em(0.5), em(READOUT_WIDTH)
+        size, gap, width = imgui.get_io().display_size, em(0.5), em(READOUT_WIDTH)
+        # The panels keep clear of the pixel.
+        x, legend = self.pixel[0] if self.pixel else size.x / 2, self.scene.legend
         left = gap if x > size.x - width - em(3) else size.x - width - gap
-        with Column(PanelLayout(), left, gap, width, size.y - gap, gap).panel(
-            f"Pixel {x:g}, {y:g}", Flags.no_collapse
-        ):
+        column = Column(PanelLayout(), left, gap, width, size.y - gap, gap)
+        if self.pixel:
+            self._readout(column, self.pixel)
+        if left != gap and x > em(LEFT_WIDTH + 3):
+            column = Column(PanelLayout(), gap, gap, em(LEFT_WIDTH), size.y - gap, gap)
+        still_legend(self.scene, column, value_at(legend, self.hit) if legend and self.hit else None)
+
+    def _readout(self, column: Column, pixel: Pixel) -> None:
+        with column.panel(f"Pixel {pixel[0]:g}, {pixel[1]:g}", Flags.no_collapse):
             if self.hit:
                 readout(self.scene, self.hit, hit_rows(self.scene, self.hit, self.camera))
             else:

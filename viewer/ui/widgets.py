@@ -28,6 +28,11 @@ def printable(text: str) -> str:
     return text
 
 
+def label(text: str) -> str:
+    """A user's text as a widget's label. ImGui cuts one at "##", so a zero-width space parts the two."""
+    return printable(text).replace("#", "#\u200b")
+
+
 def text(content: str, colour: theme.Rgba = theme.TEXT, wrap: bool = False) -> None:
     """Shown as it is: neither "%" nor "##" means anything."""
     imgui.push_style_color(imgui.Col_.text, colour)
@@ -96,7 +101,10 @@ def number_rows(rows: Iterable[tuple[str, str]], label_width: float = 5.6) -> No
     imgui.push_style_var_y(imgui.StyleVar_.item_spacing, em(0.15))
     for label, value in rows:
         text(label, theme.MUTED)
-        imgui.same_line(em(label_width) + imgui.get_style().window_padding.x)
+        imgui.same_line()
+        imgui.set_cursor_pos_x(
+            max(imgui.get_cursor_pos_x(), em(label_width) + imgui.get_style().window_padding.x)
+        )
         if max(value, default="") <= "\xff":
             with number_font():
                 text(value, wrap=True)

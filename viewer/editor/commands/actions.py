@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.editor.commands import selecting, viewing
+from viewer.editor.commands import coloring, selecting, viewing
 from viewer.editor.commands.action import Action, Command, Menu
 from viewer.editor.commands.cancelling import cancel
 from viewer.editor.editor import Editor
@@ -18,6 +18,7 @@ from viewer.resources import DEMO
 _View = partial(Action, while_busy=True)
 _selection, _landmarks = attrgetter("scene.selection"), attrgetter("scene.landmarks")
 _model, _measurements = attrgetter("document.model"), attrgetter("scene.measurements")
+_legend = attrgetter("scene.legend")
 _AXES = dict(zip("XYZ", np.eye(3), strict=True))
 _LANDMARK_FORMATS = {
     "CSV": ".csv",
@@ -102,6 +103,16 @@ def _add_section(editor: Editor, axis: int | None) -> None:
 
 def _recent_files(_: Editor) -> list[Action]:
     return [Action(str(path), partial(opening.open_files, paths=[path])) for path in recents.recent_files()]
+
+
+def _fields(editor: Editor) -> list[Action]:
+    shown = editor.scene.coloring and editor.scene.coloring.field
+
+    def choice(name: str | None) -> Action:
+        run = _of(coloring.show_field, name)
+        return _View("The model's colours" if name is None else name, run, checked=lambda _: name == shown)
+
+    return [choice(name) for name in dict.fromkeys([None, *editor.scene.fields, *"xyz"])]
 
 
 def _file_cameras(editor: Editor) -> list[Action]:
@@ -215,6 +226,16 @@ MENUS = [
             _style("Flat shading", "shading", "flat", "8"),
             _style("Smooth shading", "shading", "smooth", "9"),
         ]),
+        Menu("Colour by", [
+            _View("Next field", _of(coloring.step_field, 1), "J"),
+            _View("Previous field", _of(coloring.step_field, -1), "Shift+J"),
+            None,
+            Action("Go to the least value", _of(coloring.go_to_extreme, False), enabled=_legend),
+            Action("Go to the largest value", _of(coloring.go_to_extreme, True), enabled=_legend),
+            None,
+        ], _fields),
+        _View("Larger points", _of(viewing.scale_points, 2**0.25), "]", repeats=True),
+        _View("Smaller points", _of(viewing.scale_points, 2**-0.25), "[", repeats=True),
         _View("Grid", lambda e: viewing.restyle(e, grid=not e.viewport.style.grid), "Shift+G",
               checked=attrgetter("viewport.style.grid")),
         None,

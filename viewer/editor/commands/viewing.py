@@ -13,6 +13,7 @@ from viewer.geometry.arrays import as_triple
 from viewer.scene.camera import Camera, first_view
 
 _OUTLINER_FROM_WIDTH = 1200
+_POINT_SIZES = 1 / 8, 8
 
 
 def look_from(editor: Editor, side: ArrayLike) -> None:
@@ -50,6 +51,12 @@ def set_up(editor: Editor, up: ArrayLike) -> None:
 
 def restyle(editor: Editor, **changes: Any) -> None:
     editor.viewport.style = replace(editor.viewport.style, **changes)
+
+
+def scale_points(editor: Editor, factor: float) -> None:
+    least, most = _POINT_SIZES
+    editor.scene.point_size = min(max(editor.scene.point_size * factor, least), most)
+    editor.prompts.note(f"Points at {editor.scene.point_size:.0%} of their usual size")
 
 
 def toggle_culling(editor: Editor) -> None:

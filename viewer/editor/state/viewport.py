@@ -5,6 +5,7 @@ from typing import Literal
 
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
+from viewer.scene.fields.coloring import Coloring
 from viewer.scene.style import Style
 
 
@@ -16,6 +17,8 @@ class Viewport:
     style: Style = field(default_factory=lambda: Style(grid=True))
     following: bool = False
     """Whether the camera turns to the selection."""
+    colorings: dict[tuple[str, int | None], Coloring] = field(default_factory=dict)
+    """How each field and component was last shown."""
 
 
 @dataclass(slots=True)

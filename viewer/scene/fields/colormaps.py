@@ -1,6 +1,5 @@
 """Colour tables, from the `cmap` library."""
 
-import warnings
 from functools import cache
 
 import numpy as np
@@ -13,6 +12,8 @@ OFFERED = (SEQUENTIAL, "plasma", "inferno", "cividis", "turbo", "gray", DIVERGIN
 NAN_COLOR = (255, 0, 255)
 """sRGB. None of the offered maps comes near it."""
 _STEPS = 256
+_QUALIFIED = {"coolwarm": "matplotlib:coolwarm", "RdBu_r": "colorbrewer:RdBu_r"}
+"""Names that two of the library's collections share."""
 
 
 @cache
@@ -33,8 +34,7 @@ def _table(name: str, steps: int) -> NDArray[np.uint8]:
     from cmap import Colormap
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # It warns where two collections share a name.
-            colors = Colormap(name).lut(steps)
+        colors = Colormap(_QUALIFIED.get(name, name)).lut(steps)
     except ValueError:
         raise ValueError(f'no colour map is called "{name}"; try {", ".join(OFFERED)} or labels') from None
     return read_only(np.rint(colors[:steps, :3] * 255).astype(np.uint8))

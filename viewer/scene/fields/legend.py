@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from viewer.geometry.arrays import Floats
+from viewer.geometry.arrays import Bools, Floats
 from viewer.scene.fields.catalog import width_of
 from viewer.scene.fields.coloring import LABELS, Coloring, Range
 from viewer.scene.fields.colormaps import DIVERGING, NAN_COLOR, SEQUENTIAL, label_table, map_table
-from viewer.scene.fields.scalars import Quantity
+from viewer.scene.fields.scalars import Quantity, within
 from viewer.scene.fields.summary import Summary
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.slots import Shape
@@ -85,6 +85,9 @@ class Legend:
         fractions, count = self.fractions(values), len(self.table)
         rows = np.minimum(np.nan_to_num(fractions).clip(0, 1) * count, count - 1).astype(np.intp)
         return np.where(np.isnan(fractions)[..., None], np.array(NAN_COLOR, np.uint8), self.table[rows])
+
+    def is_hidden(self, values: ArrayLike) -> Bools:
+        return within(np.asarray(values), self.coloring.hidden)
 
     @property
     def drawn_key(self) -> Hashable:

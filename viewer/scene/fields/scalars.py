@@ -71,7 +71,8 @@ def elements_reaching(mesh: Mesh, scalars: Attribute, ranges: Iterable[Range]) -
 
 
 def _overlapping(lows: NDArray[Any], highs: NDArray[Any], ranges: Iterable[Range]) -> Bools:
-    found = np.zeros(len(lows), bool)
+    found = np.zeros(lows.shape, bool)
     for low, high in ranges:
-        found |= (highs >= low) & (lows <= high)
+        # As plain floats, the ends would be rounded to the type of float32 values.
+        found |= (highs >= np.float64(low)) & (lows <= np.float64(high))
     return found

@@ -10,6 +10,7 @@ from viewer.editor.commands.actions import ACTIONS, MENUS, perform
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.contents import Hover
 from viewer.editor.overlay.readout import Scale
+from viewer.editor.overlay.values import displayed_value
 from viewer.ui import theme, widgets
 from viewer.ui.layout import Flags, PanelLayout
 from viewer.ui.widgets import em
@@ -49,6 +50,7 @@ def _reminders(editor: Editor) -> list[str]:
     facts = {
         f"{hidden:,} hidden": hidden,
         f"{sections} section{'s' * (sections > 1)}": sections,
+        "values hidden": scene.coloring and scene.coloring.hidden,
         "back faces culled": scene.cull_backfaces,
         "unsaved": editor.document.unsaved,
     }
@@ -75,8 +77,7 @@ def menu_entries(editor: Editor, menu: Menu) -> None:
 
 
 def _menu_item(editor: Editor, action: Action) -> None:
-    # ImGui cuts a label at "##", and a file's name may hold that. A zero-width space parts the two.
-    label = widgets.printable(action.label).replace("#", "#\u200b")
+    label = widgets.label(action.label)
     checked = bool(action.checked and action.checked(editor))
     if imgui.menu_item(label, key_text(action.keys.split(", ")[0]), checked, action.available(editor))[0]:
         perform(editor, action)
@@ -117,6 +118,10 @@ def status_line(editor: Editor, layout: PanelLayout, hover: Hover) -> None:
         with widgets.number_font():
             right -= imgui.calc_text_size(coordinates).x
             draw.add_text((right, baseline), theme.packed(theme.TEXT), coordinates)
+        if value := displayed_value(editor.scene, hit):
+            reading = widgets.printable(f"{value[0][:40]} = {value[1]}")
+            right -= imgui.calc_text_size(reading).x + em(1.2)
+            draw.add_text((right, baseline), theme.packed(theme.ACCENT), reading)
         right -= imgui.calc_text_size(name).x + em(0.8)
         draw.add_text((right, baseline), theme.packed(theme.ROLES["hover"]), name)
     left = em(0.7)

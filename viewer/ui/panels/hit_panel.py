@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 from viewer.editor.commands import selecting
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.readout import Scale, hit_rows
+from viewer.editor.overlay.values import data_rows, displayed_value
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.click import Click
 from viewer.picking.elements.selections import selection_count
@@ -15,6 +16,7 @@ from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.ui import theme, widgets
 from viewer.ui.layout import Column
+from viewer.ui.legend.color_bar import swatch
 from viewer.ui.panels.bars import action_button
 from viewer.ui.widgets import em
 
@@ -41,6 +43,17 @@ def readout(scene: Scene, hit: Hit, rows: list[tuple[str, str]]) -> None:
             widgets.text(scene.unit or "", theme.MUTED)
     imgui.pop_style_var()
     imgui.dummy((0, 0))
+    if (value := displayed_value(scene, hit)) and scene.legend:
+        title, text, number = value
+        imgui.separator()
+        widgets.text(title, theme.MUTED, wrap=True)
+        with widgets.number_font(1.3):
+            swatch(scene.legend.colors_of(number))
+            widgets.text(text, wrap=True)
+    if values := [row for row in data_rows(scene, hit) if not (value and row[0] == value[0])]:
+        imgui.separator()
+        longest = max(imgui.calc_text_size(widgets.printable(name)).x for name, _ in values)
+        widgets.number_rows(values, min(max(longest / em() + 0.6, 5.6), READOUT_WIDTH / 2))
     imgui.separator()
     widgets.number_rows(rows)
 
@@ -130,7 +143,7 @@ def _explain(explanation: "Explanation | None") -> None:
         return
     widgets.number_rows(
         [
-            ("Tree boxes", f"{explanation.boxes_tested:,} tested"),
+            ("BVH boxes", f"{explanation.boxes_tested:,} tested"),
             ("Broad phase", f"{explanation.spheres_tested:,} of the spheres"),
             ("Narrow phase", f"{explanation.triangles_tested:,} of the triangles"),
             ("Time", f"{explanation.seconds * 1e6:,.1f} µs"),

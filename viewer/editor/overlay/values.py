@@ -1,0 +1,89 @@
+"""A field's values as text."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from viewer.picking.hits.hit import Hit
+from viewer.scene.fields.catalog import data_of
+from viewer.scene.fields.legend import Legend
+from viewer.scene.scene import Scene
+
+_DIGITS = 7
+"""All that float32 holds."""
+_LAS_CLASSES = {
+    0: "never classified",
+    1: "unclassified",
+    2: "ground",
+    3: "low vegetation",
+    4: "medium vegetation",
+    5: "high vegetation",
+    6: "building",
+    7: "low noise",
+    9: "water",
+    10: "rail",
+    11: "road",
+    13: "wire guard",
+    14: "wire conductor",
+    15: "tower",
+    16: "wire connector",
+    17: "bridge deck",
+    18: "high noise",
+}
+"""ASPRS LAS 1.4. The meanings of 8 and 12 depend on the point format."""
+
+
+def value_text(value: Any, is_single: bool = False) -> str:
+    """A large float64, such as a GPS time, keeps four decimals."""
+    if isinstance(value, list | tuple):
+        return " ".join(value_text(each, is_single) for each in value)
+    if value is None or value != value:
+        return "NaN"
+    if not isinstance(value, float):
+        return str(int(value))
+    is_large = not is_single and 1e3 <= abs(value) < 1e11
+    return f"{value:z.{math.ceil(math.log10(abs(value))) + 4 if is_large else _DIGITS}g}"
+
+
+def scale_text(value: float, span: float) -> str:
+    """With the digits that tell apart a thousandth of `span`."""
+    if not (value and span > 0 and math.isfinite(value / span)):
+        return f"{value:z.4g}"
+    digits = 4 + max(math.floor(math.log10(abs(value) / span)), 0)
+    return f"{float(f'{value:.{digits}g}'):z.{max(digits, 6)}g}"
+
+
+def class_text(scene: Scene, field: str, value: float) -> str:
+    is_survey = field == "classification" and "return_number" in scene.fields
+    return f"{int(value)} {_LAS_CLASSES.get(int(value), '') if is_survey else ''}".rstrip()
+
+
+def value_at(legend: Legend, hit: Hit) -> float | None:
+    """The number whose colour is drawn at the hit. None where its object lacks the field."""
+    quantity = legend.quantity
+    if quantity.axis is not None:
+        return hit.point[quantity.axis]
+    values = np.asarray([hit.data.get(quantity.field, [])], np.float64)
+    return float(quantity.scalars(values)[0]) if values.size > (quantity.component or 0) else None
+
+
+def displayed_value(scene: Scene, hit: Hit) -> tuple[str, str, float] | None:
+    """The title, the text and the number of the field on display. A coordinate is in the readout already."""
+    legend = scene.legend
+    if legend is None or legend.quantity.axis is not None or (value := value_at(legend, hit)) is None:
+        return None
+    field = legend.quantity.field
+    if legend.classes is not None and math.isfinite(value):
+        return legend.title, class_text(scene, field, value), value
+    shown = hit.data[field] if legend.width == 1 else value
+    return legend.title, value_text(shown, _is_single(scene, hit, field)), value
+
+
+def data_rows(scene: Scene, hit: Hit) -> list[tuple[str, str]]:
+    return [(name, value_text(value, _is_single(scene, hit, name))) for name, value in hit.data.items()]
+
+
+def _is_single(scene: Scene, hit: Hit, field: str) -> bool:
+    attribute = data_of(scene.shape_of(hit.object_id), field)
+    return attribute is not None and attribute.values.itemsize <= 4
