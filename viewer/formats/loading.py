@@ -14,7 +14,11 @@ def load(path: str | os.PathLike[str]) -> "Scene":
     """Read a model or a scene file. Raises LoadError, which names the file and the cause."""
     path = Path(path)
     if path.suffix.lower() != SCENE_SUFFIX:
-        return load_model(path)
+        from viewer.scene.fields.suggestion import likely_coloring
+
+        scene = load_model(path)
+        scene.coloring = likely_coloring(scene)
+        return scene
     from viewer.formats.scene_file.library import read
 
     return load_with(read, path)
