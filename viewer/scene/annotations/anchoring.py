@@ -1,7 +1,7 @@
 """Where an anchor is now, and whether another mesh can take it over."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -38,17 +38,48 @@ def positions_of(scene: Hierarchy, anchors: Iterable[Anchor]) -> Floats:
 
 
 def surface_point_of(scene: Hierarchy, anchor: Anchor) -> Triple | None:
-    """Where the anchor's weights lead. None if it has no object, or its element has no finite place."""
+    """Where the weights and offset lead. None if it has no object, or its element has no finite place."""
     if anchor.object_id is None:
         return None
-    local = anchor.weights if anchor.kind == "sphere" else blend(_corners(scene, anchor), anchor.weights)
+    local = local_point_of(scene, anchor)
+    if anchor.offset is not None:
+        local = [value + step for value, step in zip(local, anchor.offset, strict=True)]
     x, y, z = map(float, world_point(scene.world_from_object[anchor.object_id].tolist(), local))
     return (x, y, z) if math.isfinite(x + y + z) else None
 
 
+def local_point_of(scene: Hierarchy, anchor: Anchor) -> Sequence[float]:
+    """The point on the surface, in the coordinates of the anchor's object."""
+    return anchor.weights if anchor.element is None else blend(_corners(scene, anchor), anchor.weights)
+
+
+def world_offset_of(scene: Hierarchy, anchor: Anchor) -> Floats:
+    """From the surface to the anchor."""
+    if anchor.object_id is None or anchor.offset is None:
+        return np.zeros(3)
+    return scene.world_from_object[anchor.object_id, :3, :3] @ anchor.offset
+
+
+def gap_of(scene: Hierarchy, anchor: Anchor) -> float:
+    """How far the anchor lies off the surface that it is tied to."""
+    return math.hypot(*world_offset_of(scene, anchor))
+
+
+def with_offset(scene: Hierarchy, anchor: Anchor) -> Anchor:
+    """The anchor at exactly its `position`, however far that lies from where its weights lead."""
+    anchor = replace(anchor, offset=None, surface_point=None)
+    if anchor.object_id is None or (on_surface := surface_point_of(scene, anchor)) is None:
+        return restored(scene, anchor)
+    if math.dist(on_surface, anchor.position) > reach_of(scene, anchor.object_id):
+        object_from_world = np.linalg.pinv(scene.world_from_object[anchor.object_id, :3, :3])
+        offset = object_from_world @ np.subtract(anchor.position, on_surface)
+        anchor = replace(anchor, offset=as_triple(offset, "offset"))
+    return restored(scene, anchor)
+
+
 def normal_of(scene: Hierarchy, anchor: Anchor) -> Floats | None:
     """The unit normal in the world of the surface under the anchor, if there is one."""
-    if anchor.object_id is None or anchor.kind in ("line", "point"):
+    if anchor.object_id is None or anchor.kind in ("line", "point", "cap"):
         return None
     local = anchor.weights if anchor.kind == "sphere" else face_normal(_corners(scene, anchor))
     normal = np.array(world_normal(scene.world_from_object[anchor.object_id].tolist(), local))
@@ -83,6 +114,8 @@ def reach_of(scene: Hierarchy, object_id: int) -> float:
 
 def on_shape(anchor: Anchor, old: Shape | None, new: Shape | None) -> Anchor | None:
     """The anchor on another shape of the same topology, unless its own triangle is split otherwise there."""
+    if anchor.kind == "cap":
+        return anchor
     if isinstance(old, Sphere) and isinstance(new, Sphere):
         return replace(anchor, weights=tuple(value * (new.radius / old.radius) for value in anchor.weights))
     assert isinstance(old, Mesh) and isinstance(new, Mesh) and anchor.kind != "sphere"
@@ -118,7 +151,7 @@ def mapped_annotations(
 
 
 def _corners(scene: Hierarchy, anchor: Anchor) -> list[Vector]:
-    assert anchor.object_id is not None and anchor.kind != "sphere"
+    assert anchor.object_id is not None and anchor.kind != "sphere" and anchor.kind != "cap"
     mesh = scene.shapes[scene.shape_ids[anchor.object_id]]
     assert isinstance(mesh, Mesh)
     return mesh.vertices[mesh.elements(anchor.kind)[anchor.element]].tolist()

@@ -7,8 +7,10 @@ from viewer.geometry.arrays import Triple
 from viewer.scene.shapes.topology import ElementKind
 
 MeasurementKind: TypeAlias = Literal[
-    "distance", "polyline", "angle", "circle", "point_to_plane", "face_angle", "thickness"
+    "distance", "polyline", "angle", "circle", "point_to_plane", "face_angle", "thickness", "size", "between"
 ]
+AnchorKind: TypeAlias = ElementKind | Literal["sphere", "cap"]
+OperandKind: TypeAlias = Literal["point", "surface", "edge", "centre", "object", "selection"]
 
 
 @dataclass(frozen=True)
@@ -18,15 +20,17 @@ class Anchor:
     position: Triple
     """Where it was in the world when last resolved."""
     object_id: int | None = None
-    kind: ElementKind | Literal["sphere"] = "triangle"
+    kind: AnchorKind = "triangle"
     element: int | None = None
     """The row of the triangle, line or point."""
     weights: tuple[float, ...] = ()
-    """One for each corner of the element. On a sphere, the point in the object's coordinates."""
+    """One for each corner of the element. On a sphere or a cap, the point in the object's coordinates."""
     detached: bool = False
     """Whether it had an object, and lost it when the model changed."""
     surface_point: Triple | None = None
-    """Where `weights` led when `position` was recorded, if an imported position lies a little off that."""
+    """Where `weights` and `offset` led when `position` was recorded, if rounding sets the two apart."""
+    offset: Triple | None = None
+    """From the surface to an imported point that lies off it, in the object's coordinates."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,20 @@ class Landmark:
 
 
 @dataclass(frozen=True)
+class Operand:
+    """What one of a measurement's anchors stands for."""
+
+    kind: OperandKind = "point"
+    runs: tuple[tuple[int, int], ...] = ()
+    """Of a selection: its element rows, each run from its start up to its stop."""
+    digest: str = ""
+    """Of a selection: a checksum of those elements, which tells when the model has changed."""
+
+
+@dataclass(frozen=True)
 class Measurement:
     kind: MeasurementKind
     anchors: tuple[Anchor, ...]
+    name: str = ""
+    operands: tuple[Operand, ...] = ()
+    """One for each anchor, or none where all are points."""
