@@ -29,6 +29,7 @@ from viewer.scene.shapes.comparing import same_topology
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape, check_shape
 from viewer.scene.source import Snapshot, Source, Stored
+from viewer.scene.units import parse_unit
 from viewer.scene.visibility.splats import as_point_size
 from viewer.scene.world_bounds import WorldBounds
 
@@ -76,6 +77,9 @@ def _as_sections(given: Iterable[Section]) -> tuple[Section, ...]:
 
 class Scene(Hierarchy):
     unit = _Setting[str | None](None, events.UnitChanged)
+    """The unit of world coordinates. Assigning it says what they mean, and converts nothing."""
+    readout_unit = _Setting[str | None](None, events.UnitChanged, lambda unit: unit and parse_unit(unit))
+    """The unit in which the window and pictures show lengths; None is `unit`."""
     up = _Setting[Triple](Y_UP, events.UpChanged, lambda up: as_triple(up, "up"))
     camera = _Setting[Camera | None](None, events.CameraChanged)
     """The view that the scene opens with; None frames it."""

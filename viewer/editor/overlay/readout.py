@@ -14,24 +14,28 @@ from viewer.picking.measuring.measurements import Reading
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.units import conversion, readout_unit_of
 
 _DIGITS = 6
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Writes lengths to about a millionth of `size`."""
+    """Writes lengths to about a millionth of `size`. It takes them in the scene's unit, and shows `unit`."""
 
     size: float
     unit: str | None = None
+    factor: float = 1.0
+    """From the scene's unit to the one shown. Divide a typed length by it."""
 
     @classmethod
     def of(cls, scene: Scene, hit: Hit | None = None) -> "Scale":
         size = diagonal_of(scene.boxes[hit.object_id]) if hit else 0
-        return cls(size or diagonal_of(scene.bounds) or 1.0, scene.unit)
+        unit = readout_unit_of(scene)
+        return cls(size or diagonal_of(scene.bounds) or 1.0, unit, conversion(scene.unit, unit))
 
     def number(self, value: float) -> str:
-        power = math.floor(math.log10(self.size))
+        value, power = value * self.factor, math.floor(math.log10(self.size * self.factor))
         decimals = _DIGITS - 1 - power
         if power < -4:
             return f"{value / 10.0**power:z.{_DIGITS - 1}f}e{power}"
@@ -43,7 +47,7 @@ class Scale:
     def length(self, value: float) -> str:
         """A length far below the scale keeps its own digits: a thin wall is not shown as nothing."""
         small = self.size * 1e-12 < abs(value) < self.size / 1000
-        return f"{f'{value:.4g}' if small else self.number(value)} {self.unit or ''}".rstrip()
+        return f"{f'{value * self.factor:.4g}' if small else self.number(value)} {self.unit or ''}".rstrip()
 
 
 def _fractions(values: Iterable[float]) -> str:

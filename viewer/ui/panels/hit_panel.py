@@ -40,7 +40,7 @@ def readout(scene: Scene, hit: Hit, rows: list[tuple[str, str]]) -> None:
             imgui.same_line(0, em(0.8))
             widgets.text(number.rjust(max(map(len, numbers))))
             imgui.same_line()
-            widgets.text(scene.unit or "", theme.MUTED)
+            widgets.text(Scale.of(scene).unit or "", theme.MUTED)
     imgui.pop_style_var()
     imgui.dummy((0, 0))
     if (value := displayed_value(scene, hit)) and scene.legend:
