@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that import-linter does not hold."""
 
 import ast
+import re
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -29,3 +30,9 @@ def test_a_public_class_name_has_one_meaning():
     trees = [ast.parse(path.read_text("utf-8")) for path in ROOT.rglob("*.py")]
     names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
+
+
+def test_the_architecture_names_files_that_exist():
+    text = (ROOT.parent / "docs" / "architecture.md").read_text("utf-8")
+    named = re.findall(r"`((?!tests/)\w+/[\w/]+\.py)`", text)
+    assert len(named) > 20 and [name for name in named if not (ROOT / name).is_file()] == []

@@ -64,9 +64,9 @@ class _Cache(caching.FunctionCache):
 @cache
 def _fingerprint(path: Path) -> str:
     """A digest of a source file and of the kernels that it imports, directly or not."""
-    blas = path.read_bytes()
-    digest = hashlib.sha256(blas)
-    for module, names in _KERNEL_IMPORT.findall(blas):
+    source = path.read_bytes()
+    digest = hashlib.sha256(source)
+    for module, names in _KERNEL_IMPORT.findall(source):
         home = _KERNELS.joinpath(*module.decode().split("."))
         modules = [home / name for name in re.findall(r"\w+", names.decode())] if home.is_dir() else [home]
         for imported in (each.with_suffix(".py") for each in modules):
