@@ -51,7 +51,7 @@ def test_without_outliers_the_limits_are_the_extremes():
         ("intensity", np.arange(500, dtype=np.uint16), "viridis"),
         ("scalar_Label", np.arange(200.0), "labels"),
         ("label", [0.5, 1.0, 2.0], "viridis"),
-        ("wet", [True, False, True], "labels"),
+        ("wet", np.array([True, False, True]), "labels"),
     ],
 )
 def test_the_map_suits_the_values(name, values, colormap):

@@ -10,6 +10,7 @@ from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.comparing import same_topology
+from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 
 
@@ -45,9 +46,20 @@ class Click:
             return None
         if not same_topology(self.shapes[self.index], scene.shape_of(old.object_id)):
             return None
+        if _is_hidden(scene, old):
+            return None
         hit = seen_hit(scene, camera, old.object_id, old.kind, old.element, anchor_of(old).weights)
         if scene.cull_backfaces and hit.front is False:
             return None
         if any(np.subtract(hit.point, section.point) @ section.normal > 0 for section in scene.sections):
             return None
         return Click.on(scene, [hit], snap=self.snap)
+
+
+def _is_hidden(scene: Scene, hit: Hit) -> bool:
+    mesh, hidden = scene.shape_of(hit.object_id), scene.hidden_elements(hit.object_id)
+    if hidden is None or hit.element is None or not isinstance(mesh, Mesh):
+        return False
+    return hit.kind in ("triangle", "line", "point") and bool(
+        hidden[mesh.first_element(hit.kind) + hit.element]
+    )

@@ -13,6 +13,7 @@ from viewer.scene.fields.legend import Legend
 from viewer.scene.fields.scalars import Quantity, elements_reaching
 from viewer.scene.fields.summary import Summary, summarize, summarize_axis
 from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.journal import objects_of
 from viewer.scene.shapes.mesh import Mesh
 
 _PLACING = (events.Moved, events.Reparented, events.VisibilityChanged)
@@ -37,7 +38,7 @@ class FieldCache:
     def fields(self, scene: Hierarchy) -> dict[str, Field]:
         self._catch_up(scene)
         if self._fields is None:
-            self._fields = fields_of(scene)
+            self._fields = fields_of(scene.shapes)
         return self._fields
 
     def quantity(self, scene: Hierarchy, coloring: Coloring) -> Quantity:
@@ -91,11 +92,18 @@ class FieldCache:
         if self._revision == scene.journal.revision:
             return
         happened, self._revision = scene.journal.events_since(self._revision), scene.journal.revision
-        if happened is None or any(isinstance(event, events.ShapeEvent) for event in happened):
-            self._fields, self._summaries, self._legend = None, {}, None
+        is_reshaped = happened is None or any(isinstance(event, events.ShapeEvent) for event in happened)
+        if happened is not None and self._fields == {}:
+            # A scene with no data stays so, at the cost of the shapes that came and not of all.
+            arrived = map(scene.shape_of, objects_of(happened, events.ShapeEvent))
+            self._fields = None if fields_of(arrived) else {}
+        elif is_reshaped:
+            self._fields = None
+        if is_reshaped:
+            self._summaries, self._legend = {}, None
             present = set(scene.shapes) if self._by_value else set()
             self._by_value = {key: mask for key, mask in self._by_value.items() if key[0] in present}
             self._united = {}
-        elif any(isinstance(event, _PLACING) for event in happened):
+        elif any(isinstance(event, _PLACING) for event in happened or ()):
             self._summaries = {key: each for key, each in self._summaries.items() if key.axis is None}
             self._by_value = {key: mask for key, mask in self._by_value.items() if key[1] is None}

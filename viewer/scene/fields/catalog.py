@@ -1,7 +1,7 @@
 """Which fields a scene has."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,11 +36,11 @@ def meshes_of(scene: Hierarchy) -> Iterator[Mesh]:
     return (shape for shape in scene.shapes if isinstance(shape, Mesh))
 
 
-def fields_of(scene: Hierarchy) -> dict[str, Field]:
+def fields_of(shapes: Iterable[Shape | None]) -> dict[str, Field]:
     """In the files' order. Where meshes disagree on a field, the first describes it."""
     found: dict[str, Field] = {}
-    for mesh in meshes_of(scene):
-        for name, attribute in mesh.attributes.items():
+    for shape in shapes:
+        for name, attribute in shape.attributes.items() if isinstance(shape, Mesh) else ():
             if name not in found and is_data(name):
                 found[name] = Field(name, attribute.domain, attribute.values.dtype, width_of(attribute))
     return found

@@ -70,6 +70,7 @@ class Legend:
         """sRGB (n, 3). A fraction f of the way between the limits takes row floor(f * n), clamped."""
         return map_table(self.colormap) if self.classes is None else label_table(len(self.classes))
 
+    @np.errstate(over="ignore", invalid="ignore", divide="ignore")
     def fractions(self, values: ArrayLike) -> Floats:
         """0 at the lower limit and 1 at the upper. On a log scale, 0 and less lie below every limit."""
         values = np.asarray(values, np.float64)
@@ -78,8 +79,7 @@ class Legend:
         low, high = self.limits
         if not self.log:
             return (values - low) / (high - low)
-        with np.errstate(divide="ignore"):
-            return np.log(np.maximum(values, 0) / low) / np.log(high / low)
+        return np.log(np.maximum(values, 0) / low) / np.log(high / low)
 
     def colors_of(self, values: ArrayLike) -> NDArray[np.uint8]:
         fractions, count = self.fractions(values), len(self.table)

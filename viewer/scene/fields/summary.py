@@ -47,6 +47,7 @@ class Summary:
             return np.flatnonzero(present).astype(np.float64)
         return _finite(np.unique(values)).astype(np.float64)
 
+    @np.errstate(over="ignore")
     def robust_limits(self, positive: bool = False) -> Range:
         """The extremes, less outliers: Tukey's fences (1977), on the 2nd and 98th percentiles."""
         sample = self.sample[self.sample > 0] if positive else self.sample

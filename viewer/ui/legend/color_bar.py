@@ -16,7 +16,7 @@ from viewer.scene.fields.summary import Summary
 from viewer.ui import theme, widgets
 from viewer.ui.widgets import em
 
-HISTOGRAM_HEIGHT, BAR_HEIGHT = 3.0, 1.0
+HISTOGRAM_HEIGHT, GAP, BAR_HEIGHT = 3.0, 0.2, 1.0
 _BINS = 48
 _BAR_STEPS = 96
 
@@ -100,7 +100,7 @@ def color_bar(legend: Legend, axis: ValueAxis, handles: bool, pointed_at: float 
         draw.add_rect_filled((edges[index], top), (edges[index + 1], bottom), packed_color(color))
     if pointed_at is not None and pointed_at == pointed_at:
         x = corner.x + width * axis.share_of(pointed_at)
-        draw.add_line((x, top - em(HISTOGRAM_HEIGHT)), (x, bottom), theme.packed(theme.TEXT), 1.5)
+        draw.add_line((x, top - em(HISTOGRAM_HEIGHT + GAP)), (x, bottom), theme.packed(theme.TEXT), 1.5)
     for limit in legend.limits if handles else ():
         x = corner.x + width * axis.share_of(limit)
         low, high = (x - em(0.2), top - em(0.15)), (x + em(0.2), bottom + em(0.15))

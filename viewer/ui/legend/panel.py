@@ -76,7 +76,7 @@ class LegendPanel:
 
     def _scale(self, legend: Legend, pointed_at: float | None) -> None:
         editor, axis = self._editor, self._drag[0] if self._drag else bar.ValueAxis.around(legend)
-        imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 0)
+        imgui.push_style_var_y(imgui.StyleVar_.item_spacing, em(bar.GAP))
         bar.histogram(legend, axis, self._marked)
         self._drag_range(axis)
         imgui.pop_style_var()

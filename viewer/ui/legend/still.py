@@ -18,7 +18,7 @@ def still_legend(scene: Scene, column: Column, pointed_at: float | None) -> None
         if legend.classes is None:
             axis = bar.ValueAxis(*legend.limits, legend.log)
             bar.histogram(legend, axis)
-            imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + em(bar.HISTOGRAM_HEIGHT))
+            imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + em(bar.HISTOGRAM_HEIGHT + bar.GAP))
             bar.color_bar(legend, axis, handles=False, pointed_at=pointed_at)
             imgui.dummy((0, em(bar.BAR_HEIGHT)))
             bar.ticks(axis)
