@@ -18,6 +18,7 @@ from viewer.scene.selection import Selection
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
+_CHANGES_OF_LOOK = events.ColoringChanged, events.UnitChanged
 _CHANGES_TO_THE_LIST = events.Added, events.Removed, events.Renamed, events.Reparented
 
 
@@ -90,7 +91,8 @@ class Workspace:
             return
         with journal.lock:
             changes, self._seen_revision = journal.events_since(self._seen_revision), journal.revision
-            self.click = self.click and self.click.followed(self.scene, camera)
+            if changes is None or not all(isinstance(change, _CHANGES_OF_LOOK) for change in changes):
+                self.click = self.click and self.click.followed(self.scene, camera)
         if changes is None or any(isinstance(change, _CHANGES_TO_THE_LIST) for change in changes):
             self.outline.refresh()
 
