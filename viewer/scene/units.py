@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from viewer.scene.scene import Scene
 
 METRES = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "dm": 0.1, "m": 1.0, "km": 1e3}
-METRES |= {"in": 0.0254, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}
+METRES |= {"in": 0.0254, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344, "ftUS": 1200 / 3937}
 
 _PREFIXES = {"nano": "n", "micro": "µ", "milli": "m", "centi": "c", "deci": "d", "": "", "kilo": "k"}
 _SPELLINGS = {name.casefold(): name for name in METRES}
