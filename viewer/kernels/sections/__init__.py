@@ -1,0 +1,1 @@
+"""Cutting triangles with a plane, and filling the outline that this leaves."""

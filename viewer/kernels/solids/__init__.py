@@ -1,0 +1,1 @@
+"""Closed shells: their orientation, their winding numbers and their integrals."""
