@@ -255,12 +255,14 @@ class Mesh:
     @cached_property
     def bounds(self) -> Floats:
         """The box (2, 3) around the finite vertices that are in use."""
-        used = (self.base or self)._used_vertices
+        used = self.used_vertices
         return read_only(box_of(self.vertices if used is None else self.vertices.compress(used, axis=0)))
 
     @cached_property
-    def _used_vertices(self) -> Bools | None:
-        """None if all are."""
+    def used_vertices(self) -> Bools | None:
+        """Those of its triangles, lines and points. None if all are."""
+        if self.base:
+            return self.base.used_vertices
         used = np.zeros(len(self.vertices), bool)
         for rows in (self.triangles.ravel(), self.lines.ravel(), self.points):
             for start in range(0, len(rows), _BLOCK):  # Widened a block at a time, they stay in the cache.
