@@ -3,7 +3,9 @@ import open3d
 import pytest
 import pyvista
 import trimesh
+from PIL import Image
 
+import viewer
 from viewer import Mesh
 
 SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
@@ -45,9 +47,61 @@ def test_a_pyvista_mesh_keeps_its_cell_numbers():
     assert mesh.triangle_labels.faces.tolist() == [3, 3, 4]
 
 
-@pytest.mark.parametrize(
-    "other", ["cube.obj", trimesh.load_path(SQUARE), pyvista.ImageData(dimensions=(2, 2, 2))]
-)
+def hit_on(mesh):
+    scene = viewer.Scene()
+    scene.add(mesh)
+    return viewer.Picker(scene).cast((0.25, 0.75, 1), (0, 0, -1))
+
+
+def texel_at(mesh, hit):
+    texture = mesh.materials[-1].texture
+    x, y = np.array(texture.image_from_uv) @ [*hit.uv, 1] * 2
+    return texture.pixels[int(y), int(x), :3].tolist()
+
+
+def test_values_are_kept():
+    heat, label = SQUARE[:, 1].astype(np.float32), np.array([4, 7], np.int16)
+    of_trimesh = trimesh.Trimesh(
+        SQUARE, HALVES, vertex_attributes={"heat": heat}, face_attributes={"label": label}
+    )
+    of_pyvista = pyvista.PolyData.from_regular_faces(SQUARE, HALVES)
+    of_pyvista.point_data["heat"], of_pyvista.cell_data["label"] = heat, label
+    of_open3d = open3d.t.geometry.TriangleMesh(open3d.core.Tensor(SQUARE), open3d.core.Tensor(HALVES))
+    of_open3d.vertex.heat, of_open3d.triangle.label = map(open3d.core.Tensor, (heat[:, None], label))
+    meshes = [Mesh.of(other) for other in (of_trimesh, of_pyvista, of_open3d)]
+    of_pyvista.point_data["heat"][:] = 0
+    for mesh in meshes:
+        assert hit_on(mesh).data == {"heat": 0.75, "label": 7} and mesh.face_data["label"].dtype == np.int16
+
+
+@pytest.mark.parametrize("library", ["trimesh", "trimesh PBR", "open3d", "open3d tensors", "pyvista"])
+def test_the_texture_lies_as_in_the_file(tmp_path, library):
+    Image.fromarray(np.uint8([[[255, 0, 0], [0, 0, 0]], [[0, 0, 255], [0, 0, 0]]])).save(tmp_path / "a.png")
+    (tmp_path / "a.mtl").write_text("newmtl paint\nmap_Kd a.png\n")
+    corners = "".join(f"v {x} {y} 0\nvt {x} {y}\n" for x, y, _ in SQUARE)
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\n{corners}usemtl paint\nf 1/1 2/2 3/3\nf 1/1 3/3 4/4\n")
+    path, texture = str(tmp_path / "a.obj"), None
+    if library == "pyvista":
+        other, texture = pyvista.read(path), pyvista.read_texture(tmp_path / "a.png")
+    elif library.startswith("open3d"):
+        other = (open3d.t if "tensors" in library else open3d).io.read_triangle_mesh(path)
+    else:
+        other = trimesh.load_mesh(path)
+        if "PBR" in library:
+            other.visual.material = other.visual.material.to_pbr()
+    mesh = Mesh.of(other, texture)
+    assert texel_at(mesh, hit_on(mesh)) == [255, 0, 0]
+
+
+def test_colours_by_face():
+    red_and_blue = [[1.0, 0, 0], [0, 0, 1]]
+    assert hit_on(Mesh(SQUARE, HALVES, colors=red_and_blue)).color == (0, 0, 1, 1)
+    assert hit_on(Mesh(SQUARE, [[0, 1, 2, 3]], face_colors=red_and_blue[:1])).color == (1, 0, 0, 1)
+    with pytest.raises(ValueError, match="face_colors has 4 rows, where 2"):
+        Mesh(SQUARE, HALVES, face_colors=SQUARE)
+
+
+@pytest.mark.parametrize("other", ["cube.obj", trimesh.load_path(SQUARE), pyvista.MultiBlock()])
 def test_anything_else_is_refused(other):
     with pytest.raises(TypeError):
         Mesh.of(other)

@@ -45,6 +45,15 @@ def segments_of(sizes: Ints) -> tuple[Ints, Ints]:
     return np.add.outer(ranges(starts_of(sizes), counts), [0, 1]), np.repeat(np.arange(len(sizes)), counts)
 
 
+def strip_triangles(sizes: Ints) -> tuple[Ints, Ints]:
+    """Split triangle strips likewise. Every second triangle is turned over, to face as the rest do."""
+    starts, counts = starts_of(sizes), np.maximum(sizes - 2, 0)
+    firsts = ranges(starts, counts)
+    odd = (firsts - np.repeat(starts, counts)) & 1
+    triangles = np.stack([firsts + odd, firsts + 1 - odd, firsts + 2], axis=1)
+    return triangles, np.repeat(np.arange(len(sizes)), counts)
+
+
 def _by_size(sizes: Ints) -> Iterator[tuple[int, Ints]]:
     """The polygons with more than three corners, in blocks of one size."""
     order = np.flatnonzero(sizes > 3)

@@ -35,6 +35,12 @@ FORMATS = {
     ".fbx": ModelFormat("FBX", "fbx"),
     ".step": ModelFormat("STEP", "step"),
     ".stp": ModelFormat("STEP", "step"),
+    **dict.fromkeys((".las", ".laz"), ModelFormat("LAS", "clouds.las")),
+    ".e57": ModelFormat("E57", "clouds.e57"),
+    ".pcd": ModelFormat("PCD", "clouds.pcd"),
+    **dict.fromkeys((".xyz", ".xyzn", ".xyzrgb", ".pts", ".asc"), ModelFormat("Text cloud", "clouds.text")),
+    **dict.fromkeys((".vtk", ".vtp", ".vtu", ".vts", ".vtr", ".vti"), ModelFormat("VTK", "vtk")),
+    **dict.fromkeys((".zip", ".zae", ".gz", ".tgz"), ModelFormat("Archive", "archives")),
 }
 SUFFIXES = tuple(FORMATS)
 
@@ -56,10 +62,15 @@ def load_with(read: Callable[[Path], "Scene"], path: Path) -> "Scene":
     return scene
 
 
-def _read(path: Path) -> "Scene":
+def read_by_suffix(path: Path) -> "Scene":
     if path.suffix.lower() not in FORMATS:
         raise ValueError(f"this kind of file is not known; these are: {' '.join(FORMATS)} {SCENE_SUFFIX}")
     scene: Scene = import_module(f"viewer.formats.models.{FORMATS[path.suffix.lower()].module}").read(path)
+    return scene
+
+
+def _read(path: Path) -> "Scene":
+    scene = read_by_suffix(path)
     _note_skipped_faces(scene)
     return scene
 

@@ -93,6 +93,51 @@ def data_attributes(
     return given
 
 
+def value_attributes(
+    of_vertices: Mapping[str, NDArray[Any]],
+    of_faces: Mapping[str, NDArray[Any]] | None = None,
+    face_rows: Ints | None = None,
+) -> dict[str, Attribute]:
+    """For a Mesh's `attributes`. `face_rows` has the row of `of_faces` for each triangle, line and point.
+
+    A name that shading uses, or that vertices and faces share, is told apart as in "quality (face)".
+    """
+    attributes = {
+        name if is_data(name) else f"{name} (vertex)": Attribute(values)
+        for name, values in of_vertices.items()
+    }
+    for name, values in (of_faces or {}).items():
+        is_free = is_data(name) and name not in attributes
+        attributes[name if is_free else f"{name} (face)"] = Attribute(values, face_rows)
+    return attributes
+
+
+def by_face(values: NDArray[Any], rows: Ints) -> Attribute:
+    """A colour, say, that is the same at all corners of a triangle. `rows` has one entry a triangle."""
+    return Attribute(values, np.stack([rows, rows, rows], axis=1))
+
+
+def color_attribute(
+    colors: Attribute | ArrayLike | None, face_colors: ArrayLike | None, vertex_count: int, topology: Topology
+) -> Attribute | ArrayLike | None:
+    """`colors` are by face too, if they number as the faces do and not as the vertices."""
+    if face_colors is not None and colors is not None:
+        raise ValueError("give colors or face_colors, not both")
+    given = colors if face_colors is None else face_colors
+    if given is None or isinstance(given, Attribute):
+        return given
+    values = as_colors(given, False)
+    if face_colors is None and len(values) == vertex_count:
+        return values
+    rows = _face_rows(topology)[: len(topology.triangles)]
+    count = topology.cells.count if topology.cells else int(rows.max(initial=-1)) + 1
+    if len(values) == count and len(rows):
+        return by_face(values, rows)
+    if face_colors is not None:
+        raise ValueError(f"face_colors has {len(values)} rows, where {count} are needed")
+    return values
+
+
 def element_count(topology: Topology) -> int:
     return len(topology.triangles) + len(topology.lines) + len(topology.points)
 

@@ -1,98 +1,170 @@
 """Meshes of trimesh, PyVista and Open3D, known by their attributes so that none of them is imported."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.geometry.arrays import Ints
-from viewer.geometry.polygons import segments_of, triangulate
-from viewer.scene.shapes.arrays import as_coordinates, as_indices
-from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.arrays import as_colors
+from viewer.scene.shapes.attributes import Attribute, by_face, value_attributes
+from viewer.scene.shapes.material import V_DOWN, V_UP, Material, Texture, UvTransform, srgb_color
 from viewer.scene.shapes.topology import Labels
+from viewer.scene.shapes.vtk_datasets import dataset_arguments
+
+_ALPHA_MODES: dict[str | None, Any] = {"MASK": "mask", "BLEND": "blend"}
 
 
-def mesh_arguments(other: Any) -> dict[str, Any]:
+def mesh_arguments(other: Any, texture: Any = None) -> dict[str, Any]:
     """What `Mesh` takes to make a copy."""
-    if hasattr(other, "strips"):
-        return _from_pyvista(other)
-    if hasattr(other, "extract_surface"):
-        raise TypeError("a PyVista grid has no faces of its own: pass its extract_surface()")
-    if hasattr(other, "to_legacy"):  # Open3D's tensor types. The legacy ones are float64.
-        other = other.to_legacy()
+    arguments = _from_any(other)
+    if texture is not None:
+        if arguments.get("uvs") is None:
+            raise ValueError("the mesh has no texture coordinates to place the texture with")
+        labels = arguments.get("triangle_labels", Labels())
+        arguments["materials"] = (Material(texture=_texture(texture, V_UP)),)
+        arguments["triangle_labels"] = Labels(labels.faces)
+    return arguments
+
+
+def _from_any(other: Any) -> dict[str, Any]:
+    if hasattr(other, "GetPointData"):
+        return dataset_arguments(other, [])
+    if hasattr(other, "to_legacy") and (hasattr(other, "vertex") or hasattr(other, "point")):
+        return _from_open3d_tensors(other)
     if hasattr(other, "has_vertex_normals") or hasattr(other, "has_points"):
         return _from_open3d(other)
-    if hasattr(other, "vertices") and not hasattr(other, "entities"):  # A trimesh path is no point cloud.
+    if hasattr(other, "visual") and hasattr(other, "vertices") and not hasattr(other, "entities"):
         return _from_trimesh(other)
     raise TypeError(f"expected a trimesh, PyVista or Open3D mesh, not {type(other).__name__}")
 
 
 def _from_trimesh(other: Any) -> dict[str, Any]:
-    visual: Any = getattr(other, "visual", None)
-    faces = _array(other, "faces")
+    visual, faces = other.visual, _array(other, "faces")
+    rows = np.arange(0 if faces is None else len(faces))
     # Asked for colours that it does not have, trimesh makes some up.
-    kind = getattr(visual, "kind", None)
-    colors: Any = _array(visual, "vertex_colors") if kind == "vertex" else None
-    if kind == "face" and faces is not None:
-        colors = Attribute(np.asarray(visual.face_colors), np.arange(len(faces)).repeat(3).reshape(-1, 3))
-    return {"vertices": other.vertices, "faces": faces, "uvs": _array(visual, "uv"), "colors": colors}
+    colors: Any = _array(visual, "vertex_colors") if visual.kind == "vertex" else None
+    if visual.kind == "face":
+        colors = by_face(np.asarray(visual.face_colors), rows)
+    of_vertices = _numeric(getattr(other, "vertex_attributes", {}), len(other.vertices))
+    of_faces = _numeric(getattr(other, "face_attributes", {}), len(rows))
+    uvs = _array(visual, "uv")
+    return {
+        "vertices": other.vertices,
+        "faces": faces,
+        "uvs": uvs,
+        "colors": colors,
+        "attributes": value_attributes(of_vertices, of_faces, rows),
+        **(_trimesh_materials(visual, uvs is not None) if visual.kind == "texture" else {}),
+    }
+
+
+def _trimesh_materials(visual: Any, has_uvs: bool) -> dict[str, Any]:
+    given = getattr(visual.material, "materials", [visual.material])
+    chosen = _array(visual, "face_materials") if len(given) > 1 else None
+    materials = tuple(_trimesh_material(each, has_uvs) for each in given)
+    return {"materials": materials, "triangle_labels": Labels(materials=chosen)}
+
+
+def _trimesh_material(given: Any, has_uvs: bool) -> Material:
+    is_pbr = hasattr(given, "baseColorTexture")
+    image = given.baseColorTexture if is_pbr else given.image
+    texture = _texture(image, V_UP) if image is not None and has_uvs else None
+    if not is_pbr:  # Beside a texture, the diffuse colour is most often trimesh's own grey.
+        red, green, blue, alpha = (np.asarray(given.diffuse) / 255).tolist()
+        return Material(given.name, None if texture else (red, green, blue, alpha), texture)
+    return Material(
+        given.name,
+        None if given.baseColorFactor is None else srgb_color(given.baseColorFactor / 255),
+        texture,
+        _ALPHA_MODES.get(given.alphaMode, "opaque"),
+        0.5 if given.alphaCutoff is None else given.alphaCutoff,
+    )
 
 
 def _from_open3d(other: Any) -> dict[str, Any]:
     if not hasattr(other, "vertices"):
         lines = _array(other, "lines")
         colors = _array(other, "colors") if lines is None else None
-        return {
-            "vertices": other.points,
-            "lines": lines,
-            "normals": _array(other, "normals"),
-            "colors": colors,
-        }
+        normals = _array(other, "normals")
+        return {"vertices": other.points, "lines": lines, "normals": normals, "colors": colors}
     uvs = _array(other, "triangle_uvs")
+    images = [] if uvs is None else other.textures
+    # These images are kept bottom row first.
+    materials = tuple(
+        Material(texture=None if each.is_empty() else _texture(each, V_DOWN)) for each in images
+    )
+    chosen = _array(other, "triangle_material_ids") if len(materials) > 1 else None
     return {
         "vertices": other.vertices,
         "faces": _array(other, "triangles"),
         "normals": _array(other, "vertex_normals"),
-        "uvs": None if uvs is None else Attribute(uvs, np.arange(len(uvs)).reshape(-1, 3)),
+        "uvs": _by_corner(uvs),
         "colors": _array(other, "vertex_colors"),
+        "materials": materials,
+        "triangle_labels": Labels(
+            materials=None if chosen is None else np.where(chosen < len(images), chosen, -1)
+        ),
     }
 
 
-def _from_pyvista(other: Any) -> dict[str, Any]:
-    """A face's number is its cell's, and cells run through vertices, lines and then polygons."""
-    if len(other.strips):
-        raise ValueError("the mesh holds triangle strips: pass its triangulate()")
-    vertices = as_coordinates(other.points, 3, "points", False)
-    (points, point_sizes), (stops, line_sizes), (corners, sizes) = (
-        _cells(cells, len(vertices)) for cells in (other.verts, other.lines, other.faces)
-    )
-    positions, polygons = triangulate(vertices, corners, sizes)
-    segments, polylines = segments_of(line_sizes)
-    has_cells = len(points) or len(stops) or len(corners)
+def _from_open3d_tensors(other: Any) -> dict[str, Any]:
+    is_surface = hasattr(other, "vertex")
+    of_vertices = _tensors(other.vertex if is_surface else other.point)
+    of_faces = _tensors(other.triangle if is_surface else getattr(other, "line", {}))
+    vertices, elements = of_vertices.pop("positions", np.empty((0, 3))), of_faces.pop("indices", None)
+    rows = np.arange(0 if elements is None else len(elements))
+    uvs = _by_corner(of_faces.pop("texture_uvs", None)) or of_vertices.pop("texture_uvs", None)
+    colors: Any = of_vertices.pop("colors", None)
+    if colors is None and is_surface and "colors" in of_faces:
+        colors = by_face(of_faces.pop("colors"), rows)
+    of_faces.pop("normals", None)  # They follow from the corners.
+    maps = other.material.texture_maps if uvs is not None and other.material.is_valid() else {}
+    albedo = maps["albedo"].cpu().as_tensor().numpy() if "albedo" in maps else None
     return {
         "vertices": vertices,
-        "faces": corners.take(positions) if has_cells else None,
-        "lines": stops[segments] if has_cells else None,
-        "points": points if has_cells else None,
-        "normals": other.point_data.active_normals,
-        "uvs": other.point_data.active_texture_coordinates,
-        "triangle_labels": Labels(polygons + len(point_sizes) + len(line_sizes)),
-        "line_labels": Labels(polylines + len(point_sizes)),
-        "point_labels": Labels(np.repeat(np.arange(len(point_sizes)), point_sizes) if has_cells else None),
+        "faces" if is_surface else "lines": elements,
+        "normals": of_vertices.pop("normals", None),
+        "uvs": uvs,
+        "colors": colors,
+        "attributes": value_attributes(
+            _numeric(of_vertices, len(vertices)), _numeric(of_faces, len(rows)), rows
+        ),
+        "materials": () if albedo is None else (Material(texture=_texture(albedo, V_UP)),),
     }
 
 
-def _cells(padded: Ints, count: int) -> tuple[Ints, Ints]:
-    """From each cell's size and then its vertex rows: the rows end to end, and the sizes."""
-    if len(padded) and (padded[:: padded[0] + 1] == padded[0]).all():
-        heads = np.arange(0, len(padded), padded[0] + 1)
-    else:
-        found, at, numbers = [], 0, np.ascontiguousarray(padded).data
-        while at < len(numbers):
-            found.append(at)
-            at += abs(numbers[at]) + 1
-        heads = np.array(found, np.int64)
-    return as_indices(np.delete(padded, heads), (), count, "cells", False), padded[heads].astype(np.int64)
+def _tensors(table: Any) -> dict[str, NDArray[Any]]:
+    return {name: tensor.cpu().numpy() for name, tensor in table.items()}
+
+
+def _by_corner(uvs: NDArray[Any] | None) -> Attribute | None:
+    return None if uvs is None else Attribute(uvs.reshape(-1, 2), np.arange(uvs.size // 2).reshape(-1, 3))
+
+
+def _numeric(given: Mapping[Any, Any], count: int) -> dict[str, NDArray[Any]]:
+    """Those entries that have numbers for each of `count` rows. A matrix becomes a vector."""
+    values = {}
+    for name, each in given.items():
+        array = np.asarray(each)
+        if count and array.dtype.kind in "biuf" and array.shape[:1] == (count,) and array.size:
+            values[str(name)] = array.ravel() if array.size == count else array.reshape(count, -1)
+    return values
+
+
+def _texture(image: Any, image_from_uv: UvTransform) -> Texture:
+    """From a PIL image, a PyVista texture, or anything that gives an array of rows of pixels."""
+    if hasattr(image, "convert"):
+        image = image.convert("RGBA")
+    pixels = np.atleast_3d(image.to_array() if hasattr(image, "to_array") else np.asarray(image))
+    if pixels.dtype == np.uint16:
+        pixels = (pixels >> 8).astype(np.uint8)
+    if pixels.shape[2] < 3:  # Grey, perhaps with alpha.
+        pixels = pixels[..., [0, 0, *range(pixels.shape[2])]]
+    colors = as_colors(pixels.reshape(-1, pixels.shape[2]), True)
+    if colors.dtype != np.uint8:
+        colors = np.round(np.clip(colors, 0, 1) * 255).astype(np.uint8)
+    return Texture(colors.reshape(*pixels.shape[:2], 4), image_from_uv)
 
 
 def _array(owner: Any, name: str) -> NDArray[Any] | None:

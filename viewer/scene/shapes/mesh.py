@@ -18,11 +18,11 @@ from viewer.scene.shapes.attributes import (
     Attribute,
     Domain,
     checked_attribute,
+    color_attribute,
     data_attributes,
     is_data,
 )
 from viewer.scene.shapes.cad_faces import CadFaces
-from viewer.scene.shapes.foreign import mesh_arguments
 from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.topology import ELEMENT_KINDS, NO_LABELS, Cells, ElementKind, Labels, Topology
 
@@ -34,6 +34,7 @@ class Mesh:
 
     `vertices` is (n, 3). `faces` is (m, k), or a list of polygons of any size. With no faces, lines
     or points, the vertices are a point cloud. The arrays are copied, unless `copy=False` hands them over.
+    `colors` has a row for each vertex or for each face; where those are as many, `face_colors` says which.
 
     Triangles with no area or a non-finite corner keep their row, and are neither drawn nor hit.
     """
@@ -60,6 +61,7 @@ class Mesh:
         normals: Attribute | ArrayLike | None = None,
         uvs: Attribute | ArrayLike | None = None,
         colors: Attribute | ArrayLike | None = None,
+        face_colors: ArrayLike | None = None,
         vertex_data: Mapping[str, ArrayLike] | None = None,
         face_data: Mapping[str, ArrayLike] | None = None,
         attributes: Mapping[str, Attribute] | None = None,
@@ -96,6 +98,7 @@ class Mesh:
             cells and _checked_cells(cells, count, copy),
             tuple(group_names),
         )
+        colors = color_attribute(colors, face_colors, count, topology)
         given = {NORMAL: normals, UV: uvs, COLOR: colors, **(attributes or {})}
         if vertex_data or face_data:
             given |= data_attributes(vertex_data, face_data, topology)
@@ -114,9 +117,16 @@ class Mesh:
         )
 
     @classmethod
-    def of(cls, other: Any) -> "Mesh":
-        """A copy of a trimesh, PyVista or Open3D mesh or point cloud, with its vertex and face numbers."""
-        return other if isinstance(other, Mesh) else cls(**mesh_arguments(other))
+    def of(cls, other: Any, texture: Any = None) -> "Mesh":
+        """A copy of a trimesh, PyVista or Open3D mesh or point cloud, with its numbers, values and texture.
+
+        PyVista keeps a texture apart from its mesh: pass it, or any image, as `texture`.
+        """
+        if isinstance(other, Mesh) and texture is None:
+            return other
+        from viewer.scene.shapes.foreign import mesh_arguments
+
+        return cls(**mesh_arguments(other, texture))
 
     @classmethod
     def unchecked(
