@@ -124,7 +124,7 @@ def test_an_imported_position_follows_a_move_and_returns_with_it(shape):
     assert position_of(scene, anchor) == position
 
 
-@pytest.mark.parametrize("position", [(0, 0, 0.501), (0, 0, 0), (1e300, 0, 0)])
+@pytest.mark.parametrize("position", [(0, 0, 0.53), (0, 0, 0), (1e300, 0, 0)])
 def test_a_position_off_the_model_stays_free(position):
     for scene in (scene_of(box(), Sphere()), Scene()):
         assert attach(Picker(scene), position) == Anchor(position)

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import as_triple
+from viewer.geometry.bounds import diagonal_of
 from viewer.picking.hits.hit import Hit, hit_at
 from viewer.picking.hits.surface_points import HitKind
-from viewer.scene.annotations.anchoring import position_of, positions_of, reach_of, restored
+from viewer.scene.annotations.anchoring import position_of, positions_of, reach_of, with_offset
 from viewer.scene.annotations.counterparts import carry_annotations
 from viewer.scene.annotations.types import Anchor
 from viewer.scene.camera import Camera
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
 __all__ = ["anchor_of", "attach", "carry_annotations", "hit_of", "position_of", "positions_of", "seen_hit"]
+
+NEAR_MODEL = 1e-2
+"""How far off an object another tool's point may lie, as a share of the diagonal of its box.
+
+MeshLab's clicks miss by up to 6e-4, and SlicerMorph's published landmarks their skulls by up to 7e-3.
+"""
 
 
 def anchor_of(hit: Hit) -> Anchor:
@@ -46,9 +53,13 @@ def seen_hit(
 
 
 def attach(picker: "Picker", position: ArrayLike) -> Anchor:
-    """An anchor with exactly this position, tied to the closest point of the model if it lies on it."""
+    """An anchor with exactly this position, tied to the closest point of the model if that is near."""
     place, scene = as_triple(position, "position"), picker.scene
     hit = picker.closest(place)
-    if hit is None or hit.distance > reach_of(scene, hit.object_id):
+    if hit is None:
         return Anchor(place)
-    return restored(scene, replace(anchor_of(hit), position=place))
+    # Where a part is small, a click misses it by a share of the whole model.
+    size = max(diagonal_of(scene.boxes[hit.object_id]), diagonal_of(scene.bounds) / 10)
+    if hit.distance > NEAR_MODEL * size + reach_of(scene, hit.object_id):
+        return Anchor(place)
+    return with_offset(scene, replace(anchor_of(hit), position=place))

@@ -82,7 +82,7 @@ def test_other_programs_read_what_is_written(tmp_path):
     (markup,) = document["markups"]
     assert document["@schema"].endswith("markups-schema-v1.0.3.json#") and markup["coordinateSystem"] == "LPS"
     assert [point["positionStatus"] for point in markup["controlPoints"]] == ["defined", "undefined"]
-    assert (tmp_path / "a.fcsv").read_text().splitlines()[3] == "1,0.25,0.75,0.0,0,0,0,1,1,1,0,=1+1,,"
+    assert (tmp_path / "a.fcsv").read_text().splitlines()[3] == "1,0.25,0.75,0.0,0,0,0,1,1,1,0,=1+1,,,2,0"
     assert (tmp_path / "a.txt").read_text() == "'=1+1,0.25,0.75,0.0\n"
 
 
@@ -156,7 +156,7 @@ def test_cloudcompare_lists(tmp_path, text, name):
         ("a.csv", 'name,x,y,z\n"a,1,2,3\nb,1,2,3\n', "quote"),
         ("a.csv", "name,x,y,z,x\na,1,2,3,4\n", 'two columns are headed "x"'),
         ("a.csv", "name\tx\ty\tz\na\t1,234\t2\t3\n", "line 2.*may mean"),
-        ("a.csv", "name,north,east,up\na,1,2,3\n", "line 1.*does not name x, y, z"),
+        ("a.csv", "name,width,depth,tall\na,1,2,3\n", "line 1.*does not name x, y, z"),
         ("a.csv", "name,x,y,z\na,1,2,3\nb,1,2,3\nTotal,2,4,6\n", "line 4.*sum"),
         ("a.csv", "name,x,y,z\na;1;2;3\n", "line 2.*another separator"),
         ("a.txt", "1.5,2.5,3.5,1\n", "no header"),

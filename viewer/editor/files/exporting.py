@@ -6,24 +6,22 @@ import shlex
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from viewer.editor.editor import Editor
+from viewer.editor.files.model_frame import ExportFrame, export_frame, measuring_frame
 from viewer.editor.files.user_folders import state_folder
 from viewer.editor.state.prompts import FileRequest
+from viewer.editor.tools.landmark import with_imported
 from viewer.formats.common.atomic import write_atomically
+from viewer.formats.common.notices import outcome_of
 from viewer.picking.elements.selections import selection_table
 from viewer.picking.measuring.measurements import measurement_table
-from viewer.scene.annotations.types import Landmark
+from viewer.scene.scene import Scene
 
-TableMaker = Callable[[Editor], Mapping[str, Sequence[Any]]]
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
 
-TABLES: dict[str, TableMaker] = {
-    "selection": lambda editor: selection_table(editor.scene, editor.scene.selection),
-    "measurements": lambda editor: (
-        measurement_table(editor.workspace.picker) if editor.workspace.picker else {}
-    ),
-}
 MAX_COPIED_ROWS = 1_000_000
 """About all that a spreadsheet holds. Handing more to the clipboard would freeze the window for seconds."""
 
@@ -37,7 +35,7 @@ def copy_table(editor: Editor, what: str) -> None:
     from viewer.formats.tables import table_text
 
     def write() -> str | None:
-        table = TABLES[what](editor)
+        table = _table(editor, what, editor.scene)
         return table_text(table) if max(map(len, table.values()), default=0) <= MAX_COPIED_ROWS else None
 
     def copy(text: str | None) -> None:
@@ -54,48 +52,61 @@ def copy_table(editor: Editor, what: str) -> None:
 def export_table(editor: Editor, what: str) -> None:
     from viewer.formats.tables import write_table
 
-    _export(editor, what, ".csv", lambda path: write_table(path, TABLES[what](editor), editor.scene.files))
+    def write(scene: Scene, path: Path) -> None:
+        write_table(path, _table(editor, what, scene), scene.files)
+
+    frame = (measuring_frame if what == "measurements" else export_frame)(editor.scene)
+    _export(editor, what, [".csv"], frame, write)
 
 
 def export_landmarks(editor: Editor, suffix: str) -> None:
     from viewer.editor.files.landmark_files import save_landmarks
 
-    _export(editor, "landmarks", suffix, lambda path: save_landmarks(editor.scene, path))
+    _export(editor, "landmarks", [suffix], export_frame(editor.scene), save_landmarks)
 
 
 def ask_to_import_landmarks(editor: Editor) -> None:
     from viewer.formats.landmarks import FORMATS
 
     editor.prompts.file_request = FileRequest(
-        "Import landmarks",
+        f"Import landmarks in {export_frame(editor.scene).name}",
         editor.document.folder,
         list(FORMATS),
         lambda paths: import_landmarks(editor, paths[0]),
     )
 
 
-def import_landmarks(editor: Editor, path: Path) -> None:
+def import_landmarks(editor: Editor, path: Path, mirror: bool = False) -> None:
     """Adds to the landmarks, and fills the names that wait for a place."""
-    from viewer.editor.files.landmark_files import load_landmarks
+    from viewer.editor.files.landmark_files import FITS_MIRRORED, Imported, import_file
 
-    known_notices = len(editor.scene.notices)
+    def read() -> Imported:
+        scene = export_frame(editor.scene).scene
+        return import_file(
+            scene, path, editor.workspace.picker if scene is editor.scene else None, mirror=mirror
+        )
 
-    def add(imported: Sequence[Landmark]) -> None:
+    def add(imported: Imported) -> None:
         tool = editor.tools.landmark
-        landmarks = list(tool.landmarks)
-        waiting = {each.name: index for index, each in enumerate(landmarks) if not each.anchor}
-        for landmark in imported:
-            if landmark.name in waiting:
-                landmarks[waiting.pop(landmark.name)] = landmark
-            else:
-                landmarks.append(landmark)
         editor.use(tool)
-        tool.set_all("Import landmarks", landmarks)
-        editor.prompts.note(f"Imported {len(imported)} from {path.name}")
-        editor.prompts.notices(editor.scene.notices[known_notices:])
+        tool.set_all("Import landmarks", with_imported(tool.landmarks, imported.landmarks))
+        editor.scene.notices += imported.notices
+        editor.prompts.notices([text for text in imported.notices if outcome_of(text)])
+        others = (text.removeprefix(f"{path.name}: ") for text in imported.notices if not outcome_of(text))
+        editor.prompts.note(" ".join([f"Imported {len(imported.landmarks)} from {path.name}.", *others]))
+
+    def offer_to_mirror(imported: Imported) -> None:
+        answers: dict[str, Callable[[], object]] = {
+            "Mirror them": lambda: import_landmarks(editor, path, mirror=True),
+            "Keep as they are": lambda: add(imported),
+            "Cancel": lambda: None,
+        }
+        editor.prompts.ask("Mirror the landmarks?", f"{path.name}: {FITS_MIRRORED}", answers)
 
     editor.jobs.start(
-        f"Reading {path.name}", lambda: load_landmarks(editor.scene, path, editor.workspace.picker), add
+        f"Reading {path.name}",
+        read,
+        lambda found: (offer_to_mirror if found.fits_only_mirrored else add)(found),
     )
 
 
@@ -128,6 +139,7 @@ def copy_command(editor: Editor) -> None:
 
     def command() -> str:
         as_on_disk = len(document.opened) == 1 and not (document.scene_unsaved or document.from_caller)
+        as_on_disk = as_on_disk and _is_picked_as_stored(editor.scene)
         file = document.opened[0] if as_on_disk else _snapshot(editor)
         assert click.press
         words = [
@@ -142,6 +154,15 @@ def copy_command(editor: Editor) -> None:
         return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([str(word) for word in words])
 
     editor.jobs.start("Copying", command, lambda text: _copy(editor, text, "the command"))
+
+
+def _is_picked_as_stored(scene: Scene) -> bool:
+    """These settings change picks, though they are no edits."""
+    as_read = scene.source.as_read if scene.source else None
+    snapshot = scene.stored.snapshot if scene.stored else as_read
+    if snapshot is None or snapshot.settings["unit"] != scene.unit:
+        return False
+    return scene.point_size == 1 and not (scene.coloring and scene.coloring.hidden)
 
 
 def _copy(editor: Editor, text: str, what: str) -> None:
@@ -162,12 +183,31 @@ def _snapshot(editor: Editor) -> Path:
     return path
 
 
-def _export(editor: Editor, what: str, suffix: str, write: Callable[[Path], object]) -> None:
+def _table(editor: Editor, what: str, scene: Scene) -> Mapping[str, Any]:
+    if what == "selection":
+        return selection_table(scene, scene.selection)
+    return measurement_table(_picker_of(editor, scene))
+
+
+def _picker_of(editor: Editor, scene: Scene) -> "Picker":
+    from viewer.picking.picker import Picker
+
+    return editor.workspace.picker if editor.workspace.picker and scene is editor.scene else Picker(scene)
+
+
+def _export(
+    editor: Editor,
+    what: str,
+    suffixes: Sequence[str],
+    frame: ExportFrame,
+    write: Callable[[Scene, Path], object],
+) -> None:
     def start(path: Path) -> None:
         editor.jobs.start(
-            f"Saving {path.name}", lambda: write(path), lambda _: editor.prompts.note(f"Saved {path.name}")
+            f"Saving {path.name}",
+            lambda: write(frame.scene, path),
+            lambda _: editor.prompts.note(f"Saved {path.name}, in {frame.name}"),
         )
 
-    editor.prompts.ask_where_to_save(
-        f"Export the {what}", editor.document.proposed(f"-{what}{suffix}"), [suffix], start
-    )
+    proposed = editor.document.proposed(f"-{what}{suffixes[0]}")
+    editor.prompts.ask_where_to_save(f"Export the {what} in {frame.name}", proposed, suffixes, start)

@@ -1,52 +1,60 @@
 """Landmarks in and out of files, tied to the model where they lie on it."""
 
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from viewer.formats.anchors.restoring import Restorer
+from viewer.formats.anchors.stored import StoredLandmark
 from viewer.formats.common.atomic import PathLike
 from viewer.formats.common.notices import Outcome, notice, prefixed
 from viewer.formats.common.reading import reading
 from viewer.formats.common.text import assumed_encodings, encoding_notices
-from viewer.formats.landmarks import read_landmarks, write_landmarks
+from viewer.formats.landmarks import read_contents, write_landmarks
+from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.landmarks.frames import mirrored
+from viewer.geometry.arrays import Triple
 from viewer.progress import report
-from viewer.scene.annotations.types import Landmark
+from viewer.scene.annotations.anchoring import gap_of, reach_of, with_offset
+from viewer.scene.annotations.types import Anchor, Landmark, Measurement
 from viewer.scene.scene import Scene
+from viewer.scene.units import conversion
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
+FITS_MIRRORED = "Its points lie on the model only when mirrored between LPS and RAS (x and y negated)."
+_MOST = 0.8
+"""The share of a file's points that must lie on the model for a unit or a frame to count as fitting."""
+_TRIED_POINTS = 200
 
-def load_landmarks(scene: Scene, path: PathLike, picker: "Picker | None" = None) -> tuple[Landmark, ...]:
+
+@dataclass
+class Imported:
+    landmarks: tuple[Landmark, ...] = ()
+    measurements: tuple[Measurement, ...] = ()
+    notices: list[str] = field(default_factory=list)
+    fits_only_mirrored: bool = False
+
+
+def load_landmarks(
+    scene: Scene, path: PathLike, picker: "Picker | None" = None, *, mirror: bool = False
+) -> tuple[Landmark, ...]:
     """The file's landmarks on this scene, ready to be assigned to `scene.landmarks`. Raises LoadError.
 
     Those that moved with their surface, lost it or lie off the model are named in `scene.notices`.
+    `mirror` negates x and y, for points that are in LPS where the model is in RAS, or the other way round.
     """
-    with assumed_encodings() as encodings:
-        entries, restorer = read_landmarks(path, scene.space), Restorer(scene, from_other_model=True)
-    scene.notices += [prefixed(Path(path).name, text) for text in encoding_notices(encodings)]
-    with reading(Path(path)):
-        landmarks = list(restorer.landmarks(entries))
-    scene.notices += restorer.notices()
-    positions = {
-        number: entry.position
-        for number, entry in enumerate(entries)
-        if entry.position and not entry.is_tied and not entry.detached
-    }
-    if positions:
-        # Only bare positions need a search of the model, and with it the compiled kernels.
-        from viewer.picking.anchors import attach
-        from viewer.picking.picker import Picker
-
-        picker, afloat = picker or Picker(scene), []
-        for number, position in positions.items():
-            report("Placing landmarks", number / len(entries))
-            anchor = attach(picker, position)
-            landmarks[number] = Landmark(entries[number].name, anchor)
-            if anchor.object_id is None:
-                afloat.append(f'"{entries[number].name}"')
-        scene.notices += notice(Outcome.OFF_MODEL, afloat)
-    return tuple(landmarks)
+    imported = import_file(scene, path, picker, mirror=mirror)
+    scene.notices += imported.notices
+    if imported.fits_only_mirrored:
+        advice = "To mirror them, use --mirror, or mirror=True in Python."
+        scene.notices.append(f"{Path(path).name}: {FITS_MIRRORED} {advice}")
+    return imported.landmarks
 
 
 def save_landmarks(scene: Scene, path: PathLike) -> None:
@@ -54,19 +62,135 @@ def save_landmarks(scene: Scene, path: PathLike) -> None:
     write_landmarks(scene, path)
 
 
-def unmoved(scene: Scene) -> Scene:
-    """One model's scene with its landmarks, and with every object where the model's file puts it."""
-    source = scene.source
-    if source and source.origin and (entries := source.origin.document.objects) and entries[0].inline:
-        source = source.origin.models[entries[0].file].source  # recovered work names its model this way
-    if not (source and source.model and len(source.as_read.changed_objects(scene, "parent_from_object"))):
-        return scene
-    plain, moved = scene.copy(), source.as_read.changed_objects(scene, "parent_from_object")
-    plain.set_transforms(moved, source.as_read.columns["parent_from_object"][moved])
-    return plain
-
-
 def sidecar_of(model_path: PathLike) -> Path:
     """The landmark file beside a model. It holds the whole name, so skull.ply and skull.stl have one each."""
     path = Path(model_path)
     return path.with_name(f"{path.name}.landmarks.json")
+
+
+def import_file(
+    scene: Scene, path: PathLike, picker: "Picker | None" = None, *, mirror: bool = False
+) -> Imported:
+    """What a landmark file gives on this scene, which stays as it is. Raises LoadError."""
+    path, imported = Path(path), Imported()
+    with assumed_encodings() as encodings:
+        contents = read_contents(path, ModelFacts(scene.space, scene.files[0].name if scene.files else None))
+    contents.notices += encoding_notices(encodings)
+    scale = conversion(contents.unit, scene.unit or contents.usual_model_unit)
+    bare = {
+        row: mirrored(entry.position) if mirror else entry.position
+        for row, entry in enumerate(contents.landmarks)
+        if entry.position and not entry.is_tied and not entry.detached
+    }
+    attached: dict[int, Anchor] = {}
+    if bare:
+        # Only bare positions need a search of the model, and with it the compiled kernels.
+        from viewer.picking.picker import Picker
+
+        picker = picker or Picker(scene)
+        scale, imported.fits_only_mirrored = _fitting(picker, list(bare.values()), scale, contents)
+        imported.fits_only_mirrored &= not mirror
+        attached = _attached(picker, bare, scale)
+    imported.notices = [prefixed(path.name, text) for text in contents.notices]
+    restorer = Restorer(scene, from_other_model=True)
+    with reading(path):
+        landmarks = []
+        for row, entry in enumerate(contents.landmarks):
+            entry = structs.replace(entry, position=entry.position and _scaled(entry.position, scale))
+            anchor = attached.get(row) or _beside_its_triangle(
+                scene, entry, contents.gaps.get(row, 0) * scale
+            )
+            landmarks.append(Landmark(entry.name, anchor) if anchor else restorer.landmarks([entry])[0])
+        imported.landmarks, imported.measurements = (
+            tuple(landmarks),
+            restorer.measurements(contents.measurements),
+        )
+    imported.notices += restorer.notices() + _fit_notices(scene, [landmarks[row] for row in attached])
+    return imported
+
+
+def _fitting(
+    picker: "Picker", positions: list[Triple], scale: float, contents: Contents
+) -> tuple[float, bool]:
+    """The factor to the model's unit, and whether the points fit only mirrored.
+
+    3D Slicer writes "mm" whatever its model was in, so a stated unit yields to the model itself.
+    """
+    from viewer.picking.anchors import attach
+
+    sample = positions[:: math.ceil(len(positions) / _TRIED_POINTS)]
+
+    def fits(factor: float, mirror: bool) -> bool:
+        tried = (_scaled(mirrored(each) if mirror else each, factor) for each in sample)
+        return sum(attach(picker, each).object_id is not None for each in tried) >= _MOST * len(sample)
+
+    readings = [(factor, mirror) for mirror in (False, True) for factor in dict.fromkeys((scale, 1.0))]
+    fitting = (
+        reading
+        for reading in readings
+        if not _shrinks_to_a_dot(picker, sample, reading[0]) and fits(*reading)
+    )
+    factor, mirror = next(fitting, (scale, False))
+    if factor != scale:
+        contents.notices.append(
+            f"It says {contents.unit}, but fits the model only unconverted, and is read so."
+        )
+    elif factor != 1:
+        unit = picker.scene.unit or contents.usual_model_unit
+        contents.notices.append(f"Its positions were converted from {contents.unit} to {unit}.")
+    return factor, mirror
+
+
+def _shrinks_to_a_dot(picker: "Picker", positions: list[Triple], factor: float) -> bool:
+    """Points that are made a thousand times too small all fit a model that touches the origin."""
+    from viewer.picking.anchors import NEAR_MODEL
+
+    reach = NEAR_MODEL * math.dist(*picker.scene.bounds)
+    return factor < 1 and all(math.hypot(*each) * factor < reach for each in positions)
+
+
+def _attached(picker: "Picker", positions: Mapping[int, Triple], scale: float) -> dict[int, Anchor]:
+    from viewer.picking.anchors import attach
+
+    anchors: dict[int, Anchor] = {}
+    for row, position in positions.items():
+        report("Placing landmarks", len(anchors) / len(positions))
+        anchors[row] = attach(picker, _scaled(position, scale))
+    return anchors
+
+
+def _beside_its_triangle(scene: Scene, entry: StoredLandmark, gap: float) -> Anchor | None:
+    """A table gives only the length of an offset. If the position still lies that far off, it is kept."""
+    if not (gap and entry.position):
+        return None
+    on_surface = Restorer(scene, from_other_model=True).anchor(entry, entry.name)
+    if on_surface is None or on_surface.object_id is None:
+        return None
+    if abs(math.dist(on_surface.position, entry.position) - gap) > reach_of(scene, on_surface.object_id):
+        return None
+    return with_offset(scene, replace(on_surface, position=entry.position))
+
+
+def _fit_notices(scene: Scene, landmarks: list[Landmark]) -> list[str]:
+    anchors = [(f'"{each.name}"', each.anchor) for each in landmarks if each.anchor]
+    notices = notice(Outcome.OFF_MODEL, [name for name, anchor in anchors if anchor.object_id is None])
+    gap, name = max(((gap_of(scene, anchor), name) for name, anchor in anchors), default=(0, ""))
+    if gap:
+        length = f"{gap:.3g} {scene.unit or ''}".strip()
+        notices.append(
+            f"Tied to the model at the positions given. The widest gap to it is {length}, at {name}."
+        )
+    return notices
+
+
+def _scaled(position: Triple, factor: float) -> Triple:
+    # Dividing by 1000 rounds once, where multiplying by 0.001 rounds twice.
+    divisor = 1 / factor
+    x, y, z = (value / divisor if divisor.is_integer() else value * factor for value in position)
+    return x, y, z
+
+
+def unmoved(scene: Scene) -> Scene:
+    from viewer.editor.files.model_frame import export_frame
+
+    return export_frame(scene).scene

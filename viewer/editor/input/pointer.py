@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,6 +35,7 @@ class Pointer:
         self.wheel_rests_at = 0.0
         self._drag: Drag | None = None
         self._unanswered: list[Press] = []
+        self._deferred: list[Callable[[], object]] = []
 
     @property
     def dragging(self) -> bool:
@@ -86,6 +88,15 @@ class Pointer:
         """Clicks wait here while the scene loads or the picker is prepared."""
         while self._unanswered and self._tools.can_pick:
             self._answer(self._unanswered.pop(0))
+        while self._deferred and not (self._unanswered or self._workspace.jobs.busy):
+            self._deferred.pop(0)()
+
+    def after_clicks(self, command: Callable[[], object]) -> None:
+        """Run a command now, or once the clicks that wait have placed their points."""
+        if self._unanswered and self._tools.current.snaps:
+            self._deferred.append(command)
+        else:
+            command()
 
     def retarget_clicks(self, keep: bool) -> None:
         """A scene has arrived: waiting clicks are either meant for it, or for one that is gone."""

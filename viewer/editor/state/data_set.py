@@ -1,14 +1,43 @@
 """What holds from one model of a folder to the next."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from viewer.geometry.arrays import Triple
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A model of the folder, and what the file beside it holds."""
+
+    path: Path
+    names: tuple[str, ...] = ()
+    placed: tuple[str, ...] = ()
+    problem: str | None = None
+    """Why that file cannot be read."""
 
 
 @dataclass(slots=True)
 class DataSet:
     template: list[str] = field(default_factory=list)
+    is_template_chosen: bool = False
+    """Or else it is the names given so far, and grows with them."""
     annotating: bool = False
-    """Whether landmarks are saved beside each model on leaving it."""
+    """Whether landmarks and measurements are saved beside each model on leaving it."""
+    leaves_other_edits: bool = False
+    """Whether the user has agreed that stepping drops moves, sections and the like."""
     chosen_up: Triple | None = None
     """The up axis that the user set."""
+    specimens: list[Specimen] = field(default_factory=list)
+    listed_for: Path | None = None
+    """The model that was open when `specimens` was last asked for."""
+
+    def leave(self) -> None:
+        """For a model of another folder."""
+        self.template, self.specimens, self.chosen_up, self.listed_for = [], [], None, None
+        self.is_template_chosen = self.annotating = self.leaves_other_edits = False
+
+    def progress(self, scan: Path | None) -> str:
+        """Such as "3 of 40". Empty for a model that is alone in its folder."""
+        paths = [specimen.path for specimen in self.specimens]
+        return f"{paths.index(scan) + 1} of {len(paths)}" if paths[1:] and scan in paths else ""

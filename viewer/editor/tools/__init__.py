@@ -17,7 +17,7 @@ class Tools:
         self.snapping = SnapOptions()
         self.select = Tool(workspace, viewport)
         self.region = RegionTool(workspace, viewport)
-        self.landmark = LandmarkTool(workspace, viewport, self.snapping)
+        self.landmark = LandmarkTool(workspace, viewport, self.snapping, prompts.note)
         self.measure = MeasureTool(workspace, viewport, self.snapping, prompts.note)
         self.section = SectionTool(workspace, viewport, note=prompts.note)
         self.move = MoveTool(workspace, viewport, self.snapping, prompts.note)

@@ -1,15 +1,20 @@
 """Placing, dragging, naming and ordering landmarks."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
 from viewer.editor.input.gestures import Drag, Press
 from viewer.editor.state.cached import Cached
+from viewer.editor.state.data_set import DataSet
 from viewer.editor.state.history import Edit, assignment
-from viewer.editor.tools.tool import Tool
+from viewer.editor.state.viewport import Viewport
+from viewer.editor.state.workspace import Workspace
+from viewer.editor.tools.tool import SnapOptions, Tool
 from viewer.geometry.arrays import Floats
 from viewer.picking.anchors import anchor_of
 from viewer.scene.annotations.anchoring import positions_of
@@ -18,14 +23,37 @@ from viewer.scene.annotations.types import Landmark
 
 def with_template(landmarks: Sequence[Landmark], names: Sequence[str]) -> tuple[Landmark, ...]:
     """The template's names in order, placed where they are already, and then the other landmarks."""
-    others, ordered = list(landmarks), []
-    for name in names:
-        found = next((index for index, landmark in enumerate(others) if landmark.name == name), None)
-        ordered.append(Landmark(name, None) if found is None else others.pop(found))
-    return (*ordered, *others)
+    rows = _rows_by_name(enumerate(landmarks))
+    ordered = [landmarks[rows[name].popleft()] if rows[name] else Landmark(name, None) for name in names]
+    return (*ordered, *(landmarks[row] for row in sorted(chain.from_iterable(rows.values()))))
+
+
+def with_imported(landmarks: Sequence[Landmark], imported: Iterable[Landmark]) -> list[Landmark]:
+    """Those that have a waiting name take its row, and the others are added."""
+    waiting = _rows_by_name((row, each) for row, each in enumerate(landmarks) if not each.anchor)
+    merged = list(landmarks)
+    for landmark in imported:
+        if waiting[landmark.name]:
+            merged[waiting[landmark.name].popleft()] = landmark
+        else:
+            merged.append(landmark)
+    return merged
+
+
+def _rows_by_name(rows: Iterable[tuple[int, Landmark]]) -> defaultdict[str, deque[int]]:
+    found = defaultdict[str, deque[int]](deque)
+    for row, landmark in rows:
+        found[landmark.name].append(row)
+    return found
 
 
 class LandmarkTool(Tool):
+    def __init__(
+        self, workspace: Workspace, viewport: Viewport, snapping: SnapOptions, note: Callable[[str], None]
+    ) -> None:
+        super().__init__(workspace, viewport, snapping, note)
+        self.data_set = DataSet()
+
     @property
     def snaps(self) -> bool:
         return True
@@ -34,7 +62,13 @@ class LandmarkTool(Tool):
     def hint(self) -> str:
         waiting = self.waiting
         what = "a landmark" if waiting is None else f"“{self.landmarks[waiting].name}”"
-        return f"Click: place {what}    Drag a landmark: move it    Delete: remove    Page Down: next file"
+        click = "Shift+click: add one more" if self.is_complete else f"Click: place {what}"
+        return f"{click}    Drag a landmark: move it    Delete: remove    Page Down: next file"
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether there is a template, and no name is left to place."""
+        return bool(self.data_set.template) and self.waiting is None
 
     @property
     def landmarks(self) -> tuple[Landmark, ...]:
@@ -52,12 +86,20 @@ class LandmarkTool(Tool):
     @property
     def waiting(self) -> int | None:
         """The name that the next click places: the first without a place, from the chosen row on."""
-        unplaced = [index for index, landmark in enumerate(self.landmarks) if not landmark.anchor]
-        return min(unplaced, key=lambda index: (index < (self.current or 0), index), default=None)
+        unplaced = self.unplaced
+        return unplaced[bisect_left(unplaced, self.current or 0) % len(unplaced)] if unplaced else None
+
+    @property
+    def unplaced(self) -> list[int]:
+        landmarks = self.landmarks
+        return self._unplaced.get(
+            (landmarks,), lambda: [row for row, landmark in enumerate(landmarks) if not landmark.anchor]
+        )
 
     def reset(self) -> bool:
         self._current = None
         self._positions: Cached[Floats] = Cached()
+        self._unplaced: Cached[list[int]] = Cached()
         return False
 
     def positions(self) -> Floats:
@@ -78,6 +120,8 @@ class LandmarkTool(Tool):
         waiting = self.waiting
         if waiting is None and (grabbed := self._landmark_under(press)) is not None:
             self.current = grabbed
+        elif self.is_complete and not press.modifiers.shift:
+            self.note("Every name of the template is placed. Shift+click adds one more landmark.")
         elif hit := self.snapped_hit(press):
             index = len(self.landmarks) if waiting is None else waiting
             name = self._new_name() if waiting is None else self.landmarks[waiting].name
@@ -108,8 +152,19 @@ class LandmarkTool(Tool):
         self.current = index
 
     def delete(self) -> None:
-        if self.current is not None:
-            self.workspace.history.apply(self._edit("Delete landmark", self.current))
+        """A name that the next click is to place stays in the list, and loses only its point."""
+        if (index := self.current) is None:
+            return
+        landmark = self.landmarks[index]
+        is_in_template = self.data_set.is_template_chosen and landmark.name in self.data_set.template
+        if landmark.anchor and (landmark.name in self.data_set.template or self.unplaced):
+            self.lift(index)
+        elif is_in_template:
+            self.note(f"“{landmark.name}” is in the template. To pass over it, choose the next name.")
+        else:
+            if landmark.name in self.data_set.template:
+                self.data_set.template.remove(landmark.name)
+            self.workspace.history.apply(self._edit("Delete landmark", index))
             self.current = None
 
     def set_all(self, label: str, landmarks: Sequence[Landmark]) -> None:

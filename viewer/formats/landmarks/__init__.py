@@ -1,4 +1,4 @@
-"""Landmark files: one table of formats, each with `read(data, space)` and `write(scene)`."""
+"""Landmark files: one table of formats, each with `read(data, model)` and `write(scene)`."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -8,7 +8,8 @@ from viewer.formats.anchors.stored import StoredLandmark
 from viewer.formats.common.atomic import PathLike, SaveError, write_atomically
 from viewer.formats.common.checking import check_file
 from viewer.formats.common.reading import reading
-from viewer.formats.landmarks import meshlab, native, slicer, spreadsheet
+from viewer.formats.landmarks import cloudcompare, meshlab, native, slicer, spreadsheet, templates
+from viewer.formats.landmarks.contents import Contents, ModelFacts, Reader
 from viewer.scene.scene import Scene
 
 MAX_FILE_BYTES = 2**28
@@ -16,8 +17,7 @@ MAX_FILE_BYTES = 2**28
 
 class LandmarkFormat(NamedTuple):
     name: str
-    read: Callable[[bytes, str | None], list[StoredLandmark]]
-    """Takes the model's frame too, if it states one."""
+    read: Reader
     write: Callable[[Scene], bytes] | None
 
 
@@ -27,7 +27,7 @@ FORMATS = {
     ".json": LandmarkFormat("JSON", native.read, native.write),
     ".pp": LandmarkFormat("MeshLab picked points", meshlab.read, meshlab.write),
     ".fcsv": LandmarkFormat("3D Slicer fiducials", slicer.read_fiducials, slicer.write_fiducials),
-    ".txt": LandmarkFormat("CloudCompare list", spreadsheet.read, spreadsheet.write_list),
+    ".txt": LandmarkFormat("CloudCompare list", cloudcompare.read, cloudcompare.write),
     ".xyz": LandmarkFormat("CloudCompare list", spreadsheet.read, None),
     ".asc": LandmarkFormat("CloudCompare list", spreadsheet.read, None),
     ".tsv": LandmarkFormat("Tab-separated values", spreadsheet.read, None),
@@ -39,9 +39,14 @@ SUFFIXES = tuple(suffix for suffix, kind in FORMATS.items() if kind.write)
 
 def read_landmarks(path: PathLike, space: str | None = None) -> list[StoredLandmark]:
     """In the coordinates of a model whose frame is `space`. Raises LoadError."""
+    return read_contents(path, ModelFacts(space)).landmarks
+
+
+def read_contents(path: PathLike, model: ModelFacts) -> Contents:
+    """Raises LoadError."""
     path = Path(path)
     with reading(path):
-        return _reader(path)(_content(path), space)
+        return _reader(path)(_content(path), model)
 
 
 def read_template(path: PathLike) -> list[str]:
@@ -49,10 +54,10 @@ def read_template(path: PathLike) -> list[str]:
     path = Path(path)
     with reading(path):
         read, data = _reader(path), _content(path)
-        if read is spreadsheet.read:
-            names = spreadsheet.read_names(data, whole_lines=path.suffix.lower() == ".txt")
+        if read in (spreadsheet.read, cloudcompare.read):
+            names = templates.read_names(data, read, whole_lines=read is cloudcompare.read)
         else:
-            names = [entry.name for entry in read(data, None)]
+            names = [entry.name for entry in read(data, ModelFacts()).landmarks]
         if not names:
             raise ValueError("it holds no names")
         return names
@@ -76,7 +81,7 @@ def format_of(path: PathLike) -> LandmarkFormat | None:
     return next((kind for suffix, kind in FORMATS.items() if name.endswith(suffix)), None)
 
 
-def _reader(path: Path) -> Callable[[bytes, str | None], list[StoredLandmark]]:
+def _reader(path: Path) -> Reader:
     if (kind := format_of(path)) is None:
         raise ValueError(f"this kind of landmark file is not known; these are: {' '.join(FORMATS)}")
     return kind.read

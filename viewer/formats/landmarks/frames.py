@@ -10,5 +10,10 @@ def in_model_frame(position: Triple, frame: str, space: str | None) -> Triple:
     """A position given in `frame`, in the coordinates of a model whose header states `space`."""
     if frame.upper() not in ("LPS", "RAS"):
         raise ValueError(f'the coordinate system "{frame}" is neither LPS nor RAS')
+    return position if frame.upper() == (space or USUAL_SPACE) else mirrored(position)
+
+
+def mirrored(position: Triple) -> Triple:
+    """From LPS to RAS, or back."""
     x, y, z = position
-    return position if frame.upper() == (space or USUAL_SPACE) else (0.0 - x, 0.0 - y, z)
+    return 0.0 - x, 0.0 - y, z

@@ -6,13 +6,14 @@ from xml.etree import ElementTree
 from viewer.formats.anchors.stored import StoredLandmark, stored_landmarks
 from viewer.formats.common.markup import parse_tree
 from viewer.formats.common.text import decode_file_name
-from viewer.formats.tables.cells import Numbers
+from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.tables.cells import Numbers, decimal_text
 from viewer.scene.scene import Scene
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def read(data: bytes, space: str | None) -> list[StoredLandmark]:
+def read(data: bytes, model: ModelFacts) -> Contents:
     root = parse_tree(data)
     if _plain(root.tag) not in ("pickedpoints", "pickpointstemplate"):
         raise ValueError(f"its root is <{root.tag}>, not <PickedPoints>")
@@ -29,7 +30,7 @@ def read(data: bytes, space: str | None) -> list[StoredLandmark]:
                 raise ValueError(f'in the point "{entry.name}", {error}') from None
             entry.position = x, y, z
         entries.append(entry)
-    return entries
+    return Contents(entries)
 
 
 def write(scene: Scene) -> bytes:
@@ -42,7 +43,8 @@ def write(scene: Scene) -> bytes:
     for entry in stored_landmarks(scene):
         if _NOT_IN_XML.search(entry.name):
             raise ValueError(f"XML cannot hold the control character in the name {entry.name!r}")
-        x, y, z = map(repr, entry.position or (0, 0, 0))
+        # R's Morpho strips the letters from a number, and with them an exponent.
+        x, y, z = map(decimal_text, entry.position or (0, 0, 0))
         ElementTree.SubElement(
             root, "point", x=x, y=y, z=z, name=entry.name, active=f"{bool(entry.position):d}"
         )

@@ -1,20 +1,26 @@
 """3D Slicer's markups (.mrk.json) and its older fiducial lists (.fcsv)."""
 
 import re
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
 
 import msgspec
 
 from viewer.formats.anchors.stored import StoredLandmark, stored_landmarks
 from viewer.formats.common.documents import parse, to_bytes
 from viewer.formats.common.text import decode
+from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.landmarks.escaping import escaped, unescaped
 from viewer.formats.landmarks.frames import USUAL_SPACE, in_model_frame
 from viewer.formats.landmarks.spreadsheet import position_in
+from viewer.formats.tables.cells import unit_in
 from viewer.formats.tables.layout import Columns
 from viewer.formats.tables.reading import table_of
 from viewer.formats.tables.writing import quoted
 from viewer.geometry.arrays import Triple
 from viewer.scene.scene import Scene
+
+NamedPoint: TypeAlias = tuple[str, Triple | None]
 
 # Slicer reads the version from this name, and does not fetch it.
 _SCHEMA = (
@@ -31,6 +37,12 @@ _FIDUCIALS = Columns(
     spare=4,
 )
 _NOT_PLACED = ("0", "3")
+_UNIT_CODES = {"mm": "mm", "µm": "um"}
+_ORIENTATIONS = {
+    "LPS": (-1.0, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0, 0.0, 1.0),
+    "RAS": (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0),
+}
+"""Of a point that is not turned. R's Morpho takes it for the way from the file's frame to RAS."""
 
 
 class _ControlPoint(msgspec.Struct, rename="camel"):
@@ -42,6 +54,8 @@ class _ControlPoint(msgspec.Struct, rename="camel"):
 
 class _Markup(msgspec.Struct, rename="camel"):
     coordinate_system: str = USUAL_SPACE
+    coordinate_units: str | tuple[str, str, str] = "mm"
+    """A UCUM code, alone or with its scheme and meaning."""
     control_points: tuple[_ControlPoint, ...] = ()
 
 
@@ -49,43 +63,60 @@ class _MarkupsFile(msgspec.Struct):
     markups: tuple[_Markup, ...]
 
 
-def read_markups(data: bytes, space: str | None) -> list[StoredLandmark]:
+def read_markups(data: bytes, model: ModelFacts) -> Contents:
     entries: list[StoredLandmark] = []
-    for markup in parse(data, _MarkupsFile).markups:
+    markups = [markup for markup in parse(data, _MarkupsFile).markups if markup.control_points]
+    if len(units := set(map(_unit_of, markups))) > 1:
+        raise ValueError(f"its markups are in different units: {' and '.join(sorted(units))}")
+    for markup in markups:
         for point in markup.control_points:
             entries.append(StoredLandmark(str(len(entries) + 1) if point.label is None else point.label))
             if point.position and point.position_status in ("defined", "preview"):
                 if isinstance(point.position, str):
                     raise ValueError(f'the position of "{entries[-1].name}" is not three numbers')
-                entries[-1].position = in_model_frame(point.position, markup.coordinate_system, space)
-    return entries
+                entries[-1].position = in_model_frame(point.position, markup.coordinate_system, model.space)
+    return Contents(entries, next(iter(units), None), usual_model_unit="mm")
 
 
 def write_markups(scene: Scene) -> bytes:
-    points = [
-        {"id": str(number), "label": entry.name}
-        | ({"position": entry.position} if entry.position else {})
-        | {"positionStatus": "defined" if entry.position else "undefined"}
-        for number, entry in enumerate(stored_landmarks(scene), 1)
+    points = [(entry.name, entry.position) for entry in stored_landmarks(scene)]
+    return markups_of(points, scene.space, scene.unit)
+
+
+def markups_of(points: Iterable[NamedPoint], space: str | None, unit: str | None) -> bytes:
+    space = space or USUAL_SPACE
+    control_points = [
+        {
+            "id": str(number),
+            "label": name,
+            "description": "",
+            "associatedNodeID": "",
+            "position": position or "",
+            "orientation": _ORIENTATIONS[space],
+            "selected": True,
+            "locked": False,
+            "visibility": True,
+            "positionStatus": "defined" if position else "undefined",
+        }
+        for number, (name, position) in enumerate(points, 1)
     ]
-    unit = {"coordinateUnits": scene.unit} if scene.unit == "mm" else {}
-    markup = {"type": "Fiducial", "coordinateSystem": scene.space or USUAL_SPACE, **unit}
-    return to_bytes({"@schema": _SCHEMA, "markups": [{**markup, "controlPoints": points}]})
+    stated = {"coordinateUnits": _UNIT_CODES[unit]} if unit in _UNIT_CODES else {}
+    markup = {"type": "Fiducial", "coordinateSystem": space, **stated, "controlPoints": control_points}
+    return to_bytes({"@schema": _SCHEMA, "markups": [markup]})
 
 
-def read_fiducials(data: bytes, space: str | None) -> list[StoredLandmark]:
-    table = table_of(decode(data), _FIDUCIALS)
-    stated = re.search(r"CoordinateSystem\s*=\s*(\w+)", "".join(table.titles), re.IGNORECASE)
-    # Files from before the line was written are in RAS.
-    frame = {"0": "RAS", "1": "LPS"}.get(stated[1], stated[1]) if stated else "RAS"
+def read_fiducials(data: bytes, model: ModelFacts) -> Contents:
+    # Slicer ends a line at LF alone. Saving a CRLF file again, it keeps the CR in the middle of each row.
+    table = table_of(re.sub(r"\r+(?=,)", "", decode(data)), _FIDUCIALS)
+    frame, label = _frame_stated_in("".join(table.titles)), table.layout.places.get("label")
     entries: list[StoredLandmark] = []
-    label = table.layout.places.get("label")
     for line, cells in table.rows():
-        entries.append(StoredLandmark(cells[label] if label is not None and label < len(cells) else ""))
+        name = cells[label] if label is not None and label < len(cells) else ""
+        entries.append(StoredLandmark(unescaped(name)))
         status = cells[len(_KEYS)].strip() if len(cells) > len(_KEYS) else None
         if status not in _NOT_PLACED and (position := position_in(table, line, cells)):
-            entries[-1].position = in_model_frame(position, frame, space)
-    return entries
+            entries[-1].position = in_model_frame(position, frame, model.space)
+    return Contents(entries)
 
 
 def write_fiducials(scene: Scene) -> bytes:
@@ -95,9 +126,25 @@ def write_fiducials(scene: Scene) -> bytes:
         f"# columns = {_FIELDS}",
     ]
     for number, entry in enumerate(stored_landmarks(scene), 1):
+        # R's readers ignore the status, and would take zeros for a position.
+        position = ",".join(map(repr, entry.position)) if entry.position else "NaN,NaN,NaN"
+        visible, status = (1, 2) if entry.position else (0, 0)
         # Slicer takes a label as it stands, so it gets no apostrophe for a spreadsheet's sake.
-        row = f"{number},{','.join(map(repr, entry.position or (0, 0, 0)))},0,0,0,1"
-        lines.append(
-            f"{row},{bool(entry.position):d},1,0,{quoted(entry.name)},,{'' if entry.position else ',0,0'}"
-        )
+        label = quoted(escaped(entry.name, r"[\r\n]"))
+        lines.append(f"{number},{position},0,0,0,1,{visible},1,0,{label},,,{status},0")
     return "\n".join([*lines, ""]).encode()
+
+
+def _unit_of(markup: _Markup) -> str:
+    units = markup.coordinate_units
+    code = (units if isinstance(units, str) else units[0]) or "mm"
+    if (unit := unit_in(code)) is None:
+        raise ValueError(f'its unit "{code}" is not known')
+    return unit
+
+
+def _frame_stated_in(comments: str) -> str:
+    if stated := re.search(r"CoordinateSystem\s*=\s*(\w+)", comments, re.IGNORECASE):
+        return {"0": "RAS", "1": "LPS"}.get(stated[1], stated[1])
+    # Slicer 3, whose files have no such title, knew only RAS.
+    return USUAL_SPACE if "markups fiducial file version" in comments.lower() else "RAS"

@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 _NUMBER = re.compile(r"[-+]?(?=[.,]?\d)[\d.,]+([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = {
@@ -12,6 +14,9 @@ _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 _BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 # A formula, a comment, or padding that would be trimmed.
 _NOT_LEFT_ALONE = re.compile(r"[-=+@\s].*|#( .*)?|.*\s", re.DOTALL)
+_MARKUP = re.compile(r"(```|~~~)\w*|[-=:+|\s]*(---|===|:--|--:)[-=:+|\s]*")
+_UNIT = re.compile(r"[(\[]?([kcmunµμ]?m|in|ft|-)[)\]]?")
+_UNIT_OF_HEADING = re.compile(r"[(\[\s_/]([kcmunµμ]?m|in|ft)[)\]]?$")
 
 
 def guarded(name: str) -> str:
@@ -23,12 +28,33 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell.strip()
 
 
+def decimal_text(value: float) -> str:
+    """Every digit, with no exponent."""
+    return np.format_float_positional(float(value), trim="0")
+
+
 def is_blank(cell: str) -> bool:
     return cell.strip().casefold() in _BLANKS
 
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(_tidied(cell)))
+
+
+def is_markup(cells: Sequence[str]) -> bool:
+    """A Markdown fence, or a rule drawn across a table."""
+    return bool(_MARKUP.fullmatch(" ".join(cells).strip()[:500]))
+
+
+def is_row_of_units(cells: Sequence[str]) -> bool:
+    filled = [text for cell in cells if (text := cell.strip())]
+    return len(filled) > 2 and all(map(_UNIT.fullmatch, filled))
+
+
+def unit_in(cell: str) -> str | None:
+    """The unit of length that ends a heading, or that stands alone under it."""
+    found = _UNIT_OF_HEADING.search(f" {cell.strip().lower()}")
+    return found and re.sub("[uμ]", "µ", found[1])
 
 
 class Numbers:
@@ -82,7 +108,8 @@ class Numbers:
 def _needs_guard(name: str) -> bool:
     """Also where it looks like a number that is no plain count, as 1.10 and 1e5 do."""
     bare = name.lstrip("'")
-    return bool(_NOT_LEFT_ALONE.fullmatch(bare)) or (is_number(bare) and not bare.isdecimal())
+    looks_like_a_number = is_number(bare) and not bare.isdecimal()
+    return bool(_NOT_LEFT_ALONE.fullmatch(bare)) or looks_like_a_number or is_markup([bare])
 
 
 def _tidied(cell: str) -> str:

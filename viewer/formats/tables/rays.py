@@ -16,9 +16,18 @@ from viewer.geometry.arrays import Floats
 
 _BLOCK_RAYS = 2**16
 _KEYS = ("ox", "oy", "oz", "dx", "dy", "dz")
-_WORDS = {"o": ("o", "origin"), "d": ("d", "direction", "dir")}
+_ORIGINS = ("o{axis}", "origin{axis}", "origin{index}", "start{axis}", "{axis}", "p{axis}", "points{index}")
+_DIRECTIONS = ("d{axis}", "direction{axis}", "direction{index}", "dir{axis}", "{ijk}", "v{axis}", "{uvw}")
+
+
+def _spellings(key: str) -> list[str]:
+    index = "xyz".index(key[1])
+    patterns = _ORIGINS if key[0] == "o" else _DIRECTIONS
+    return [each.format(axis=key[1], index=index, ijk="ijk"[index], uvw="uvw"[index]) for each in patterns]
+
+
 _RAYS = Columns(
-    {key: [word + key[1] for word in _WORDS[key[0]]] for key in _KEYS},
+    {key: _spellings(key) for key in _KEYS},
     required=_KEYS,
     without_header=lambda cells: _KEYS if len(cells) == len(_KEYS) and all(map(is_number, cells)) else None,
 )

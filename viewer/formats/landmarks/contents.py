@@ -1,0 +1,31 @@
+"""What a landmark file holds, whatever its format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from viewer.formats.anchors.stored import StoredLandmark, StoredMeasurement
+
+
+class ModelFacts(NamedTuple):
+    """What a reader may need to know of the model that the landmarks are for."""
+
+    space: str | None = None
+    """LPS or RAS, if the model states it."""
+    file_name: str | None = None
+
+
+@dataclass
+class Contents:
+    landmarks: list[StoredLandmark]
+    unit: str | None = None
+    """Of the positions, if the file states it."""
+    usual_model_unit: str | None = None
+    """What the file's program takes a model to be in."""
+    measurements: tuple[StoredMeasurement, ...] = ()
+    gaps: dict[int, float] = field(default_factory=dict)
+    """By row: how far a position lay off the triangle that is named with it."""
+    notices: list[str] = field(default_factory=list)
+
+
+Reader: TypeAlias = Callable[[bytes, ModelFacts], Contents]
