@@ -127,7 +127,13 @@ def _landmarks(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="source", type=Path, metavar="POINTS", help="a landmark file to import"
     )
-    _output(parser, ".csv, .json, .pp, .mrk.json, .fcsv or .txt; by default CSV is printed")
+    parser.add_argument("--mirror", action="store_true", help="negate its x and y, between LPS and RAS")
+    parser.add_argument("--template", type=Path, metavar="NAMES", help="the names to write, in this order")
+    _output(
+        parser,
+        ".csv, .json, .pp, .mrk.json, .fcsv or .txt; for a folder of models .csv, .tps, or a folder "
+        "for 3D Slicer's files; by default CSV is printed",
+    )
 
 
 class _Command(NamedTuple):
@@ -156,7 +162,7 @@ _COMMANDS = {
     "landmarks": _Command(
         "export or convert landmarks",
         _landmarks,
-        ("scene.json -o points.csv", "skull.ply --from skull.pp -o skull.mrk.json"),
+        ("scene.json -o points.csv", "skull.ply --from skull.pp -o skull.mrk.json", "scans/ -o study.tps"),
     ),
 }
 _WINDOW = _Command(

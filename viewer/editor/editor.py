@@ -1,7 +1,6 @@
 """The parts of one viewer, put together. Commands take the whole; the parts know only what they use."""
 
 from viewer.editor.input.pointer import Pointer
-from viewer.editor.state.data_set import DataSet
 from viewer.editor.state.document import Document
 from viewer.editor.state.history import History
 from viewer.editor.state.host import HostRequests
@@ -28,7 +27,7 @@ class Editor:
         self.workspace = Workspace(self.jobs)
         self.tools = Tools(self.workspace, self.viewport, self.prompts)
         self.pointer = Pointer(self.workspace, self.viewport, self.tools)
-        self.data_set = DataSet()
+        self.data_set = self.tools.landmark.data_set
         self.host = HostRequests()
 
     @property
