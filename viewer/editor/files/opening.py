@@ -42,13 +42,16 @@ def start_opening(
     def adopt(result: tuple[Document, list[str]]) -> None:
         document, problems = result
         show_document(editor, document, view)
+        editor.data_set.annotating |= paths[0].is_dir()
         recents.remember([path for path in document.opened if path.parent != SCENES])
         for problem in problems:
             editor.prompts.problem(problem)
 
     def read() -> tuple[Document, list[str]]:
+        from viewer.editor.files.sidecars import read_beside
+
         document = read_document(paths)
-        problems = _add_sidecar(document)
+        problems = read_beside(document)
         editor.host.warm_up(document.scene)
         return document, problems
 
@@ -59,12 +62,8 @@ def start_opening(
 
 def show_document(editor: Editor, document: Document, view: OpeningView | None = None) -> None:
     scene = document.scene
-    if editor.document.model and editor.document.folder != document.folder:
-        editor.data_set.template, editor.data_set.annotating, editor.data_set.chosen_up = (
-            [],
-            False,
-            None,
-        )  # the data set is left
+    if editor.document.scan and editor.document.scan.parent != document.folder:
+        editor.data_set.leave()
     if editor.data_set.annotating and editor.data_set.chosen_up:
         scene.up = editor.data_set.chosen_up
     if editor.data_set.template:
@@ -117,19 +116,3 @@ def _first_model(folder: Path) -> Path:
     if models := models_in(folder):
         return models[0]
     raise LoadError(folder, "the folder holds no model")
-
-
-def _add_sidecar(document: Document) -> list[str]:
-    """Read the landmarks that lie beside a model. Returns what went wrong."""
-    from viewer.editor.files.landmark_files import load_landmarks, sidecar_of
-
-    if document.model is None or not (sidecar := sidecar_of(document.model)).exists():
-        return []
-    stamps = stamps_of([sidecar])
-    try:
-        document.scene.landmarks = load_landmarks(document.scene, sidecar)
-    except LoadError as error:
-        return [str(error)]
-    document.included = stamps
-    document.mark_landmarks_saved()
-    return []

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from viewer.editor.editor import Editor
 from viewer.editor.files import recents
-from viewer.editor.files.stamps import stamps_of
 from viewer.formats.common.atomic import SaveError
 
 Then = Callable[[], object]
@@ -16,11 +15,20 @@ def _nothing() -> None:
 
 
 def save(editor: Editor, then: Then = _nothing) -> None:
-    document = editor.document
-    if path := document.scene_file:
+    def save_all() -> None:
+        if not (editor.data_set.annotating and editor.document.scan):
+            _save_scene(editor, then)
+        elif editor.document.scene_file:
+            save_beside(editor, lambda: _save_scene(editor, then))
+        else:
+            save_beside(editor, then)
+
+    editor.pointer.after_clicks(save_all)
+
+
+def _save_scene(editor: Editor, then: Then) -> None:
+    if path := editor.document.scene_file:
         _replace(editor, path, lambda: _write(editor, path, then), then)
-    elif editor.data_set.annotating and document.model and not document.scene_unsaved:
-        save_beside(editor, then)
     else:
         save_as(editor, then)
 
@@ -44,14 +52,21 @@ def save_beside(editor: Editor, then: Then = _nothing) -> None:
     _replace(editor, _sidecar(editor), write, then)
 
 
-def leave(editor: Editor, then: Then) -> None:
-    """Run `then` once the work is saved, or the user has let it go."""
+def keep_beside(editor: Editor) -> None:
+    """Where a folder is being annotated, save beside the model if that needs no question."""
     editor.pointer.cancel()
     editor.history.commit()
     document = editor.document
-    wanted = editor.data_set.annotating and document.model and document.landmarks_unsaved
+    wanted = (
+        editor.data_set.annotating and document.scan and (document.landmarks_unsaved or document.scene_file)
+    )
     if wanted and not document.would_lose_work_in(_sidecar(editor)):
         _write_sidecar(editor)
+
+
+def leave(editor: Editor, then: Then) -> None:
+    """Run `then` once the work is saved, or the user has let it go."""
+    keep_beside(editor)
     _ask(editor, then)
 
 
@@ -68,7 +83,7 @@ def _ask(editor: Editor, then: Then) -> None:
     answers: dict[str, Then] = {}
     if document.model and not document.scene_unsaved:
         answers["Save beside the model"] = lambda: save_beside(editor, then)
-    answers["Save scene"] = lambda: (save if document.scene_file else save_as)(editor, then)
+    answers["Save scene"] = lambda: _save_scene(editor, then)
     answers |= {"Discard": then, "Cancel": _nothing}
     editor.prompts.ask("Save your work?", f"{document.title} has changes that are not saved.", answers)
 
@@ -86,24 +101,19 @@ def _replace(editor: Editor, path: Path, write: Then, then: Then) -> None:
 def _sidecar(editor: Editor) -> Path:
     from viewer.editor.files.landmark_files import sidecar_of
 
-    assert editor.document.model
-    return sidecar_of(editor.document.model)
+    assert editor.document.scan
+    return sidecar_of(editor.document.scan)
 
 
 def _write_sidecar(editor: Editor) -> bool:
-    from viewer.editor.files.landmark_files import save_landmarks, unmoved
+    from viewer.editor.files.sidecars import write_beside
 
     editor.history.commit()
-    document, sidecar = editor.document, _sidecar(editor)
     try:
-        # The file goes with the model, which knows nothing of the moves made here.
-        save_landmarks(unmoved(document.scene), sidecar)
+        editor.prompts.note(write_beside(editor.document))
     except SaveError as error:
         editor.prompts.report(error)
         return False
-    document.included = stamps_of([sidecar])
-    document.mark_landmarks_saved()
-    editor.prompts.note(f"Saved {sidecar.name}")
     return True
 
 

@@ -7,12 +7,12 @@ from viewer.editor.files.stamps import Stamps, stamps_of
 from viewer.editor.state.history import Edit, History
 from viewer.resources import SCENES
 from viewer.scene.annotations.counterparts import take_over
-from viewer.scene.annotations.types import Landmark
 from viewer.scene.scene import Scene
 
 
-def placed(landmarks: Sequence[Landmark]) -> list[Landmark]:
-    return [landmark for landmark in landmarks if landmark.anchor]
+def _annotations(scene: Scene) -> object:
+    """What the file beside a model is for. A name that is not placed is no work."""
+    return [landmark for landmark in scene.landmarks if landmark.anchor], scene.measurements
 
 
 class Document:
@@ -22,6 +22,8 @@ class Document:
         """The files that the user asked for."""
         self.scene_file = scene_file
         """Where Save writes."""
+        self.scan = self.model
+        """The model that was opened alone. It stays that when the scene is saved."""
         self.stamps = stamps_of(scene.files)
         """The state of each file when it was read."""
         self.included: Stamps = {}
@@ -32,7 +34,7 @@ class Document:
         self.reloaded_from: tuple[object, Scene] | None = None
         """The `state` after the last reload, and the scene as the user last edited it."""
         self._saved_edit: Edit | None = None
-        self._saved_landmarks: list[Landmark] | None = placed(scene.landmarks)
+        self._saved_landmarks = _annotations(scene)
         self._has_older_work = False
 
     @property
@@ -64,11 +66,12 @@ class Document:
 
     @property
     def landmarks_unsaved(self) -> bool:
-        return placed(self.scene.landmarks) != self._saved_landmarks
+        """Measurements count too."""
+        return _annotations(self.scene) != self._saved_landmarks
 
     @property
     def scene_unsaved(self) -> bool:
-        """Whether anything but the landmarks is unsaved."""
+        """Whether anything but the landmarks and measurements is unsaved."""
         return self._has_older_work or self._last_scene_edit() is not self._saved_edit
 
     @property
@@ -88,13 +91,13 @@ class Document:
         return stamps_of([path])[path] not in (None, self.included.get(path))
 
     def mark_landmarks_saved(self) -> None:
-        self._saved_landmarks = placed(self.scene.landmarks)
+        self._saved_landmarks = _annotations(self.scene)
         self._saves += 1
 
     def mark_saved(self, scene_file: Path) -> None:
         self.scene_file, self.opened = scene_file, [scene_file]
-        self.included = stamps_of([scene_file])
-        self.stamps.update(self.included)
+        self.included |= (stamps := stamps_of([scene_file]))
+        self.stamps.update(stamps)
         self._saved_edit, self._has_older_work = self._last_scene_edit(), False
         self.mark_landmarks_saved()
 
@@ -114,4 +117,5 @@ class Document:
             self.mark_landmarks_saved()
 
     def _last_scene_edit(self) -> Edit | None:
-        return next((edit for edit in reversed(self.history.done) if edit.subject != "landmarks"), None)
+        edits = reversed(self.history.done)
+        return next((edit for edit in edits if edit.subject not in ("landmarks", "measurements")), None)
