@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from viewer.editor.editor import Editor
-from viewer.editor.files.model_frame import ExportFrame, export_frame, measuring_frame
 from viewer.editor.files.user_folders import state_folder
+from viewer.editor.specimens.model_frame import ExportFrame, export_frame, measuring_frame
 from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_imported
 from viewer.formats.common.atomic import write_atomically

@@ -191,6 +191,6 @@ def _scaled(position: Triple, factor: float) -> Triple:
 
 
 def unmoved(scene: Scene) -> Scene:
-    from viewer.editor.files.model_frame import export_frame
+    from viewer.editor.specimens.model_frame import export_frame
 
     return export_frame(scene).scene

@@ -1,0 +1,37 @@
+"""The landmarks and measurements that are kept in a file beside their model."""
+
+from viewer.editor.files.landmark_files import import_file, save_landmarks, sidecar_of
+from viewer.editor.files.stamps import stamps_of
+from viewer.editor.specimens.model_frame import export_frame
+from viewer.editor.state.document import Document
+from viewer.formats.common.errors import LoadError
+
+
+def read_beside(document: Document) -> list[str]:
+    """Returns what went wrong."""
+    if document.scan is None or not (sidecar := sidecar_of(document.scan)).exists():
+        return []
+    scene, stamps = document.scene, stamps_of([sidecar])
+    try:
+        imported = import_file(export_frame(scene).scene, sidecar)
+    except LoadError as error:
+        return [str(error)]
+    scene.landmarks, scene.measurements = imported.landmarks, imported.measurements
+    scene.notices += imported.notices
+    document.included |= stamps
+    document.mark_landmarks_saved()
+    return []
+
+
+def write_beside(document: Document) -> str:
+    """Returns what to tell the user. Raises SaveError."""
+    assert document.scan
+    sidecar = sidecar_of(document.scan)
+    # The file goes with the model, which knows nothing of the moves made here.
+    save_landmarks(export_frame(document.scene).scene, sidecar)
+    document.included |= stamps_of([sidecar])
+    if document.scene_file:  # That file has yet to get them.
+        return f"Saved {sidecar.name}"
+    document.mark_landmarks_saved()
+    rest = ". To keep the other edits too, use File > Save scene as." if document.scene_unsaved else ""
+    return f"Saved {sidecar.name}{rest}"
