@@ -1,14 +1,21 @@
-"""`pickview landmarks`: export a scene's landmarks, or bring in another file's."""
+"""`pickview landmarks`: export the landmarks of a scene or a folder, or bring in another file's."""
 
 import sys
 from argparse import Namespace
 
-from viewer.cli.terminal import opened
+from viewer.cli.terminal import opened, printable
 from viewer.editor.files.landmark_files import load_landmarks, sidecar_of
-from viewer.formats.landmarks import spreadsheet, write_landmarks
+from viewer.formats.landmarks import read_template, spreadsheet, write_landmarks
 
 
 def run(args: Namespace) -> None:
+    if args.mirror and args.source is None:
+        raise ValueError("--mirror applies to the file that --from names")
+    template = read_template(args.template) if args.template else []
+    (_export_study if args.file.is_dir() else _export_scene)(args, template)
+
+
+def _export_scene(args: Namespace, template: list[str]) -> None:
     source, sidecar = args.source, sidecar_of(args.file)
     with opened(args.file) as scene:
         if source is None and not scene.landmarks:
@@ -16,8 +23,29 @@ def run(args: Namespace) -> None:
                 raise ValueError(f"{args.file} has no landmarks, and no {sidecar.name} beside it; see --from")
             source = sidecar
         if source is not None:
-            scene.landmarks = load_landmarks(scene, source)
+            scene.landmarks = load_landmarks(scene, source, mirror=args.mirror)
+        if template:
+            from viewer.editor.tools.landmark import with_template
+
+            scene.landmarks = with_template(scene.landmarks, template)
         if args.output:
-            write_landmarks(scene, args.output, [source] if source else [])
+            write_landmarks(scene, args.output, filter(None, [source, args.template]))
         else:
             sys.stdout.buffer.write(spreadsheet.write(scene))
+
+
+def _export_study(args: Namespace, template: list[str]) -> None:
+    from viewer.editor.specimens.study import gather
+    from viewer.formats.landmarks.study import check_target, study_table, write_study
+
+    if args.source:
+        raise ValueError("--from brings landmarks onto one model, and not onto a folder")
+    if args.output:
+        check_target(args.output)
+    study, notices = gather(args.file, template)
+    if args.output:
+        write_study(study, args.output, filter(None, [args.template, *(each.model for each in study)]))
+    else:
+        sys.stdout.buffer.write(study_table(study))
+    for notice in notices:
+        print("pickview: note:", printable(notice), file=sys.stderr)

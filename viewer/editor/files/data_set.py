@@ -1,12 +1,26 @@
 """Annotating a folder of models: a template of names, and stepping from file to file."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from viewer.editor.editor import Editor
 from viewer.editor.files import opening, saving
+from viewer.editor.state.data_set import Specimen
 from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_template
 from viewer.formats.common.errors import LoadError
+from viewer.formats.common.notices import outcome_of
+
+
+class SpecimenRow(NamedTuple):
+    path: Path
+    is_begun: bool
+    lacks: list[str]
+    problem: str | None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.is_begun and not self.lacks
 
 
 def ask_for_template(editor: Editor) -> None:
@@ -23,35 +37,158 @@ def ask_for_template(editor: Editor) -> None:
 def use_template(editor: Editor, path: Path) -> None:
     from viewer.formats.landmarks import read_template
 
-    editor.data_set.template, editor.data_set.annotating = read_template(path), True
+    editor.data_set.template = read_template(path)
+    editor.data_set.annotating = editor.data_set.is_template_chosen = True
     tool = editor.tools.landmark
     editor.use(tool)
     tool.set_all("Use template", with_template(tool.landmarks, editor.data_set.template))
 
 
-def step(editor: Editor, by: int, start: Path | None = None) -> None:
-    """Open the next or the previous model of the folder, saving the landmarks beside this one."""
-    here = start or editor.document.model
+def step(editor: Editor, by: int) -> None:
+    """Open the next or the previous model of the folder, saving the work beside this one."""
+    editor.pointer.after_clicks(lambda: _step(editor, by, editor.document.scan))
+
+
+def go_to(editor: Editor, model: Path) -> None:
+    """Open a model of the folder, as stepping to it would."""
+    editor.pointer.after_clicks(lambda: _leave(editor, lambda: opening.start_opening(editor, [model])))
+
+
+def keep_listed(editor: Editor) -> None:
+    """List the folder's specimens in the background, once for each model that is opened."""
+    from viewer.editor.specimens.study import specimens_in
+
+    data_set, scan = editor.data_set, editor.document.scan
+    if scan is None or scan == data_set.listed_for:
+        return
+
+    def take(specimens: list[Specimen]) -> None:
+        if scan == data_set.listed_for:
+            data_set.specimens = specimens
+
+    data_set.listed_for = scan
+    editor.jobs.start("", lambda: specimens_in(scan.parent), take, failed=lambda _: take([]), blocking=False)
+
+
+def title_of(editor: Editor) -> str:
+    """The document's, with the model's place in a folder that is being annotated."""
+    if not editor.data_set.annotating:
+        return editor.document.title
+    keep_listed(editor)
+    progress = editor.data_set.progress(editor.document.scan)
+    return editor.document.title + (f" ({progress})" if progress else "")
+
+
+def specimen_rows(editor: Editor) -> list[SpecimenRow]:
+    """The open model counts as it is in the window, saved or not."""
+    from viewer.editor.specimens.study import lacking, study_names
+
+    data_set, landmarks = editor.data_set, editor.scene.landmarks
+    names, placed = (
+        tuple(each.name for each in landmarks),
+        tuple(each.name for each in landmarks if each.anchor),
+    )
+    specimens = [
+        Specimen(each.path, names, placed) if each.path == editor.document.scan else each
+        for each in data_set.specimens
+    ]
+    wanted = (
+        data_set.template
+        if data_set.is_template_chosen
+        else study_names([], (each.names for each in specimens))
+    )
+    return [
+        SpecimenRow(each.path, bool(each.placed), lacking(wanted, each.placed), each.problem)
+        for each in specimens
+    ]
+
+
+def export_study(editor: Editor, suffix: str) -> None:
+    """With no suffix, as a folder of 3D Slicer's files."""
+    from viewer.editor.specimens.study import gather
+    from viewer.formats.landmarks.study import write_study
+
+    assert editor.document.scan
+    folder = editor.document.scan.parent
+
+    def write(path: Path) -> list[str]:
+        study, notices = gather(
+            folder, editor.data_set.template if editor.data_set.is_template_chosen else []
+        )
+        write_study(study, path, [each.model for each in study])
+        return [f"Saved {len(study)} specimens in {path.name}.", *notices]
+
+    def tell(notices: list[str]) -> None:
+        editor.prompts.notices([text for text in notices if outcome_of(text)])
+        editor.prompts.note(" ".join(text for text in notices if not outcome_of(text)))
+
+    def ask() -> None:
+        editor.prompts.ask_where_to_save(
+            "Export all specimens, each in its model's coordinates",
+            folder / f"landmarks{suffix}",
+            [suffix],
+            lambda path: editor.jobs.start(f"Saving {path.name}", lambda: write(path), tell),
+        )
+
+    def save_first() -> None:
+        if editor.document.landmarks_unsaved or editor.document.scene_file:
+            saving.save_beside(editor, ask)
+        else:
+            ask()
+
+    editor.pointer.after_clicks(save_first)
+
+
+def _step(editor: Editor, by: int, here: Path | None) -> None:
     if here is None:
         editor.prompts.note("Open one model file to step through its folder")
         return
     # This model keeps its place in the order even if it has been deleted or renamed meanwhile.
     models = sorted({here, *opening.models_in(here.parent)}, key=opening.counting_order)
     index = models.index(here) + by
-    editor.data_set.annotating = True
-    if editor.scene.landmarks and not editor.data_set.template:
-        editor.data_set.template = [landmark.name for landmark in editor.scene.landmarks]
     if not 0 <= index < len(models):
+        _begin_annotating(editor)
         if editor.document.landmarks_unsaved:
-            saving.save_beside(editor)
+            saving.save(editor)
         editor.prompts.note(f"This is the {'last' if by > 0 else 'first'} model of the folder")
         return
 
     def offer_to_skip(error: Exception) -> None:
         if isinstance(error, LoadError):
-            answers = {"Skip it": lambda: step(editor, by, models[index]), "Stay here": lambda: None}
+            answers = {"Skip it": lambda: _step(editor, by, models[index]), "Stay here": lambda: None}
             editor.prompts.ask("This model cannot be opened", str(error), answers)
         else:
             editor.prompts.report(error)
 
-    saving.leave(editor, lambda: opening.start_opening(editor, [models[index]], failed=offer_to_skip))
+    _leave(editor, lambda: opening.start_opening(editor, [models[index]], failed=offer_to_skip))
+
+
+def _begin_annotating(editor: Editor) -> None:
+    data_set = editor.data_set
+    data_set.annotating = True
+    if editor.scene.landmarks and not data_set.is_template_chosen:
+        data_set.template = [landmark.name for landmark in editor.scene.landmarks]
+
+
+def _leave(editor: Editor, then: saving.Then) -> None:
+    """A scan is mostly turned or cut only to reach a spot, so the question about that comes once."""
+    data_set, document = editor.data_set, editor.document
+    _begin_annotating(editor)
+    saving.keep_beside(editor)
+    if document.scene_file or document.landmarks_unsaved or not document.scene_unsaved:
+        saving.leave(editor, then)
+        return
+    if data_set.leaves_other_edits:
+        then()
+        return
+
+    def go_on() -> None:
+        data_set.leaves_other_edits = True
+        then()
+
+    text = (
+        f"The landmarks and measurements of {document.title} are saved beside it. Moves, sections and "
+        "hidden parts are kept only in a scene file. Going on leaves them, for every model of the folder."
+    )
+    answers = {"Go on": go_on, "Save scene…": lambda: saving.save_as(editor, then), "Cancel": lambda: None}
+    editor.prompts.ask("Leave the other edits?", text, answers)

@@ -188,9 +188,3 @@ def _scaled(position: Triple, factor: float) -> Triple:
     divisor = 1 / factor
     x, y, z = (value / divisor if divisor.is_integer() else value * factor for value in position)
     return x, y, z
-
-
-def unmoved(scene: Scene) -> Scene:
-    from viewer.editor.specimens.model_frame import export_frame
-
-    return export_frame(scene).scene

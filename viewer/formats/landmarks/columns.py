@@ -106,7 +106,10 @@ def name_column(layout: TableLayout, rows: list[list[str]]) -> int | None:
     others = [place for place in range(layout.width) if place not in places.values()]
     others = [place for place in others if all(row[place].strip() for row in rows)]
     words = [place for place in others if not all(is_number(row[place]) for row in rows)]
-    counts = [place for place in others if place < places["x"] and place not in words]
-    candidates = headed + words + counts + ([places["specimen"]] if "specimen" in places else [])
+    # What stands before the position identifies the row, and what stands after it describes it.
+    leading = [place for place in others if place < min(places[axis] for axis in XYZ)]
+    counts = [place for place in leading if all(row[place].strip().isdecimal() for row in rows)]
+    unheaded = sorted(words + counts, key=lambda place: place not in leading)
+    candidates = headed + unheaded + ([places["specimen"]] if "specimen" in places else [])
     differing = (place for place in candidates if len({row[place].strip() for row in rows}) > 1)
     return next(differing, next(iter(candidates if len(rows) == 1 else headed), None))

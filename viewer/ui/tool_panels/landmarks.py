@@ -6,14 +6,18 @@ from viewer.editor.commands.actions import EXPORT_LANDMARKS
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.readout import Scale
 from viewer.editor.tools.landmark import LandmarkTool
+from viewer.scene.annotations.anchoring import gap_of
+from viewer.scene.annotations.types import Anchor
 from viewer.ui import theme, widgets
 from viewer.ui.panels.bars import action_button, menu_entries
 from viewer.ui.tool_panels.options import snap_options
+from viewer.ui.tool_panels.specimens import SpecimenList
 from viewer.ui.widgets import em
 
 
 class LandmarkPanel:
     def __init__(self) -> None:
+        self._specimens = SpecimenList()
         self._listed_current: int | None = None
         self._draft: tuple[int, str] | None = None
         """The row whose name is being typed, and the text so far."""
@@ -21,18 +25,19 @@ class LandmarkPanel:
     def draw(self, editor: Editor) -> None:
         tool = editor.tools.landmark
         _file_buttons(editor)
+        self._specimens.draw(editor)
         landmarks, waiting, current = tool.landmarks, tool.waiting, tool.current
         if waiting is not None:
             widgets.text(f"Click to place: {landmarks[waiting].name}", theme.ACCENT, wrap=True)
         elif not landmarks:
             widgets.hint("Click the model to place a landmark, or load a template of names.")
-        elif editor.data_set.annotating and editor.document.model:
+        elif editor.data_set.annotating and editor.document.scan:
             widgets.hint("All placed. Page Down saves and goes on.")
         scroll_to, self._listed_current = current if current != self._listed_current else None, current
         renaming = False
         for index in widgets.visible_rows("landmarks", len(landmarks), 8, scroll_to):
             anchor = landmarks[index].anchor
-            state = "next" if index == waiting else "to place" if not anchor else "detached" * anchor.detached
+            state = "next" if index == waiting else _state(editor, anchor)
             colour = theme.MUTED if not anchor else theme.WARNING if anchor.detached else theme.TEXT
             if widgets.list_row(index, landmarks[index].name, index == current, state, colour):
                 tool.current, renaming = index, imgui.is_mouse_double_clicked(imgui.MouseButton_.left)
@@ -69,6 +74,15 @@ class LandmarkPanel:
             imgui.same_line(0, em(0.15))
             if widgets.icon_button(icon, tip):
                 command()
+
+
+def _state(editor: Editor, anchor: Anchor | None) -> str:
+    if anchor is None:
+        return "to place"
+    if anchor.object_id is None:
+        return "detached" if anchor.detached else "off the model"
+    scale, gap = Scale.of(editor.scene), gap_of(editor.scene, anchor)
+    return f"gap {gap * scale.factor:.3g} {scale.unit or ''}".rstrip() if gap else ""
 
 
 def _file_buttons(editor: Editor) -> None:
