@@ -17,7 +17,7 @@ from viewer.resources import DEMO
 
 _View = partial(Action, while_busy=True)
 _selection, _landmarks = attrgetter("scene.selection"), attrgetter("scene.landmarks")
-_model, _measurements = attrgetter("document.model"), attrgetter("scene.measurements")
+_model, _measurements = attrgetter("document.scan"), attrgetter("scene.measurements")
 _legend = attrgetter("scene.legend")
 _AXES = dict(zip("XYZ", np.eye(3), strict=True))
 _LANDMARK_FORMATS = {
@@ -121,8 +121,11 @@ def _file_cameras(editor: Editor) -> list[Action]:
 
 # fmt: off
 EXPORT_LANDMARKS = Menu("Export landmarks", [
-    Action(f"{label}…", partial(exporting.export_landmarks, suffix=suffix), enabled=_landmarks)
-    for label, suffix in _LANDMARK_FORMATS.items()
+    *(Action(f"{label}…", partial(exporting.export_landmarks, suffix=suffix), enabled=_landmarks)
+      for label, suffix in _LANDMARK_FORMATS.items()),
+    None,
+    *(Action(f"All specimens as {label}…", partial(data_set.export_study, suffix=suffix), enabled=_model)
+      for label, suffix in (("one CSV", ".csv"), ("TPS", ".tps"), ("a folder for 3D Slicer", ""))),
 ])
 MENUS = [
     Menu("File", [
@@ -136,7 +139,7 @@ MENUS = [
         Action("Save", saving.save, "Ctrl+S"),
         Action("Save scene as…", saving.save_as, "Ctrl+Shift+S"),
         Action("Save landmarks beside the model", saving.save_beside,
-               enabled=lambda e: _model(e) and _landmarks(e)),
+               enabled=lambda e: _model(e) and (_landmarks(e) or _measurements(e))),
         Action("Save screenshot…", exporting.save_screenshot, "F12"),
         None,
         Action("Use a template of names…", data_set.ask_for_template),
