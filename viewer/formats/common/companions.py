@@ -4,6 +4,8 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from viewer.formats.common.text import decode_file_name
@@ -13,13 +15,25 @@ _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|//|/+(\?\?|net|network|afs|smb)/", re.
 _LONGEST_PATH = 4096
 _DEEPEST_TAIL = 4
 _IMAGE_FOLDERS = ("textures", "texture", "images", "maps")
+_stand_in: ContextVar[tuple[Path, Path] | None] = ContextVar("stand_in", default=None)
+
+
+@contextmanager
+def standing_in_for(copy: Path, original: Path) -> Iterator[None]:
+    """Meanwhile, the files that `copy` names are looked for beside `original`, as for a gzipped model."""
+    token = _stand_in.set((copy, original))
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
 
 
 class Companions:
     """Finds the files that one model names, and never asks the network for one."""
 
     def __init__(self, model: Path) -> None:
-        self.folder = model.absolute().parent
+        copy, original = _stand_in.get() or (model, model)
+        self.folder = (original if model == copy else model).absolute().parent
         self._listings: dict[Path, dict[str, str]] = {}
         self._found: dict[tuple[str, Path | None], Path | None] = {}
 
