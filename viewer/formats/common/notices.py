@@ -5,12 +5,15 @@ from enum import Enum
 
 class Outcome(Enum):
     FOLLOWED = "Moved with the surface, which lies elsewhere than when it was saved"
-    DETACHED = "Detached at the last position, as the object is gone or has another topology"
+    DETACHED = "Detached at the last position, as its place on the model is gone or cannot be told"
     OFF_MODEL = "Not on the model, and kept at the position given"
     PART_GONE = "Edits have no effect where their part is gone"
     PARENT_GONE = "Placed at the top of the hierarchy, as there is no such parent"
     OVERRULED = "Changed in the scene file, but changed here too and kept as it is here"
     SUBSTITUTED = "Another file stands in for one that is missing"
+    MISSING = "Missing, with the work on it kept until it is located"
+    UNIT = "Check the unit"
+    SHOWN_AGAIN = "Hidden faces or points are shown again, as their mesh has changed"
 
 
 class WorkNotice(str):
