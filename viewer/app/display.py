@@ -10,6 +10,7 @@ import moderngl
 from viewer.app.offscreen import read_pixels, save_picture
 from viewer.drawing.renderer import Renderer
 from viewer.editor.editor import Editor
+from viewer.editor.files.data_set import title_of
 from viewer.editor.state.jobs import Job
 from viewer.scene.selection import Selection
 from viewer.ui import context
@@ -92,8 +93,7 @@ class GlDisplay:
 
     def end_frame(self) -> bool:
         context.paint()
-        document = self._editor.document
-        self._surface.present(f"{document.title}{' *' * document.unsaved} - pickview")
+        self._surface.present(f"{title_of(self._editor)}{' *' * self._editor.document.unsaved} - pickview")
         ended, self._upload_ended = self._upload_ended, False
         return ended or context.has_queued_input()
 
