@@ -83,7 +83,8 @@ def test_the_window_gets_the_same_view_and_prints_each_click(run, monkeypatch, c
     given["on_pick"](None)
     assert capsys.readouterr().out == "null\n"
     run(". --template scene.json")
-    assert (given["paths"][0].is_dir(), given["template"].name, given["view"]) == (True, "scene.json", None)
+    assert (given["paths"][0].is_dir(), given["template"].name) == (True, "scene.json")
+    assert given["view"](scene := viewer.load(DEMO), (80, 60)) == scene.opening_camera((80, 60))
 
 
 def test_rays_give_a_row_each(run, tmp_path):

@@ -17,7 +17,8 @@ Size: TypeAlias = tuple[int, int]
 def as_triple(value: ArrayLike, name: str) -> Triple:
     """Three finite floats, or a ValueError that names the argument."""
     try:
-        x, y, z = map(float, [] if isinstance(value, str) else value)  # type: ignore[arg-type]
+        given: Any = value.tolist() if isinstance(value, np.ndarray) else value
+        x, y, z = map(float, [] if isinstance(given, str) else given)
     except (TypeError, ValueError):
         raise ValueError(f"{name} must be three numbers, not {value!r}") from None
     if not (math.isfinite(x) and math.isfinite(y) and math.isfinite(z)):
