@@ -116,7 +116,7 @@ def test_a_cube_face_on_shows_its_front_and_holds_twelve_triangles(ortho_height,
 
 @both_projections
 def test_faces_smaller_than_a_pixel_are_kept_and_those_just_behind_are_not(camera):
-    scene = scene_of(sheet(60, half=0.1), sheet(60, half=0.09, z=-1e-7))
+    scene = scene_of(sheet(60, half=0.1), sheet(60, half=0.09, z=-1e-6))
     assert selected(scene, camera, EVERYTHING, "face") == {(0, row) for row in range(7200)}
     assert len(selected(scene, camera, EVERYTHING, "vertex")) == 61 * 61
     assert selected(scene, camera, EVERYTHING, "object") == {0}

@@ -117,7 +117,7 @@ def test_a_vertex_exactly_behind_another_is_never_taken(seed):
 
 @both_projections
 def test_nothing_hidden_cut_or_culled_is_taken(camera):
-    scene = scene_of(sheet(1), sheet(40, half=0.9, z=-1e-6))
+    scene = scene_of(sheet(1), sheet(40, half=0.9, z=-1e-5))
     assert snapped(scene, camera, (0.5, 0.4, 0)).kind == "surface"
     scene.sections = [Section((0.98, 0, 0), (1, 0, 0))]
     assert snapped(scene, camera, (1, 1, 0)).hit.point[0] <= 0.98

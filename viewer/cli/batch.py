@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from viewer.picking.hits.batch import Hits
 
 _BAND_PIXELS = 2**18
+_HEADINGS = {heading for name, field in BATCH_FIELDS.items() for heading in field.columns or [name]}
 
 
 def cast_file(model: Path, rays_path: Path, output: Path | None, fields: Sequence[str] | None) -> None:
@@ -63,11 +64,21 @@ def _write_arrays(
     scene: Scene, found: Iterable["Hits"], fields: list[str], output: Path, sources: list[Path]
 ) -> None:
     # Text for every ray would dwarf the rest, so names come as tables that object_id looks up.
-    numeric = ["object_id" if name in ("object", "path") else name for name in fields if name != "material"]
+    numeric = [
+        "object_id" if name in ("object", "path") else name
+        for name in fields
+        if name not in ("material", "kind")
+    ]
     names = {"object_names": np.array(scene.names, str), "object_paths": np.array(scene.paths, str)}
-    blocks = ({name: getattr(hits, name) for name in numeric} for hits in found)
+    blocks = (_arrays(hits, numeric) for hits in found)
     with write_atomically(output, sources) as file:
         write_npz(file, chain(blocks, [names] if "object_id" in numeric else []), output.absolute().parent)
+
+
+def _arrays(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:
+    arrays = {name: getattr(hits, name) for name in fields}
+    data = arrays.pop("data", {})
+    return arrays | {f"data.{name}": values for name, values in data.items()}
 
 
 def _write_rows(
@@ -81,6 +92,23 @@ def _write_rows(
 def _columns(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for name in fields:
+        if name == "data":
+            columns |= _data_columns(hits)
+            continue
         values, headings = getattr(hits, name), BATCH_FIELDS[name].columns
         columns |= dict(zip(headings, values.T, strict=True)) if headings else {name: values}
+    return columns
+
+
+def _data_columns(hits: "Hits") -> dict[str, Any]:
+    """Under the file's names, with a column for each part of a vector. A cell without a value is empty."""
+    columns = {}
+    for name, values in hits.data.items():
+        heading = f"data.{name}" if name in _HEADINGS else name
+        if values.dtype.kind != "f":  # -1 may be a label.
+            values = np.where(hits.has_data(name).reshape(-1, *[1] * (values.ndim - 1)), values, None)
+        if values.ndim == 1:
+            columns[heading] = values
+        else:
+            columns |= {f"{heading}_{axis}": column for axis, column in enumerate(values.T)}
     return columns

@@ -12,15 +12,17 @@ RAY_FIELDS = (
     "barycentric",
     "normal",
     "front",
+    "data",
 )
-MAP_FIELDS = ("distance", "object_id", "face", "triangle")
+MAP_FIELDS = ("distance", "object_id", "face", "triangle", "data")
 
 
 def parse_fields(text: str) -> list[str]:
     from viewer.picking.hits.hit import BATCH_FIELDS  # Only now, as --help needs no NumPy.
 
-    names = list(BATCH_FIELDS) if text == "all" else [name.strip() for name in text.split(",")]
+    known = [*BATCH_FIELDS, "data"]
+    names = known if text == "all" else [name.strip() for name in text.split(",")]
     for name in names:
-        if name not in BATCH_FIELDS:
-            raise ArgumentTypeError(f"{name!r} is not one of {', '.join(BATCH_FIELDS)}, or all")
+        if name not in known:
+            raise ArgumentTypeError(f"{name!r} is not one of {', '.join(known)}, or all")
     return names

@@ -1,6 +1,5 @@
 """How a pick came about."""
 
-import math
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -9,8 +8,8 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple, unit
 from viewer.geometry.componentwise import Vector
-from viewer.kernels.traverse.rays import NEAREST, NO_SURFACE
 from viewer.picking.hits.hit import Hit, found_hit
+from viewer.picking.rays.camera_rays import Footprint
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -43,12 +42,14 @@ class Explanation:
     seconds: float
 
 
-def explain(picker: "Picker", origin: Vector, direction: Vector, min_distance: float) -> Explanation:
+def explain(
+    picker: "Picker", origin: Vector, direction: Vector, min_distance: float, footprint: Footprint
+) -> Explanation:
     with picker.reading() as accelerator:
-        ray = origin, direction, min_distance, math.inf, NEAREST, NO_SURFACE
-        accelerator.tracer.trace(*ray)  # So that the time is not that of compiling.
+        ray = origin, direction, min_distance, footprint
+        accelerator.tracer.trace_drawn(*ray)  # So that the time is not that of compiling.
         began = time.perf_counter()
-        raw = accelerator.tracer.trace(*ray)
+        raw = accelerator.tracer.trace_drawn(*ray)
         seconds = time.perf_counter() - began
         hit = None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
         counts = accelerator.tracer.batch[["boxes_tested", "spheres_tested", "triangles_tested"]][0].item()

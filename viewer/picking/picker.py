@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from viewer import progress
 from viewer.geometry.arrays import Bools, Floats, Pixel, Size, as_triple, as_vectors
-from viewer.geometry.componentwise import difference
+from viewer.geometry.componentwise import Vector, difference
 from viewer.kernels.traverse.rays import ANY, BETWEEN_SURFACES, FROM_SURFACE, NEAREST, NO_SURFACE
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.acceleration.tracker import SceneTracker
@@ -18,7 +18,8 @@ from viewer.picking.explanation import Explanation, explain
 from viewer.picking.hits.batch import Hits
 from viewer.picking.hits.hit import Hit, found_hit
 from viewer.picking.rays.batches import given_rays, trace_many
-from viewer.picking.rays.camera_rays import CameraRays, near_distance, pixel_ray
+from viewer.picking.rays.camera_rays import CameraRays, Footprint, near_distance, pixel_footprint, pixel_ray
+from viewer.picking.rays.pixels import crossings_behind, pick_pixels
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 
@@ -31,9 +32,9 @@ _ON_EDGE = 1e-9
 class Picker:
     """Finds what is drawn in a scene, and follows the scene's changes. Several threads may share one.
 
-    Distances are in world units, whatever the length of a direction. Equal distances go to the lower
-    object number, then the lower triangle. `from_surface` says that a ray starts on a surface, which it
-    then does not hit at that point.
+    Distances are in world units, whatever the length of a direction. A ray meets both sides of a face, and
+    equal distances go to the lower object number, then the lower triangle. `from_surface` says that it starts
+    on a surface, which it then does not hit at that point. A pixel gives what the picture shows there.
     """
 
     __slots__ = ("__weakref__", "_scene", "_tracker")
@@ -55,9 +56,11 @@ class Picker:
         with self.reading() as accelerator:
             has_points_or_lines = accelerator.shapes.has_points_or_lines
         if has_points_or_lines:
-            self.pick(self.scene.opening_camera((1, 1)), (0, 0), (1, 1))
+            from viewer.picking.rays.points import prepare_points
+
+            prepare_points(self)
         progress.report("Preparing to pick", 1.0)
-        self.nearest((0, 0, 0), (0, 0, 1), 0.0)
+        self._drawn((0, 0, 0), (0, 0, 1), 0.0, (0.0, 0.0))
 
     def cast(
         self,
@@ -115,9 +118,7 @@ class Picker:
         names, ends = ("origins", "directions"), FROM_SURFACE if from_surface else NO_SURFACE
         rays, shape = given_rays(origins, directions, min_distance, max_distance, names)
         with self.reading() as accelerator:
-            return Hits(
-                accelerator.mirror, shape, *trace_many(accelerator, rays, shape, NEAREST, ends, names)
-            )
+            return Hits(accelerator.mirror, shape, trace_many(accelerator, rays, shape, NEAREST, ends, names))
 
     def blocked(self, start: ArrayLike, end: ArrayLike) -> bool:
         """Whether a surface lies strictly between two points. Either may itself lie on a surface."""
@@ -140,7 +141,8 @@ class Picker:
 
         with self.reading() as accelerator:
             return (
-                trace_many(accelerator, rays, shape, ANY, BETWEEN_SURFACES, names)[0].reshape(shape) < np.inf
+                trace_many(accelerator, rays, shape, ANY, BETWEEN_SURFACES, names).distances.reshape(shape)
+                < np.inf
             )
 
     def closest(self, point: ArrayLike, *, max_distance: float = math.inf) -> Hit | None:
@@ -151,54 +153,65 @@ class Picker:
             return closest_hit(accelerator, as_triple(point, "point"), float(max_distance))
 
     def pick(self, camera: Camera, pixel: Pixel, size: Size) -> Hit | None:
-        """What is drawn at a pixel: a surface, or a point or line within a few pixels.
+        """What is drawn at a pixel: a surface or a cloud, or a point or line within a few pixels.
 
         An orthographic ray starts on the plane of the eye, so the distance is negative behind it.
         """
-        origin, direction = pixel_ray(camera, pixel, size)
-        hit = self.nearest(origin, direction, 0.0 if camera.ortho_height is None else -math.inf)
-        # Only a hit this close needs the near plane, and so the scene's bounds.
-        if hit and hit.distance < camera.unclipped_depth * math.hypot(*direction):
-            hit = self.nearest(origin, direction, near_distance(self.scene, camera, direction))
+        hit = self._surface_at(camera, pixel, size)
         return self._point_or_line(camera, pixel, size, hit) or hit
 
     def pick_all(self, camera: Camera, pixel: Pixel, size: Size) -> list[Hit]:
-        """What `pick` finds, and then every crossing behind it."""
+        """What `pick` finds, and then every crossing behind it, on either side of a face."""
+        surface = self._surface_at(camera, pixel, size)
+        if (first := self._point_or_line(camera, pixel, size, surface) or surface) is None:
+            return []
         origin, direction = pixel_ray(camera, pixel, size)
         hits = self.cast_all(origin, direction, min_distance=near_distance(self.scene, camera, direction))
-        drawn_over = self._point_or_line(camera, pixel, size, hits[0] if hits else None)
-        return [drawn_over, *hits] if drawn_over else hits
+        if surface is None:
+            return [first, *(hit for hit in hits if hit.distance >= first.distance)]
+        drawn = [surface] if first is surface else [first, surface]
+        return drawn + crossings_behind(self.scene, surface, hits)
 
-    def pick_many(self, camera: Camera, size: Size, pixels: ArrayLike | None = None) -> Hits:
-        """The surfaces at pixels (..., 2), or maps (height, width) of the whole view, with their `depth`."""
+    def pick_many(
+        self, camera: Camera, size: Size, pixels: ArrayLike | None = None, *, clouds: bool = True
+    ) -> Hits:
+        """The surfaces and clouds at pixels (..., 2), or maps (height, width) of the view, with `depth`."""
         places = None if pixels is None else as_vectors(pixels, "pixels", width=2, finite=True)
         view = CameraRays(self.scene, camera, size, places)
         with self.reading() as accelerator:
-            traced = trace_many(accelerator, view.rays, view.shape, NEAREST, NO_SURFACE, ("eye", "pixels"))
-            depth = np.divide(traced[0], view.lengths, out=view.lengths).reshape(view.shape)
-            return Hits(accelerator.mirror, view.shape, *traced, depth=depth)
+            return pick_pixels(accelerator, view, clouds)
 
     def explain(self, camera: Camera, pixel: Pixel, size: Size) -> Explanation:
         """The ray of a pick, the bounding spheres about it, and the work that each phase did."""
         origin, direction = pixel_ray(camera, pixel, size)
-        return explain(self, origin, direction, near_distance(self.scene, camera, direction))
-
-    def nearest(self, origin: ArrayLike, direction: ArrayLike, min_distance: float) -> Hit | None:
-        """`cast` for a click: always in two phases, and never pausing to prepare for more rays."""
-        accelerator = self._tracker.acquire()
-        try:
-            raw = accelerator.tracer.trace(origin, direction, min_distance, math.inf, NEAREST, NO_SURFACE)
-            return None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
-        finally:
-            accelerator.readers.pop()
+        near = near_distance(self.scene, camera, direction)
+        return explain(self, origin, direction, near, pixel_footprint(camera, size))
 
     def reading(self) -> AbstractContextManager[Accelerator]:
         """The scene as the kernels read it. It stays as it is within, whatever another thread changes."""
         return self._tracker.reading()
 
+    def _surface_at(self, camera: Camera, pixel: Pixel, size: Size) -> Hit | None:
+        origin, direction = pixel_ray(camera, pixel, size)
+        footprint = pixel_footprint(camera, size)
+        hit = self._drawn(origin, direction, 0.0 if camera.ortho_height is None else -math.inf, footprint)
+        # Only a hit this close needs the near plane, and so the scene's bounds.
+        if hit and hit.distance < camera.unclipped_depth * math.hypot(*direction):
+            hit = self._drawn(origin, direction, near_distance(self.scene, camera, direction), footprint)
+        return hit
+
+    def _drawn(self, origin: Vector, direction: Vector, near: float, footprint: Footprint) -> Hit | None:
+        """Unlike `cast`, it always takes two phases, and never pauses to prepare for more rays."""
+        accelerator = self._tracker.acquire()
+        try:
+            raw = accelerator.tracer.trace_drawn(origin, direction, near, footprint)
+            return None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
+        finally:
+            accelerator.readers.pop()
+
     def _point_or_line(self, camera: Camera, pixel: Pixel, size: Size, surface: Hit | None) -> Hit | None:
         if not self._tracker.has_points_or_lines:
             return None
-        from viewer.picking.snapping.points_and_lines import nearest_point_or_line  # Its kernels load slowly.
+        from viewer.picking.rays.points import point_or_line_at  # Its kernels load slowly.
 
-        return nearest_point_or_line(self, camera, pixel, size, surface)
+        return point_or_line_at(self, camera, pixel, size, surface)

@@ -105,14 +105,14 @@ def place_box(frustum: Frustum, centre: Triple, half: Triple) -> tuple[int, floa
     a, b = 1 / pixel_size(frustum, nearest), 1 / pixel_size(frustum, max(z + dz, nearest))
     x0, x1 = min((x - dx) * a, (x - dx) * b), max((x + dx) * a, (x + dx) * b)
     y0, y1 = min((y - dy) * a, (y - dy) * b), max((y + dy) * a, (y + dy) * b)
-    if is_hidden(frustum, x0, y0, x1, y1, nearest):
+    if is_occluded(frustum, x0, y0, x1, y1, nearest):
         return OUTSIDE, np.inf
     side = min(side_of_outline(frustum, x0, y0, x1, y1), INSIDE if within else INTERSECTING)
     return side, rank(frustum, max(x0, -x1, 0.0), max(y0, -y1, 0.0), nearest)
 
 
 @inlined
-def is_hidden(frustum: Frustum, x0: float, y0: float, x1: float, y1: float, depth: float) -> bool:
+def is_occluded(frustum: Frustum, x0: float, y0: float, x1: float, y1: float, depth: float) -> bool:
     """Whether a depth lies behind the occlusion map all over a rectangle of pixels."""
     rows, columns = frustum.occlusion_map.shape
     if rows == 0:

@@ -14,8 +14,10 @@ from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.frustum.culling import INSIDE, OUTSIDE, Frustum, normal_at, place_box, view_direction
 from viewer.kernels.frustum.heap import drop_top, push
 from viewer.kernels.memory import pointer, record
-from viewer.kernels.records import Int
+from viewer.kernels.records import Address, Int
 from viewer.kernels.simd.types import Triple
+from viewer.kernels.tlas.layout import TLAS
+from viewer.kernels.tlas.visibility import is_hidden
 
 NO_OBJECT = -1
 ROOM = WIDTH
@@ -25,6 +27,8 @@ ROOM = WIDTH
 class FrustumScene(NamedTuple):
     tlas: np.ndarray
     """One BLAS record, for the BVH over the objects."""
+    scene: Address
+    """The Tlas record, for what is hidden."""
     world_from_object: np.ndarray
     hittable: np.ndarray
     shape_ids: np.ndarray
@@ -34,7 +38,7 @@ class FrustumScene(NamedTuple):
     """For each shape, a factor on its source's coordinates."""
     blases: np.ndarray
     budgets: np.ndarray
-    """How many more elements each object may give. With no rows, there is no t_max."""
+    """How many more elements each object may give. With no rows, there is no limit."""
     cull_backfaces: bool
     place_inside: bool
     """Whether an element that lies wholly inside needs its corners."""
@@ -89,7 +93,7 @@ def gather(
                 next_owner = np.int64(order[at])
                 if objects.hittable[next_owner] and _blas_id(objects, next_owner) >= 0:
                     next_child = objects.blases[_blas_id(objects, next_owner)].root
-            else:
+            elif not is_hidden(record(objects.scene, TLAS, 0), owner, blas.corners, np.int64(order[at])):
                 batch.objects[count], batch.inside[count] = owner, side == INSIDE
                 _put(blas, np.int64(order[at]), objects.place_inside or side != INSIDE, matrix, batch, count)
                 if not (objects.cull_backfaces and _faces_away(frustum, batch.corners, count, mirror)):

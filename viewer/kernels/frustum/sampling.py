@@ -18,7 +18,7 @@ from viewer.kernels.frustum.culling import (
     INTERSECTING,
     Frustum,
     encloses,
-    is_hidden,
+    is_occluded,
     normal_at,
     rank,
     side_of_outline,
@@ -99,7 +99,7 @@ def sample_elements(
             blend(scratch, SAMPLE, SAMPLE, MIDDLE, share_in_space(frustum, scratch, SAMPLE, MIDDLE, share))
         (x, y), depth = pixel_at(frustum, scratch, SAMPLE), scratch[SAMPLE, 2]
         places[n, 0], places[n, 1] = x, y
-        places[n, 2] = np.inf if is_hidden(frustum, x, y, x, y, depth) else depth
+        places[n, 2] = np.inf if is_occluded(frustum, x, y, x, y, depth) else depth
 
 
 @compiled

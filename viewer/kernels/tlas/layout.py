@@ -16,6 +16,8 @@ class ShapeRecord:
     blas: Address
     vertex_count: Int
     cutouts: Address  # or 0
+    material_of: Address  # int32 for each triangle, or 0 if all have the first material
+    single_sided: Address  # a bool for no material, then for each material; or 0 if none is
 
 
 class Instance:
@@ -45,6 +47,8 @@ class Tlas:
     stack_size: Int
     cull_backfaces: Int
     section_count: Int
+    hidden: Address  # of each object's masks of points, lines and triangles; any may be 0
+    coplanar_gap: float
     is_single_level: Int
     extra_steps: Int  # that rays took beyond those of an easy scene
     sections: Annotated[Numbers, np.float64, (8, 2, 4)]  # a point and a unit normal

@@ -18,9 +18,8 @@ from viewer.kernels.simd.vec3 import dot, magnitude, vector_at
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, SINGLE_LEVEL_LEAF, TLAS, Instance, Tlas
 from viewer.kernels.traverse.narrow_phase import test_sphere
 from viewer.kernels.traverse.ray_stack import begin_bvh, drop_farther
-from viewer.kernels.traverse.rays import BETWEEN_SURFACES, HIT_RECORD, Ray, RayBatch
+from viewer.kernels.traverse.rays import BETWEEN_SURFACES, HIT_RECORD, NO_HIT, Ray, RayBatch
 
-NO_HIT = 2**63 - 1
 _EASY_STEPS = 14
 """A single-level BVH spares a ray little that takes no more than this."""
 

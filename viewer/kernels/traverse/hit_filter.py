@@ -4,16 +4,27 @@ import math
 
 import numpy as np
 
-from viewer.kernels.bvh.blas import BLAS, corner_at
 from viewer.kernels.compiling import inlined
 from viewer.kernels.intersect.alpha_test import CUTOUTS, is_cut_out
 from viewer.kernels.memory import load, pointer, record
 from viewer.kernels.records import Int
-from viewer.kernels.simd.functions import absolute, make_vector
+from viewer.kernels.simd.functions import absolute
 from viewer.kernels.simd.types import Triple
-from viewer.kernels.simd.vec3 import cross, dot, magnitude
+from viewer.kernels.simd.vec3 import dot, magnitude
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, TLAS, Instance, Tlas
-from viewer.kernels.traverse.rays import ALL, ANY, BETWEEN_SURFACES, HIT_RECORD, LISTED_HIT, Ray, RayBatch
+from viewer.kernels.tlas.visibility import is_hidden, is_single_sided
+from viewer.kernels.traverse.coplanar import beats_best, local_normal, tie_reach
+from viewer.kernels.traverse.rays import (
+    ALL,
+    ANY,
+    BETWEEN_SURFACES,
+    DRAWN,
+    HIT_RECORD,
+    LISTED_HIT,
+    NO_HIT,
+    Ray,
+    RayBatch,
+)
 
 _ROUNDING = 2.0**-50
 """Of a coordinate: a few units in its last place."""
@@ -30,8 +41,11 @@ def filter_hit(
         return
     tlas = record(batch.tlas, TLAS, 0)
     instance = record(tlas.instances, INSTANCE, ray.object_id)
-    cutouts = record(instance.shape, SHAPE, 0).cutouts
-    if tlas.cull_backfaces and not front:
+    shape = record(instance.shape, SHAPE, 0)
+    cutouts = shape.cutouts
+    if not front and (tlas.cull_backfaces or (batch.goal == DRAWN and is_single_sided(shape, triangle))):
+        return
+    if is_hidden(tlas, ray.object_id, 3, triangle):
         return
     if tlas.section_count and _is_sectioned(tlas, instance, ray, distance):
         return
@@ -50,7 +64,13 @@ def filter_hit(
         listed.distance, crossing = distance + 0.0, listed.crossing
         batch.found += 1
     else:
-        ray.t_max, ray.best = -np.inf if batch.goal == ANY else distance, rank
+        if batch.goal != DRAWN:
+            ray.t_max = -np.inf if batch.goal == ANY else distance
+        elif ray.best == NO_HIT or beats_best(batch, tlas, ray, distance, triangle, weights, front):
+            ray.t_max = min(ray.t_max, distance + tie_reach(batch, tlas, instance, distance))
+        else:
+            return
+        ray.best = rank
         pointer(batch.distances, np.float64)[ray.row] = distance + 0.0
         crossing = record(batch.crossings, HIT_RECORD, ray.row)
     crossing.object_id, crossing.triangle = ray.object_id, triangle
@@ -78,14 +98,7 @@ def _error_bound(instance: Instance, ray: Ray, distance: float, triangle: Int, w
 
     The surface is uncertain along its normal, so a glancing ray has more error bound.
     """
-    normal = make_vector((weights[0], weights[1], weights[2], 0.0))
-    size = magnitude(normal)
-    if triangle >= 0:
-        blas = record(ray.blas, BLAS, 0)
-        a = make_vector((*corner_at(blas, triangle, 0), 0.0))
-        ab = make_vector((*corner_at(blas, triangle, 1), 0.0)) - a
-        ac = make_vector((*corner_at(blas, triangle, 2), 0.0)) - a
-        normal, size = cross(ab, ac), magnitude(a) + magnitude(ab) + magnitude(ac)
+    normal, size = local_normal(ray, triangle, weights)
     world_size = magnitude(load(ray.origin, 0, 4)) + magnitude(load(instance.position, 0, 4)) + abs(distance)
     # A point that was found along another ray carries the rounding of that ray's length too.
     world_size += 16 * instance.radius

@@ -25,7 +25,7 @@ from viewer.kernels.simd.functions import (
 from viewer.kernels.simd.types import Float64x8, Vec3, Vec3x8
 from viewer.kernels.simd.vectors import maximum
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, TLAS, Instance
-from viewer.kernels.traverse.broad_phase import NO_HIT, changes_owner, note_extra_steps
+from viewer.kernels.traverse.broad_phase import changes_owner, note_extra_steps
 from viewer.kernels.traverse.hit_filter import filter_hit
 from viewer.kernels.traverse.narrow_phase import (
     find_corners,
@@ -44,7 +44,9 @@ from viewer.kernels.traverse.packet_stack import (
 )
 from viewer.kernels.traverse.rays import (
     BETWEEN_SURFACES,
+    DRAWN,
     HIT_RECORD,
+    NO_HIT,
     PACKET,
     PACKET_SIZE,
     RAY_BATCH,
@@ -247,7 +249,10 @@ def _test_leaf(batch: RayBatch, packet: Packet, active: int) -> None:
             distance, weights, front = intersect_plane(
                 (u[at], v[at], w[at]), depths, packet.distance_per_z[lane]
             )
-            _extract_ray(packet, lane, (batch.ends | record(batch.tlas, TLAS, 0).section_count) != 0)
+            may_tie = (batch.goal == DRAWN) & (packet.best[lane] != NO_HIT)
+            _extract_ray(
+                packet, lane, (batch.ends | record(batch.tlas, TLAS, 0).section_count | may_tie) != 0
+            )
             filter_hit(batch, ray, distance, np.int64(ray.triangles[at]), weights, front)
             packet.t_max[lane], packet.best[lane] = ray.t_max, ray.best
     update_packet_t_max(packet.in_blas, packet)

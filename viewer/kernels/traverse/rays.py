@@ -7,8 +7,13 @@ import numpy as np
 from viewer.kernels.bvh.nodes import LEAF_SIZE, WIDTH
 from viewer.kernels.records import Address, Float32, Int, Int32, Numbers, StoredVec3, dtype_of
 
-NEAREST, ANY, ALL = range(3)
-"""What a batch looks for. ALL takes one ray, and lists up to `capacity` of its hits."""
+NEAREST, ANY, ALL, DRAWN = range(4)
+"""What a batch looks for. ALL takes one ray, and lists up to `capacity` of its hits.
+
+DRAWN is NEAREST for a pixel's ray: it passes the backs of single-sided faces, and orders coplanar ones.
+"""
+NO_HIT = 2**63 - 1
+"""`Ray.best` before the first hit."""
 NO_SURFACE, FROM_SURFACE, BETWEEN_SURFACES = range(3)
 """Which ends of a ray lie on a surface. The far end is at origin + direction."""
 PACKET_SIZE = 8
@@ -34,6 +39,8 @@ class RayBatch:
     crossings: Address  # HitRecord
     listed: Address  # ListedHit
     capacity: Int
+    pixel_width: float  # for DRAWN: at a distance, it is pixel_width + pixel_growth * distance
+    pixel_growth: float
     in_flight: Int  # how many rays at a time; the next three are room for them
     rays: Address
     stacks: Address
@@ -101,7 +108,7 @@ class Ray:
     distance_per_z: float
     length: float  # of the direction
     t_min: float
-    t_max: float  # falls to the nearest hit so far
+    t_max: float  # falls to the nearest hit so far, or for DRAWN to just behind it
     best: Int  # that hit's object and triangle, as one number that orders ties
     object_id: Int
     row: Int

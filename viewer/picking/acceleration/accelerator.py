@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.geometry.arrays import Ints, unit
+from viewer.geometry.arrays import Bools, Ints, unit
 from viewer.kernels.bvh.build import build_box_bvh
 from viewer.kernels.bvh.nodes import WIDTH, Bvh
 from viewer.kernels.memory import address_of, aligned
@@ -18,6 +18,8 @@ from viewer.picking.acceleration.scene_mirror import SceneMirror
 from viewer.picking.acceleration.shape_table import ShapeTable
 from viewer.picking.rays.single import SingleRayTracer
 from viewer.scene.section import Section
+from viewer.scene.shapes.topology import ELEMENT_KINDS
+from viewer.scene.visibility.coplanar import COPLANAR_GAP
 
 _FEW_CHANGES = 64
 """This many objects, and a quarter of all, are refitted sooner than the TLAS is built."""
@@ -43,6 +45,8 @@ class Accelerator:
         self._area, self.extra_steps = self.tlas["area"], self.tlas["extra_steps"]
         self._built_area, self._changes = float(self._area[0]), 0
         self._rules: tuple[tuple[Section, ...], bool] = (), False
+        self._hidden: dict[int, Bools] = {}
+        self.tlas["coplanar_gap"] = COPLANAR_GAP
         self._read_rules()
 
     def suits(self, changed: Ints) -> bool:
@@ -115,6 +119,18 @@ class Accelerator:
             for row, section in enumerate(sections):
                 self.tlas["sections"][0, row, :, :3] = section.point, unit(section.normal)
             self.tlas[["section_count", "cull_backfaces"]] = len(sections), culls
+        if self.mirror.hidden is not self._hidden:
+            self._hidden, self._mask_addresses = self.mirror.hidden, _mask_addresses(self.mirror)
+            self.tlas["hidden"] = address_of(self._mask_addresses) if self._hidden else 0
+
+
+def _mask_addresses(mirror: SceneMirror) -> Ints:
+    """For each object, where its mask starts for points, for lines and for triangles."""
+    addresses = np.zeros((mirror.capacity if mirror.hidden else 0, 3), np.int64)
+    for number, mask in mirror.hidden.items():
+        mesh = mirror.shapes[mirror.shape_ids[number]]
+        addresses[number] = [address_of(mask) + mesh.first_element(kind) for kind in reversed(ELEMENT_KINDS)]
+    return addresses
 
 
 def _with_room(array: NDArray[Any], used: int, spare: int) -> NDArray[Any]:

@@ -14,6 +14,7 @@ from viewer.picking.acceleration.scene_mirror import SceneMirror
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.shapes.topology import ElementKind
+from viewer.scene.visibility.splats import is_cloud, splat_radius
 
 
 class ElementTable:
@@ -27,6 +28,8 @@ class ElementTable:
         self.with_spheres: Ints = np.full(capacity, -1)
         """The slot itself, or -1 where it has no element of this kind."""
         self.without_spheres: Ints = np.full(capacity, -1)
+        self.splat_radii: Floats = np.full(capacity, -1.0)
+        """Among points: each cloud's `splat_radius`, and -1 for any other shape."""
         self.is_empty, self.stack_size = True, 0
 
     def update(self, shapes: NDArray[Any], slots: Iterable[int]) -> None:
@@ -37,6 +40,8 @@ class ElementTable:
         blases = blases_of([mesh for mesh, has in zip(meshes, present, strict=True) if has], self._kind)
         self.blases["count"][rows], self.blases[rows[present]] = 0, blases
         self.scales[rows] = [getattr(shape, "radius", 1) for shape in shapes[rows]]
+        if self._kind == "point":
+            self.splat_radii[rows] = [splat_radius(mesh) if is_cloud(mesh) else -1 for mesh in meshes]
         self.with_spheres[rows] = np.where(present, rows, -1)
         self.without_spheres[rows] = np.where(present & ~is_sphere, rows, -1)
         self.is_empty = bool(self.with_spheres.max() < 0)

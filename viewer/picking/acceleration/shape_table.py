@@ -16,6 +16,7 @@ from viewer.picking.acceleration.element_table import ElementTable
 from viewer.picking.acceleration.scene_mirror import SceneMirror
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ElementKind
+from viewer.scene.visibility.splats import is_cloud
 
 
 class ShapeTable:
@@ -27,7 +28,9 @@ class ShapeTable:
         self._shapes: NDArray[Any] = np.empty(capacity, object)
         self.records, self.blases = np.zeros(capacity, SHAPE), np.zeros(capacity, BLAS)
         self._alpha_masks: dict[int, AlphaMasks] = {}
+        self._material_tables: dict[int, object] = {}
         self._with_points_or_lines: set[int] = set()
+        self._clouds: set[int] = set()
         self._elements: dict[ElementKind, ElementTable] = {}
         self._stale: dict[ElementKind, set[int]] = {}
         self._making_elements = threading.Lock()
@@ -40,6 +43,15 @@ class ShapeTable:
     @property
     def has_points_or_lines(self) -> bool:
         return bool(self._with_points_or_lines)
+
+    @property
+    def has_clouds(self) -> bool:
+        return bool(self._clouds)
+
+    @property
+    def has_only_cloud_points(self) -> bool:
+        """Whether there are no lines, and no points but those of clouds."""
+        return self._clouds == self._with_points_or_lines and self.elements("line").is_empty
 
     @property
     def has_cutouts(self) -> bool:
@@ -67,8 +79,11 @@ class ShapeTable:
         records["vertex_count"][rows] = [len(mesh.vertices) for mesh in meshes.values()]
         records["middle"][rows, 0] = np.nan  # Its BLAS will tell.
         self._with_points_or_lines.difference_update(slots)
+        self._clouds.difference_update(slots)
+        material_of, single_sided = records["material_of"], records["single_sided"]
         for row, (slot, shape) in enumerate(zip(slots, shapes, strict=True)):
             self._alpha_masks.pop(slot, None)
+            self._material_tables.pop(slot, None)
             if not isinstance(shape, Mesh):
                 records[["is_sphere", "radius"]][row] = True, shape.radius
                 records["half_size"][row, :3] = shape.radius
@@ -77,6 +92,10 @@ class ShapeTable:
                 low, high = shape.bounds
                 records["middle"][row, :3], records["half_size"][row, :3] = (low + high) / 2, (high - low) / 2
                 self._with_points_or_lines.add(slot)
+                if is_cloud(shape):
+                    self._clouds.add(slot)
+            if shape.materials:
+                material_of[row], single_sided[row] = self._keep_materials(slot, shape)
             if shape.materials and any(material.least_alpha > 0 for material in shape.materials):
                 self._alpha_masks[slot] = AlphaMasks(shape)
                 records["cutouts"][row] = self._alpha_masks[slot].address
@@ -87,6 +106,20 @@ class ShapeTable:
         for stale in self._stale.values():
             stale.update(slots)
 
+    def _keep_materials(self, slot: int, mesh: Mesh) -> tuple[int, int]:
+        """The addresses for a ShapeRecord's `material_of` and `single_sided`."""
+        flags, labels = (
+            [each.double_sided is False for each in mesh.materials],
+            mesh.triangle_labels.materials,
+        )
+        material_of = None if labels is None else np.ascontiguousarray(labels, np.int32)
+        single_sided = np.array([False, *flags]) if any(flags) else None
+        self._material_tables[slot] = material_of, single_sided
+        return (
+            0 if material_of is None else address_of(material_of),
+            0 if single_sided is None else address_of(single_sided),
+        )
+
     def _take_over(self, earlier: "ShapeTable", mirror: SceneMirror) -> list[int]:
         """Returns the slots that are still to fill."""
         shared = min(len(earlier._shapes), mirror.shape_count)
@@ -95,10 +128,11 @@ class ShapeTable:
         kept = np.flatnonzero(same)
         self._shapes[kept], self.records[kept] = mirror.shapes[kept], earlier.records[kept]
         self.blases[kept], self.stack_size = earlier.blases[kept], earlier.stack_size
-        self._alpha_masks = {
-            slot: masks for slot, masks in earlier._alpha_masks.items() if slot < shared and same[slot]
+        slots = set(kept.tolist())
+        self._alpha_masks = {slot: each for slot, each in earlier._alpha_masks.items() if slot in slots}
+        self._material_tables = {
+            slot: each for slot, each in earlier._material_tables.items() if slot in slots
         }
-        self._with_points_or_lines = {
-            slot for slot in earlier._with_points_or_lines if slot < shared and same[slot]
-        }
+        self._with_points_or_lines = earlier._with_points_or_lines & slots
+        self._clouds = earlier._clouds & slots
         return np.flatnonzero(~same).tolist()

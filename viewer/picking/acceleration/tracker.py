@@ -9,7 +9,7 @@ from typing import Any
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.acceleration.scene_mirror import SceneMirror
 from viewer.picking.acceleration.shape_table import ShapeTable
-from viewer.scene.events import ShapeEvent
+from viewer.scene.events import ElementsHidden, ShapeEvent
 from viewer.scene.journal import objects_of
 from viewer.scene.scene import Scene
 
@@ -67,10 +67,12 @@ class SceneTracker:
         """Copy what changed, and return the rest of the work."""
         scene, old, events = self._scene, self._accelerator, self._journal.events_since(self._revision)
         self._revision = -1  # If the update is cancelled half done, the next one starts afresh.
-        changed = None if events is None else objects_of(events)
+        # Hiding elements changes no box.
+        changed = objects_of([event for event in events or () if type(event) is not ElementsHidden])
         if events is None or old.readers or not (old.suits(changed) and old.mirror.has_room_for(scene)):
             return partial(_built, SceneMirror(scene), old)
         slots = old.mirror.take_in(scene, changed, objects_of(events, ShapeEvent))
+        old.mirror.take_in_hidden(scene, objects_of(events))
         return lambda: old if old.follow(changed, slots) else _built(old.mirror, old)
 
 

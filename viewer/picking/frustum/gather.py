@@ -37,6 +37,7 @@ def batches(
             one_record(
                 BLAS, nodes=address_of(bvh.nodes), order=address_of(bvh.order), centre=(*bvh.centre, 0)
             ),
+            accelerator.address,
             mirror.world_from_object,
             mirror.hittable,
             mirror.shape_ids,

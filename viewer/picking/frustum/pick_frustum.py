@@ -12,6 +12,8 @@ from viewer.kernels.frustum.culling import Frustum
 from viewer.kernels.frustum.gather import ElementBatch
 from viewer.kernels.frustum.sampling import GIVEN, sample_elements
 from viewer.picking.frustum.outlines import rasterise
+from viewer.picking.rays.clouds import hidden_by_clouds, widest_splat
+from viewer.picking.rays.pixels import ON_SURFACE_PIXELS
 from viewer.scene.annotations.anchoring import ROUNDING
 from viewer.scene.camera import Camera
 from viewer.scene.shapes.topology import ElementKind
@@ -20,10 +22,10 @@ if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
 CORNER_COUNTS: dict[ElementKind, int] = {"triangle": 3, "line": 2, "point": 1}
-_ON_SURFACE_PIXELS = 0.02
-"""How far under a surface a point or a line may lie, and still be on it."""
 _OCCLUSION_MARGIN_PIXELS = 8.0
 """How deep one can see into a gap that is narrower than a pixel."""
+_OCCLUSION_MARGIN_SPLATS = 16.0
+"""Where a cloud is seen at a glancing angle, its splats cover points that lie this many radii deeper."""
 _GRID_OFFSET = np.array([0.00137, 0.00291])
 """Keeps the depth pre-pass's rays off edges with round coordinates, where a hidden face would tie."""
 _NO_OUTLINE, _NO_CELLS = np.empty((0, 2)), np.empty((0, 0), np.int32)
@@ -106,16 +108,19 @@ class PickFrustum:
             rows, places = rows[seen], places.compress(seen, axis=0)
         if not len(rows):
             return seen
-        hits = self.picker.pick_many(self.camera, self.size, places[:, :2] + self.centre)
+        pixels = places[:, :2] + self.centre
+        hits = self.picker.pick_many(self.camera, self.size, pixels, clouds=False)
         behind, rounding = places[:, 2] - hits.depth, self.frustum.rounding
         if kind == "triangle":
             own = hits.object_id == batch.objects[rows]
             if not spheres:
                 own &= hits.triangle == batch.elements[rows]
             # Of two faces in one place, either may be hit.
-            seen[seen] = own | (np.abs(behind) <= 64 * rounding)
+            shows = own | (np.abs(behind) <= 64 * rounding)
         else:
-            seen[seen] = behind <= _ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + rounding
+            shows = behind <= ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + rounding
+        shows[shows] = ~hidden_by_clouds(self.picker, self.camera, self.size, pixels[shows], places[shows, 2])
+        seen[seen] = shows
         return seen
 
     def depth_prepass(self, hide: bool = True) -> tuple[Ints, Ints]:
@@ -132,12 +137,14 @@ class PickFrustum:
             depths = hits.depth.reshape(rows + 1, columns + 1)
             depths = np.maximum(depths[1:], depths[:-1])
             depths = np.maximum(depths[:, 1:], depths[:, :-1])
-            self.frustum = frustum._replace(
-                occlusion_map=depths + _OCCLUSION_MARGIN_PIXELS * self.pixel_size(depths)
-            )
+            self.frustum = frustum._replace(occlusion_map=depths + self._occlusion_margin(depths))
         inside = np.zeros((rows + 1, columns + 1), bool)
         if len(frustum.outline):
             uncrossed = np.diff(np.diff(frustum.crossed, axis=0), axis=1) == 0
             inside[2:-1, 2:-1] = ((frustum.windings != 0) & uncrossed)[2:, 2:]
         met = np.flatnonzero(inside.ravel() & (hits.object_id >= 0))
         return hits.object_id[met].astype(np.int64), hits.triangle[met].astype(np.int64)
+
+    def _occlusion_margin(self, depths: Floats) -> float | Floats:
+        pixel = self.pixel_size(depths)
+        return _OCCLUSION_MARGIN_PIXELS * pixel + _OCCLUSION_MARGIN_SPLATS * widest_splat(self.picker, pixel)

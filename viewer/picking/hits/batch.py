@@ -1,7 +1,8 @@
 """The hits of many rays, as arrays."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints
-from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit
-from viewer.picking.hits.surface_points import ManyPoints
+from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit, hit_of_point
+from viewer.picking.hits.surface_points import ManyPoints, OnePoint
 from viewer.scene.paths import Naming
 from viewer.scene.shapes.attributes import is_data
 from viewer.scene.shapes.mesh import Mesh
@@ -21,6 +22,23 @@ if TYPE_CHECKING:
 
 _RUN = 1 << 14
 """Fields are worked out this many hits at a time, which stay in the processor's cache."""
+SURFACE, CLOUD_POINT = 0, 1
+"""What a record of `RawHits` is on."""
+
+
+@dataclass
+class RawHits:
+    """Each ray's distance and HIT_RECORD record. After a miss these hold only inf and the object -1."""
+
+    distances: Floats
+    records: NDArray[Any]
+    sources: NDArray[np.uint8] | None = None
+    """None where all are on a SURFACE. Elsewhere a record's `triangle` is the row of a point."""
+
+    def mark(self, rays: Ints, source: int) -> None:
+        if self.sources is None:
+            self.sources = np.full(len(self.records), SURFACE, np.uint8)
+        self.sources[rays] = source
 
 
 class Hits:
@@ -35,10 +53,12 @@ class Hits:
     depth: Floats
     """Along the camera's view; only from `pick_many`."""
     _records: NDArray[Any]
+    _sources: NDArray[np.uint8] | None
     _rows_are_rays: bool
     _matrices: Floats
     _shape_ids: Ints
     _shapes: NDArray[Any]
+    _with_data: dict[int, Mesh]
     _naming: Naming
     _instances: Ints
 
@@ -46,10 +66,10 @@ class Hits:
         self,
         mirror: "SceneMirror",
         shape: tuple[int, ...],
-        distances: Floats,
-        records: NDArray[Any],
+        raw: RawHits,
         **more: Floats,
     ) -> None:
+        distances, records = raw.distances, raw.records
         # Whichever is less to copy: a row for every object, or for every ray.
         rows_are_rays = mirror.count > len(records)
         rows = records["object_id"] if rows_are_rays else np.arange(mirror.count)
@@ -59,10 +79,12 @@ class Hits:
             distance=distances.reshape(shape),
             shape=shape,
             _records=records,
+            _sources=raw.sources,
             _rows_are_rays=rows_are_rays,
             _matrices=mirror.world_from_object.take(rows, 0),
             _shape_ids=shape_ids,
             _shapes=mirror.shapes.take(shape_ids),
+            _with_data=mirror.with_data,
             _naming=mirror.naming,
             _instances=mirror.instances,
         )
@@ -96,6 +118,10 @@ class Hits:
             return None
         own = row if self._rows_are_rays else number
         owner = self._matrices[own].tobytes(), self._shapes[own], self._naming, self._instances
+        if self._sources is not None and self._sources[row] == CLOUD_POINT:
+            return hit_of_point(
+                OnePoint(owner, number, "point", int(record["triangle"]), (1.0,), None), float(distance)
+            )
         u, v, w = record["weights"].tolist()
         return found_hit(
             owner, (float(distance), number, int(record["triangle"]), u, v, w, int(record["front"]))
@@ -120,7 +146,20 @@ class Hits:
 
     @cached_property
     def triangle(self) -> Ints:
-        return np.where(self.hit, self._records["triangle"].reshape(self.shape), -1)
+        return np.where(self._is_on(SURFACE), self._records["triangle"].reshape(self.shape), -1)
+
+    @cached_property
+    def element(self) -> Ints:
+        return np.where(
+            self._is_on(CLOUD_POINT), self._records["triangle"].reshape(self.shape), self.triangle
+        )
+
+    @cached_property
+    def kind(self) -> NDArray[Any]:
+        conditions = [~self.hit, self.triangle >= 0, self._is_on(SURFACE), self._is_on(CLOUD_POINT)]
+        return np.array([None, "triangle", "sphere", "point", "cap"], object)[
+            np.select(conditions, range(4), 4)
+        ]
 
     @cached_property
     def front(self) -> Bools:
@@ -128,9 +167,7 @@ class Hits:
 
     @cached_property
     def barycentric(self) -> Floats:
-        return np.where(
-            self.triangle[..., None] < 0, np.nan, self._records["weights"].reshape(*self.shape, 3)
-        )
+        return np.where(self.element[..., None] < 0, np.nan, self._records["weights"].reshape(*self.shape, 3))
 
     @cached_property
     def object(self) -> NDArray[Any]:
@@ -146,13 +183,16 @@ class Hits:
 
     @cached_property
     def data(self) -> dict[str, NDArray[Any]]:
-        """An array for each data attribute of the meshes that could be hit."""
-        shapes = dict.fromkeys(shape for shape in self._shapes if isinstance(shape, Mesh))
+        """An array for each data attribute in the scene: float64, or int64 where all give whole numbers."""
         samples: dict[str, list[NDArray[Any]]] = {}
-        for mesh in shapes:
+        for mesh in self._with_data.values():
             for name in filter(is_data, mesh.attributes):
                 samples.setdefault(name, []).append(mesh.attributes[name].values)
         return {name: self._data(name, arrays) for name, arrays in samples.items()}
+
+    def has_data(self, name: str) -> Bools:
+        """Which hits have a value of this name. Among whole numbers, it tells a label -1 from none."""
+        return self._gather(lambda points: points.has_value(name), np.array(False), 0)
 
     def _data(self, name: str, arrays: list[NDArray[Any]]) -> NDArray[Any]:
         blank = np.array(np.nan if any(each.dtype.kind == "f" for each in arrays) else -1)
@@ -160,9 +200,26 @@ class Hits:
         values = self._gather(lambda points: points.value_of(name), blank, max(width, 1))
         return values if width else values[..., 0]
 
+    def _is_on(self, source: int) -> Bools:
+        if self._sources is None:
+            return self.hit & (source == SURFACE)
+        return self.hit & (self._sources.reshape(self.shape) == source)
+
     @cached_property
-    def _rays_by_shape(self) -> list[tuple[Shape, Ints]]:
-        rays = np.flatnonzero(self.hit)
+    def _groups(self) -> list[tuple[Callable[..., ManyPoints], Ints]]:
+        """The rays that hit each shape, with what reads their fields."""
+        on_surfaces, on_clouds = (
+            np.flatnonzero(self._is_on(SURFACE)),
+            np.flatnonzero(self._is_on(CLOUD_POINT)),
+        )
+        groups = [
+            (partial(ManyPoints, shape, "triangle"), rays) for shape, rays in self._by_shape(on_surfaces)
+        ]
+        return groups + [
+            (partial(ManyPoints, shape, "point"), rays) for shape, rays in self._by_shape(on_clouds)
+        ]
+
+    def _by_shape(self, rays: Ints) -> list[tuple[Shape, Ints]]:
         if not len(rays):
             return []
         rows = rays if self._rows_are_rays else self._records["object_id"][rays]
@@ -176,12 +233,12 @@ class Hits:
     def _gather(self, field: Callable[[ManyPoints], Any], blank: NDArray[Any], width: int) -> NDArray[Any]:
         """A `width` of 0 is for a field of one number."""
         values = np.full((len(self._records), max(width, 1)), blank)
-        for shape, all_rays in self._rays_by_shape:
+        for points_of, all_rays in self._groups:
             for start in range(0, len(all_rays), _RUN):
                 rays = all_rays[start : start + _RUN]
                 records = self._records.take(rays)
                 which = rays if self._rows_are_rays else records["object_id"]
-                if (found := field(ManyPoints(shape, records, self._matrices, which))) is not None:
+                if (found := field(points_of(records, self._matrices, which))) is not None:
                     for axis, column in enumerate(found if width else [found]):
                         values[rays, axis] = column
         return values.reshape(*self.shape, width) if width else values.reshape(self.shape)

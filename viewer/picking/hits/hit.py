@@ -61,7 +61,7 @@ class Hit:
     primitive: int | None = _in_batches(15, -1)
     instance: int | None = _in_batches(16, -1)
     material: str | None = _in_batches(17, None)
-    kind: HitKind = field()
+    kind: HitKind = _in_batches(30, None)
     element: int | None = field()
     """The row in the mesh's triangles, lines or points."""
     data: dict[str, Any] = field(hash=False)
@@ -129,8 +129,7 @@ def hit_at(
 
 def hit_from(point: OnePoint, origin: ArrayLike | None, direction: ArrayLike | None = None) -> Hit:
     """`distance` runs from `origin`, and is negative behind it. With no ray it is 0, and `front` None."""
-    hit = _new(Hit)
-    vars(hit).update(_point=point, distance=0.0)
+    hit = hit_of_point(point, 0.0)
     heading = None if direction is None else as_triple(direction, "direction")
     if origin is not None:
         reach = difference(hit.point, as_triple(origin, "origin"))
@@ -138,6 +137,12 @@ def hit_from(point: OnePoint, origin: ArrayLike | None, direction: ArrayLike | N
         vars(hit)["distance"] = math.copysign(math.hypot(*reach), dot(reach, heading) + 0.0)
     if heading is not None and hit.normal is not None:
         vars(hit)["front"] = dot(hit.normal, heading) < 0
+    return hit
+
+
+def hit_of_point(point: OnePoint, distance: float) -> Hit:
+    hit = _new(Hit)
+    vars(hit).update(_point=point, distance=distance)
     return hit
 
 

@@ -99,18 +99,29 @@ class SurfacePoints(ABC):
     def color(self) -> Vector | None:
         return self._surface_attribute(COLOR)
 
+    def has_value(self, name: str) -> bool:
+        """Only triangles have values by corner."""
+        attribute = self.mesh and self.mesh.attributes.get(name)
+        return attribute is not None and (attribute.domain != "corner" or self.kind == "triangle")
+
     def value_of(self, name: str) -> Vector | None:
-        """Of a data attribute. Floats are interpolated, and a whole number is that of the heaviest corner."""
-        if (attribute := self.mesh and self.mesh.attributes.get(name)) is None:
+        """Of a data attribute. Floats are interpolated, and a whole number is the nearest corner's."""
+        if not self.has_value(name):
             return None
+        attribute = self.mesh.attributes[name]
         values = attribute.values.reshape(len(attribute.values), -1)
         if attribute.domain == "face":
             return self._numbers(values[attribute.indices[self.mesh.first_element(self.kind) + self.element]])
-        if (table := self._corner_table(attribute)) is None:
-            return None
-        if values.dtype.kind == "f":
-            return blend(self._numbers(values[table[self.element]]), self.weights)
-        return self._numbers(values[table[self.element, np.argmax(self.weights, axis=0)]])
+        rows = (self.mesh.elements(self.kind) if attribute.indices is None else attribute.indices)[
+            self.element
+        ]
+        heaviest = np.take_along_axis(rows, np.argmax(self.weights, axis=0)[..., None], -1)
+        if values.dtype.kind != "f":
+            return self._numbers(values[heaviest[..., 0]])
+        # A corner of no weight has no say, even if its value is NaN.
+        rows = np.where(np.transpose(self.weights) == 0, heaviest, rows)
+        with np.errstate(invalid="ignore"):
+            return blend(self._numbers(values[rows]), self.weights)
 
     def _vertex_rows(self) -> Ints:
         return self.mesh.elements(self.kind).take(self.element, 0)
@@ -214,9 +225,12 @@ class OnePoint(SurfacePoints):
 class ManyPoints(SurfacePoints):
     """The hits of rays on one shape. `which` gives each one's row in `matrices`."""
 
-    def __init__(self, shape: Shape, records: NDArray[Any], matrices: Floats, which: Ints) -> None:
-        self.mesh, self.kind = (shape, "triangle") if isinstance(shape, Mesh) else (None, "sphere")
-        self.element, self.weights = records["triangle"], tuple(records["weights"].T.copy())
+    def __init__(
+        self, shape: Shape, kind: HitKind, records: NDArray[Any], matrices: Floats, which: Ints
+    ) -> None:
+        self.mesh, self.kind = (shape, kind) if isinstance(shape, Mesh) else (None, "sphere")
+        weights = records["weights"][:, :1] if kind == "point" else records["weights"]
+        self.element, self.weights = records["triangle"], tuple(weights.T.copy())
         self._matrices, self._which = matrices, which
 
     def _world_from_object(self) -> Any:

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from viewer import progress
 from viewer.geometry.arrays import Floats, as_vectors
@@ -17,6 +17,8 @@ from viewer.kernels.traverse.rays import HIT_RECORD, PACKET, RAY_BATCH
 from viewer.kernels.traverse.trace import MAX_IN_FLIGHT, trace
 from viewer.kernels.workers import core_count, share
 from viewer.picking.acceleration.accelerator import Accelerator
+from viewer.picking.hits.batch import RawHits
+from viewer.picking.rays.camera_rays import Footprint
 from viewer.picking.rays.single import allocate_in_flight, refuse
 
 _write = struct_of(
@@ -59,9 +61,14 @@ def given_rays(
 
 
 def trace_many(
-    accelerator: Accelerator, rays: Rays, shape: tuple[int, ...], goal: int, ends: int, names: tuple[str, str]
-) -> tuple[Floats, NDArray[Any]]:
-    """Each ray's distance and HIT_RECORD record. After a miss these hold only inf and the object -1."""
+    accelerator: Accelerator,
+    rays: Rays,
+    shape: tuple[int, ...],
+    goal: int,
+    ends: int,
+    names: tuple[str, str],
+    footprint: Footprint = (0.0, 0.0),
+) -> RawHits:
     count = math.prod(shape)
     distances, crossings = np.empty(count), np.empty(count, HIT_RECORD)
     chunk = min(max(count // (8 * core_count()), _SMALLEST_CHUNK), _LARGEST_CHUNK)
@@ -69,6 +76,7 @@ def trace_many(
 
     def work(numbers: Iterator[int]) -> None:
         batch, traced, room = np.zeros(1, RAY_BATCH), None, None
+        batch[["pixel_width", "pixel_growth"]] = footprint
         fields, packets = batch.view(np.uint8).data, []
         for number in numbers:
             quickest = accelerator.heuristic.quickest(accelerator) if count >= _MANY else accelerator
@@ -96,4 +104,4 @@ def trace_many(
         place = "".join(f"[{index}]" for index in np.unravel_index(row, shape))
         origin, direction, least, most = [each[0].tolist() for each in rays(slice(row, row + 1))]
         refuse(origin, direction, least, most, [name + place for name in names])
-    return distances, crossings
+    return RawHits(distances, crossings)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from viewer.geometry.arrays import Floats, as_triple
 from viewer.kernels.memory import address_of, aligned
 from viewer.kernels.records import dtype_of, offset_of, struct_of
-from viewer.kernels.traverse.rays import ALL, LISTED_HIT, RAY, ListedHit, RayBatch
+from viewer.kernels.traverse.rays import ALL, DRAWN, LISTED_HIT, NO_SURFACE, RAY, ListedHit, RayBatch
 from viewer.kernels.traverse.trace import QUEUE_BYTES, trace
 from viewer.picking.hits.surface_points import RawHit
 
@@ -33,6 +33,8 @@ _RAW_HIT = ("distance", "crossing.object_id", "crossing.triangle", "crossing.wei
 _LISTED = struct_of(LISTED_HIT, *_RAW_HIT, "crossing.error_bound")
 _read = struct_of(_BUFFER, *(f"answer.{field}" for field in _RAW_HIT)).unpack_from
 _write = struct_of(_BUFFER, "origin", "direction", "t_min", "t_max", "batch.goal", "batch.ends").pack_into
+_write_footprint = struct.Struct("2d").pack_into
+_FOOTPRINT = offset_of(_BUFFER, "batch.pixel_width")
 
 
 def allocate_in_flight(batch: Any, in_flight: int, stack_size: int) -> NDArray[np.uint8]:
@@ -97,6 +99,12 @@ class SingleRayTracer(threading.local):
             if crossing[0] == crossing[0]:  # NaN marks a ray that cannot be traced.
                 return crossing
         refuse(origin, direction, t_min, t_max)
+
+    def trace_drawn(
+        self, origin: Any, direction: Any, t_min: float, footprint: tuple[float, float]
+    ) -> RawHit:
+        _write_footprint(self._places[0], _FOOTPRINT, *footprint)
+        return self.trace(origin, direction, t_min, math.inf, DRAWN, NO_SURFACE)
 
     def trace_all(self, origin: Any, direction: Any, t_min: float, t_max: float, ends: int) -> list[Any]:
         """Each RawHit with its error bound at the end, nearest first."""

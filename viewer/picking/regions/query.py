@@ -41,7 +41,7 @@ class RegionQuery:
             kind: accelerator.shapes.elements(kind).count_in(accelerator.mirror) for kind in self._kinds
         }
         self._total = sum(counts.values())
-        self._through = through or not counts["triangle"]  # Only surfaces hide anything.
+        self._through = through or not (counts["triangle"] or accelerator.shapes.has_clouds)
         self._inside_counts = self._through and not (self._has_cutouts or pick_frustum.culls)
         self._keys: list[Ints] = [np.empty(0, np.int64)]
         self._count, self._fraction = 0, 0.0

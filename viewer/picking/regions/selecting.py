@@ -10,6 +10,7 @@ from viewer.geometry.bounds import corners_of, is_empty
 from viewer.picking.elements.faces import scene_faces
 from viewer.picking.elements.selections import whole_faces
 from viewer.picking.frustum.pick_frustum import PickFrustum
+from viewer.picking.rays.clouds import hidden_by_clouds
 from viewer.picking.regions.query import RegionQuery
 from viewer.scene.annotations.anchoring import ROUNDING
 from viewer.scene.camera import Camera
@@ -62,7 +63,7 @@ def select_region(
 
 
 def visible_points(picker: "Picker", camera: Camera, points: ArrayLike) -> Bools:
-    """Whether each of `points` (n, 3) is before the camera, not cut away and behind no surface."""
+    """Whether each of `points` (n, 3) is before the camera, not cut away and behind no surface or cloud."""
     scene, places = picker.scene, np.asarray(points, np.float64).reshape(-1, 3)
     pixels, depths = camera.project(places, _ANY_SIZE)
     margin = _ON_SURFACE * np.abs(camera.height_at(depths)) + ROUNDING * np.abs(places).max(axis=1, initial=0)
@@ -70,7 +71,9 @@ def visible_points(picker: "Picker", camera: Camera, points: ArrayLike) -> Bools
     for section in scene.sections:
         visible &= (places - section.point) @ unit(section.normal) <= margin
     at = np.flatnonzero(visible)
-    visible[at] = picker.pick_many(camera, _ANY_SIZE, pixels[at]).depth >= (depths - margin)[at]
+    visible[at] = picker.pick_many(camera, _ANY_SIZE, pixels[at], clouds=False).depth >= (depths - margin)[at]
+    at = np.flatnonzero(visible)
+    visible[at] = ~hidden_by_clouds(picker, camera, _ANY_SIZE, pixels[at], depths[at])
     return visible
 
 

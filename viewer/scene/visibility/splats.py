@@ -22,7 +22,7 @@ LIFT_PIXELS = 1.5
 DOT_PIXELS, LEAST_SPLAT_PIXELS, MOST_SPLAT_PIXELS = 1.5, 1.0, 32.0
 """Radii: that of a point which samples no surface, and the limits for one that does."""
 
-_SAMPLES, _PROBES, _NEIGHBOURS = 20_000, 96, 24
+_SAMPLES, _COARSE_SAMPLES, _PROBES, _NEIGHBOURS = 20_000, 1_500, 96, 24
 _LAYERS = 5.0
 """How many splats cover a spot on average. Random samples then leave gaps of exp(-5) of the area."""
 _COVERED_PERCENT = 90
@@ -77,11 +77,14 @@ def _estimated_radius(mesh: Mesh) -> float:
     low, middle, high = np.percentile(sample, [2, 50, 98], axis=0)
     if not 0 < (diagonal := math.dist(low, high)) < math.inf:
         return 0.0
-    offsets = _to_neighbours((sample - middle) / diagonal)
+    sample = (sample - middle) / diagonal
+    offsets = _to_neighbours(sample)
     reach = np.percentile(np.linalg.norm(offsets, axis=2).max(axis=1), _COVERED_PERCENT)
     # On a surface, the spacing falls with the square root of the number of points.
     radius = float(reach) * math.sqrt(_LAYERS / _NEIGHBOURS * len(rows) / count)
-    widest = _WIDEST_ON_SURFACE if _lie_flat(offsets) else _WIDEST_ELSEWHERE
+    # A noisy surface is flat only on a larger scale, which fewer samples give.
+    is_surface = _lie_flat(offsets) or _lie_flat(_to_neighbours(sample[:_COARSE_SAMPLES]))
+    widest = _WIDEST_ON_SURFACE if is_surface else _WIDEST_ELSEWHERE
     return radius * diagonal if radius <= widest else 0.0
 
 
