@@ -8,6 +8,7 @@ import pytest
 from laspy.vlrs.known import GeoKeyDirectoryVlr, GeoKeyEntryStruct, WktCoordinateSystemVlr
 
 import viewer
+from tests.formats.memory_cap import load_capped
 from tests.formats.models.plain_models import load, refusal
 from tests.formats.mutation import assert_survives_mutation
 
@@ -114,10 +115,21 @@ def test_broken_files_are_refused(tmp_path, packed):
     assert "scale" in refusal(tmp_path, "a.las", with_number(131, "<d", np.nan)).cause
 
 
-@pytest.mark.parametrize(("packed", "rounds"), [(False, 150), (True, 6)])
-def test_a_mutated_file_opens_or_is_refused(tmp_path, packed, rounds):
-    sound = stored(survey(count=5, records=[WktCoordinateSystemVlr(METRIC)]), packed)
-    assert_survives_mutation(tmp_path / "a.las", sound, rounds=rounds)
+@pytest.mark.parametrize(("point_format", "packed"), [(7, False), (7, True), (3, True)])
+def test_a_mutated_file_opens_or_is_refused(tmp_path, point_format, packed):
+    sound = stored(survey(point_format, 5, [WktCoordinateSystemVlr(METRIC)]), packed)
+    assert_survives_mutation(tmp_path / "a.las", sound)
+
+
+@pytest.mark.parametrize("point_format", [3, 7])
+def test_no_declared_size_reaches_the_decoder_unchecked(tmp_path, point_format):
+    sound = stored(survey(point_format, 3), True)
+    paths = []
+    for offset in range(sound.index(b"laszip encoded"), len(sound)):
+        paths.append(tmp_path / f"{offset}.laz")
+        paths[-1].write_bytes(sound[:offset] + b"\xf0" + sound[offset + 1 :])
+    answers = load_capped(*paths)
+    assert len(answers) == len(paths) and any("damaged" in answer for answer in answers)
 
 
 def test_a_click_reads_the_point(tmp_path):

@@ -1,29 +1,30 @@
-"""LAS, and LAZ with COPC. laspy knows the records; lazrs, which can crash, unpacks in a child process."""
+"""LAS, and LAZ with COPC. laspy knows the header and the records."""
 
+import os
 import struct
-import tempfile
 import warnings
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import laspy
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.common.isolation import run_isolated
-from viewer.formats.common.limits import check_unpacked
 from viewer.formats.models.assembly.faces import new_scene, with_only_object
 from viewer.formats.models.clouds.columns import Columns, check_count
 from viewer.formats.models.clouds.las_units import note_unit
+from viewer.formats.models.clouds.laz import unpacked_records
 from viewer.geometry.arrays import Floats
 from viewer.progress import report
 from viewer.scene.scene import Z_UP, Scene
 from viewer.scene.shapes.attributes import value_attributes
 from viewer.scene.shapes.mesh import Mesh
 
-_BLOCK_POINTS = 2**15
+_BLOCK_POINTS = 2**16
 """Records are split into columns a block at a time, which stays in the cache."""
-_UNPACKED_POINTS = 2**21
-"""Enough LAZ chunks at once to keep every core busy."""
+_BATCH_POINTS, _MOST_THREADS = 2**20, 4
 _SMALLEST_HEADER, _HEADER_1_4, _VLR_HEADER, _EVLR_HEADER = 227, 375, 54, 60
 _CHANNELS = ("red", "green", "blue")
 
@@ -31,16 +32,11 @@ _CHANNELS = ("red", "green", "blue")
 @np.errstate(all="ignore")
 def read(path: Path) -> Scene:
     header = _read_header(path)
-    size = header.point_count * header.point_format.size
-    if header.are_points_compressed:
-        check_unpacked(size)
-        with tempfile.TemporaryDirectory(prefix="pickview-", ignore_cleanup_errors=True) as folder:
-            records = Path(folder, "records")
-            seconds = 30 + path.stat().st_size / 200_000
-            run_isolated(_unpack, path.absolute(), records, library="LAZ", seconds=seconds)
-            vertices, values = _read_columns(records, 0, header)
-    else:
-        vertices, values = _read_columns(path, header.offset_to_point_data, header)
+    if header.point_count == 0:
+        raise ValueError("it holds no points")
+    with path.open("rb") as file:
+        batches = (unpacked_records if header.are_points_compressed else _stored_records)(file, header)
+        vertices, values = _split_columns(batches, header)
     scene = new_scene(Z_UP)
     note_unit(scene, header)
     mesh = Mesh(vertices, colors=_colors(values), attributes=value_attributes(values), copy=False)
@@ -77,38 +73,43 @@ def _check_counts(start: bytes, size: int) -> None:
             raise ValueError("it is cut short: the extended records at its end are missing")
 
 
-def _unpack(path: Path, target: Path) -> None:
-    try:
-        with laspy.open(path, read_evlrs=False) as reader, target.open("wb") as file:
-            for points in reader.chunk_iterator(_UNPACKED_POINTS):
-                file.write(points.array.data)
-    except (laspy.LaspyException, RuntimeError) as error:
-        raise ValueError(f"its LAZ data is damaged or cut short: {error}") from None
+def _stored_records(file: BinaryIO, header: laspy.LasHeader) -> Iterator[NDArray[Any]]:
+    count, record = header.point_count, header.point_format.dtype()
+    end = header.start_of_first_evlr if header.number_of_evlrs else file.seek(0, 2)
+    check_count(count, max(end - header.offset_to_point_data, 0) // record.itemsize)
+    file.seek(header.offset_to_point_data)
+    starts = range(0, count, _BATCH_POINTS)
+    return (np.fromfile(file, record, min(_BATCH_POINTS, count - start)) for start in starts)
 
 
-def _read_columns(path: Path, offset: int, header: laspy.LasHeader) -> tuple[Floats, Columns]:
+def _split_columns(batches: Iterator[NDArray[Any]], header: laspy.LasHeader) -> tuple[Floats, Columns]:
     """The coordinates, and every other dimension under laspy's name."""
     count, layout = header.point_count, header.point_format
-    check_count(count, (path.stat().st_size - offset) // layout.size)
     sample = laspy.ScaleAwarePointRecord.zeros(1, header=header)
-    values = {}
+    vertices, values = np.empty((count, 3)), {}
     for name in list(layout.dimension_names)[3:]:
         column = np.asarray(sample[name])
         values[name] = np.zeros((count, *column.shape[1:]), column.dtype)
-    vertices, record = np.empty((count, 3)), layout.dtype()
-    with path.open("rb") as file:
-        file.seek(offset)
-        for start in range(0, count, _BLOCK_POINTS):
-            report(f"Reading {count:,} points", start / count)
-            rows = slice(start, min(start + _BLOCK_POINTS, count))
-            records = np.fromfile(file, record, rows.stop - start)
-            points = laspy.ScaleAwarePointRecord(records, layout, header.scales, header.offsets)
-            for axis, name in enumerate("xyz"):
-                vertices[rows, axis] = points[name]
-            for name, column in values.items():
-                # Most flags are never set, and zeros take no memory until they are written.
-                if (block := np.ascontiguousarray(points[name])).any():
-                    column[rows] = block
+
+    @np.errstate(all="ignore")
+    def split(records: NDArray[Any], start: int) -> None:
+        points = laspy.ScaleAwarePointRecord(records, layout, header.scales, header.offsets)
+        rows = slice(start, start + len(records))
+        for axis, name in enumerate("xyz"):
+            vertices[rows, axis] = points[name]
+        for name, column in values.items():
+            # Most flags are never set, and zeros take no memory until they are written.
+            if (block := np.ascontiguousarray(points[name])).view(np.uint8).max():
+                column[rows] = block
+
+    done = 0
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        for batch in batches:
+            starts = range(0, len(batch), _BLOCK_POINTS)
+            for work in [pool.submit(split, batch[at : at + _BLOCK_POINTS], done + at) for at in starts]:
+                work.result()
+            done += len(batch)
+            report(f"Reading {count:,} points", done / count)
     return vertices, values
 
 
@@ -118,7 +119,11 @@ def _colors(values: Columns) -> NDArray[np.uint8] | None:
     brightest = max(channel.max(initial=0) for channel in channels) if len(channels) == 3 else 0
     if not brightest:
         return None
-    colors = np.full((len(channels[0]), 4), 255, np.uint8)
-    for place, channel in enumerate(channels):
-        colors[:, place] = channel >> 8 if brightest > 255 else channel
+    colors = np.empty((len(channels[0]), 4), np.uint8)
+    for start in range(0, len(colors), _BLOCK_POINTS):
+        rows = slice(start, start + _BLOCK_POINTS)
+        red, green, blue = (
+            channel[rows].astype("<u4") >> (8 if brightest > 255 else 0) for channel in channels
+        )
+        colors.view("<u4")[rows, 0] = red | green << 8 | blue << 16 | 0xFF000000
     return colors

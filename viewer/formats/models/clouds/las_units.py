@@ -10,7 +10,7 @@ from viewer.scene.scene import Scene
 _MODEL_TYPE_KEY, _GEOGRAPHIC = 1024, 2
 _HORIZONTAL_UNIT_KEY, _VERTICAL_UNIT_KEY = 3076, 4099
 _EPSG_METRES = {9001: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
-_UNIT = re.compile(r'(?<![A-Z])(?:LENGTH)?UNIT\s*\[\s*"[^"]{0,80}"\s*,\s*(\d+\.?\d*(?:[eE][-+]?\d+)?)')
+_UNIT = re.compile(r'(?<![A-Z])(?:LENGTH)?UNIT\s*\[\s*"([^"]{0,80})"\s*,\s*(\d+\.?\d*(?:[eE][-+]?\d+)?)')
 _VERTICAL_SYSTEM = re.compile(r"\bVERT(?:_CS|CS|CRS)\b")
 _DEGREES = math.nan
 
@@ -37,8 +37,15 @@ def _of_text(text: str) -> tuple[float | None, float | None]:
     plan, *height = _VERTICAL_SYSTEM.split(text, maxsplit=1)
     if re.search(r"\bGEOG(CS|CRS)\b", plan) and not re.search(r"\bPROJ(CS|CRS)\b", plan):
         return _DEGREES, None
-    horizontal, vertical = (_UNIT.findall(part) for part in (plan, "".join(height)))
-    return float(horizontal[-1]) if horizontal else None, float(vertical[-1]) if vertical else None
+    return _last_unit(plan), _last_unit("".join(height))
+
+
+def _last_unit(text: str) -> float | None:
+    """None if it contradicts itself, as where a program gives a foot the length 1."""
+    for name, metres in _UNIT.findall(text)[-1:]:
+        if not (re.search("f(oo|ee)?t", name.lower()) and float(metres) == 1):
+            return float(metres)
+    return None
 
 
 def _of_keys(keys: dict[int, int]) -> tuple[float | None, float | None]:
