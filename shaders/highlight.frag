@@ -1,6 +1,6 @@
 // Tints and outlines the mask's red, and more faintly its green where that lies behind its blue.
 in vec2 uv;
-uniform sampler2D mask;
+uniform sampler2D mask, id_buffer;
 uniform vec2 reach;
 uniform vec3 color;
 uniform float tint;
@@ -11,6 +11,8 @@ void main() {
     vec3 cover = 0.25 * (texture(mask, uv + reach * vec2(1.0, 0.4)) + texture(mask, uv - reach * vec2(1.0, 0.4))
         + texture(mask, uv + reach * vec2(-0.4, 1.0)) + texture(mask, uv - reach * vec2(-0.4, 1.0))).rgb;
     vec2 outline = smoothstep(0.1, 0.85, 4.0 * cover.rg * (1.0 - cover.rg));
-    float buried = cover.b * cover.b * max(0.5 * outline.g, 0.3 * tint * cover.g);
-    out_color = vec4(color, max(max(outline.r, tint * cover.r), buried));
+    // Textures and colour maps keep their colours, and get the outline alone.
+    float strength = texelFetch(id_buffer, ivec2(gl_FragCoord.xy), 0).r < 0.0 ? 0.0 : tint;
+    float buried = cover.b * cover.b * max(0.5 * outline.g, 0.3 * strength * cover.g);
+    out_color = vec4(color, max(max(outline.r, strength * cover.r), buried));
 }

@@ -16,6 +16,11 @@ vec3 lit(vec3 albedo, vec3 normal) {
     return max(albedo, 0.012) * light + 0.05 * glint * glint;  // even black shows its form
 }
 
+// Light for a colour map. It is white and mild, and a face toward the camera has exactly the legend's colour.
+vec3 lit_mildly(vec3 albedo, vec3 normal) {
+    return albedo * min(0.42 + 0.58 * abs(normal.z) + 0.14 * normal.y - 0.08 * normal.x, 1.0);
+}
+
 // The back of a surface is dimmer and rosier, but keeps its hue.
 vec3 backside(vec3 albedo) {
     return albedo * vec3(0.48, 0.27, 0.33);

@@ -4,7 +4,7 @@ uniform sampler2D chosen;  // one texel for each number
 out vec4 out_color;
 
 void main() {
-    int number = int(texelFetch(id_buffer, ivec2(gl_FragCoord.xy), 0).r);
+    int number = int(abs(texelFetch(id_buffer, ivec2(gl_FragCoord.xy), 0).r));
     float is_chosen = texelFetch(chosen, ivec2(number & 4095, number >> 12), 0).r;
     out_color = vec4(is_chosen, 0.0, number > 0 ? 1.0 - is_chosen : 0.0, 0.0);
 }

@@ -2,7 +2,14 @@
 layout(location = 0) out vec4 out_color;
 layout(location = 1) out vec4 out_id;
 
-void emit(vec3 light, float opacity, float object) {
+#if defined(FIND_TIES) || defined(SETTLE_TIES)
+#define TIES
+#include "ties.glsl"
+flat in float layer;
+#endif
+
+// The ID buffer holds a negative number where the colour is data, which no highlight may tint.
+void emit(vec3 light, float opacity, float object, bool is_data) {
     opacity = clamp(opacity, 0.04, 1.0);  // the clearest glass is hit, so it never quite vanishes
     vec3 shown = srgb_from_linear(light);
 #if defined(SILHOUETTE)
@@ -13,6 +20,6 @@ void emit(vec3 light, float opacity, float object) {
     out_id = vec4(log(1.0 - opacity));
 #else
     out_color = vec4(shown, opacity);
-    out_id = vec4(object);
+    out_id = vec4(is_data ? -object : object);
 #endif
 }

@@ -4,6 +4,7 @@
 #include "lighting.glsl"
 #include "edges.glsl"
 #include "output.glsl"
+#include "field_fragment.glsl"
 
 in vec3 view_position;
 in vec3 local;
@@ -38,7 +39,14 @@ void main() {
     vec3 on_sphere = local + direction * travel;
     vec3 normal = normalize(on_sphere * local_from_view / stretch);
     vec3 albedo = front ? paint.rgb : backside(paint.rgb);
-    vec3 light = lit(albedo, front ? normal : -normal);
+    bool is_mapped = color_by_field(point, albedo);
+    normal = front ? normal : -normal;
+    vec3 light = is_mapped ? lit_mildly(albedo, normal) : lit(albedo, normal);
+    vec4 clip = clip_from_view * vec4(point, 1.0);
+    float depth = 0.5 + 0.5 * clip.z / clip.w;
+#ifdef TIES
+    bool tied = ties_with_nearest(depth, clip.w, number);
+#endif
 #ifdef CIRCLES
     // A sphere has no polygons: three great circles and its rim stand for its edges.
     vec3 change = max(abs(dFdx(on_sphere)), abs(dFdy(on_sphere)));
@@ -48,7 +56,9 @@ void main() {
 #endif
     if (!(inside >= 0.0) || (!front && (culls || !stays(point)))) discard;
 
-    vec4 clip = clip_from_view * vec4(point, 1.0);
-    gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
-    emit(light, paint.a, number);
+    gl_FragDepth = depth;
+    emit(light, paint.a, number, is_mapped);
+#ifdef TIES
+    settle(tied, out_color.rgb, number, front, 0.0);
+#endif
 }

@@ -4,6 +4,10 @@
 #include "lighting.glsl"
 #include "edges.glsl"
 #include "output.glsl"
+#include "field_fragment.glsl"
+#ifdef CONES
+#include "cone.glsl"
+#endif
 
 in vec3 view_position;
 flat in vec4 paint;
@@ -40,6 +44,12 @@ vec4 texel() {
 #endif
 
 void main() {
+#if defined(FIND_TIES)
+    vec4 clip = clip_from_view * vec4(view_position, 1.0);  // gl_FragCoord has the polygon offset in it
+    bool tied = ties_with_nearest(0.5 + 0.5 * clip.z / clip.w, clip.w, number);
+#elif defined(SETTLE_TIES)
+    bool tied = ties_with_nearest(gl_FragCoord.z, 1.0 / gl_FragCoord.w, number);
+#endif
     vec4 detail = vec4(1.0);
 #if defined(LINEAR_COLORS)
     detail = vertex_color;
@@ -50,10 +60,11 @@ void main() {
     detail *= texel();
 #endif
     vec3 albedo = paint.rgb * detail.rgb;
+    bool is_mapped = color_by_field(view_position, albedo);
 
 #ifdef TRIANGLE
     vec3 normal = normalize(cross(dFdy(view_position), dFdx(view_position)));
-    if (marks_back && !gl_FrontFacing) albedo = backside(albedo);
+    if (marks_back && !is_mapped && !gl_FrontFacing) albedo = backside(albedo);
 #else
     vec3 normal = vec3(0.0, 0.0, -1.0);
 #endif
@@ -68,7 +79,7 @@ void main() {
 #ifdef UNLIT
     vec3 light = albedo;
 #else
-    vec3 light = lit(albedo, normal);
+    vec3 light = is_mapped ? lit_mildly(albedo, normal) : lit(albedo, normal);
 #endif
 
 #ifdef EDGES
@@ -77,9 +88,22 @@ void main() {
 #ifdef CUT_OUT
     if (detail.a < least_alpha) discard;
 #endif
-#ifdef BLENDS
-    emit(light, paint.a * detail.a, number);
+#ifdef CONES
+    float id = number + shape_cone(0.0) / 128.0;  // the fraction lets eye-dome lighting see flat discs
 #else
-    emit(light, paint.a, number);
+    float id = number;
+#endif
+#if defined(UVS) || defined(COLORS)
+    bool is_data = true;
+#else
+    bool is_data = is_mapped;
+#endif
+#ifdef BLENDS
+    emit(light, paint.a * detail.a, id, is_data);
+#else
+    emit(light, paint.a, id, is_data);
+#endif
+#ifdef TIES
+    settle(tied, out_color.rgb, number, gl_FrontFacing, layer);
 #endif
 }

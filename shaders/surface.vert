@@ -2,21 +2,28 @@
 #include "view.glsl"
 #include "srgb.glsl"
 #include "instance.glsl"
+#include "field_vertex.glsl"
+#include "point_size.glsl"
 
 in vec3 position;
 #ifdef MERGED
-in float tint;
+in float tint, detail;
 #else
-uniform float tint;
+uniform float tint, detail;
 #endif
 uniform float alpha;  // the material's, or 1 unless it blends
-uniform float point_size;
 uniform vec2 nudge;   // in pixels: a wide line is several thin ones
 
 out vec3 view_position;
 flat out vec4 paint;  // linear colour, then opacity
 flat out float number;
 
+#if defined(FIND_TIES) || defined(SETTLE_TIES)
+flat out float layer;
+#endif
+#ifdef CONES
+flat out vec4 disc;
+#endif
 #ifdef NORMALS
 in vec3 normal;
 out vec3 shading_normal;
@@ -44,15 +51,24 @@ void main() {
     paint = vec4(linear_from_srgb(unpacked(own_color ? row[3].x : tint)), own_color ? row[3].y : alpha);
     number = row[3].z;
     view_position = to_view_space(row, position);
-#if defined(POINT) || defined(LINE)
-    gl_Position = lifted(view_position, point_size);
+#if defined(CONES)
+    float radius = radius_in_pixels(row, detail, view_position);
+    gl_Position = clip_from_view * vec4(view_position, 1.0);
+    gl_PointSize = 2.0 * radius + 1.0;
+    disc = vec4((gl_Position.xy / gl_Position.w + 1.0) / pixel, radius, view_position.z);
+#elif defined(POINT)
+    gl_PointSize = 2.0 * radius_in_pixels(row, detail, view_position);
+    gl_Position = lifted(view_position, 3.0 * scale);
+#elif defined(LINE)
+    gl_Position = lifted(view_position, 3.0 * scale);
     gl_Position.xy += nudge * pixel * gl_Position.w;
 #else
     gl_Position = clip_from_view * vec4(view_position, 1.0);
 #endif
-#ifdef POINT
-    gl_PointSize = point_size;
+#if defined(FIND_TIES) || defined(SETTLE_TIES)
+    layer = detail;
 #endif
+    pass_field();
 
 #ifdef SPHERE
     local = position;

@@ -1,3 +1,4 @@
+import multiprocessing
 import subprocess
 import sys
 
@@ -86,3 +87,14 @@ def test_a_saved_picture_reads_back_and_never_replaces_a_source(tmp_path):
         save_picture(pixels, tmp_path / "view.stl")
     with Image.open(path) as image:
         assert (np.array(image) == pixels).all()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_worker_draws_after_its_parent_has():
+    scene = assembly()
+    expected = render(scene, None, SIZE)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert (pool.apply_async(render, (scene, None, SIZE)).get(120) == expected).all()
+        with pytest.raises(ValueError, match="size"):
+            pool.apply_async(render, (scene, None, (0, 5))).get(120)

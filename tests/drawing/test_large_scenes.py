@@ -184,4 +184,4 @@ def test_triangle_culling_drops_most_triangles_and_changes_no_pixel(easel, calls
     everything = sum(calls)
     calls.clear()
     assert (easel.finished(scene, camera) == plain).all()
-    assert sum(calls) < everything / 5
+    assert sum(calls) < everything / 4

@@ -1,5 +1,8 @@
 """Pictures without a window or a display."""
 
+import os
+import pickle
+import subprocess
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -33,6 +36,10 @@ MAX_PIXELS = 8192 * 8192
 # Naming the libraries spares a search that starts other programs.
 _EGL = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
 _MOST_DEVICES = 32
+_CHILD = "from viewer.app.offscreen import _serve; _serve()"
+
+_started_in: int | None = None
+"""The process that started the OpenGL driver. A fork of it lacks the driver's threads, and would hang."""
 
 
 class GraphicsError(RuntimeError):
@@ -80,6 +87,8 @@ def render(
     scene: Scene, camera: Camera | None = None, size: Size = DEFAULT_SIZE, style: Style | None = None
 ) -> NDArray[np.uint8]:
     """The scene alone, as an array (height, width, 3). With no camera, the view that it opens with."""
+    if _is_forked():
+        return _render_in_new_process(scene, camera, size, style)
     # A context is current in one thread, so a thread of its own leaves an open window's context alone.
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(_render, scene, camera, size, style or Style()).result()
@@ -97,7 +106,52 @@ def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[
         Image.fromarray(pixels).save(file, name, **settings)
 
 
+def note_driver_start() -> None:
+    """Call before making an OpenGL context."""
+    global _started_in
+    if _is_forked():
+        raise GraphicsError(
+            "OpenGL cannot start in a process that was forked after its parent had drawn;"
+            ' start the process with "spawn", or call render, which works there'
+        )
+    _started_in = os.getpid()
+
+
+def _is_forked() -> bool:
+    return _started_in not in (None, os.getpid())
+
+
+def _render_in_new_process(*arguments: Any) -> NDArray[np.uint8]:
+    child = subprocess.run(
+        [sys.executable, "-P", "-c", _CHILD],
+        input=pickle.dumps(arguments, pickle.HIGHEST_PROTOCOL),
+        capture_output=True,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+    )
+    if child.returncode:
+        reason = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise GraphicsError(
+            f"the process that draws for this forked one stopped: {reason or child.returncode}"
+        )
+    if isinstance(answer := pickle.loads(child.stdout), Exception):
+        raise answer
+    return answer
+
+
+def _serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a driver prints must stay out of the answer.
+    answer: object
+    try:
+        answer = render(*pickle.load(sys.stdin.buffer))
+    except (GraphicsError, ValueError) as error:
+        answer = error
+    with answers:
+        pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+
+
 def _context() -> moderngl.Context:
+    note_driver_start()
     choices: list[dict[str, Any]] = [{}]
     needs, errors = "", []
     if sys.platform == "linux":

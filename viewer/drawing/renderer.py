@@ -132,7 +132,7 @@ class Renderer:
             yield True
         gpu_scene.table.centre_on(view)
         plan, full = plan_frame(gpu_scene, view), self._targets("full", size)
-        yield from (False for _ in draw_picture(full.targets, gpu_scene, view, plan))
+        yield from (False for _ in draw_picture(full.targets, gpu_scene, view, plan, find_ties=True))
         antialias_pass(full.targets)
         self._shown = full
         if worth_supersampling(full.targets, plan):

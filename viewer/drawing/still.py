@@ -27,7 +27,7 @@ def draw_still(target: moderngl.Framebuffer, scene: Scene, camera: Camera, style
         view = gpu_scene.view_of(camera, target.size, style)
         plan = plan_frame(gpu_scene, view)
         targets = owner.own(FrameTargets(programs, target.size))
-        list(draw_picture(targets, gpu_scene, view, plan))
+        list(draw_picture(targets, gpu_scene, view, plan, find_ties=True))
         if worth_supersampling(targets, plan):
             list(supersample(targets, gpu_scene, plan))
         else:

@@ -34,7 +34,7 @@ class View:
         self.anchor = camera.eye + self.anchor_depth * camera.basis[2]
         self.unit = float(camera.height_at(self.anchor_depth))
         self.jitter: Pixel = (0, 0)
-        self.culls = scene.cull_backfaces
+        self.culls, self.point_size = scene.cull_backfaces, scene.point_size
         normals = unit(np.reshape([section.normal for section in scene.sections], (-1, 3)))
         points = np.reshape([section.point for section in scene.sections], (-1, 3))
         kept = np.einsum("ij,ij->i", normals, points - self.anchor) / self.unit

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.drawing.batching.drawn_shapes import drawn_shapes
 from viewer.drawing.batching.submeshes import Geometry, MaterialKey, Submesh, in_unit_ball, submeshes_of
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.bounds import box_of, diagonal_of
@@ -59,6 +60,10 @@ class Batch:
     """Where all of a shape is drawn by instancing, so that a further object can join in."""
     submesh_key: object = None
     """Equal for a submesh and its deformed self, whose buffers are then rewritten in place."""
+    detail: float = 0.0
+    """`Submesh.detail`, with a radius in the unit ball. In a merged batch, the largest of its own."""
+    unsorted: Geometry | None = None
+    """In the mesh's order, where `geometry` has been sorted into clusters."""
 
     def full_ranges(self) -> Ints:
         """As `ranges`, with full detail at every level."""
@@ -89,7 +94,8 @@ class BatchSet:
         self.overheads = _CALL_COST / np.array(counts)
         """Each batch's draw call, shared among its items."""
         sizes = np.bincount(self.batch_ids, self.counts[self.clusters])
-        self.elements = int(sizes.sum()) + _CALL_COST * len(batches)
+        self.primitives = int(sizes.sum())
+        self.elements = self.primitives + _CALL_COST * len(batches)
         """What it costs to draw everything."""
         kinds = np.array([batch.material_key.kind for batch in batches], str)
         unlit = np.array(["UNLIT" in batch.material_key.defines for batch in batches], bool)
@@ -111,10 +117,9 @@ class BatchSet:
 
 
 def build_batches(scene: Scene, style: Style) -> BatchSet:
-    with scene.lock:
-        shape_ids, shapes = scene.shape_ids.copy(), list(scene.shapes)
-    batches, frames = batches_of(np.arange(len(shape_ids)), shape_ids, shapes, style)
-    return BatchSet(batches, np.fromiter([*shapes, None], object)[shape_ids], frames)
+    drawn = drawn_shapes(scene)
+    batches, frames = batches_of(np.arange(len(drawn.shape_ids)), *drawn, style)
+    return BatchSet(batches, drawn.by_object(), frames)
 
 
 def batches_of(
@@ -133,6 +138,8 @@ def batches_of(
         most = 0 if shape in deforming else MERGED_ALONE if len(users) == 1 else _MERGED_COPIES
         submeshes, instanced = list(submeshes_of(shape, style)) if len(users) else [], []
         for index, submesh in enumerate(submeshes):
+            if submesh.material_key.kind == "point":
+                submesh = submesh._replace(detail=submesh.detail / frames[number, 3])
             if len(submesh.geometry) * len(users) <= most:
                 small[submesh.material_key].append((submesh, users, number))
             else:
@@ -169,9 +176,8 @@ def _frames(shapes: Sequence[Shape]) -> Floats:
 
 def _instanced(submesh: Submesh, users: Ints, frame: Floats) -> Batch:
     geometry, starts = replace(submesh.geometry, frame=frame), np.array([0, len(submesh.geometry)])
-    return Batch(
-        submesh.material_key, geometry, False, starts, np.array([submesh.tint]), users, np.zeros_like(users)
-    )
+    tints, clusters = np.array([submesh.tint]), np.zeros_like(users)
+    return Batch(submesh.material_key, geometry, False, starts, tints, users, clusters, detail=submesh.detail)
 
 
 def _merged(alike: list[_Placed], frames: Floats) -> Batch:
@@ -193,8 +199,11 @@ def _merged(alike: list[_Placed], frames: Floats) -> Batch:
     }
     attributes["object"] = objects.astype(np.int32).repeat(sizes)
     attributes["tint"] = tints.astype(np.float32).repeat(sizes)
+    details = np.array([submesh.detail for submesh in submeshes], np.float32)
+    attributes["detail"] = details.repeat(sizes)
     positions = in_unit_ball(positions, frames[shape_ids].repeat(sizes, axis=0))
-    geometry = Geometry(positions, elements, parts[0].corners, attributes)
+    origins = [part.origins[0] for part in parts]
+    geometry = Geometry(positions, elements, parts[0].corners, attributes, origins=origins)
     return Batch(
         submeshes[0].material_key,
         geometry,
@@ -203,6 +212,7 @@ def _merged(alike: list[_Placed], frames: Floats) -> Batch:
         tints,
         objects,
         np.arange(len(parts)),
+        detail=float(details.max()),
     )
 
 

@@ -1,6 +1,6 @@
 """A shape cut into submeshes that one shader can draw: one kind of element, one material."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewer.drawing.batching.derived_attributes import edge_weights, smooth_normals
+from viewer.drawing.batching.drawn_shapes import DerivedMesh, radius_of_splats
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.material import Material, Texture
@@ -18,7 +19,7 @@ from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind
 from viewer.scene.style import Style
 
 _PLAIN = Material()
-_CLAY = 0xD1C7C2  # blue, green, red
+CLAY = 0xD1C7C2  # blue, green, red
 _WHITE = 0xFFFFFF
 _BOX_CORNERS = np.indices((2, 2, 2), np.float32).reshape(3, 8).T * 2 - 1
 _BOX_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
@@ -37,6 +38,39 @@ class MaterialKey(NamedTuple):
     """Of vertex alpha x texel alpha."""
     translucent: bool = False
     byte_colors: bool = False
+    double_sided: bool | None = None
+    unshared: bool = False
+    """Whether no two elements share a vertex, whatever their attributes need."""
+
+    @property
+    def detailed(self) -> bool:
+        """Whether its colour varies, by a texture or by vertex colours."""
+        return self.texture is not None or "COLORS" in self.defines
+
+
+class Origin(NamedTuple):
+    """Where some of a geometry's positions lie in a shape, so that further attributes can follow them."""
+
+    shape: Shape
+    kind: ElementKind
+    count: int
+    first_vertex: int = 0
+    elements: Ints | slice | None = None
+    """If given, the positions are the corners of these in turn, and otherwise a run of vertices."""
+
+    def gather(self, attribute: Attribute) -> NDArray[Any] | None:
+        """The attribute's row for each position. None if these positions cannot hold it."""
+        mesh, values, indices = self.shape, attribute.values, attribute.indices
+        assert isinstance(mesh, Mesh)
+        if self.elements is None:
+            return values[self.first_vertex : self.first_vertex + self.count] if indices is None else None
+        every = mesh.elements(self.kind)
+        if indices is None:
+            return values.take(every[self.elements].ravel(), axis=0)
+        if attribute.domain == "corner":
+            return values.take(indices[self.elements].ravel(), axis=0) if self.kind == "triangle" else None
+        of_kind = indices[mesh.first_element(self.kind) :][: len(every)]
+        return values.take(of_kind[self.elements], axis=0).repeat(every.shape[1], axis=0)
 
 
 @dataclass(eq=False, slots=True)
@@ -51,6 +85,10 @@ class Geometry:
     """By their names in surface.vert, one row a position."""
     frame: Floats | None = None
     """The centre and radius (4,) that bring `positions` into the unit ball, unless they lie there."""
+    origins: Sequence[Origin] = ()
+    """Of all positions in turn."""
+    origin_rows: Ints | None = None
+    """For an LOD: which of the positions of `origins` each of its own stands for."""
 
     def __len__(self) -> int:
         return len(self.positions) // self.corners if self.elements is None else len(self.elements)
@@ -73,6 +111,8 @@ class Submesh(NamedTuple):
     material_key: MaterialKey
     tint: int
     geometry: Geometry
+    detail: float = 0.0
+    """Of triangles, their material's place in the mesh, from 1; of points, the radius of their splats."""
 
 
 def in_unit_ball(positions: Floats, frame: Floats | None) -> Floats:
@@ -96,24 +136,25 @@ def submeshes_of(shape: Shape, style: Style) -> Iterator[Submesh]:
     wires = ("WIREFRAME",) if style.surface == "wireframe" else ()
     if isinstance(shape, Sphere):
         material_key = MaterialKey("sphere", () if style.surface == "shaded" else ("CIRCLES", *wires))
-        yield Submesh(
-            material_key, _CLAY, Geometry(_BOX_CORNERS * np.float64(shape.radius), _BOX_TRIANGLES, 3)
-        )
+        corners, origin = _BOX_CORNERS * np.float64(shape.radius), Origin(shape, "triangle", 8)
+        yield Submesh(material_key, CLAY, Geometry(corners, _BOX_TRIANGLES, 3, origins=(origin,)))
         return
     for kind in ELEMENT_KINDS:
         if len(shape.elements(kind)):
             attributes = _attributes(shape, kind, style)
-            for material, rows in _by_material(shape, kind):
+            for number, rows in _by_material(shape, kind):
+                material = shape.materials[number] if 0 <= number < len(shape.materials) else _PLAIN
                 given = {name: each for name, each in attributes.items() if name != "uv" or material.texture}
                 geometry = _geometry(shape, kind, rows, given)
                 if len(geometry):
-                    yield _with_material(geometry, shape, kind, material, wires)
+                    detail = radius_of_splats(shape) if kind == "point" else number + 1
+                    yield Submesh(*_look(geometry, shape, kind, material, wires), geometry, detail)
 
 
 def _attributes(mesh: Mesh, kind: ElementKind, style: Style) -> dict[str, Attribute]:
     found = {"normal": mesh.normals, "uv": mesh.uvs, "color": mesh.colors}
     if kind != "triangle":
-        return {name: each for name, each in found.items() if each and each.indices is None}
+        return {name: each for name, each in found.items() if each and each.domain != "corner"}
     if style.shading != "file":
         found["normal"] = Attribute(smooth_normals(mesh)) if style.shading == "smooth" else None
     if style.surface != "shaded":
@@ -122,15 +163,15 @@ def _attributes(mesh: Mesh, kind: ElementKind, style: Style) -> dict[str, Attrib
     return {name: each for name, each in found.items() if each}
 
 
-def _by_material(mesh: Mesh, kind: ElementKind) -> Iterator[tuple[Material, Ints | slice]]:
-    numbers, materials = mesh.labels(kind).materials, (*mesh.materials, _PLAIN)
+def _by_material(mesh: Mesh, kind: ElementKind) -> Iterator[tuple[int, Ints | slice]]:
+    numbers = mesh.labels(kind).materials
     if numbers is None or (numbers == numbers[0]).all():
-        yield materials[0 if numbers is None else numbers[0]], slice(None)
+        yield 0 if numbers is None else int(numbers[0]), slice(None)
         return
     order = np.argsort(numbers, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
         whole_run = rows[-1] - rows[0] == len(rows) - 1
-        yield materials[numbers[rows[0]]], slice(rows[0], rows[-1] + 1) if whole_run else rows
+        yield int(numbers[rows[0]]), slice(rows[0], rows[-1] + 1) if whole_run else rows
 
 
 def _geometry(mesh: Mesh, kind: ElementKind, rows: Ints | slice, given: dict[str, Attribute]) -> Geometry:
@@ -143,21 +184,25 @@ def _geometry(mesh: Mesh, kind: ElementKind, rows: Ints | slice, given: dict[str
         (0, len(mesh.vertices)) if whole or not len(elements) else (elements.min(), elements.max() + 1)
     )
     by_vertex = all(each.indices is None or np.array_equal(each.indices, every) for each in given.values())
-    if by_vertex and high - low <= elements.size:
+    if by_vertex and not _is_unshared(mesh) and high - low <= elements.size:
         values = {name: each.values[low:high] for name, each in given.items()}
         in_order = high - low == elements.size > 4096 and (elements.ravel()[1:] > elements.ravel()[:-1]).all()
         indices = None if in_order else elements - low if low else elements
-        return Geometry(mesh.vertices[low:high], indices, corners, values)
-    values = {
-        name: each.values.take((elements if each.indices is None else each.indices[rows]).ravel(), axis=0)
-        for name, each in given.items()
-    }
-    return Geometry(mesh.vertices.take(elements.ravel(), axis=0), None, corners, values)
+        origin = Origin(mesh, kind, high - low, low)
+        return Geometry(mesh.vertices[low:high], indices, corners, values, origins=(origin,))
+    origin = Origin(mesh, kind, elements.size, elements=rows)
+    values = {name: found for name, each in given.items() if (found := origin.gather(each)) is not None}
+    return Geometry(mesh.vertices.take(elements.ravel(), axis=0), None, corners, values, origins=(origin,))
 
 
-def _with_material(
+def _is_unshared(mesh: Mesh) -> bool:
+    return isinstance(mesh, DerivedMesh) and mesh.unshared
+
+
+def _look(
     geometry: Geometry, mesh: Mesh, kind: ElementKind, material: Material, wires: tuple[str, ...]
-) -> Submesh:
+) -> tuple[MaterialKey, int]:
+    """The material key and the tint. The geometry's UVs become the image's."""
     uvs, colors = geometry.attributes.get("uv"), geometry.attributes.get("color")
     texture = None if uvs is None else material.texture
     if uvs is not None and texture:
@@ -180,7 +225,15 @@ def _with_material(
     translucent = blends and (alpha < 1 or detailed)
     byte_colors = colors is not None and colors.dtype == np.uint8
     material_key = MaterialKey(
-        kind, defines, texture, alpha if blends else 1.0, least_alpha, translucent, byte_colors
+        kind,
+        defines,
+        texture,
+        alpha if blends else 1.0,
+        least_alpha,
+        translucent,
+        byte_colors,
+        material.double_sided,
+        _is_unshared(mesh),
     )
-    tint = int(packed(material.color)) if material.color else _WHITE if detailed else _CLAY
-    return Submesh(material_key, tint, geometry)
+    tint = int(packed(material.color)) if material.color else _WHITE if detailed else CLAY
+    return material_key, tint

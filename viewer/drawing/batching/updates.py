@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from viewer.drawing.batching.batches import MERGED_ALONE, Batch, BatchSet, batches_of
+from viewer.drawing.batching.drawn_shapes import DrawnShapes
 from viewer.drawing.batching.submeshes import MaterialKey
 from viewer.geometry.arrays import Bools, Ints
-from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import VACANT, Shape
 from viewer.scene.style import Style
@@ -16,36 +16,40 @@ _MOST_SMALL_BATCHES = 32
 """Of one material. Past it they are merged: sooner costs that work more often, and later more draw calls."""
 
 
-def outdated_objects(batch_set: BatchSet, scene: Scene, candidates: Ints | None) -> Ints:
+def outdated_objects(batch_set: BatchSet, drawn: DrawnShapes, candidates: Ints | None) -> Ints:
     """Those of `candidates`, or of all, whose shape is not the one that was batched."""
-    numbers = np.arange(scene.row_count) if candidates is None else np.unique(candidates)
-    batched, shapes = batch_set.shapes, scene.shapes
-    differs = [
+    batched, shapes = batch_set.shapes, drawn.shapes
+    if candidates is None:
+        differs = np.ones(len(drawn.shape_ids), bool)
+        differs[: len(batched)] = drawn.by_object()[: len(batched)] != batched
+        return np.flatnonzero(differs)
+    numbers = np.unique(candidates)
+    is_new = [
         number >= len(batched) or batched[number] is not (None if slot < 0 else shapes[slot])
-        for number, slot in zip(numbers.tolist(), scene.shape_ids[numbers].tolist(), strict=True)
+        for number, slot in zip(numbers.tolist(), drawn.shape_ids[numbers].tolist(), strict=True)
     ]
-    return numbers[np.array(differs, bool)]
+    return numbers[np.array(is_new, bool)]
 
 
-def updated_batches(old: BatchSet, scene: Scene, outdated: Ints, style: Style) -> tuple[BatchSet, Ints]:
-    """The new batch set, and the objects that it has batched anew. The scene must be locked."""
-    added = scene.row_count - len(old.shapes)
+def updated_batches(old: BatchSet, drawn: DrawnShapes, outdated: Ints, style: Style) -> tuple[BatchSet, Ints]:
+    """The new batch set, and the objects that it has batched anew."""
+    added = len(drawn.shape_ids) - len(old.shapes)
     shapes = np.concatenate([old.shapes, np.empty(added, object)])
     frames = np.concatenate([old.frames, np.ones((added, 4))])
-    is_redone = np.zeros(scene.row_count, bool)
+    is_redone = np.zeros(len(drawn.shape_ids), bool)
     is_redone[outdated] = True
     deforming = {
-        new
-        for number in outdated.tolist()
-        if _is_deformed(shapes[number], new := scene.shape_of(number)) and new
+        drawn.shapes[slot]
+        for number, slot in zip(outdated.tolist(), drawn.shape_ids[outdated].tolist(), strict=True)
+        if slot >= 0 and _is_deformed(shapes[number], drawn.shapes[slot])
     }
     for batch in _worth_merging_again(old, is_redone):
         is_redone[batch.objects] = True
     batches = _without(old, is_redone)
 
     redone = np.flatnonzero(is_redone)
-    slots, shape_ids = np.unique(scene.shape_ids[redone], return_inverse=True)
-    distinct = [VACANT if slot < 0 else scene.shapes[slot] for slot in slots.tolist()]
+    slots, shape_ids = np.unique(drawn.shape_ids[redone], return_inverse=True)
+    distinct = [VACANT if slot < 0 else drawn.shapes[slot] for slot in slots.tolist()]
     shapes[redone] = np.where(slots < 0, None, np.fromiter(distinct, object))[shape_ids]  # type: ignore[call-overload]
     places, is_joined = {shape: place for place, shape in enumerate(distinct)}, np.zeros(len(redone), bool)
     for row, batch in enumerate(batches):

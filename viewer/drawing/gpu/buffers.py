@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from viewer.drawing.batching.draw_calls import Part
 from viewer.drawing.batching.submeshes import Geometry, in_unit_ball
+from viewer.drawing.gpu.field_colors import FieldColors
 from viewer.drawing.gpu.programs import Owner
 from viewer.geometry.arrays import Ints
 
@@ -30,6 +31,9 @@ class GeometryBuffers(Owner):
         self._indices: moderngl.Buffer | None = None
         self._elements: Ints | None = None
         self._arrays: dict[tuple[int, bool], moderngl.VertexArray] = {}
+        self._field: moderngl.Buffer | None = None
+        self._field_key: object = None
+        self._field_defines: tuple[str, ...] = ()
 
     def upload(self) -> Iterator[None]:
         """In blocks: no large copy is made, and the caller may pause between them."""
@@ -51,10 +55,22 @@ class GeometryBuffers(Owner):
     def rewrite(self, geometry: Geometry) -> Iterator[None]:
         """The path for a mesh that changes: the buffers stay, and only the arrays that differ are written."""
         before, moved = _columns_of(self.geometry), not np.array_equal(geometry.frame, self.geometry.frame)  # type: ignore[arg-type]
-        self.geometry = geometry
+        self.geometry, self._field_key = geometry, None
         for (buffer, _, name), values in zip(self._columns, _columns_of(geometry).values(), strict=True):
             if not _same_memory(values, before[name]) or (name == "position" and moved):
                 yield from self._write(buffer, name, values)
+
+    def use_field(self, colors: FieldColors) -> tuple[str, ...]:
+        """Upload the field on display if it is new, and return the defines that a shader needs for it."""
+        if colors.legend is None or colors.by_axis:
+            return ("AXIS",) if colors.by_axis else ()
+        if colors.key != self._field_key:
+            self._field_key, self._field_defines = colors.key, ()
+            if column := colors.column(self.geometry):
+                self._field = self._field or self.own(self._ctx.buffer(reserve=4))
+                refill(self._field, np.ascontiguousarray(column.values))
+                self._field_defines = column.defines
+        return self._field_defines
 
     def _write(self, buffer: moderngl.Buffer, name: str, values: NDArray[Any]) -> Iterator[None]:
         for start in range(0, len(values), _BLOCK_ROWS):
@@ -78,6 +94,8 @@ class GeometryBuffers(Owner):
             self._elements = elements
         if (program.glo, gathered) not in self._arrays:
             columns: list[tuple[Any, ...]] = [each for each in self._columns if program.get(each[2], None)]
+            if program.get("field", None):
+                columns.append((self._field, "4f4" if "VECTORS" in self._field_defines else "f4", "field"))
             if "object" not in self.geometry.attributes:
                 columns.append(row_column(program, self._rows, "/i"))
             array = self._ctx.vertex_array(program, columns, self._scratch if gathered else self._indices)

@@ -5,20 +5,25 @@ from contextlib import contextmanager
 from typing import Any
 
 import moderngl
+import numpy as np
 
 from viewer.drawing.batching.batches import BatchSet
 from viewer.drawing.batching.draw_calls import DrawCall, Slice, slices_of
 from viewer.drawing.batching.submeshes import Geometry
 from viewer.drawing.gpu.buffers import GeometryBuffers, refill, row_column
+from viewer.drawing.gpu.field_colors import FieldColors
 from viewer.drawing.gpu.instance_table import InstanceTable
 from viewer.drawing.gpu.material_table import MaterialTable
+from viewer.drawing.gpu.point_sizes import needs_cones, point_uniforms
 from viewer.drawing.gpu.programs import Owner, Programs, set_uniforms
 from viewer.drawing.gpu.triangle_culling import SmallTriangleCulling
 from viewer.drawing.view import BLOCK_BYTES, View
-from viewer.geometry.arrays import Floats, Pixel, Size
+from viewer.geometry.arrays import Floats, Ints, Pixel, Size
+from viewer.geometry.bounds import diagonal_of
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
+from viewer.scene.visibility.coplanar import size_class
 
 _CLIP_DISTANCE0 = 0x3000
 _DEEP = 1000
@@ -39,6 +44,12 @@ class GpuScene(Owner):
         """By the identity of a geometry's table of attributes, which sorting its elements keeps."""
         self._materials = self.own(MaterialTable(programs))
         self._dot_arrays: dict[int, moderngl.VertexArray] = {}
+        self.field_colors = self.own(FieldColors(self.ctx))
+        self.field_uniforms: dict[str, Any] = {}
+        """For the bound view."""
+        self.has_ties = False
+        """Whether a picture has shown coplanar surfaces."""
+        self._diagonals: tuple[BatchSet, Floats] | None = None
 
     def upload(self, batch_set: BatchSet) -> Iterator[None]:
         """Upload what is new in a batch set, release what it lacks, and draw from it from then on."""
@@ -78,6 +89,7 @@ class GpuScene(Owner):
         """A view of the scene as it stands now, with the table brought up to date for it."""
         view, table = View(self.scene, camera, size, style), self.table
         table.update(view)
+        self.field_colors.update(self.scene.legend)
         if not view.perspective and view.far - view.near > _DEEP * view.unit:
             view.narrow_to(
                 table.centres[:, table.drawn], table.radii[table.drawn], table.origin, table.length
@@ -91,7 +103,7 @@ class GpuScene(Owner):
     def bound_view(self, view: View) -> Iterator[None]:
         """Set the camera and the sections for what is drawn within."""
         if self._bound != (bound := (view, tuple(self.table.origin), self.table.length)):
-            self._bound = bound
+            self._bound, self.field_uniforms = bound, self.field_colors.uniforms(view)
             self._block.write(view.block(self.table.origin, self.table.length))
         self._block.bind_to_uniform_block(0)
         try:
@@ -119,46 +131,75 @@ class GpuScene(Owner):
             else:
                 yield from slices_of(call)
 
-    def draw(self, view: View, each: Slice, flags: int, defines: tuple[str, ...], spacing: float = 0) -> None:
+    def draw(
+        self,
+        view: View,
+        each: Slice,
+        flags: int,
+        defines: tuple[str, ...],
+        spacing: float = 0,
+        **uniforms: Any,
+    ) -> None:
         """`spacing` is how many pixels lie between the points of an LOD."""
         call, batch, material_key = each.call, each.call.batch, each.call.batch.material_key
-        sphere = material_key.kind == "sphere"
+        sphere, buffers = material_key.kind == "sphere", self._buffers[id(call.geometry.attributes)]
         defines = (
             *defines,
             material_key.kind.upper(),
             *material_key.defines,
             *self.set_clipping(view, not sphere),
+            *buffers.use_field(self.field_colors),
+            *("MERGED",) * batch.merged,
         )
-        program = self.programs.get(
-            "surface", "sphere" if sphere else "surface", *defines, *(("MERGED",) if batch.merged else ())
-        )
-        self.ctx.enable_only(
-            flags | moderngl.PROGRAM_POINT_SIZE | (sphere or view.culls) * moderngl.CULL_FACE
-        )
+        if material_key.kind == "point":
+            uniforms |= point_uniforms(self.batch_set, view, spacing if call.coarse else 0)
+            defines += ("CONES",) * needs_cones(batch, self.table, view)
+        program = self.programs.get("surface", "sphere" if sphere else "surface", *defines)
+        culls = view.culls or material_key.double_sided is False
+        self.ctx.enable_only(flags | moderngl.PROGRAM_POINT_SIZE | (sphere or culls) * moderngl.CULL_FACE)
         self.ctx.front_face = "cw" if call.mirrored else "ccw"
         self.ctx.cull_face = "front" if sphere else "back"
-        uniforms: dict[str, Any] = dict(self._materials.bind(material_key))
+        uniforms |= self._materials.bind(material_key) | self.field_uniforms
         if batch.merged:
             uniforms["instance_table"] = self.table.texture
         else:
-            uniforms["tint"] = float(batch.tints[0])
-            refill(self._rows, self.table.rows.take(each.objects, axis=0))
-        point_size = view.scale * (3 if self.batch_set.points < 200_000 else 2)
+            uniforms |= {"tint": float(batch.tints[0]), "detail": batch.detail}
+            self.set_instances(each.objects)
         set_uniforms(
             program,
-            marks_back=not call.coarse,  # the two sides of a thin wall meet in an LOD
-            culls=view.culls,
-            point_size=max(round(point_size), min(1.3 * spacing, 8 * view.scale) if call.coarse else 1),
+            # The two sides of a thin wall meet in an LOD.
+            marks_back=material_key.double_sided is None and not call.coarse,
+            culls=culls,
+            corners=call.geometry.corners,
             **uniforms,
         )
         wide = material_key.kind == "line" and self.batch_set.lines < _MANY_LINES
-        for nudge in _nudges(round(1.6 * view.scale) if wide else 1):
+        for nudge in nudges(round(1.6 * view.scale) if wide else 1):
             set_uniforms(program, nudge=nudge)
             for part in each.parts:
-                self._buffers[id(call.geometry.attributes)].draw(program, part, len(each.objects))
+                buffers.draw(program, part, len(each.objects))
+
+    def set_instances(self, objects: Ints) -> None:
+        """The objects that the next geometry is drawn for, unless it is a merged one."""
+        refill(self._rows, self.table.rows.take(objects, axis=0))
+
+    def coplanar_ranks(self) -> Ints:
+        """Each object's place in the order in which coplanar surfaces win."""
+        if self._diagonals is None or self._diagonals[0] is not self.batch_set:
+            shapes = self.batch_set.shapes.tolist()
+            by_shape = {shape: diagonal_of(shape.bounds) if shape else 0.0 for shape in set(shapes)}
+            self._diagonals = self.batch_set, np.array([by_shape[shape] for shape in shapes])
+        diagonals = self._diagonals[1]
+        classes = size_class(diagonals, self.scene.world_from_object[: len(diagonals)])
+        ranks = np.empty(len(classes), np.int64)
+        ranks[np.argsort(classes, kind="stable")] = np.arange(len(classes))
+        return ranks
 
     def draw_dots(self, view: View, rows: Floats) -> None:
-        program = self.programs.get("splat", "splat", *self.set_clipping(view))
+        colors = self.field_colors
+        field = () if colors.legend is None else ("AXIS",) if colors.by_axis else ("FIELD",)
+        program = self.programs.get("splat", "splat", *self.set_clipping(view), *field)
+        set_uniforms(program, **self.field_uniforms)
         if program.glo not in self._dot_arrays:
             array = self.ctx.vertex_array(program, [row_column(program, self._rows, "")])
             self._dot_arrays[program.glo] = self.own(array)
@@ -167,7 +208,7 @@ class GpuScene(Owner):
         self._dot_arrays[program.glo].render(moderngl.POINTS, len(rows))
 
 
-def _nudges(width: int) -> set[Pixel]:
+def nudges(width: int) -> set[Pixel]:
     """The core profile has no wide lines, so one is several thin ones, shifted along both diagonals."""
     steps = [step - (width - 1) / 2 for step in range(width)] or [0]
     return {(step, sign * step) for step in steps for sign in (1, -1)}

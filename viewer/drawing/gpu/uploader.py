@@ -11,12 +11,14 @@ import numpy as np
 
 from viewer import progress
 from viewer.drawing.batching.batches import Batch, BatchSet, build_batches
+from viewer.drawing.batching.drawn_shapes import DrawnShapes, drawn_shapes, layout_key
 from viewer.drawing.batching.updates import outdated_objects, updated_batches
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.lod.vertex_clustering import lods_of
 from viewer.geometry.arrays import Ints
-from viewer.scene.events import ShapeEvent
+from viewer.scene.events import ElementsHidden, Moved, Reparented, ShapeEvent
+from viewer.scene.journal import objects_of
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.attributes import element_count
 from viewer.scene.shapes.mesh import Mesh
@@ -61,6 +63,7 @@ class SceneUploader:
         self._key: CacheKey | None = None
         self._wanted: CacheKey | None = None
         self._revision = -1
+        self._layout: object = None
         self._prepared: tuple[Style, BatchSet] | None = None
         self._work: Iterator[Future[Any] | None] | None = None
         self._next: GpuScene | None = None
@@ -125,14 +128,19 @@ class SceneUploader:
         with scene.lock:
             if scene.journal.reloaded_at > self._revision:
                 return False
-            candidates = scene.journal.changed_since(self._revision, ShapeEvent)
-            outdated = outdated_objects(gpu_scene.batch_set, scene, candidates)
-            if _is_too_much(gpu_scene.batch_set, scene, outdated):
-                return False
-            self._revision = scene.journal.revision
-            if not len(outdated):
+            layout, revision = layout_key(scene), scene.journal.revision
+            candidates = _maybe_reshaped(scene, self._revision) if layout == self._layout else None
+            if candidates is not None and not len(candidates):
+                self._revision = revision
                 return True
-            batch_set, redone = updated_batches(gpu_scene.batch_set, scene, outdated, key.style)
+            drawn = drawn_shapes(scene)
+        outdated = outdated_objects(gpu_scene.batch_set, drawn, candidates)
+        if _is_too_much(gpu_scene.batch_set, drawn, outdated):
+            return False
+        self._revision, self._layout = revision, layout
+        if not len(outdated):
+            return True
+        batch_set, redone = updated_batches(gpu_scene.batch_set, drawn, outdated, key.style)
         list(gpu_scene.upload(batch_set))
         gpu_scene.table.set_frames(batch_set.frames, redone)
         self.updates, self._updated_at = self.updates + 1, perf_counter()
@@ -151,7 +159,8 @@ class SceneUploader:
         return self._worker.submit(context.run, work)
 
     def _replace(self, key: CacheKey) -> Iterator[Future[Any] | None]:
-        revision, batch_set = key.scene.journal.revision, self._take_prepared(key)
+        revision, layout = key.scene.journal.revision, layout_key(key.scene)
+        batch_set = self._take_prepared(key)
         if batch_set is None:
             future = self._submit(key.batch_set)
             while not future.done():
@@ -161,16 +170,15 @@ class SceneUploader:
         self._next = GpuScene(self._programs, key.scene, batch_set)
         yield from self._next.upload(batch_set)
         if self.gpu_scene:
+            self._next.has_ties = self.gpu_scene.has_ties
             self.gpu_scene.release()
         self.gpu_scene, self._next, self._key, self._revision = self._next, None, key, revision
-        self._shown_at, self._lods = perf_counter(), None
+        self._shown_at, self._lods, self._layout = perf_counter(), None, layout
 
     def _take_prepared(self, key: CacheKey) -> BatchSet | None:
         if (prepared := self._prepared) is None or prepared[0] != key.style:
             return None
-        with key.scene.lock:
-            shapes = np.fromiter([*key.scene.shapes, None], object)[key.scene.shape_ids]
-        if not np.array_equal(shapes, prepared[1].shapes):
+        if not np.array_equal(drawn_shapes(key.scene).by_object(), prepared[1].shapes):
             return None
         self._prepared = None
         return prepared[1]
@@ -184,11 +192,20 @@ class SceneUploader:
         self._next = self._wanted = self._work = self._lods = None
 
 
-def _is_too_much(batch_set: BatchSet, scene: Scene, outdated: Ints) -> bool:
+def _maybe_reshaped(scene: Scene, revision: int) -> Ints | None:
+    """The objects whose drawn shape can have changed since then. None if that is not known."""
+    kinds = [ShapeEvent, ElementsHidden]
+    if scene.coloring and scene.coloring.hidden:  # it may hide by a world coordinate
+        kinds += [Moved, Reparented]
+    events = scene.journal.events_since(revision)
+    return None if events is None else np.concatenate([objects_of(events, kind) for kind in kinds])
+
+
+def _is_too_much(batch_set: BatchSet, drawn: DrawnShapes, outdated: Ints) -> bool:
     """A shape that is drawn already, or whose topology is, costs little."""
-    shapes = {scene.shapes[slot] for slot in np.unique(scene.shape_ids[outdated]).tolist() if slot >= 0}
+    shapes = {drawn.shapes[slot] for slot in np.unique(drawn.shape_ids[outdated]).tolist() if slot >= 0}
     if not shapes:
         return False
-    drawn = {batch.shape.topology for batch in batch_set.batches if isinstance(batch.shape, Mesh)}
-    meshes = [shape for shape in shapes if isinstance(shape, Mesh) and shape.topology not in drawn]
+    known = {batch.shape.topology for batch in batch_set.batches if isinstance(batch.shape, Mesh)}
+    meshes = [shape for shape in shapes if isinstance(shape, Mesh) and shape.topology not in known]
     return len(meshes) > _MOST_SHAPES_AT_ONCE or sum(element_count(mesh.topology) for mesh in meshes) > HUGE

@@ -23,7 +23,7 @@ class FramePlan(NamedTuple):
     cost: int
     """In elements."""
     dots: Floats | None = None
-    """Table rows of the objects drawn as one dot, each with its colour and size filled in."""
+    """Table rows of the objects drawn as one dot, each with its colour, value and size filled in."""
     tolerance: float = 0.0
     """How many pixels wide the detail is that an LOD leaves out."""
 
@@ -61,7 +61,7 @@ def plan_frame(
         bands = (depths - depths.min()) * ((_DEPTH_BANDS - 1) / (np.ptp(depths) or 1))
         seen = seen[np.argsort(bands.astype(np.uint8), kind="stable")]
     if budget is not None and ranges is not None:
-        return _plan_with_lods(batch_set, ranges, table, view, items[seen], sizes[seen], tolerance, budget)
+        return _plan_with_lods(gpu_scene, ranges, view, items[seen], sizes[seen], tolerance, budget)
     counts = batch_set.counts[clusters[seen]]
     return FramePlan(gather_calls(batch_set, table, items[seen], np.full(len(seen), -1), counts), cost)
 
@@ -107,15 +107,15 @@ def _thinned(objects: Ints, sizes: Floats, share: float) -> Bools:
 
 
 def _plan_with_lods(
-    batch_set: BatchSet,
+    gpu_scene: GpuScene,
     ranges: Ints,
-    table: InstanceTable,
     view: View,
     items: Ints,
     sizes: Floats,
     tolerance: float,
     budget: float,
 ) -> FramePlan:
+    batch_set, table, colors = gpu_scene.batch_set, gpu_scene.table, gpu_scene.field_colors
     levels = _levels(view, sizes, tolerance)
     small, others = np.flatnonzero(levels == 0), np.flatnonzero(levels)
     dots = table.rows.take(batch_set.objects[items[small]], axis=0)
@@ -123,6 +123,8 @@ def _plan_with_lods(
         dots[:, 3, 0] < 0, batch_set.tints[batch_set.clusters[items[small]]], dots[:, 3, 0]
     )
     dots[:, 3, 3] = np.maximum(1.3 * sizes[small], 1)
+    if len(small) and colors.legend and not colors.by_axis:
+        dots[:, 3, 1] = colors.samples(batch_set)[batch_set.clusters[items[small]]]
     items = items[others]
     firsts, counts = ranges[batch_set.clusters[items], levels[others]].T
     if counts.sum() > 2 * budget:  # a tangle that no level simplifies

@@ -83,6 +83,7 @@ def _in_clusters(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
     return replace(
         batch,
         geometry=replace(geometry, elements=elements),
+        unsorted=geometry,
         starts=starts,
         tints=batch.tints.repeat(len(clusters)),
         objects=batch.objects.repeat(len(clusters)),
@@ -113,7 +114,8 @@ def _with_levels(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
         return replace(batch, ranges=ranges)
     positions, vertices = (np.concatenate(arrays) for arrays in zip(*levels, strict=True))
     attributes = {name: values.take(vertices, axis=0) for name, values in geometry.attributes.items()}
-    return replace(batch, coarse=Geometry(positions, None, geometry.corners, attributes), ranges=ranges)
+    coarse = Geometry(positions, None, geometry.corners, attributes, None, geometry.origins, vertices)
+    return replace(batch, coarse=coarse, ranges=ranges)
 
 
 def _widths(batch: Batch, cells: NDArray[np.uint16]) -> NDArray[np.uint16]:

@@ -1,13 +1,18 @@
 """The render targets of one picture: colour, depth and the ID buffer, and those that later passes need."""
 
 from functools import cached_property
+from typing import Any
 
 import moderngl
+import numpy as np
+from numpy.typing import NDArray
 
 from viewer.drawing.gpu.programs import Owner, Programs
 from viewer.drawing.gpu.render_target import RenderTarget
 from viewer.drawing.view import View
 from viewer.geometry.arrays import Size
+
+_OBJECTS_ACROSS = 4096
 
 
 class FrameTargets(Owner):
@@ -19,7 +24,10 @@ class FrameTargets(Owner):
         self.ctx, self.programs, self.size = programs.ctx, programs, size
         self.raw = self.render_target()
         self.id_buffer = self.render_target(1, "f4")
-        """One more than the number of the object at each pixel."""
+        """One more than the number of the object at each pixel. Negative where its colours are data.
+
+        On a splat, the fraction holds how far its cone lies behind the apex.
+        """
         self.depth = self.own(self.ctx.depth_texture(size))
         self.depth.compare_func, self.depth.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
         self.opaque = self.with_depth(self.raw, self.id_buffer)
@@ -28,6 +36,22 @@ class FrameTargets(Owner):
         self.shown = self.raw
         self.version = 0
         """Grows whenever `shown` changes."""
+        self._object_textures: dict[str, moderngl.Texture] = {}
+
+    def release(self) -> None:
+        while self._object_textures:
+            self._object_textures.popitem()[1].release()
+        super().release()
+
+    def object_texture(self, role: str, values: NDArray[Any]) -> moderngl.Texture:
+        """A texel for each number in the ID buffer, from one for each object. It replaces the last."""
+        texels = np.zeros((len(values) // _OBJECTS_ACROSS + 1, _OBJECTS_ACROSS), np.float32)
+        texels.ravel()[1 : len(values) + 1] = values
+        if role in self._object_textures:
+            self._object_textures[role].release()
+        texture = self._object_textures[role] = self.ctx.texture(texels.shape[::-1], 1, texels, dtype="f4")
+        texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        return texture
 
     def render_target(self, components: int = 4, dtype: str = "f1") -> RenderTarget:
         return self.own(RenderTarget(self.ctx, self.size, components, dtype))
@@ -51,6 +75,26 @@ class FrameTargets(Owner):
     @cached_property
     def antialiased(self) -> RenderTarget:
         return self.render_target()
+
+    @cached_property
+    def overlay(self) -> moderngl.Framebuffer:
+        """For what is drawn on the surfaces, and leaves their depths and numbers as they are."""
+        return self.with_depth(self.raw, writes=False)
+
+    @cached_property
+    def tie_search(self) -> tuple[moderngl.Framebuffer, moderngl.Query]:
+        """A framebuffer on which fragments are only counted, and the query that counts them."""
+        return self.with_depth(self.render_target(1), writes=False), self.ctx.query(samples=True)
+
+    @cached_property
+    def tie_order(self) -> tuple[RenderTarget, moderngl.Framebuffer, moderngl.Framebuffer]:
+        """Room for a copy of the ID buffer; a second depth buffer alone, and with the picture."""
+        orders = self.own(self.ctx.depth_renderbuffer(self.size))
+        return (
+            self.render_target(1, "f4"),
+            self.own(self.ctx.framebuffer([], orders)),
+            self.own(self.ctx.framebuffer([self.raw.texture, self.id_buffer.texture], orders)),
+        )
 
     @cached_property
     def supersampling(self) -> "tuple[RenderTarget, FrameTargets]":

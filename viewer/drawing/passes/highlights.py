@@ -11,14 +11,18 @@ import numpy as np
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.render_target import OVER, RenderTarget
 from viewer.drawing.passes.frame_targets import FrameTargets
-from viewer.drawing.passes.masks import mark_elements, mark_objects, mark_silhouettes
+from viewer.drawing.passes.masks import mark_elements, mark_objects, mark_silhouettes, mark_splats
 from viewer.drawing.view import Area
 from viewer.geometry.arrays import Triple
 from viewer.geometry.bounds import box_of
 from viewer.scene.selection import Selection
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.visibility.splats import is_cloud
 
 _SLICE_ELEMENTS = 1 << 16
 _SKETCHED_MESHES = 1000
+_MOST_MARKED_POINTS = 32
+"""More of a cloud's points are outlined as a region, as dots would cover their colours."""
 
 
 class HighlightStyle(NamedTuple):
@@ -105,8 +109,10 @@ class Layer:
         if min(len(chosen.objects), len(gpu_scene.scene.shapes)) > _SKETCHED_MESHES:
             budget = _SKETCHED_MESHES  # each has to be looked up
         sketch = math.ceil(len(chosen) / budget)
+        is_region = _is_region_of_clouds(gpu_scene, chosen)
+        as_dots = chosen.mode == "vertex" and not is_region
         for step in (sketch, 1):
-            if chosen.mode == "vertex":  # dots gather in the mask, so that half of them are never shown
+            if as_dots:  # dots gather in the mask, so that half of them are never shown
                 mask.copy(below)
                 color, size = self._style.color, 8 if len(chosen) < 2000 else 4 if len(chosen) < 50_000 else 3
             else:
@@ -118,8 +124,11 @@ class Layer:
                     yield True
                 onto_mask.use()
                 part = Selection(chosen.mode, keys[start : start + _SLICE_ELEMENTS])
-                mark_elements(gpu_scene, targets.view, part, color, size)
-            if chosen.mode == "vertex":
+                if is_region and step == 1:
+                    mark_splats(gpu_scene, targets.view, part)
+                else:
+                    mark_elements(gpu_scene, targets.view, part, color, size)
+            if as_dots:
                 render_target.copy(mask)
             else:
                 self._outline(below, area)
@@ -128,8 +137,30 @@ class Layer:
     def _outline(self, below: RenderTarget, area: Area) -> None:
         (render_target, mask, _), view, style = self._render_targets, self._targets.view, self._style
         reach = tuple(np.divide(max(style.outline * view.scale, 0.6), view.size))
+        textures = {"mask": mask.texture, "id_buffer": self._targets.id_buffer.texture}
         render_target.copy(below)
         with render_target.within(area):
             self._targets.programs.full_screen_pass(
-                "highlight", OVER, mask=mask.texture, reach=reach, color=style.color, tint=style.tint
+                "highlight",
+                OVER,
+                "full_screen",
+                (),
+                reach=reach,
+                color=style.color,
+                tint=style.tint,
+                **textures,
             )
+
+
+def _is_region_of_clouds(gpu_scene: GpuScene, chosen: Selection) -> bool:
+    """Whether these are many points of clouds whose colours are data."""
+    if (
+        chosen.mode != "vertex"
+        or len(chosen) <= _MOST_MARKED_POINTS
+        or len(chosen.objects) > _SKETCHED_MESHES
+    ):
+        return False
+    scene = gpu_scene.scene
+    shapes = [scene.shape_of(number) for number in chosen.objects.tolist()]
+    colored = scene.legend is not None or any(isinstance(each, Mesh) and each.colors for each in shapes)
+    return colored and all(map(is_cloud, shapes))

@@ -9,6 +9,7 @@ from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.grid import draw_grid
 from viewer.drawing.passes.screen_space import clear_pass, eye_dome_pass
 from viewer.drawing.passes.surfaces import dot_pass, opaque_pass, transparency_pass
+from viewer.drawing.passes.ties import tie_pass
 from viewer.drawing.view import View
 
 # With the unshifted picture, five samples that share no row or column.
@@ -17,14 +18,17 @@ _MOST_SUPERSAMPLED = {True: 50_000, False: 20_000_000}
 """Elements, on a software renderer and on a GPU. Past them, four more pictures would be felt."""
 
 
-def draw_picture(targets: FrameTargets, gpu_scene: GpuScene, view: View, plan: FramePlan) -> Iterator[None]:
+def draw_picture(
+    targets: FrameTargets, gpu_scene: GpuScene, view: View, plan: FramePlan, find_ties: bool = False
+) -> Iterator[None]:
     targets.view = view
     clear_pass(targets)
     if view.grid:
         draw_grid(targets.programs, view.shifted((0, 0)))
     dot_pass(targets, gpu_scene, plan)
     yield from opaque_pass(targets, gpu_scene, plan)
-    eye_dome_pass(targets, gpu_scene.batch_set)
+    yield from tie_pass(targets, gpu_scene, plan, find_ties)
+    eye_dome_pass(targets, gpu_scene)
     yield from transparency_pass(targets, gpu_scene, plan)
     targets.show(targets.raw)
 

@@ -1,15 +1,18 @@
 """The passes that draw the scene's geometry."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import moderngl
 
-from viewer.drawing.batching.draw_calls import DrawCall
+from viewer.drawing.batching.draw_calls import DrawCall, Slice
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.render_target import ADD, PREMULTIPLIED
 from viewer.drawing.lod.frame_plan import FramePlan
 from viewer.drawing.passes.frame_targets import FrameTargets
 
+DECAL_OFFSET = (-1 / 32, -64)
+"""The polygon offset that shows a translucent surface whole on an opaque one in the same place."""
 _PAUSE_ELEMENTS = 30_000
 """Drawn between pauses. Fewer answer input sooner, and cost more changes of state."""
 _CALL_ELEMENTS = 500
@@ -43,6 +46,34 @@ def transparency_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePla
         targets.programs.full_screen_pass("translucency", PREMULTIPLIED, "full_screen", (), **textures)
 
 
+def draw_slices(
+    targets: FrameTargets,
+    gpu_scene: GpuScene,
+    slices: Iterator[Slice],
+    framebuffer: moderngl.Framebuffer,
+    defines: tuple[str, ...] = (),
+    spacing: float = 0.0,
+    **uniforms: Any,
+) -> Iterator[None]:
+    ctx, drawn = targets.ctx, _PAUSE_ELEMENTS
+    flags = moderngl.DEPTH_TEST | (moderngl.BLEND if "LAYERS" in defines else moderngl.NOTHING)
+    while drawn >= _PAUSE_ELEMENTS:
+        framebuffer.use()
+        ctx.depth_func, ctx.blend_func, drawn = "<", ADD, 0
+        with gpu_scene.bound_view(targets.view):
+            for each in slices:
+                if each.call.translucent:
+                    ctx.polygon_offset = DECAL_OFFSET
+                gpu_scene.draw(targets.view, each, flags, defines, spacing, **uniforms)
+                if (drawn := drawn + each.elements + _CALL_ELEMENTS) >= _PAUSE_ELEMENTS:
+                    break
+        ctx.polygon_offset = 0, 0
+        if targets.programs.software:
+            # Turning to another framebuffer sets Mesa's other threads to work on this slice.
+            targets.one_pixel.clear()
+        yield
+
+
 def _draw_calls(
     targets: FrameTargets,
     gpu_scene: GpuScene,
@@ -51,17 +82,5 @@ def _draw_calls(
     framebuffer: moderngl.Framebuffer,
     *defines: str,
 ) -> Iterator[None]:
-    flags = moderngl.DEPTH_TEST | (moderngl.BLEND if defines else moderngl.NOTHING)
-    slices, drawn = gpu_scene.slices(calls, targets.view, targets.depth), _PAUSE_ELEMENTS
-    while drawn >= _PAUSE_ELEMENTS:
-        framebuffer.use()
-        targets.ctx.depth_func, targets.ctx.blend_func, drawn = "<", ADD, 0
-        with gpu_scene.bound_view(targets.view):
-            for each in slices:
-                gpu_scene.draw(targets.view, each, flags, defines, plan.tolerance)
-                if (drawn := drawn + each.elements + _CALL_ELEMENTS) >= _PAUSE_ELEMENTS:
-                    break
-        if targets.programs.software:
-            # Turning to another framebuffer sets Mesa's other threads to work on this slice.
-            targets.one_pixel.clear()
-        yield
+    slices = gpu_scene.slices(calls, targets.view, targets.depth)
+    return draw_slices(targets, gpu_scene, slices, framebuffer, defines, plan.tolerance)
