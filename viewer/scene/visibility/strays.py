@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, read_only
-from viewer.geometry.bounds import box_of, diagonal_of, is_empty, transform_boxes
+from viewer.geometry.bounds import EMPTY, box_of, diagonal_of, is_empty, transform_boxes
 from viewer.scene.hierarchy import Hierarchy
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
@@ -30,8 +30,13 @@ def bulk_of(shape: Shape) -> Floats:
 
 
 def world_bulk_of(scene: Hierarchy, number: int) -> Floats:
-    """A box around `bulk_of` an object that has a shape."""
-    return transform_boxes(scene.world_from_object[[number]], bulk_of(scene.shape_of(number))[None])[0]
+    """A box around `bulk_of` an object; NaN if it has no shape."""
+    shape = scene.shape_of(number)
+    return (
+        EMPTY
+        if shape is None
+        else transform_boxes(scene.world_from_object[[number]], bulk_of(shape)[None])[0]
+    )
 
 
 def bulk_of_scene(scene: Hierarchy, boxes: Floats, whole: Floats) -> Floats:
@@ -43,7 +48,8 @@ def bulk_of_scene(scene: Hierarchy, boxes: Floats, whole: Floats) -> Floats:
     # Strays make an object large, so only the largest are looked at.
     while len(examined) < _MOST_EXAMINED and (number := int(diagonals.argmax())) not in examined:
         examined.add(number)
-        if diagonals[number] > 0 and bulk_of(shape := scene.shape_of(number)) is not shape.bounds:
+        shape = scene.shape_of(number)
+        if shape is not None and diagonals[number] > 0 and bulk_of(shape) is not shape.bounds:
             boxes[number] = world_bulk_of(scene, number)
             diagonals[number] = diagonal_of(boxes[number])
     bulk = box_of(boxes.reshape(-1, 3))
