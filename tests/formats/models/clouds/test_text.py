@@ -36,6 +36,11 @@ def test_as_people_save_it(tmp_path, content):
     )
 
 
+def test_a_spreadsheets_error_keeps_its_point(tmp_path):
+    mesh = load(tmp_path, "a.xyz", "x,y,z,t\n#DIV/0!,2,3,4\n4,5,6,NA\n").shapes[0]
+    assert mesh.vertices[1].tolist() == [4, 5, 6] and str(data_of(mesh)) == "{'t': [4.0, nan]}"
+
+
 def test_a_header_names_the_columns(tmp_path):
     content = "id,Y,X,Z,code,R,G,B,Depth (m)\n7,2,1,3,oak tree,255,0,9,\n8,5,4,6,,0,1,2,0.5\n"
     scene = load(tmp_path, "a.asc", content)

@@ -24,6 +24,8 @@ from viewer.scene.scene import Z_UP, Scene
 _HEAD_LINES = 300
 _COUNT_LINE = re.compile(r"\s*\d+[\s,;]*")
 _COMMENT_MARK = re.compile(r"^\s*(#+|//+|%)\s*")
+_NO_VALUE = re.compile(rb"#(?:N/A|DIV/0!|VALUE!|REF!|NUM!|NAME\?)|\b(?:N/?A|n/a|NULL)\b")
+"""As spreadsheets and R write it."""
 _OTHER_FORMATS = {
     rb"\s*ncols\s": "it is an Esri elevation grid, not a list of points; convert it to XYZ",
     rb"\s*\d+[ \t\r]*\n.*\n[ \t]*[a-z]{1,2}[ \t]+[-+.\d]": "it is a molecule's XYZ file, not a point cloud",
@@ -49,6 +51,8 @@ class _Separated(TextFile):
         text = b"\n" + text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") + b"\n"
         # A spreadsheet pads its empty rows, and a count, with empty cells.
         text = re.sub(rb"(\n\d*+)[%b]++(?=\n)" % separator, rb"\1", text)
+        if b"#" in text or b"N" in text or b"n/a" in text:
+            text = _NO_VALUE.sub(b"nan", text)
         for before, after in [(separator, separator)] * 2 + [(b"\n", separator), (separator, b"\n")]:
             text = text.replace(before + after, before + b"nan" + after)
         self._text = text[1:].replace(separator, b" ")
