@@ -39,7 +39,10 @@ def test_any_order_mixed_sizes_and_extra_properties(tmp_path, form, count_type):
     )
     assert scene.shapes[0].vertices.tolist() == CORNERS
     assert numbered(scene.shapes[0]) == [(0, [0, 1, 2]), (0, [0, 2, 3]), (1, [3, 2, 1])]
-    assert scene.notices == ["These elements were skipped: camera."]
+    assert scene.notices == [
+        "These elements were skipped: camera.",
+        "Lists of differing lengths were skipped: more.",
+    ]
 
 
 @every_form
@@ -126,7 +129,7 @@ def test_a_file_cut_anywhere_is_refused(tmp_path, form):
         (b"3 0 2 3", b"3 0 2 1.5", "1.5", 15),
         (b"3 0 1 2", b"4 0 1 2", "not the face", 14),
         (b"1 1 0", b"1 1", "not the vertex", 12),
-        (b"face 2", b"face 1", "more lines", 15),
+        (b"1 1 0\n", b"1 1 0\n0 0 5 5 5\n", "more lines", 16),
         (b"float y", b"real y", "not understood", 5),
         (b"vertex 4", b"vertex -4", "not understood", 3),
         (b"float y", b"float why", "x, y and z", None),

@@ -40,11 +40,13 @@ class Companions:
     def find(self, reference: str, folder: Path | None = None) -> Path | None:
         """The regular file that `reference` means from `folder`, by default the model's.
 
-        Backslashes, quotes and letter case do not matter. A path from another machine is matched by
-        its last parts, beside the model.
+        Backslashes, quotes, letter case and spaces around a name do not matter. A path from another
+        machine is matched by its last parts, beside the model.
         """
         if (reference, folder) not in self._found:
-            self._found[reference, folder] = self._search(reference.strip().strip('"'), folder or self.folder)
+            spellings = dict.fromkeys([reference, reference.strip().strip('"')])
+            found = (self._search(spelling, folder or self.folder) for spelling in spellings)
+            self._found[reference, folder] = next(filter(None, found), None)
         return self._found[reference, folder]
 
     def _search(self, reference: str, folder: Path) -> Path | None:
@@ -68,7 +70,7 @@ class Companions:
 
     def _follow(self, path: Path, parts: list[str]) -> Path | None:
         for part in parts:
-            name = part if os.path.exists(path / part) else self._listing(path).get(folded(part))
+            name = part if os.path.exists(path / part) else self._listing(path).get(folded(part).strip())
             if name is None:
                 return None
             path /= name
@@ -81,7 +83,7 @@ class Companions:
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:
             try:
-                self._listings[folder] = {folded(name): name for name in sorted(os.listdir(folder))}
+                self._listings[folder] = {folded(name).strip(): name for name in sorted(os.listdir(folder))}
             except OSError:
                 self._listings[folder] = {}
         return self._listings[folder]

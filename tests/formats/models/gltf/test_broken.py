@@ -112,7 +112,7 @@ def test_mutations(tmp_path, make):
 
 
 def test_an_unknown_extension_that_is_not_required_is_noted(tmp_path):
-    scene = triangle(extensionsUsed=["CESIUM_RTC", "KHR_materials_ior", "KHR_texture_transform"]).load(
+    scene = triangle(extensionsUsed=["ACME_bends", "KHR_materials_ior", "KHR_texture_transform"]).load(
         tmp_path
     )
-    assert scene.notices == ["Unknown extensions were skipped: CESIUM_RTC."]
+    assert scene.notices == ["Unknown extensions were skipped: ACME_bends."]

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.common.text import decode_file_name
-from viewer.formats.models.assembly.values import Values, value_attributes
+from viewer.formats.models.assembly.values import Values
 from viewer.geometry.arrays import Floats, Ints, Triple
 from viewer.geometry.polygons import triangulate
 from viewer.geometry.runs import run_of
 from viewer.scene.scene import Z_UP, Scene
 from viewer.scene.shapes.arrays import first_stray_index
-from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.attributes import Attribute, by_face, value_attributes
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import Labels
 
@@ -63,12 +63,11 @@ class Faces:
 
     def colors(self, of_vertices: NDArray[Any] | None, of_faces: NDArray[Any] | None) -> Attribute | None:
         """Where a file has both kinds, one is usually a default that its program filled in."""
-        if of_faces is None or not len(self.triangles) or (of_vertices is not None and _varies(of_vertices)):
+        if of_faces is None or not len(self.triangles) or (of_vertices is not None and varies(of_vertices)):
             return None if of_vertices is None else Attribute(of_vertices)
-        if of_vertices is not None and not _varies(of_faces):
+        if of_vertices is not None and not varies(of_faces):
             return Attribute(of_vertices)
-        rows = self.polygon_rows()
-        return Attribute(of_faces, np.stack([rows, rows, rows], axis=1))
+        return by_face(of_faces, self.polygon_rows())
 
 
 def checked_rows(
@@ -113,5 +112,5 @@ def with_only_object(scene: Scene, mesh: Mesh, path: Path) -> Scene:
     return scene
 
 
-def _varies(colors: NDArray[Any]) -> bool:
+def varies(colors: NDArray[Any]) -> bool:
     return bool((colors[1:] != colors[:-1]).any())

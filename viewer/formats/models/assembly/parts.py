@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.models.assembly.values import joined_values, value_attributes
+from viewer.formats.models.assembly.values import joined_values
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.scene.shapes.arrays import NO_INDICES
-from viewer.scene.shapes.attributes import SURFACE_ATTRIBUTES, Attribute
+from viewer.scene.shapes.attributes import SURFACE_ATTRIBUTES, Attribute, value_attributes
 from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import NO_LABELS, Labels, Topology

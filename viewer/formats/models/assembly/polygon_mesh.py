@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.formats.models.assembly.values import Values, value_attributes
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.polygons import triangulate
 from viewer.geometry.runs import starts_of
@@ -34,10 +33,8 @@ class Polygons:
     """One entry a polygon."""
     attributes: dict[str, Indexed] = field(default_factory=dict)
     """Any of "normals", "uvs" and "colors"."""
-    vertex_values: Values = field(default_factory=dict)
-    face_values: Values = field(default_factory=dict)
-    """A row for each polygon."""
     corner_values: dict[str, Indexed] = field(default_factory=dict)
+    """Further sets, by name."""
 
 
 def mesh_of(
@@ -49,7 +46,7 @@ def mesh_of(
     if len(positions) == 0:
         return None
     if len(corners) == 0:
-        return Mesh(positions, attributes=value_attributes(polygons.vertex_values), copy=False)
+        return Mesh(positions, copy=False)
     slots: Ints
     sources: Ints
     if (sizes == 3).all():
@@ -62,10 +59,11 @@ def mesh_of(
     report("Reading meshes")
     lines, points, starts = np.flatnonzero(sizes == 2), np.flatnonzero(sizes == 1), starts_of(sizes)
     attributes = {kind: _attribute(given, slots) for kind, given in polygons.attributes.items() if len(slots)}
-    face_rows = np.concatenate([sources, lines, points]) if polygons.face_values else None
-    values = value_attributes(polygons.vertex_values, polygons.face_values, face_rows)
-    for key, given in polygons.corner_values.items() if len(slots) else ():
-        values[key if is_data(key) and key not in values else f"{key} (corner)"] = _attribute(given, slots)
+    values = {
+        key if is_data(key) else f"{key} (corner)": _attribute(given, slots)
+        for key, given in polygons.corner_values.items()
+        if len(slots)
+    }
     return Mesh(
         positions,
         corners[slots],

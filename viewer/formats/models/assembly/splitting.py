@@ -26,10 +26,11 @@ def add_parts(scene: Scene, whole: Mesh, names: list[str], owners: Sequence[Ints
     Every name owns something. The parts keep the whole's vertex and face numbers.
     """
     check_objects(len(names))
-    scene.add_many([whole] if len(names) == 1 else _split(whole, owners, len(names)), names)
+    scene.add_many([whole] if len(names) == 1 else split_mesh(whole, owners, len(names)), names)
 
 
-def _split(whole: Mesh, owners: Sequence[Ints], count: int) -> list[Mesh]:
+def split_mesh(whole: Mesh, owners: Sequence[Ints], count: int) -> list[Mesh]:
+    """`owners` gives the part of each triangle, each line and each point. Every part owns something."""
     orders: list[Ints] = [np.argsort(owner, kind="stable").astype(np.int32) for owner in owners]
     sizes: list[Ints] = [np.bincount(owner, minlength=count) for owner in owners]
     elements = [
@@ -57,7 +58,9 @@ def _split(whole: Mesh, owners: Sequence[Ints], count: int) -> list[Mesh]:
     for row, values in enumerate(zip(*topologies.values(), strict=True)):
         if row % 4096 == 0:
             report("Making objects", row / count)
-        topology = Topology(**dict(zip(topologies, values, strict=True)))
+        topology = Topology(
+            **dict(zip(topologies, values, strict=True)), group_names=whole.topology.group_names
+        )
         parts.append(
             Mesh.unchecked(
                 positions[row], topology, tables[row], materials[row], whole.linear_colors, boxes[row]
@@ -109,7 +112,9 @@ def _labels_and_materials(whole: Mesh, orders: list[Ints], sizes: list[Ints]) ->
     ):
         if len(order):
             faces = order if label.faces is None else label.faces.take(order)
-            fields[f"{kind}_labels"] = list(map(Labels, _pieces(faces, size), columns))
+            blank = [None] * len(size)
+            groups = blank if label.groups is None else _pieces(label.groups.take(order), size)
+            fields[f"{kind}_labels"] = list(map(Labels, _pieces(faces, size), columns, blank, groups))
     return fields
 
 

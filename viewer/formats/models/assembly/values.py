@@ -1,4 +1,4 @@
-"""The named numbers that a file gives for its vertices and faces, into a mesh's attributes."""
+"""The named numbers that a file gives for its vertices and faces."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
@@ -6,28 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.geometry.arrays import Ints
-from viewer.scene.shapes.attributes import Attribute, is_data
-
 Values: TypeAlias = Mapping[str, NDArray[Any]]
 """Arrays (n,) or (n, k), under the file's names and in its types."""
-
-
-def value_attributes(
-    of_vertices: Values, of_faces: Values | None = None, face_rows: Ints | None = None
-) -> dict[str, Attribute]:
-    """For a Mesh's `attributes`. `face_rows` has the row of `of_faces` for each triangle, line and point.
-
-    A name that shading uses, or that vertices and faces share, is told apart as in "quality (face)".
-    """
-    attributes = {
-        name if is_data(name) else f"{name} (vertex)": Attribute(values)
-        for name, values in of_vertices.items()
-    }
-    for name, values in (of_faces or {}).items():
-        is_free = is_data(name) and name not in attributes
-        attributes[name if is_free else f"{name} (face)"] = Attribute(values, face_rows)
-    return attributes
 
 
 def joined_values(blocks: Sequence[Values], sizes: Sequence[int]) -> dict[str, NDArray[Any]]:

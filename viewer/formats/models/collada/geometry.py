@@ -33,6 +33,7 @@ def polygons_of(document: ColladaDocument, mesh: Element, uv_sets: tuple[str | N
     nothing: Ints = np.empty(0, np.int32)
     corners, sizes, numbers, primitives = [nothing], [nothing], [nothing], [nothing]
     layers: dict[str, list[tuple[int, str | None, Ints]]] = {}
+    further: dict[tuple[str, str], list[tuple[int, str | None, Ints]]] = {}
     start = 0
     for number, (primitive, uv_set) in enumerate(zip(primitives_of(mesh), uv_sets, strict=True)):
         if primitive.find(".//p") is None:
@@ -48,6 +49,10 @@ def polygons_of(document: ColladaDocument, mesh: Element, uv_sets: tuple[str | N
             if (given := inputs.get(semantic, per_vertex.get(semantic))) is not None:
                 rows = faces.corners[:, count_in(given, "offset", 0) if semantic in inputs else column]
                 layers.setdefault(semantic, []).append((start, given.get("source"), rows))
+        for place, each in enumerate(primitive.findall("input")):
+            if (semantic := each.get("semantic")) in ("TEXCOORD", "COLOR") and each is not inputs[semantic]:
+                layer = start, each.get("source"), faces.corners[:, count_in(each, "offset", 0)]
+                further.setdefault((semantic, each.get("set", str(place))), []).append(layer)
         corners.append(faces.corners[:, column])
         sizes.append(faces.sizes)
         numbers.append(faces.numbers)
@@ -59,7 +64,13 @@ def polygons_of(document: ColladaDocument, mesh: Element, uv_sets: tuple[str | N
         if semantic in layers
     }
     labels = Labels(np.concatenate(numbers), primitives=np.concatenate(primitives))
-    return Polygons(positions, np.concatenate(corners), np.concatenate(sizes), labels, attributes)
+    sets = {
+        f"{semantic}_{number}": _joined(document, given, start, _ATTRIBUTES[semantic][1])
+        for (semantic, number), given in further.items()
+    }
+    return Polygons(
+        positions, np.concatenate(corners), np.concatenate(sizes), labels, attributes, corner_values=sets
+    )
 
 
 def _joined(

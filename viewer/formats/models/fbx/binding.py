@@ -1,6 +1,7 @@
 """Safe use of ufbx's Python binding. Only for a child process that ends without cleaning up."""
 
 import gc
+import re
 from collections.abc import Iterable
 from itertools import chain
 from typing import Any
@@ -30,7 +31,7 @@ def open_scene(path: str) -> Any:
     if not data.startswith(b"Kaydara FBX Binary"):
         data = decode(data).lstrip().replace("\r", "\n").encode()
         if data.startswith((b";", b"FBXHeader")) and not _ends_well(data):
-            raise ValueError("it is cut short: its FBX text ends before its connections do")
+            raise ValueError("it is cut short: its FBX text ends too early")
     try:
         scene = ufbx.load_memory(
             data,
@@ -53,7 +54,13 @@ def open_scene(path: str) -> Any:
 def _ends_well(text: bytes) -> bool:
     """ufbx takes the end of the text for the end of any open block, and would show a part of the scene."""
     lines = [line for line in map(bytes.strip, text[-65_536:].splitlines()) if line[:1] not in b";\0"]
-    return b"Connections" in text and bool(lines) and lines[-1].endswith(b"}")
+    if not (lines and lines[-1].endswith(b"}")):
+        return False
+    version = re.search(rb"FBXVersion:\s*(\d{4})|; FBX (\d)\.", text[:65_536])
+    if version and (version[1] or version[2]) < b"6":  # These nest their objects, and have no connections.
+        syntax = re.sub(rb'"[^"\n]*"|;.*', b"", text)
+        return syntax.count(b"{") == syntax.count(b"}")
+    return b"Connections" in text
 
 
 def table_of(vectors: Any, width: int) -> Floats:

@@ -9,7 +9,7 @@ from viewer.formats.models.assembly.polygon_mesh import Indexed, Polygons
 from viewer.formats.models.fbx.binding import held, integers_of, matrix_of, open_scene, table_of
 from viewer.formats.models.fbx.contents import Contents, FbxNode
 from viewer.formats.models.fbx.looks import material_of
-from viewer.geometry.arrays import Floats
+from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.polygons import segments_of
 from viewer.geometry.runs import ranges
 from viewer.geometry.transforms import transform_normals, transform_points
@@ -97,7 +97,19 @@ def _polygons(node: Any) -> Polygons:
                 transform_normals(geometry_from_world, normals.values), normals.rows
             )
     labels = Labels(materials=integers_of(mesh.face_material) if len(mesh.face_material) else None)
-    return Polygons(positions, integers_of(mesh.vertex_indices)[slots], sizes, labels, attributes)
+    corners = integers_of(mesh.vertex_indices)[slots]
+    return Polygons(positions, corners, sizes, labels, attributes, corner_values=_further_sets(mesh, slots))
+
+
+def _further_sets(mesh: Any, slots: Ints) -> dict[str, Indexed]:
+    layers = [("TEXCOORD", each, each.vertex_uv, 2) for each in held(mesh.uv_sets)[1:]]
+    layers += [("COLOR", each, each.vertex_color, 4) for each in held(mesh.color_sets)[1:]]
+    sets: dict[str, Indexed] = {}
+    for kind, source, layer, width in layers:
+        if layer.exists:
+            name = source.name if source.name and source.name not in sets else f"{kind}_{source.index}"
+            sets[name] = Indexed(table_of(layer.values, width), integers_of(layer.indices)[slots])
+    return sets
 
 
 def _lines(curve: Any) -> Polygons:

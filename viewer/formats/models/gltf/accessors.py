@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from viewer.formats.models.gltf.buffers import GltfBuffers
 from viewer.formats.models.gltf.schema import Accessor, Gltf, Sparse, item
+from viewer.formats.models.gltf.topology import RESTART
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.shapes.arrays import first_stray_index
 
-_COMPONENTS = {
+COMPONENTS = {
     code: np.dtype(f"<{name}")
     for code, name in {
         **{5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5124: "i4", 5125: "u4"},
@@ -34,7 +35,7 @@ class Accessors:
         accessor = item(self._document.accessors, index, "accessor")
         rows = self.decoded.get(index)
         width = _WIDTHS.get(accessor.type) if rows is None else rows.shape[1]
-        if width not in widths or accessor.component_type not in _COMPONENTS:
+        if width not in widths or accessor.component_type not in COMPONENTS:
             kind = f"{accessor.type} of component type {accessor.component_type}"
             raise ValueError(f"accessor {index} holds {kind}, which does not suit its use")
         length = accessor.count if rows is None else len(rows)
@@ -57,22 +58,28 @@ class Accessors:
         self.budget.spend(8 * rows.size)
         return self.as_floats(index, rows)
 
-    def indices(self, index: int, vertex_count: int) -> Ints:
-        """Checked vertex numbers (n,), as int32."""
+    def is_normalized(self, index: int) -> bool:
+        return self._document.accessors[index].normalized
+
+    def indices(self, index: int, vertex_count: int, restarts: bool = False) -> Ints:
+        """Checked vertex numbers (n,), as int32. With `restarts`, the type's largest value gives RESTART."""
         numbers = self.stored(index, (1,))[:, 0]
         if numbers.dtype.kind == "f":
             raise ValueError(f"accessor {index} holds fractions, where indices are needed")
         self.budget.spend(4 * len(numbers))
         # Read as unsigned, a negative index is too large, so one pass checks both ends.
         numbers = numbers.view(f"<u{numbers.itemsize}")
-        if (stray := first_stray_index(numbers, vertex_count)) is not None:
+        if first_stray_index(numbers, vertex_count) is None:
+            return numbers.view(np.int32) if numbers.itemsize == 4 else numbers.astype(np.int32)
+        breaks = restarts & (numbers == np.iinfo(numbers.dtype).max)
+        if (strays := numbers[~breaks & (numbers >= vertex_count)]).size:
             raise ValueError(
-                f"accessor {index} holds the index {numbers[stray]}, but there are {vertex_count} vertices"
+                f"accessor {index} holds the index {strays[0]}, but there are {vertex_count} vertices"
             )
-        return numbers.view(np.int32) if numbers.itemsize == 4 else numbers.astype(np.int32)
+        return np.where(breaks, np.int32(RESTART), numbers.astype(np.int32))
 
     def _read(self, index: int, accessor: Accessor, vouched: bool) -> NDArray[Any]:
-        dtype, shape = _COMPONENTS[accessor.component_type], (accessor.count, _WIDTHS[accessor.type])
+        dtype, shape = COMPONENTS[accessor.component_type], (accessor.count, _WIDTHS[accessor.type])
         if accessor.buffer_view is not None:
             rows = self._rows(index, accessor.buffer_view, accessor.byte_offset, dtype, shape)
         elif vouched or accessor.count <= max(_FREE_ROWS, self._buffers.stored_bytes):
@@ -85,7 +92,7 @@ class Accessors:
         return rows
 
     def _patch(self, index: int, rows: NDArray[Any], sparse: Sparse) -> NDArray[Any]:
-        where, what, kind = sparse.indices, sparse.values, _COMPONENTS[sparse.indices.component_type]
+        where, what, kind = sparse.indices, sparse.values, COMPONENTS[sparse.indices.component_type]
         places = self._rows(index, where.buffer_view, where.byte_offset, kind, (sparse.count, 1))[:, 0]
         shape = (sparse.count, rows.shape[1])
         values = self._rows(index, what.buffer_view, what.byte_offset, rows.dtype, shape)

@@ -14,17 +14,24 @@ _READ = re.compile(
     r"(EXT|KHR)_meshopt_compression|EXT_mesh_gpu_instancing|EXT_texture_(webp|avif)|MSFT_texture_dds"
     r"|KHR_(draco_mesh_compression|mesh_quantization|node_visibility|texture_(transform|basisu))"
     r"|KHR_materials_(unlit|pbrSpecularGlossiness)|KHR_accessor_float(16|64)"
+    r"|KHR_mesh_primitive_restart|CESIUM_RTC"
 )
 # These change how a surface is lit or animated, or only describe it, so every hit is right without them.
 _SKIPPED = re.compile(
     r"[A-Z0-9]+_(materials|lights|texture)_\w+|KHR_(animation_pointer|xmp\w*|techniques_webgl)"
-    r"|MSFT_packing_\w+|EXT_(mesh_features|instance_features|structural_metadata|mesh_manifold)"
+    r"|MSFT_packing_\w+|EXT_(mesh_features|instance_features|structural_metadata|mesh_manifold|mesh_primitive_restart)"
 )
 
 
 def unpack(data: memoryview) -> tuple[Gltf, memoryview | None]:
     if data[:4] != b"glTF":
         return _parse(data), None
+    text, binary = chunks_of(data)
+    return _parse(text), binary
+
+
+def chunks_of(data: memoryview) -> tuple[memoryview, memoryview | None]:
+    """A GLB's JSON and its binary data."""
     if len(data) < 20:
         raise ValueError("it is cut short in its header")
     version, length = struct.unpack_from("<II", data, 4)
@@ -43,7 +50,7 @@ def unpack(data: memoryview) -> tuple[Gltf, memoryview | None]:
             start += 8 + size
     if b"JSON" not in chunks:
         raise ValueError("it has no JSON chunk")
-    return _parse(chunks[b"JSON"]), chunks.get(b"BIN\0")
+    return chunks[b"JSON"], chunks.get(b"BIN\0")
 
 
 def skipped_extensions(header: GltfHeader) -> list[str]:

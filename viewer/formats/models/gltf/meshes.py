@@ -9,7 +9,7 @@ from viewer.formats.models.assembly.parts import Part, join
 from viewer.formats.models.gltf.accessors import Accessors
 from viewer.formats.models.gltf.materials import GltfMaterials
 from viewer.formats.models.gltf.schema import Gltf, Primitive
-from viewer.formats.models.gltf.topology import elements_of, left_over
+from viewer.formats.models.gltf.topology import RESTART, can_restart, elements_of, left_over
 from viewer.formats.models.gltf.vertices import Pose, VertexReader
 from viewer.geometry.arrays import Ints
 from viewer.progress import report
@@ -62,10 +62,12 @@ class Meshes:
         used = None
         # Where a whole file shares one list of vertices, each mesh takes only its own.
         if total > 1024 + 2 * sum(map(len, runs)):
-            used = np.unique(np.concatenate(runs))
-            runs = [np.searchsorted(used, run).astype(np.int32) for run in runs]
+            used = np.setdiff1d(np.concatenate(runs), np.int32(RESTART))
+            runs = [
+                np.where(run == RESTART, run, np.searchsorted(used, run).astype(np.int32)) for run in runs
+            ]
         uv_set = self._materials.get(primitives[0].material)[1]
-        vertices = VertexReader(self._accessors, primitives[0], total, used).read(uv_set, pose)
+        vertices = VertexReader(self._accessors, primitives[0], total, used).read(uv_set, pose, self._notices)
         parts = []
         for number, primitive, run in zip(numbers, primitives, runs, strict=True):
             if left_over(run, primitive.mode):
@@ -76,6 +78,6 @@ class Meshes:
 
     def _indices(self, primitive: Primitive, total: int) -> Ints:
         if primitive.indices is not None:
-            return self._accessors.indices(primitive.indices, total)
+            return self._accessors.indices(primitive.indices, total, can_restart(primitive.mode))
         self._accessors.budget.spend(4 * total)
         return np.arange(total, dtype=np.int32)

@@ -26,6 +26,14 @@ class NodeTree:
             item(self.records, max(self.parents), "node")
         self.transforms = _transforms(self.records)
         """To the parent's coordinates (n, 4, 4)."""
+        if rtc := document.extensions and document.extensions.rtc:
+            # The centre is earth-centred with Z up, while the nodes have Y up.
+            x, y, z = rtc.center
+            self.transforms[[index not in self.parents for index in range(len(self.records))], :3, 3] += (
+                x,
+                z,
+                -y,
+            )
         if not (finite := np.isfinite(self.transforms).all(axis=(1, 2))).all():
             raise ValueError(f"the transform of {self.names[finite.argmin()]} is not finite")
         self._worlds: dict[int | None, Floats] = {None: IDENTITY}

@@ -156,7 +156,16 @@ class GltfHeader(GltfRecord):
     extensions_required: tuple[str, ...] = ()
 
 
+class RelativeToCenter(GltfRecord):
+    center: Vector = (0.0, 0.0, 0.0)
+
+
+class DocumentExtensions(GltfRecord):
+    rtc: RelativeToCenter | None = field(default=None, name="CESIUM_RTC")
+
+
 class Gltf(GltfHeader):
+    extensions: DocumentExtensions | None = None
     extensions_used: tuple[str, ...] | None = None
     scene: Index | None = None
     scenes: tuple[GltfScene, ...] = ()

@@ -12,6 +12,10 @@ from viewer.formats.models.gltf.accessors import Accessors
 from viewer.formats.models.gltf.schema import Primitive
 from viewer.geometry.arrays import Floats, Ints
 
+_NOT_VALUES = ("POSITION", "NORMAL", "TANGENT", "COLOR_0")
+_SKINNING = ("JOINTS_", "WEIGHTS_")
+_ANY_WIDTH = (1, 2, 3, 4, 16)
+
 
 class Pose(NamedTuple):
     weights: tuple[float, ...] = ()
@@ -26,15 +30,21 @@ class VertexReader:
     def __init__(self, accessors: Accessors, primitive: Primitive, total: int, used: Ints | None) -> None:
         self._accessors, self._primitive, self._total, self._used = accessors, primitive, total, used
 
-    def read(self, uv_set: int, pose: Pose) -> Vertices:
+    def read(self, uv_set: int, pose: Pose, notices: list[str]) -> Vertices:
         attributes = self._primitive.attributes
         vertices = Vertices(self._morphed("POSITION", (3,), pose), numbers=self._used)
         if "NORMAL" in attributes:
             vertices.normals = self._morphed("NORMAL", (3,), pose)
-        if (name := f"TEXCOORD_{uv_set}") in attributes or (name := "TEXCOORD_0") in attributes:
-            vertices.uvs = self._morphed(name, (2,), pose)
+        if (uv_name := f"TEXCOORD_{uv_set}") in attributes or (uv_name := "TEXCOORD_0") in attributes:
+            vertices.uvs = self._morphed(uv_name, (2,), pose)
         if "COLOR_0" in attributes:
             vertices.colors = self._colors(pose)
+        for key in attributes:
+            if not (key in _NOT_VALUES or key == uv_name == "TEXCOORD_0" or key.startswith(_SKINNING)):
+                try:
+                    vertices.values[key] = self._values(key, pose)
+                except ValueError as error:
+                    notices.append(f"The attribute {key} was skipped: {error}.")
         if pose.joints is not None and "JOINTS_0" in attributes and "WEIGHTS_0" in attributes:
             vertices.positions, vertices.normals = apply_skin(
                 vertices.positions, vertices.normals, pose.joints, *self._influences(len(pose.joints))
@@ -58,6 +68,15 @@ class VertexReader:
                 values = values.astype(np.float64)
                 values[:, : change.shape[1]] += np.float64(weight) * change
         return values
+
+    def _values(self, name: str, pose: Pose) -> NDArray[Any]:
+        """Whole numbers stay whole, unless they are normalised or morphed."""
+        index = self._primitive.attributes[name]
+        rows = self._stored(index, _ANY_WIDTH)
+        is_morphed = any(pose.weights) and any(name in target for target in self._primitive.targets)
+        if rows.dtype.kind == "f" or self._accessors.is_normalized(index) or is_morphed:
+            rows = self._morphed(name, _ANY_WIDTH, pose)
+        return rows[:, 0] if rows.shape[1] == 1 else rows
 
     def _colors(self, pose: Pose) -> NDArray[Any]:
         colors = self._stored(self._primitive.attributes["COLOR_0"], (3, 4))

@@ -7,13 +7,14 @@ import numpy as np
 
 from viewer.formats.common.notices import notice
 from viewer.formats.common.text import decode_file_name
-from viewer.formats.models.assembly.faces import Faces, new_scene, out_of_range, unit_colors
+from viewer.formats.models.assembly.faces import Faces, new_scene, out_of_range
 from viewer.formats.models.assembly.naming import names_in_force
 from viewer.formats.models.assembly.splitting import add_parts
 from viewer.formats.models.obj.materials import read_materials
 from viewer.formats.models.obj.statements import Elements, Names, Statements, Vectors, read_statements
+from viewer.formats.models.obj.vertex_values import colors_and_values
 from viewer.formats.models.scanning.text_file import TextFile
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Ints
 from viewer.geometry.polygons import segments_of
 from viewer.geometry.runs import run_of
 from viewer.scene.scene import Y_UP, Scene
@@ -29,12 +30,16 @@ def read(path: Path) -> Scene:
     found = read_statements(file)
     scene = new_scene(Y_UP, b"\n".join(re.findall(rb"#.*", file.head[:1024])))
     _check(scene, file, found)
-    vertices, colors = found.vertices.values, _colors(found)
+    vertices = found.vertices.values
+    colors, values = colors_and_values(found, scene.notices)
     kinds = (found.faces, found.lines, found.points)
     corners, stops, points = (_rows(file, kind, kind.vertices, found.vertices, "vertex") for kind in kinds)
     if not (len(corners) or len(stops) or len(points)):
         normals = found.normals.values if len(found.normals.values) == len(vertices) else None
-        scene.add(Mesh(vertices, normals=normals, colors=colors, copy=False), _cloud_name(found) or stem)
+        scene.add(
+            Mesh(vertices, normals=normals, colors=colors, attributes=values, copy=False),
+            _cloud_name(found) or stem,
+        )
         return scene
     faces = Faces(scene, vertices, corners, found.faces.sizes)
     segments, polylines = segments_of(found.lines.sizes)
@@ -45,6 +50,7 @@ def read(path: Path) -> Scene:
         np.repeat(found.points.offsets, found.points.sizes),
     ]
     materials, chosen = _materials(scene, path, found, places)
+    group_names, groups = _groups(found, places)
     whole = Mesh(
         vertices,
         faces.triangles,
@@ -53,10 +59,12 @@ def read(path: Path) -> Scene:
         normals=_attribute(scene, file, found, faces, "normals", "normal"),
         uvs=_attribute(scene, file, found, faces, "uvs", "UV"),
         colors=colors,
+        attributes=values,
         materials=materials,
-        triangle_labels=Labels(faces.labels().faces, chosen[0]),
-        line_labels=Labels(polylines, chosen[1]),
-        point_labels=Labels(None, chosen[2]),
+        group_names=group_names,
+        triangle_labels=Labels(faces.labels().faces, chosen[0], groups=groups[0]),
+        line_labels=Labels(polylines, chosen[1], groups=groups[1]),
+        point_labels=Labels(None, chosen[2], groups=groups[2]),
         copy=False,
     )
     names, owners = _objects(found, places)
@@ -112,14 +120,6 @@ def _attribute(
     return Attribute(values, None if by_vertex else corners)
 
 
-def _colors(found: Statements) -> Floats | None:
-    if len(found.colors.values) in (0, len(found.vertices.values)):
-        return unit_colors(found.colors.values) if len(found.colors.values) else None
-    colors = np.full((len(found.vertices.values), 4), np.nan)
-    colors[np.searchsorted(found.vertices.offsets, found.colors.offsets)] = unit_colors(found.colors.values)
-    return colors
-
-
 def _materials(
     scene: Scene, path: Path, found: Statements, places: list[Ints]
 ) -> tuple[tuple[Material, ...], list[Ints] | list[None]]:
@@ -138,6 +138,20 @@ def _objects(found: Statements, places: list[Ints]) -> tuple[list[str], list[Int
         groups = Names(*(column[groups.offsets < found.objects.offsets[0]] for column in groups))
     offsets = np.concatenate([groups.offsets, found.objects.offsets])
     return names_in_force(offsets, [*groups.names, *found.objects.names], places)
+
+
+def _groups(found: Statements, places: list[Ints]) -> tuple[tuple[str, ...], list[Ints] | list[None]]:
+    """Within an `o`, an element belongs to the `g` above it."""
+    objects, groups = found.objects.offsets, found.groups
+    if not (len(objects) and (within := groups.offsets > objects[0]).any()):
+        return (), [None] * len(places)
+    offsets = np.concatenate([groups.offsets[within], objects])
+    stated = np.array([*groups.names[within], *[b""] * len(objects)], object)
+    order = np.argsort(offsets)
+    names, chosen = names_in_force(offsets[order], list(stated[order]), places)
+    if names and not names[0]:
+        return tuple(names[1:]), [column - 1 for column in chosen]
+    return tuple(names), chosen
 
 
 def _note_bare_objects(scene: Scene, found: Statements, shown: set[str]) -> None:

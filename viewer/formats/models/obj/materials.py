@@ -14,8 +14,9 @@ from viewer.formats.models.scanning.text_file import TextFile
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.material import Material, Texture, Wrap
 
+# Any byte past ASCII beside a keyword is taken for part of a wide space, such as a no-break one.
 _STATEMENT = re.compile(
-    rb"(?:^|\r)[ \t]*(newmtl|kd|d|tr|map_kd|map_d)(?:[ \t]([^\r\n]*)|(?=[\r\n]))", re.I | re.M
+    rb"(?:^|\r)[\0\t \x80-\xff]*+(newmtl|kd|d|tr|map_kd|map_d)(?![!-~])([^\r\n]*)", re.I | re.M
 )
 _OPTION = re.compile(
     r"-(o|s|t|mm|bm|boost|texres)((?:\s+[-+]?[.,]?\d[-+.,\de]*(?=\s)){1,3})\s+"
@@ -33,6 +34,7 @@ def read_materials(
     scene: Scene, model: Path, libraries: list[bytes], names: list[str]
 ) -> tuple[Material, ...]:
     """A material for each name. Only their textures are read."""
+    names = [name.strip() for name in names]
     images = Images(scene, model)
     definitions: dict[str, Definition] = {}
     paths = _find_libraries(scene, images, model, decode_names(list(dict.fromkeys(libraries))), bool(names))
@@ -72,7 +74,7 @@ def _find_libraries(scene: Scene, images: Images, model: Path, lists: list[str],
 def _read_library(path: Path) -> dict[str, Definition]:
     with TextFile(path).open() as file:
         statements = _STATEMENT.findall(file.read())
-    rests = decode_names([without_comment(rest.strip(b"\0\t ")) for _, rest in statements])
+    rests = map(str.strip, decode_names([without_comment(rest.strip(b"\0\t ")) for _, rest in statements]))
     definitions: dict[str, Definition] = {}
     current: dict[str, str] = {}
     folder = path.parent

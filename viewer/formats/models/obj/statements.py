@@ -48,10 +48,19 @@ class Names(NamedTuple):
     offsets: Ints
 
 
+class Polypaint(NamedTuple):
+    """ZBrush's #MRGB comments: two hexadecimal digits each for a vertex's mask, red, green and blue."""
+
+    lines: np.ndarray
+    """Of bytes objects."""
+
+
 class Statements(NamedTuple):
     vertices: Vectors
     colors: Vectors
     """Of the vertices that have one, with those vertices' offsets."""
+    weights: Vectors
+    """Likewise, of those with a fourth number and no colour."""
     uvs: Vectors
     normals: Vectors
     faces: Elements
@@ -61,6 +70,7 @@ class Statements(NamedTuple):
     groups: Names
     materials: Names
     libraries: Names
+    polypaint: Polypaint
     unknown: Names
     """The keywords that are not understood, each with a place where it stands."""
 
@@ -80,13 +90,16 @@ def _statements(block: Block) -> Statements:
         return np.flatnonzero(chosen)
 
     vertex_lines = take("v")
+    counts = block.counts[vertex_lines]
     known = (
         _vectors(block, vertex_lines, 0, 3, 3),
-        _vectors(block, vertex_lines[block.counts[vertex_lines] >= 7], 3, 3, 4),
+        _vectors(block, vertex_lines[counts >= 7], 3, 3, 4),
+        _vectors(block, vertex_lines[counts == 5], 3, 1, 1),
         _vectors(block, take("vt"), 0, 1, 2, missing=0),
         _vectors(block, take("vn"), 0, 3, 3),
         *(_elements(block, take(word)) for word in "flp"),
         *(_names(block, take(word)) for word in ("o", "g", "usemtl", "mtllib")),
+        Polypaint(np.array(block.comments(b"#MRGB "), object)),
     )
     for word in _IGNORED if left.any() else ():
         take(word)

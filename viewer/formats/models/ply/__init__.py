@@ -2,28 +2,27 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from viewer.formats.common.text import decode_names
-from viewer.formats.models.assembly.faces import Faces, checked_rows, new_scene, unit_colors, with_only_object
+from viewer.formats.models.assembly.faces import Faces, checked_rows, new_scene, varies, with_only_object
 from viewer.formats.models.assembly.textures import Images
+from viewer.formats.models.assembly.values import Values, joined_values
 from viewer.formats.models.ply.body import Body
 from viewer.formats.models.ply.header import PlyHeader, read_header
-from viewer.formats.models.ply.records import Records
+from viewer.formats.models.ply.properties import ElementProperties
 from viewer.formats.models.scanning.text_file import TextFile
 from viewer.geometry.arrays import Ints
 from viewer.geometry.runs import ranges, starts_of
 from viewer.scene.scene import Y_UP, Z_UP, Scene
-from viewer.scene.shapes.attributes import Attribute
+from viewer.scene.shapes.attributes import Attribute, value_attributes
 from viewer.scene.shapes.material import V_UP, Material, Texture
 from viewer.scene.shapes.mesh import Mesh
 
+_ELEMENTS = ("vertex", "face", "tristrips", "edge")
 _NORMALS = ("nx ny nz", "normal_x normal_y normal_z")
 _UVS = ("s t", "u v", "texture_u texture_v", "texture_s texture_t")
-_COLORS = ("red green blue alpha", "diffuse_red diffuse_green diffuse_blue diffuse_alpha", "r g b a")
 _RESTARTS = (-1, 2**32 - 1)
 _CORNERS = ("vertex_indices", "vertex_index")
 # The format has no convention of its own. These programs sign their files, and write them with Z up.
@@ -38,25 +37,36 @@ def read(path: Path) -> Scene:
     comments = b"\n".join(header.comments)
     scene = new_scene(Z_UP if _Z_UP_PROGRAMS.search(comments) else Y_UP, comments)
     scene.notices += body.notices
-    of_vertices, of_faces = body.elements.get("vertex"), body.elements.get("face")
-    if (vertices := _table(of_vertices, ("x y z",))) is None:
+    of_vertices, of_faces, of_strips, of_edges = (_properties(header, body, name) for name in _ELEMENTS)
+    if (vertices := of_vertices.table("x y z")) is None:
         raise ValueError("it holds no vertices with x, y and z")
-    corners, sizes = _polygons(body, len(vertices))
+    corners, sizes = _polygons(body, of_faces, of_strips, len(vertices))
     faces = Faces(scene, vertices, corners, sizes)
-    if of_faces and of_faces.element.count != len(sizes):  # Strips have none of the faces' properties.
-        of_faces = None
-    lines = _edges(body, len(vertices))
+    lines = _edges(body, of_edges, len(vertices))
     used = {"vertex", "face", "tristrips"} | (set() if lines is None else {"edge"})
     if others := sorted(body.elements.keys() - used):
         scene.notices.append(f"These elements were skipped: {', '.join(others)}.")
-    materials, chosen = _materials(scene, path, comments, of_faces)
+    # The triangles of strips have none of the faces' properties.
+    of_all = of_faces if of_faces.count == len(sizes) else ElementProperties()
+    materials, chosen = _materials(scene, path, comments, of_all)
+    normals = of_vertices.table(*_NORMALS)
+    uvs = _corner_uvs(of_all, faces, sizes) or of_vertices.table(*_UVS)
+    vertex_colors, face_colors = of_vertices.colors(), of_all.colors()
+    colors = faces.colors(vertex_colors, face_colors)
+    face_values = of_faces.values(scene.notices)
+    if face_colors is not None and colors and colors.indices is None and varies(face_colors):
+        face_values["color"] = face_colors
+    blocks = [(face_values, of_faces.count), ({}, len(sizes) - of_faces.count)]
+    if lines is not None:
+        blocks.append((of_edges.values(scene.notices), len(lines)))
     mesh = Mesh(
         vertices,
         faces.triangles if len(sizes) else None,
         lines=lines,
-        normals=_table(of_vertices, _NORMALS),
-        uvs=_corner_uvs(of_faces, faces, sizes) or _table(of_vertices, _UVS),
-        colors=faces.colors(_colors(header, of_vertices), _colors(header, of_faces)),
+        normals=None if of_vertices.is_splats else normals,  # Splats fill theirs with zeros.
+        uvs=uvs,
+        colors=colors,
+        attributes=_values(of_vertices.values(scene.notices), blocks, faces),
         materials=materials,
         triangle_labels=faces.labels(chosen),
         copy=False,
@@ -64,42 +74,35 @@ def read(path: Path) -> Scene:
     return with_only_object(scene, mesh, path)
 
 
-def _table(records: Records | None, spellings: tuple[str, ...]) -> NDArray[Any] | None:
-    for names in map(str.split, spellings):
-        if records and all(records.has_single(name) for name in names):
-            return records.table(names)
-    return None
+def _properties(header: PlyHeader, body: Body, name: str) -> ElementProperties:
+    declared = (each for each in header.elements if each.name == name and each.count and each.properties)
+    return ElementProperties(body.elements.get(name), next(declared, None))
 
 
-def _colors(header: PlyHeader, records: Records | None) -> NDArray[Any] | None:
-    colors = _table(records, (*_COLORS, *(names.rpartition(" ")[0] for names in _COLORS)))
-    if records is None or colors is None or colors.dtype == np.uint8:
-        return colors
-    # Text is parsed as floats, so it is the header that tells a dark byte from a bright fraction.
-    element = next(each for each in header.elements if each.name == records.element.name and each.count)
-    kind = next(
-        (each.type for each in element.properties if each.name in ("red", "diffuse_red", "r")), colors.dtype
-    )
-    if kind.kind == "f" or (colors != np.floor(colors)).any():
-        return unit_colors(colors)
-    if kind.itemsize > 1 and colors.max() > 255:
-        return np.clip(colors / 65_535, 0, 1)
-    return np.clip(colors, 0, 255).astype(np.uint8)
+def _values(of_vertices: Values, blocks: list[tuple[Values, int]], faces: Faces) -> dict[str, Attribute]:
+    """`blocks` hold the values and the count of the faces, the strips' triangles and any edges."""
+    if not any(values for values, _ in blocks):
+        return value_attributes(of_vertices)
+    counts = [count for _, count in blocks]
+    rows = np.concatenate([faces.polygon_rows(), np.arange(sum(counts[:2]), sum(counts), dtype=np.int32)])
+    filled = [block for block in blocks if block[1]]
+    return value_attributes(of_vertices, joined_values(*zip(*filled, strict=True)), rows)
 
 
-def _polygons(body: Body, count: int) -> tuple[Ints, Ints]:
+def _polygons(
+    body: Body, of_faces: ElementProperties, of_strips: ElementProperties, count: int
+) -> tuple[Ints, Ints]:
     """The faces, and after them each triangle of the strips."""
     parts = []
-    for name in ("face", "tristrips"):
-        if records := body.elements.get(name):
-            listed = next(filter(records.has_list, _CORNERS), None)
-            if listed is None:
-                raise ValueError(f"its {name} element has no list called vertex_indices")
-            indices, sizes = records.lists(listed)
-            breaks = np.flatnonzero(np.isin(indices, _RESTARTS) if name == "tristrips" else [])
+    for properties in (of_faces, of_strips):
+        if records := properties.records:
+            if (listed := properties.lists(*_CORNERS)) is None:
+                raise ValueError(f"its {records.element.name} element has no list called vertex_indices")
+            indices, sizes = listed
+            breaks = np.flatnonzero(np.isin(indices, _RESTARTS) if properties is of_strips else [])
             indices[breaks] = 0
             rows = checked_rows(indices, sizes, count, lambda cause, at: body.fault(cause, records, at))
-            parts.append(_strip_triangles(rows, sizes, breaks) if name == "tristrips" else (rows, sizes))
+            parts.append(_strip_triangles(rows, sizes, breaks) if properties is of_strips else (rows, sizes))
     if len(parts) == 2:
         return np.concatenate([parts[0][0], parts[1][0]]), np.concatenate([parts[0][1], parts[1][1]])
     return parts[0] if parts else (np.empty(0, np.int32), np.empty(0, np.int32))
@@ -115,8 +118,8 @@ def _strip_triangles(rows: Ints, sizes: Ints, breaks: Ints) -> tuple[Ints, Ints]
     return triangles.ravel(), np.full(len(triangles), 3)
 
 
-def _edges(body: Body, count: int) -> Ints | None:
-    ends = _table(body.elements.get("edge"), ("vertex1 vertex2",))
+def _edges(body: Body, of_edges: ElementProperties, count: int) -> Ints | None:
+    ends = of_edges.table("vertex1 vertex2")
     if ends is None:
         return None
     sizes, records = np.full(len(ends), 2), body.elements["edge"]
@@ -125,10 +128,10 @@ def _edges(body: Body, count: int) -> Ints | None:
     )
 
 
-def _corner_uvs(records: Records | None, faces: Faces, sizes: Ints) -> Attribute | None:
-    if records is None or not records.has_list("texcoord"):
+def _corner_uvs(of_faces: ElementProperties, faces: Faces, sizes: Ints) -> Attribute | None:
+    if (listed := of_faces.lists("texcoord")) is None:
         return None
-    values, lengths = records.lists("texcoord")
+    values, lengths = listed
     given = lengths == 2 * sizes
     if not given.any():
         return None
@@ -139,13 +142,13 @@ def _corner_uvs(records: Records | None, faces: Faces, sizes: Ints) -> Attribute
 
 
 def _materials(
-    scene: Scene, path: Path, comments: bytes, of_faces: Records | None
+    scene: Scene, path: Path, comments: bytes, of_faces: ElementProperties
 ) -> tuple[tuple[Material, ...], Ints | None]:
     """One for each texture that the comments name, and each face's if it says so."""
     images = Images(scene, path)
     found = map(images.from_file, decode_names(_TEXTURE_FILE.findall(comments)))
     materials = tuple(Material(texture=None if pixels is None else Texture(pixels, V_UP)) for pixels in found)
-    numbers = _table(of_faces, ("texnumber",))
+    numbers = of_faces.table("texnumber")
     if numbers is None or not materials:
         return materials, None
     return materials, np.where((numbers >= 0) & (numbers < len(materials)), numbers, -1).astype(

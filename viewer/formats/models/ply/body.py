@@ -5,10 +5,11 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.models.ply.header import Element, PlyHeader, Property
+from viewer.formats.models.ply.header import Element, PlyHeader
 from viewer.formats.models.ply.records import Records
 from viewer.formats.models.scanning.rows import Rows, read_rows
 from viewer.formats.models.scanning.text_file import TextFile
+from viewer.geometry.arrays import Ints
 from viewer.geometry.runs import run_of
 
 _NUMBER = np.dtype(np.float64)
@@ -41,7 +42,7 @@ class Body:
 
     def _read_text(self, elements: list[Element], offset: int) -> list[Records]:
         """A record has a line of its own. Another layout is read only if its numbers come out even."""
-        rows = self._rows = read_rows(self._file, offset)
+        rows = self._rows = read_rows(self._file, offset, ("comment", "obj_info"))
         data, elements = rows.values.view(np.uint8), [_as_numbers(element) for element in elements]
         if sum(element.count for element in elements) != len(rows.sizes):
             with suppress(ValueError):
@@ -49,6 +50,7 @@ class Body:
                 if stop == len(data):
                     return found
         found, line, edges = [], 0, np.append(0, np.cumsum(rows.sizes)) * _NUMBER.itemsize
+        surplus, is_exact = len(rows.sizes) - sum(element.count for element in elements), True
         for element in elements:
             name, count, properties = element
             if line + count > len(rows.sizes):
@@ -62,10 +64,24 @@ class Body:
                 raise self._file.fault(cause, rows.offsets[line + (spare < 0).argmax()])
             if spare.any():
                 self.notices.append(f"Some {name} lines hold more numbers than declared; those were skipped.")
+                is_exact = False
             line += count
+            if surplus > 0 and _ends_a_run(rows.sizes, line, surplus) and element is not elements[-1]:
+                self.notices.append(f"Lines after the declared {name} records were skipped: {surplus:,}.")
+                line, surplus = line + surplus, 0
         if line < len(rows.sizes):
-            raise self._file.fault("it holds more lines than its header declares", rows.offsets[line])
+            if not is_exact:  # The spare lines are then likely to stand earlier, and to shift the rest.
+                raise self._file.fault("it holds more lines than its header declares", rows.offsets[line])
+            self.notices.append(f"Lines after the declared {name} records were skipped: {surplus:,}.")
         return found
+
+
+def _ends_a_run(sizes: Ints, line: int, count: int) -> bool:
+    """Whether `count` lines from `line` on are as long as the one before them, and the next is not."""
+    return bool(
+        (sizes[line : line + count] == sizes[line - 1]).all()
+        and sizes[line - 1] not in sizes[line + count :][:1]
+    )
 
 
 def _packed(data: NDArray[np.uint8], elements: list[Element]) -> tuple[list[Records], int]:
@@ -76,5 +92,7 @@ def _packed(data: NDArray[np.uint8], elements: list[Element]) -> tuple[list[Reco
 
 
 def _as_numbers(element: Element) -> Element:
-    properties = [Property(each.name, _NUMBER, each.count_type and _NUMBER) for each in element.properties]
+    properties = [
+        each._replace(type=_NUMBER, count_type=each.count_type and _NUMBER) for each in element.properties
+    ]
     return element._replace(properties=properties)

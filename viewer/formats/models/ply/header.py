@@ -22,6 +22,8 @@ class Property(NamedTuple):
     type: np.dtype
     count_type: np.dtype | None
     """Of a list's length; None for a single value."""
+    spelling: bytes
+    """The name as written; `name` is in lower case."""
 
 
 class Element(NamedTuple):
@@ -44,7 +46,7 @@ def read_header(file: TextFile) -> PlyHeader:
         raise ValueError('it does not start with "ply", so it is not a PLY model')
     header, has_format, line_end = PlyHeader(), False, b""
     for number, line in enumerate(_LINE.finditer(file.head), 1):
-        words = _BLANKS.sub(b" ", line[1]).decode("latin-1").lower().split()
+        words = [word.lower().decode("latin-1") for word in _BLANKS.sub(b" ", line[1]).split()]
         if words[:1] == ["end_header"]:
             if not has_format:
                 raise LineError("the header names no format", number)
@@ -73,15 +75,22 @@ def _take(header: PlyHeader, words: list[str], line: bytes) -> bool:
             header.elements.append(Element(name, int(count), []))
         case ["property", "list", count_type, kind, name, *_] if _TYPES[count_type][0] != "f":
             header.elements[-1].properties.append(
-                Property(name, _type(header, kind), _type(header, count_type))
+                Property(name, _type(header, kind), _type(header, count_type), _spelling(line, 4))
             )
         case ["property", kind, name, *_]:
-            header.elements[-1].properties.append(Property(name, _type(header, kind), None))
+            header.elements[-1].properties.append(
+                Property(name, _type(header, kind), None, _spelling(line, 2))
+            )
         case ["format" | "element" | "property", *_]:
             raise ValueError
         case _:  # Some programs leave out the word "comment".
             header.comments.append(line.strip())
     return False
+
+
+def _spelling(line: bytes, place: int) -> bytes:
+    """A name runs to the end of its line or to a comment, since some programs leave spaces in it."""
+    return re.split(rb"\s+[#{]", _BLANKS.sub(b" ", line).split(maxsplit=place)[place])[0].rstrip()
 
 
 def _type(header: PlyHeader, name: str) -> np.dtype:

@@ -11,6 +11,8 @@ from viewer.formats.models.ply.walking import record_starts
 from viewer.geometry.arrays import Ints
 from viewer.geometry.runs import ranges
 
+_BLOCK_RECORDS = 8192
+
 
 class Records:
     """Lay them out with `pack` or `place` before reading them."""
@@ -68,6 +70,16 @@ class Records:
             return self._runs(places[0], kind, len(names))
         return np.stack([self._column(self._places[name], self._types[name]) for name in names], axis=1)
 
+    def columns(self, names: Sequence[str]) -> list[NDArray[Any]]:
+        """Single values (count,) for each name, as copies."""
+        sources = [self._column(self._places[name], self._types[name]) for name in names]
+        copies = [np.empty(len(source), source.dtype.newbyteorder("=")) for source in sources]
+        # A block of records stays in the cache while all its columns are taken.
+        for start in range(0, self.element.count if names else 0, _BLOCK_RECORDS):
+            for copy, source in zip(copies, sources, strict=True):
+                copy[start : start + _BLOCK_RECORDS] = source[start : start + _BLOCK_RECORDS]
+        return copies
+
     def lists(self, name: str) -> tuple[NDArray[Any], Ints]:
         """The lists' values end to end, as a copy, and the length of each."""
         kind, place, lengths = self._types[name], self._places[name], self._lengths[name]
@@ -81,7 +93,7 @@ class Records:
         self._stride = size
         return all(
             (self._column(self._places[name] - kind.itemsize, kind) == int(self._lengths[name][0])).all()
-            for name, _, kind in self.element.properties
+            for name, _, kind, _ in self.element.properties
             if kind
         )
 

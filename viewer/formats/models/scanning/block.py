@@ -19,12 +19,13 @@ _WORD = re.compile(rb"[^\0- ]*")
 _CONTINUATION = re.compile(rb"\\[ \t\r]*\n")
 # A no-break space from a web page, and the byte order mark of a file that was appended.
 _WIDE_BLANKS = (b"\xc2\xa0", b"\xef\xbb\xbf")
+_OUTER_BLANKS = re.compile(rb"^(?:[ \t]|\xc2\xa0)+|(?<![ \t\xa0])(?:[ \t\r]|\xc2\xa0)++$")
 _ZEROS = bytes(512)
 
 
 def keyword(word: str) -> int:
     """What `Block.keywords` gives for a word."""
-    return int.from_bytes(word.encode()[:8], "little")
+    return int.from_bytes(bytes(letter | 0x20 for letter in word.encode()[:8]), "little")
 
 
 class Block:
@@ -85,9 +86,16 @@ class Block:
             self._text[start + len(self.word_at(start)) : stop]
             for start, stop in zip(starts, stops, strict=True)
         ]
+        if not self._text.isascii():
+            rests = [_OUTER_BLANKS.sub(b"", rest) for rest in rests]
         return [
             (_CONTINUATION.sub(b" ", rest) if b"\n" in rest else rest).strip(b"\0\t\r ") for rest in rests
         ]
+
+    def comments(self, start: bytes) -> list[bytes]:
+        """What follows `start` in each comment that begins so."""
+        has_any = self._clean is not self._text and start in self._text
+        return re.findall(re.escape(start) + rb"([^\r\n]*)", self._text) if has_any else []
 
     def fault(self, cause: str, position: int) -> LineError:
         return self._fault(cause, self.offset + position)

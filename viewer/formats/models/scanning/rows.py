@@ -1,12 +1,13 @@
 """Text that holds nothing but rows of numbers."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.models.scanning.block import Block
+from viewer.formats.models.scanning.block import Block, keyword
 from viewer.formats.models.scanning.numbers import read_floats
 from viewer.formats.models.scanning.text_file import TextFile
 from viewer.geometry.arrays import Floats, Ints
@@ -24,8 +25,9 @@ class Rows(NamedTuple):
     """Where each row starts in the file."""
 
 
-def read_rows(file: TextFile, offset: int) -> Rows:
-    return joined(file.scan(_rows_of, offset))
+def read_rows(file: TextFile, offset: int, comment_words: tuple[str, ...] = ()) -> Rows:
+    """Lines that start with one of `comment_words` are left out."""
+    return joined(file.scan(partial(_rows_of, comment_words=comment_words), offset))
 
 
 def joined(pieces: Sequence[Columns]) -> Columns:
@@ -44,6 +46,12 @@ def _concatenated(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate(arrays)
 
 
-def _rows_of(block: Block) -> Rows:
-    values = read_floats(block, block.words(block.firsts, block.counts))
-    return Rows(values, block.counts.astype(np.int32), block.token_offsets.take(block.firsts) + block.offset)
+def _rows_of(block: Block, comment_words: tuple[str, ...] = ()) -> Rows:
+    firsts, counts = block.firsts, block.counts
+    starts = block.token_offsets.take(firsts)
+    if comment_words and block.chars.take(starts).max(initial=0) >= ord("A"):
+        kept = ~np.isin(block.keywords(starts), np.array([*map(keyword, comment_words)], np.uint64))
+        firsts, counts, starts = firsts[kept], counts[kept], starts[kept]
+    return Rows(
+        read_floats(block, block.words(firsts, counts)), counts.astype(np.int32), starts + block.offset
+    )

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.formats.models.assembly.faces import new_scene, with_only_object
+from viewer.formats.models.assembly.faces import new_scene, varies, with_only_object
 from viewer.progress import report
 from viewer.scene.scene import Z_UP, Scene
 from viewer.scene.shapes.mesh import Mesh
@@ -37,7 +37,10 @@ def read_binary(path: Path) -> Scene:
         corners.view("<f4").reshape(-1, 3),
         np.arange(3 * count, dtype=np.int32).reshape(-1, 3),
     )
-    mesh = Mesh(vertices, triangles, colors=_colors(header, spares), copy=False)
+    colors = _colors(header, spares)
+    # Meshers and scanners put a facet's region there.
+    labels = {"attribute": spares} if colors is None and varies(spares) else None
+    mesh = Mesh(vertices, triangles, colors=colors, face_data=labels, copy=False)
     return with_only_object(scene, mesh, path)
 
 

@@ -24,6 +24,10 @@ _UNDERSTOOD = {
     "http://schemas.microsoft.com/3dmanufacturing/slice/2015/07",
     "http://schemas.microsoft.com/3dmanufacturing/trianglesets/2021/07",
 }
+_LATTICES = {
+    "http://schemas.microsoft.com/3dmanufacturing/beamlattice/2017/02",
+    "http://schemas.microsoft.com/3dmanufacturing/beamlattice/balls/2020/07",
+}
 _GROUPS = (
     "basematerials",
     "colorgroup",
@@ -33,6 +37,7 @@ _GROUPS = (
     "multiproperties",
 )
 _ENTRIES = ("base", "color", "tex2coord", "composite", "multi")
+_LONGEST_VALUE = 100
 _SKIPPED = {"beamlattice": "Beam lattices", "booleanshape": "Boolean shapes", "levelset": "Level sets"}
 _SKIPPED |= {"displacementmesh": "Displacement meshes"}
 
@@ -52,6 +57,9 @@ class Object:
     vertices: ElementRows = field(default_factory=partial(ElementRows, VERTEX))
     triangles: ElementRows = field(default_factory=partial(ElementRows, TRIANGLE))
     components: list[Reference] = field(default_factory=list)
+    metadata: dict[str, str] = field(default_factory=dict)
+    lattice_mesh: int = -1
+    """The id of an object that shows its beam lattice as triangles."""
 
 
 class Group(NamedTuple):
@@ -67,6 +75,7 @@ class Model:
 
     def __init__(self) -> None:
         self.unit: str | None = None
+        self.needs_lattices = False
         self.objects: dict[int, Object] = {}
         self.groups: dict[int, Group] = {}
         self.items: list[Reference] = []
@@ -87,6 +96,7 @@ class Model:
             "vertex": lambda attributes: self._object.vertices.append(attributes),
             "triangle": lambda attributes: self._object.triangles.append(attributes),
             "component": lambda attributes: self._object.components.append(self._reference(attributes)),
+            "metadata": self._start_metadata,
             "item": lambda attributes: self.items.append(self._reference(attributes)),
             **{kind: partial(self._start_group, kind) for kind in _GROUPS},
             **dict.fromkeys(_ENTRIES, lambda attributes: self._group.entries.append(attributes)),
@@ -95,7 +105,7 @@ class Model:
             f"{namespace} {tag}".lstrip(): handler
             for namespace in (*_CORE, _MATERIALS)
             for tag, handler in handlers.items()
-        }
+        } | {f"{namespace} beamlattice": self._start_lattice for namespace in _LATTICES}
 
     def _start(self, tag: str, attributes: Attributes) -> None:
         self._depth += 1
@@ -108,12 +118,32 @@ class Model:
     def _end(self, _: str) -> None:
         self._depth -= 1
 
+    def _start_metadata(self, attributes: Attributes) -> None:
+        """Only that of objects is kept. Text is listened to just here, since it would slow the long lists."""
+        name, metadata = attributes.get("name", ""), self._object.metadata
+
+        def take(text: str) -> None:
+            metadata[name] = (metadata.get(name, "") + text)[:_LONGEST_VALUE]
+
+        def end(tag: str) -> None:
+            self.parser.CharacterDataHandler, self.parser.EndElementHandler = None, self._end
+            self._end(tag)
+
+        self.parser.CharacterDataHandler, self.parser.EndElementHandler = take, end
+
+    def _start_lattice(self, attributes: Attributes) -> None:
+        if attributes.get("representationmesh"):
+            self._object.lattice_mesh = whole_number(attributes, "representationmesh")
+        if self._object.triangles or self._object.lattice_mesh < 0:
+            self.notices["Beam lattices were skipped."] = None
+
     def _start_model(self, attributes: Attributes) -> None:
         self.unit = attributes.get("unit", "millimeter")
         required = [
             self._namespaces.get(name) or name for name in attributes.get("requiredextensions", "").split()
         ]
-        if unknown := [namespace for namespace in required if namespace not in _UNDERSTOOD]:
+        self.needs_lattices = not _LATTICES.isdisjoint(required)
+        if unknown := [namespace for namespace in required if namespace not in _UNDERSTOOD | _LATTICES]:
             raise ValueError(f"it requires an extension that is not supported: {', '.join(unknown)}")
 
     def _start_object(self, attributes: Attributes) -> None:

@@ -1,0 +1,1 @@
+"""STEP and IGES, made into triangles by Open CASCADE through cascadio."""
