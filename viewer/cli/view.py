@@ -51,9 +51,9 @@ def camera_of(args: Namespace, scene: Scene, size: Size) -> Camera:
     if args.up and not any(args.up):
         raise ValueError("--up must not be zero")
     framed = scene.camera is None and not args.eye
-    opening = first_view(scene.bounds, args.up or scene.up, size) if framed else scene.opening_camera(size)
+    opening = first_view(scene.bulk, args.up or scene.up, size) if framed else scene.opening_camera(size)
     settings: dict[str, Any] = asdict(opening) | ({"ortho_height": None} if args.fov is not None else {})
     camera = Camera(**settings | given)
     if framed and args.fov is not None and not args.target:
-        return camera.framing(scene.bounds, size)
+        return camera.framing(scene.bulk, size)
     return camera

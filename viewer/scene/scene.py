@@ -293,12 +293,22 @@ class Scene(Hierarchy):
 
     @property
     def bounds(self) -> Floats:
-        """The box (2, 3) around what is shown; NaN if nothing is."""
+        """The least box (2, 3) around what is shown; NaN if nothing is."""
         return self._bounds.updated(self).whole
 
     @property
+    def bulk(self) -> Floats:
+        """`bounds` without stray points, which a view should not have to frame."""
+        return self._bounds.updated(self).bulk(self)
+
+    def bounds_of(self, objects: ArrayLike) -> Floats:
+        """The least box around these objects and their descendants, as far as they are shown."""
+        with self.journal.lock:
+            return self._bounds.updated(self).tight_box(self, self.with_descendants(self._numbers(objects)))
+
+    @property
     def boxes(self) -> Floats:
-        """Each object's world box (n, 2, 3); NaN for a group or a hidden object."""
+        """A box around each object (n, 2, 3), too large if it is turned; NaN for a group or if hidden."""
         return read_only(self._bounds.updated(self).boxes[: self.row_count])
 
     def mark_as_read(self) -> None:
@@ -307,7 +317,7 @@ class Scene(Hierarchy):
         self.source = self.source or Source(Snapshot(self), model=self.files[0])
 
     def opening_camera(self, size: Size) -> Camera:
-        return self.camera or first_view(self.bounds, self.up, size)
+        return self.camera or first_view(self.bulk, self.up, size)
 
     def _take(self, other: "Scene") -> None:
         self._take_objects(other)

@@ -40,7 +40,7 @@ def frame_all(editor: Editor) -> None:
 
 
 def reset_view(editor: Editor) -> None:
-    editor.viewport.camera = first_view(editor.scene.bounds, editor.scene.up, editor.viewport.size)
+    editor.viewport.camera = first_view(editor.scene.bulk, editor.scene.up, editor.viewport.size)
 
 
 def set_up(editor: Editor, up: ArrayLike) -> None:

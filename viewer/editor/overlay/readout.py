@@ -15,6 +15,7 @@ from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.units import conversion, readout_unit_of
+from viewer.scene.visibility.strays import bulk_of, world_bulk_of
 
 _DIGITS = 6
 
@@ -30,9 +31,9 @@ class Scale:
 
     @classmethod
     def of(cls, scene: Scene, hit: Hit | None = None) -> "Scale":
-        size = diagonal_of(scene.boxes[hit.object_id]) if hit else 0
+        size = diagonal_of(world_bulk_of(scene, hit.object_id)) if hit else 0
         unit = readout_unit_of(scene)
-        return cls(size or diagonal_of(scene.bounds) or 1.0, unit, conversion(scene.unit, unit))
+        return cls(size or diagonal_of(scene.bulk) or 1.0, unit, conversion(scene.unit, unit))
 
     def number(self, value: float) -> str:
         value, power = value * self.factor, math.floor(math.log10(self.size * self.factor))
@@ -60,7 +61,7 @@ def hit_rows(scene: Scene, hit: Hit, camera: Camera) -> list[tuple[str, str]]:
     shape = scene[hit.object_id].shape
     assert shape
     fields: list[tuple[str, Any, Callable[[Any], str]]] = [
-        ("Local", hit.local_point, Scale(diagonal_of(shape.bounds) or scale.size).numbers),
+        ("Local", hit.local_point, Scale(diagonal_of(bulk_of(shape)) or scale.size).numbers),
         ("Distance", hit.distance or None, scale.length),
         ("Bearing", bearing(camera, hit.point), _bearing_text),
         ("Primitive", hit.primitive, str),
