@@ -3,28 +3,32 @@
 import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats, unit
+from viewer.picking.solids.apart import picker_of_one, picker_of_some
 from viewer.scene.annotations.anchoring import ROUNDING, normal_of, surface_point_of
 from viewer.scene.annotations.types import Anchor
 from viewer.scene.scene import Scene
+from viewer.scene.shapes.mesh import Mesh
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
+    from viewer.scene.solids.solid import Solid
 
 _OFF_THE_EDGE = 1e-3
 _GRAZING = 1e-6
 """A line that dips less than this share of its length into a surface runs along it."""
 _ALL_AROUND = unit([[3, 4, 5], [5, -3, -4], [-4, 5, -3], [-3, -5, 4]])
-_lone_pickers: WeakKeyDictionary[Scene, dict[int, "Picker"]] = WeakKeyDictionary()
 
 
 def wall_behind(scene: Scene, anchor: Anchor, normal: Floats) -> float | None:
-    """The distance against the normal to the far side of the wall, whatever is cut, culled or hidden."""
+    """The distance against the normal to the far side of the wall, whatever is cut, culled or hidden.
+
+    It is negative where the normal points into the material, as on a shell that is inside out.
+    """
     depth = _depth_behind(scene, anchor, normal)
     if anchor.kind != "triangle" or min(anchor.weights) >= _OFF_THE_EDGE:
         return depth
@@ -48,41 +52,62 @@ def line_of_sight(picker: "Picker", first: Anchor, second: Anchor) -> bool:
         return not picker.blocked(*(ends + clearance * lifts))
     if first.object_id is None or first.object_id != second.object_id or first.kind in ("line", "point"):
         return True
-    part = _alone(scene, first.object_id)
-    around = [part.cast(ends.mean(axis=0), direction) for direction in _ALL_AROUND]
-    return not all(hit is not None and not hit.front and hit.distance > clearance for hit in around)
+    return not _is_buried(scene, first.object_id, ends.mean(axis=0), clearance)
+
+
+def _is_buried(scene: Scene, number: int, point: Floats, depth: float) -> bool:
+    from viewer.picking.solids.containing import object_contains
+
+    around = point + 4 * depth * _ALL_AROUND
+    if any(((around - section.point) @ section.normal > 0).any() for section in scene.sections):
+        return False
+    solid = _solid(scene, number)
+    if solid is None or len(solid.triangles):
+        return bool(object_contains(scene, number, around).all())
+    # An open surface, such as a scan with a hole, goes by its normals.
+    hits = [picker_of_one(scene, number).cast(point, direction) for direction in _ALL_AROUND]
+    return all(hit is not None and not hit.front and hit.distance > depth for hit in hits)
+
+
+def _solid(scene: Scene, number: int) -> "Solid | None":
+    from viewer.scene.solids.solid import solid_of  # The first picture must not wait for numba.
+
+    shape = scene.shape_of(number)
+    return solid_of(shape) if isinstance(shape, Mesh) else None
 
 
 def _depth_behind(scene: Scene, anchor: Anchor, normal: Floats) -> float | None:
     assert anchor.object_id is not None
-    start = np.array(surface_point_of(scene, anchor))
-    if hit := _alone(scene, anchor.object_id).cast(start, -normal, from_surface=True):
+    number, start = anchor.object_id, np.array(surface_point_of(scene, anchor))
+    solid = _solid(scene, number)
+    # Faces this close together are meant as one, such as a copy that is split along the other diagonal.
+    tolerance = (
+        math.hypot(*(normal @ scene.world_from_object[number, :3, :3])) * solid.tolerance if solid else 0
+    )
+    if solid and (sense := int(solid.senses[anchor.element])):
+        for side in (sense, -sense):
+            if depth := _material_along(scene, number, start, -side * normal, tolerance):
+                return side * depth
+    if hit := picker_of_one(scene, number).cast(start, -normal, min_distance=tolerance, from_surface=True):
         return hit.distance
     # A file may split one solid into an object for each of its faces.
-    hit = _apart(scene, _boxes_met(scene, start, -normal)).cast(start, -normal, from_surface=True)
+    others = picker_of_some(scene, _boxes_met(scene, start, -normal))
+    hit = others.cast(start, -normal, min_distance=tolerance, from_surface=True)
     return None if hit is None or hit.front else hit.distance
 
 
-def _alone(scene: Scene, number: int) -> "Picker":
-    """`_apart` for one object, kept because a drag measures again at every frame."""
-    known = _lone_pickers.setdefault(scene, {})
-    if number not in known:
-        known[number] = _apart(scene, [number])
-    alone = known[number].scene[0]
-    alone.transform = scene.world_from_object[number]
-    if alone.shape is not scene.shape_of(number):
-        alone.shape = scene.shape_of(number)
-    return known[number]
+def _material_along(scene: Scene, number: int, start: Floats, direction: Floats, tolerance: float) -> float:
+    """How far a ray from the surface stays inside. A gap within the tolerance does not end that."""
+    from viewer.picking.solids.containing import object_contains
 
-
-def _apart(scene: Scene, objects: ArrayLike) -> "Picker":
-    """A picker for some objects alone, whole and seen from both sides. Their meshes keep their BVHs."""
-    from viewer.picking.picker import Picker
-
-    numbers, alone = np.asarray(objects, np.int64), Scene()
-    shapes = [scene.shapes[shape_id] for shape_id in scene.shape_ids[numbers]]
-    alone.add_many(shapes, [""] * len(shapes), scene.world_from_object[numbers])
-    return Picker(alone)
+    hits = picker_of_one(scene, number).cast_all(start, direction, from_surface=True)
+    distances = np.array([0, *(hit.distance for hit in hits)])
+    is_long = np.diff(distances) > tolerance
+    is_inside = object_contains(
+        scene, number, start + np.outer(distances[:-1] + distances[1:], direction) / 2
+    )
+    before_gap = np.cumsum(is_long & ~is_inside) == 0
+    return float(distances[1:][before_gap & is_long].max(initial=0))
 
 
 def _boxes_met(scene: Scene, start: Floats, direction: Floats) -> ArrayLike:

@@ -85,7 +85,7 @@ class Cut:
         found = {}
         for name, attribute in self.volume_meshes[number][0].attributes.items():
             if is_data(name) and attribute.domain != "corner":
-                value = self._values(number, attribute, rows, point[None, None])[0, 0]
+                value = self.values_at(number, attribute, rows, point[None, None])[0, 0]
                 found[name] = np.where(np.isfinite(value), value, np.array(None)).tolist()  # JSON has no NaN.
         return found
 
@@ -103,10 +103,10 @@ class Cut:
         for number, attribute in given.items():
             if attribute.values.shape[1:] == width:
                 rows = np.flatnonzero((self.objects == number) & (self.tetrahedra >= 0))
-                found[rows] = self._values(number, attribute, rows, self.points[self.triangles[rows]])
+                found[rows] = self.values_at(number, attribute, rows, self.points[self.triangles[rows]])
         return found
 
-    def _values(self, number: int, attribute: Attribute, rows: Ints, points: Floats) -> NDArray[Any]:
+    def values_at(self, number: int, attribute: Attribute, rows: Ints, points: Floats) -> NDArray[Any]:
         """At points (m, p, 2) of the triangles `rows`."""
         mesh, object_from_plane = self.volume_meshes[number]
         assert mesh.cells is not None

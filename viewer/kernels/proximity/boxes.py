@@ -1,0 +1,35 @@
+"""Lower bounds on the distance to what a node's boxes hold."""
+
+import numpy as np
+
+from viewer.kernels.bvh.nodes import HIGH_PLANES, WIDTH, Node
+from viewer.kernels.compiling import inlined
+from viewer.kernels.memory import load
+from viewer.kernels.records import Int
+from viewer.kernels.simd.functions import absolute, broadcast, convert
+from viewer.kernels.simd.types import Float64x8, Vec3
+from viewer.kernels.simd.vectors import maximum
+
+
+@inlined
+def squared_gaps(node: Node, x: Vec3, y: Vec3, z: Vec3, offset: Vec3, half_size: Vec3) -> Float64x8:
+    """From a box about the origin to the axis-aligned box around each transformed one (Arvo 1990)."""
+    (middle_x, half_x), (middle_y, half_y), (middle_z, half_z) = (
+        _extent(node, 0),
+        _extent(node, 1),
+        _extent(node, 2),
+    )
+    total = broadcast(0.0, 8)
+    for axis in range(3):
+        middle = middle_x * x[axis] + middle_y * y[axis] + middle_z * z[axis] + offset[axis]
+        half = half_x * abs(x[axis]) + half_y * abs(y[axis]) + half_z * abs(z[axis])
+        gap = maximum(absolute(middle) - half - half_size[axis], 0.0)
+        total = total + gap * gap
+    return total
+
+
+@inlined
+def _extent(node: Node, axis: Int) -> tuple[Float64x8, Float64x8]:
+    low = convert(load(node.planes, WIDTH * axis, 8), np.float64)
+    high = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64)
+    return (low + high) * 0.5, (high - low) * 0.5

@@ -1,0 +1,1 @@
+"""Picking on what section planes leave."""
