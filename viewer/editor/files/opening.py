@@ -48,7 +48,7 @@ def start_opening(
             editor.prompts.problem(problem)
 
     def read() -> tuple[Document, list[str]]:
-        from viewer.editor.files.sidecars import read_beside
+        from viewer.editor.specimens.sidecars import read_beside
 
         document = read_document(paths)
         problems = read_beside(document)

@@ -106,7 +106,7 @@ def _sidecar(editor: Editor) -> Path:
 
 
 def _write_sidecar(editor: Editor) -> bool:
-    from viewer.editor.files.sidecars import write_beside
+    from viewer.editor.specimens.sidecars import write_beside
 
     editor.history.commit()
     try:
