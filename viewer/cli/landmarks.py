@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from viewer.cli.terminal import opened, printable
-from viewer.editor.files.landmark_files import load_landmarks, sidecar_of
+from viewer.editor.files.landmark_files import load_landmarks, sidecar_of, values_at_landmarks
 from viewer.formats.landmarks import read_template, spreadsheet, write_landmarks
 
 
@@ -28,10 +28,11 @@ def _export_scene(args: Namespace, template: list[str]) -> None:
             from viewer.editor.tools.landmark import with_template
 
             scene.landmarks = with_template(scene.landmarks, template)
+        values = values_at_landmarks(scene)
         if args.output:
-            write_landmarks(scene, args.output, filter(None, [source, args.template]))
+            write_landmarks(scene, args.output, filter(None, [source, args.template]), values)
         else:
-            sys.stdout.buffer.write(spreadsheet.write(scene))
+            sys.stdout.buffer.write(spreadsheet.write(scene, values))
 
 
 def _export_study(args: Namespace, template: list[str]) -> None:

@@ -33,7 +33,10 @@ def read(tmp_path, text, name="points.csv", model="skull.ply"):
         (NAMED + ",,,\nSource: atlas,,,\n", "ab"),
         (NAMED + "END\n", "ab"),
         (f"Here they are:\n\n```csv\n{NAMED}```\n\nDone\n", "ab"),
-        ("| name | x | y | z |\n|:--|--:|--:|--:|\n| a | 12.5 | 10.25 | 5 |\n| b | 3.125 | 3.5 | 5 |\n", "ab"),
+        (
+            "| name | x | y | z |\n|:--|--:|--:|--:|\n| a | 12.5 | 10.25 | 5 |\n| b | 3.125 | 3.5 | 5 |\n",
+            "ab",
+        ),
         ("name x y z\n---- -- -- --\na 12.5 10.25 5\nb 3.125 3.5 5\nall of these were seen twice\n", "ab"),
         ("specimen,lm,x,y,z\nS1,a,12.5,10.25,5\nS1,b,3.125,3.5,5\n", "ab"),
         ("skull,site,x,y,z\nS1,a,12.5,10.25,5\nS1,b,3.125,3.5,5\n", "ab"),
@@ -113,9 +116,16 @@ def test_a_template_gives_the_names_alone(tmp_path, name, text):
     assert read_template(put(tmp_path / name, text)) == ["nose tip", "left eye"]
 
 
-@pytest.mark.parametrize("names", [["1", "2", "3"], ["1st molar", "2nd molar"], ["ear, left", "3 mm pin", "x"]])
+@pytest.mark.parametrize(
+    "names", [["1", "2", "3"], ["1st molar", "2nd molar"], ["ear, left", "3 mm pin", "x"]]
+)
 def test_a_templates_own_numbers_stay(tmp_path, names):
     assert read_template(put(tmp_path / "names.txt", "\n".join(names))) == names
+
+
+@pytest.mark.parametrize("text", ["1.0,a\n2.0,b\n3.0,c", ",a\n2,b\n3,c", "1,a\n2,b\n,c", ",1,a\n,2,b\n,3,c"])
+def test_no_name_is_lost_to_its_number(tmp_path, text):
+    assert read_template(put(tmp_path / "names.csv", text)) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from viewer.formats.common.notices import Outcome, notice, prefixed
 from viewer.formats.common.reading import reading
 from viewer.formats.common.text import assumed_encodings, encoding_notices
 from viewer.formats.landmarks import read_contents, write_landmarks
-from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
 from viewer.formats.landmarks.frames import mirrored
 from viewer.geometry.arrays import Triple
 from viewer.progress import report
@@ -59,7 +59,16 @@ def load_landmarks(
 
 def save_landmarks(scene: Scene, path: PathLike) -> None:
     """Write `scene.landmarks` in the format that the name ends in. Raises SaveError."""
-    write_landmarks(scene, path)
+    write_landmarks(scene, path, values=values_at_landmarks(scene))
+
+
+def values_at_landmarks(scene: Scene) -> PointValues:
+    if not scene.fields:
+        return ()
+    from viewer.picking.anchors import hit_of
+
+    hits = (each.anchor and hit_of(scene, each.anchor) for each in scene.landmarks)
+    return [hit.data if hit else {} for hit in hits]
 
 
 def sidecar_of(model_path: PathLike) -> Path:
@@ -76,7 +85,7 @@ def import_file(
     with assumed_encodings() as encodings:
         contents = read_contents(path, ModelFacts(scene.space, scene.files[0].name if scene.files else None))
     contents.notices += encoding_notices(encodings)
-    scale = conversion(contents.unit, scene.unit or contents.usual_model_unit)
+    scale = conversion(contents.unit, scene.unit)
     bare = {
         row: mirrored(entry.position) if mirror else entry.position
         for row, entry in enumerate(contents.landmarks)
@@ -88,7 +97,7 @@ def import_file(
         from viewer.picking.picker import Picker
 
         picker = picker or Picker(scene)
-        scale, imported.fits_only_mirrored = _fitting(picker, list(bare.values()), scale, contents)
+        scale, imported.fits_only_mirrored = _fitting(picker, list(bare.values()), contents)
         imported.fits_only_mirrored &= not mirror
         attached = _attached(picker, bare, scale)
     imported.notices = [prefixed(path.name, text) for text in contents.notices]
@@ -109,35 +118,34 @@ def import_file(
     return imported
 
 
-def _fitting(
-    picker: "Picker", positions: list[Triple], scale: float, contents: Contents
-) -> tuple[float, bool]:
+def _fitting(picker: "Picker", positions: list[Triple], contents: Contents) -> tuple[float, bool]:
     """The factor to the model's unit, and whether the points fit only mirrored.
 
-    3D Slicer writes "mm" whatever its model was in, so a stated unit yields to the model itself.
+    3D Slicer writes "mm" whatever its model was in, so the model itself decides between the likely units.
     """
     from viewer.picking.anchors import attach
 
     sample = positions[:: math.ceil(len(positions) / _TRIED_POINTS)]
+    unit = picker.scene.unit or contents.usual_unit
+    stated, usual = conversion(contents.unit, unit), conversion(contents.unit or contents.usual_unit, unit)
 
     def fits(factor: float, mirror: bool) -> bool:
         tried = (_scaled(mirrored(each) if mirror else each, factor) for each in sample)
         return sum(attach(picker, each).object_id is not None for each in tried) >= _MOST * len(sample)
 
-    readings = [(factor, mirror) for mirror in (False, True) for factor in dict.fromkeys((scale, 1.0))]
-    fitting = (
-        reading
-        for reading in readings
-        if not _shrinks_to_a_dot(picker, sample, reading[0]) and fits(*reading)
-    )
-    factor, mirror = next(fitting, (scale, False))
-    if factor != scale:
+    factors = [
+        each for each in dict.fromkeys((stated, 1.0, usual)) if not _shrinks_to_a_dot(picker, sample, each)
+    ]
+    readings = ((factor, mirror) for mirror in (False, True) for factor in factors if fits(factor, mirror))
+    factor, mirror = next(readings, (stated, False))
+    if factor != 1:
+        contents.notices.append(
+            f"Its positions were converted from {contents.unit or contents.usual_unit} to {unit}."
+        )
+    elif stated != 1:
         contents.notices.append(
             f"It says {contents.unit}, but fits the model only unconverted, and is read so."
         )
-    elif factor != 1:
-        unit = picker.scene.unit or contents.usual_model_unit
-        contents.notices.append(f"Its positions were converted from {contents.unit} to {unit}.")
     return factor, mirror
 
 

@@ -1,10 +1,11 @@
 """The landmarks and measurements that are kept in a file beside their model."""
 
-from viewer.editor.files.landmark_files import import_file, save_landmarks, sidecar_of
+from viewer.editor.files.landmark_files import import_file, sidecar_of
 from viewer.editor.files.stamps import stamps_of
 from viewer.editor.specimens.model_frame import export_frame
 from viewer.editor.state.document import Document
 from viewer.formats.common.errors import LoadError
+from viewer.formats.landmarks import write_landmarks
 
 
 def read_beside(document: Document) -> list[str]:
@@ -28,7 +29,7 @@ def write_beside(document: Document) -> str:
     assert document.scan
     sidecar = sidecar_of(document.scan)
     # The file goes with the model, which knows nothing of the moves made here.
-    save_landmarks(export_frame(document.scene).scene, sidecar)
+    write_landmarks(export_frame(document.scene).scene, sidecar)
     document.included |= stamps_of([sidecar])
     if document.scene_file:  # That file has yet to get them.
         return f"Saved {sidecar.name}"

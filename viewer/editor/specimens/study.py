@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from viewer.editor.files.landmark_files import import_file, sidecar_of
+from viewer.editor.files.landmark_files import import_file, sidecar_of, values_at_landmarks
 from viewer.editor.files.opening import models_in
 from viewer.editor.state.data_set import Specimen
 from viewer.editor.tools.landmark import with_template
@@ -85,7 +85,7 @@ def _configuration(specimen: Specimen, names: Sequence[str], notices: list[str])
     imported = import_file(scene, sidecar_of(specimen.path))
     notices += [prefixed(specimen.path.name, text) for text in imported.notices]
     scene.landmarks = with_template(imported.landmarks, names)
-    return Configuration(specimen.path, rows_of(scene), scene.unit, scene.space)
+    return Configuration(specimen.path, rows_of(scene, values_at_landmarks(scene)), scene.unit, scene.space)
 
 
 def _in_one_unit(study: list[Configuration], notices: list[str]) -> list[Configuration]:

@@ -1,4 +1,4 @@
-"""Landmark files: one table of formats, each with `read(data, model)` and `write(scene)`."""
+"""Landmark files: one table of formats, each with `read(data, model)` and `write(scene, values)`."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,7 +9,7 @@ from viewer.formats.common.atomic import PathLike, SaveError, write_atomically
 from viewer.formats.common.checking import check_file
 from viewer.formats.common.reading import reading
 from viewer.formats.landmarks import cloudcompare, meshlab, native, slicer, spreadsheet, templates
-from viewer.formats.landmarks.contents import Contents, ModelFacts, Reader
+from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues, Reader
 from viewer.scene.scene import Scene
 
 MAX_FILE_BYTES = 2**28
@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 2**28
 class LandmarkFormat(NamedTuple):
     name: str
     read: Reader
-    write: Callable[[Scene], bytes] | None
+    write: Callable[[Scene, PointValues], bytes] | None
 
 
 FORMATS = {
@@ -63,7 +63,9 @@ def read_template(path: PathLike) -> list[str]:
         return names
 
 
-def write_landmarks(scene: Scene, path: PathLike, sources: Iterable[PathLike] = ()) -> None:
+def write_landmarks(
+    scene: Scene, path: PathLike, sources: Iterable[PathLike] = (), values: PointValues = ()
+) -> None:
     """Raises SaveError. Neither the scene's own files nor `sources` are ever replaced."""
     kind = format_of(path)
     if kind is None or kind.write is None:
@@ -71,7 +73,7 @@ def write_landmarks(scene: Scene, path: PathLike, sources: Iterable[PathLike] = 
     stored = [scene.stored.path] if scene.stored else []
     with write_atomically(path, [*scene.files, *stored, *sources]) as file:
         try:
-            file.write(kind.write(scene))
+            file.write(kind.write(scene, values))
         except ValueError as error:
             raise SaveError(path, str(error)) from error
 

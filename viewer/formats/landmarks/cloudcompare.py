@@ -4,7 +4,7 @@ import re
 
 from viewer.formats.anchors.stored import stored_landmarks
 from viewer.formats.landmarks import spreadsheet
-from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
 from viewer.formats.landmarks.escaping import escaped, unescaped
 from viewer.formats.tables.cells import is_number
 from viewer.formats.tables.writing import table_bytes
@@ -21,7 +21,7 @@ def read(data: bytes, model: ModelFacts) -> Contents:
     return contents
 
 
-def write(scene: Scene) -> bytes:
+def write(scene: Scene, values: PointValues) -> bytes:
     """The list has no way to say that a point is not placed."""
     rows = [
         (_readable(entry.name or str(number)), *entry.position)

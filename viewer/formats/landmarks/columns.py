@@ -103,6 +103,7 @@ def name_column(layout: TableLayout, rows: list[list[str]]) -> int | None:
     if not headings or "topology" in places:
         return places.get("name")
     headed = [headings.index(each) for each in NAME_HEADINGS + _NUMBER_HEADINGS if each in headings]
+    headed = [place for place in headed if any(row[place].strip() for row in rows)]
     others = [place for place in range(layout.width) if place not in places.values()]
     others = [place for place in others if all(row[place].strip() for row in rows)]
     words = [place for place in others if not all(is_number(row[place]) for row in rows)]

@@ -1,8 +1,8 @@
 """What a landmark file holds, whatever its format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from viewer.formats.anchors.stored import StoredLandmark, StoredMeasurement
 
@@ -20,8 +20,8 @@ class Contents:
     landmarks: list[StoredLandmark]
     unit: str | None = None
     """Of the positions, if the file states it."""
-    usual_model_unit: str | None = None
-    """What the file's program takes a model to be in."""
+    usual_unit: str | None = None
+    """What the file's program takes points and models to be in, where they do not say."""
     measurements: tuple[StoredMeasurement, ...] = ()
     gaps: dict[int, float] = field(default_factory=dict)
     """By row: how far a position lay off the triangle that is named with it."""
@@ -29,3 +29,5 @@ class Contents:
 
 
 Reader: TypeAlias = Callable[[bytes, ModelFacts], Contents]
+PointValues: TypeAlias = Sequence[Mapping[str, Any]]
+"""The model's values at each landmark, as `Hit.data` gives them. Empty where they are not wanted."""

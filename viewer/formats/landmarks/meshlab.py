@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from viewer.formats.anchors.stored import StoredLandmark, stored_landmarks
 from viewer.formats.common.markup import parse_tree
 from viewer.formats.common.text import decode_file_name
-from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
 from viewer.formats.tables.cells import Numbers, decimal_text
 from viewer.scene.scene import Scene
 
@@ -33,7 +33,7 @@ def read(data: bytes, model: ModelFacts) -> Contents:
     return Contents(entries)
 
 
-def write(scene: Scene) -> bytes:
+def write(scene: Scene, values: PointValues) -> bytes:
     root = ElementTree.Element("PickedPoints")
     about = ElementTree.SubElement(root, "DocumentData")
     ElementTree.SubElement(

@@ -1,7 +1,8 @@
 """3D Slicer's markups (.mrk.json) and its older fiducial lists (.fcsv)."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -9,16 +10,18 @@ import msgspec
 from viewer.formats.anchors.stored import StoredLandmark, stored_landmarks
 from viewer.formats.common.documents import parse, to_bytes
 from viewer.formats.common.text import decode
-from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
 from viewer.formats.landmarks.escaping import escaped, unescaped
 from viewer.formats.landmarks.frames import USUAL_SPACE, in_model_frame
 from viewer.formats.landmarks.spreadsheet import position_in
+from viewer.formats.mimics import HEAD_BYTES, unit_in_comment
 from viewer.formats.tables.cells import unit_in
 from viewer.formats.tables.layout import Columns
 from viewer.formats.tables.reading import table_of
 from viewer.formats.tables.writing import quoted
 from viewer.geometry.arrays import Triple
 from viewer.scene.scene import Scene
+from viewer.scene.units import conversion
 
 NamedPoint: TypeAlias = tuple[str, Triple | None]
 
@@ -54,7 +57,7 @@ class _ControlPoint(msgspec.Struct, rename="camel"):
 
 class _Markup(msgspec.Struct, rename="camel"):
     coordinate_system: str = USUAL_SPACE
-    coordinate_units: str | tuple[str, str, str] = "mm"
+    coordinate_units: str | tuple[str, str, str] = ""
     """A UCUM code, alone or with its scheme and meaning."""
     control_points: tuple[_ControlPoint, ...] = ()
 
@@ -66,7 +69,7 @@ class _MarkupsFile(msgspec.Struct):
 def read_markups(data: bytes, model: ModelFacts) -> Contents:
     entries: list[StoredLandmark] = []
     markups = [markup for markup in parse(data, _MarkupsFile).markups if markup.control_points]
-    if len(units := set(map(_unit_of, markups))) > 1:
+    if len(units := set(filter(None, map(_unit_of, markups)))) > 1:
         raise ValueError(f"its markups are in different units: {' and '.join(sorted(units))}")
     for markup in markups:
         for point in markup.control_points:
@@ -75,15 +78,15 @@ def read_markups(data: bytes, model: ModelFacts) -> Contents:
                 if isinstance(point.position, str):
                     raise ValueError(f'the position of "{entries[-1].name}" is not three numbers')
                 entries[-1].position = in_model_frame(point.position, markup.coordinate_system, model.space)
-    return Contents(entries, next(iter(units), None), usual_model_unit="mm")
+    return Contents(entries, next(iter(units), None), usual_unit="mm")
 
 
-def write_markups(scene: Scene) -> bytes:
-    points = [(entry.name, entry.position) for entry in stored_landmarks(scene)]
-    return markups_of(points, scene.space, scene.unit)
+def write_markups(scene: Scene, values: PointValues) -> bytes:
+    return markups_of(_points_of(scene), scene.space, scene.unit, scene.files)
 
 
-def markups_of(points: Iterable[NamedPoint], space: str | None, unit: str | None) -> bytes:
+def markups_of(points: list[NamedPoint], space: str | None, unit: str | None, files: Sequence[Path]) -> bytes:
+    points, unit = _as_slicer_loads(points, unit, files)
     space = space or USUAL_SPACE
     control_points = [
         {
@@ -116,29 +119,49 @@ def read_fiducials(data: bytes, model: ModelFacts) -> Contents:
         status = cells[len(_KEYS)].strip() if len(cells) > len(_KEYS) else None
         if status not in _NOT_PLACED and (position := position_in(table, line, cells)):
             entries[-1].position = in_model_frame(position, frame, model.space)
-    return Contents(entries)
+    return Contents(entries, usual_unit="mm")
 
 
-def write_fiducials(scene: Scene) -> bytes:
+def write_fiducials(scene: Scene, values: PointValues) -> bytes:
     lines = [
         "# Markups fiducial file version = 5.0",
         f"# CoordinateSystem = {scene.space or USUAL_SPACE}",
         f"# columns = {_FIELDS}",
     ]
-    for number, entry in enumerate(stored_landmarks(scene), 1):
+    points, _ = _as_slicer_loads(_points_of(scene), scene.unit, scene.files)
+    for number, (name, place) in enumerate(points, 1):
         # R's readers ignore the status, and would take zeros for a position.
-        position = ",".join(map(repr, entry.position)) if entry.position else "NaN,NaN,NaN"
-        visible, status = (1, 2) if entry.position else (0, 0)
+        position = ",".join(map(repr, place)) if place else "NaN,NaN,NaN"
+        visible, status = (1, 2) if place else (0, 0)
         # Slicer takes a label as it stands, so it gets no apostrophe for a spreadsheet's sake.
-        label = quoted(escaped(entry.name, r"[\r\n]"))
+        label = quoted(escaped(name, r"[\r\n]"))
         lines.append(f"{number},{position},0,0,0,1,{visible},1,0,{label},,,{status},0")
     return "\n".join([*lines, ""]).encode()
 
 
-def _unit_of(markup: _Markup) -> str:
+def _points_of(scene: Scene) -> list[NamedPoint]:
+    return [(entry.name, entry.position) for entry in stored_landmarks(scene)]
+
+
+def _as_slicer_loads(
+    points: list[NamedPoint], unit: str | None, files: Sequence[Path]
+) -> tuple[list[NamedPoint], str | None]:
+    """Slicer takes a model's numbers as they stand, but scales an OBJ to mm by the comment of Mimics."""
+    factor = conversion(unit, "mm")
+    if factor == 1 or not files or files[0].suffix.lower() != ".obj" or not files[0].is_file():
+        return points, unit
+    with files[0].open("rb") as file:
+        if unit_in_comment(file.read(HEAD_BYTES)) is None:
+            return points, unit
+    return [
+        (name, place and (place[0] * factor, place[1] * factor, place[2] * factor)) for name, place in points
+    ], "mm"
+
+
+def _unit_of(markup: _Markup) -> str | None:
     units = markup.coordinate_units
-    code = (units if isinstance(units, str) else units[0]) or "mm"
-    if (unit := unit_in(code)) is None:
+    code = units if isinstance(units, str) else units[0]
+    if (unit := unit_in(code)) is None and code:
         raise ValueError(f'its unit "{code}" is not known')
     return unit
 

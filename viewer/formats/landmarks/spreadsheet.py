@@ -8,7 +8,7 @@ from viewer.formats.anchors.stored import CORNERS, StoredLandmark, stored_landma
 from viewer.formats.common.errors import LineError
 from viewer.formats.common.text import decode
 from viewer.formats.landmarks.columns import LANDMARK_COLUMNS, NORMAL, WEIGHTS, WRITTEN, XYZ, name_column
-from viewer.formats.landmarks.contents import Contents, ModelFacts
+from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
 from viewer.formats.landmarks.frames import in_model_frame
 from viewer.formats.tables.cells import is_blank, unguarded
 from viewer.formats.tables.layout import heading_of
@@ -65,15 +65,20 @@ def position_in(table: Table, line: int, cells: list[str]) -> Triple | None:
     return x, y, z
 
 
-def write(scene: Scene) -> bytes:
-    return table_bytes(columns_of(rows_of(scene)))
+def write(scene: Scene, values: PointValues) -> bytes:
+    return table_bytes(columns_of(rows_of(scene, values)))
 
 
-def rows_of(scene: Scene) -> list[dict[str, Any]]:
-    return [
-        _row(scene, entry, mark.anchor)
-        for entry, mark in zip(stored_landmarks(scene), scene.landmarks, strict=True)
-    ]
+def rows_of(scene: Scene, values: PointValues) -> list[dict[str, Any]]:
+    pairs = zip(stored_landmarks(scene), scene.landmarks, strict=True)
+    rows = [_row(scene, entry, mark.anchor) for entry, mark in pairs]
+    for row, data in zip(rows, values, strict=False):
+        for name, value in data.items():
+            if isinstance(value, list):
+                row.update({f"data.{name}.{index}": each for index, each in enumerate(value)})
+            else:
+                row[f"data.{name}"] = value
+    return rows
 
 
 def columns_of(rows: list[dict[str, Any]]) -> dict[str, list[Any]]:

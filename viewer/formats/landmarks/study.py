@@ -64,7 +64,7 @@ def write_study(study: Sequence[Configuration], path: PathLike, sources: Iterabl
         contents = {path: write(study)}
     else:
         contents = {
-            path / f"{name}.mrk.json": slicer.markups_of(each.points, each.space, each.unit)
+            path / f"{name}.mrk.json": slicer.markups_of(each.points, each.space, each.unit, [each.model])
             for name, each in zip(_names(study), study, strict=True)
         }
         try:

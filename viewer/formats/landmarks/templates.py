@@ -1,5 +1,6 @@
 """Templates: lists of names, as people type them or save them from a spreadsheet."""
 
+import csv
 import io
 import re
 from contextlib import suppress
@@ -7,8 +8,8 @@ from contextlib import suppress
 from viewer.formats.common.text import decode
 from viewer.formats.landmarks.columns import LANDMARK_COLUMNS, NAME_HEADINGS
 from viewer.formats.landmarks.contents import ModelFacts, Reader
-from viewer.formats.tables.cells import is_markup, is_number, unguarded
-from viewer.formats.tables.layout import COMMENT, Columns, NoTable, cells_of, heading_of
+from viewer.formats.tables.cells import Numbers, is_markup, is_number, unguarded
+from viewer.formats.tables.layout import COMMENT, Columns, NoTable, heading_of, split_rows
 from viewer.formats.tables.reading import table_of
 
 _NAMES = Columns({"name": NAME_HEADINGS}, required=("name",))
@@ -45,30 +46,32 @@ def _under_heading(text: str) -> list[str]:
 
 def _first_column_of_words(lines: list[str]) -> list[str]:
     separator = next((mark for mark in "\t;|" if 2 * sum(mark in line for line in lines) > len(lines)), ",")
-    rows = [
-        cells for line in lines if (cells := [cell for cell in cells_of(line, separator) if cell.strip()])
-    ]
-    if numbered := _counting_rows([cells[0] if cells[1:] else "" for cells in rows]):
-        return [unguarded(rows[row][1]) for row in numbered]
-    return [unguarded(name) for name in _below_heading(_without_numbering([cells[0] for cells in rows]))]
+    try:
+        rows = [cells for cells in split_rows((f"{line}\n" for line in lines), separator) if any(cells)]
+    except csv.Error as error:
+        raise ValueError(str(error)) from None
+    margin = min((next(place for place, cell in enumerate(cells) if cell) for cells in rows), default=0)
+    pairs = [(*cells[margin:], "")[:2] for cells in rows]
+    numbered = [row for row, (first, second) in enumerate(pairs) if is_number(first) and second.strip()]
+    if numbered and 2 * len(numbered) >= len(pairs):
+        # What stands above number 1 is a title or a header.
+        start = numbered[0] if Numbers().read(pairs[numbered[0]][0]) <= 1 else 0
+        names = [second for _, second in pairs[start:] if second.strip()]
+    else:
+        names = _without_numbering([first for first, _ in pairs if first.strip()])
+    return [unguarded(name) for name in _below_heading(names)]
 
 
 def _without_numbering(lines: list[str]) -> list[str]:
     """Numbers that count up, and bullets, are no part of the names."""
-    found = [_NUMBERED.fullmatch(line) for line in lines]
-    if numbered := _counting_rows([each[1] if each else "" for each in found]):
-        return [each[2] for row in numbered if (each := found[row])]
+    found = {row: match for row, line in enumerate(lines) if (match := _NUMBERED.fullmatch(line))}
+    numbers = [int(match[1]) for match in found.values()]
+    counts_up = numbers == sorted(set(numbers)) and (len(numbers) > 1 or numbers in ([0], [1]))
+    if counts_up and 2 * len(found) >= len(lines):
+        start = min(found) if numbers[0] <= 1 else 0
+        return [found[row][2] if row in found else lines[row] for row in range(start, len(lines))]
     bulleted = [_BULLET.sub("", line, count=1) for line in lines if _BULLET.match(line)]
     return bulleted if 2 * len(bulleted) > len(lines) else lines
-
-
-def _counting_rows(first_cells: list[str]) -> range:
-    """The unbroken run of rows that rising numbers lead, if there is only a title or a footer beside it."""
-    rows = [row for row, cell in enumerate(first_cells) if cell.strip().isdecimal()]
-    numbers = [int(first_cells[row]) for row in rows]
-    is_run = bool(rows) and rows[-1] - rows[0] + 1 == len(rows) and numbers == sorted(set(numbers))
-    is_most = 2 * len(rows) >= len(first_cells) and (len(rows) > 1 or numbers in ([0], [1]))
-    return range(rows[0], rows[-1] + 1) if is_run and is_most else range(0)
 
 
 def _below_heading(names: list[str]) -> list[str]:

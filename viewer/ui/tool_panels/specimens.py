@@ -26,7 +26,8 @@ class SpecimenList:
         )
         complete = sum(row.is_complete for row in rows)
         imgui.set_next_item_open(state.annotating, imgui.Cond_.appearing)
-        if not imgui.collapsing_header(f"Specimen {progress}, {complete} complete###specimens"):
+        flags = imgui.TreeNodeFlags_.no_tree_push_on_open | imgui.TreeNodeFlags_.span_avail_width
+        if not imgui.tree_node_ex(f"Specimen {progress}, {complete} complete###specimens", flags):
             return
         current = [row.path for row in rows].index(scan)
         scroll_to, self._listed_scan = current if scan != self._listed_scan else None, scan
@@ -41,6 +42,7 @@ class SpecimenList:
                 )
             if clicked and index != current and not editor.jobs.busy:
                 data_set.go_to(editor, row.path)
+        imgui.separator()
 
 
 def _summary(row: data_set.SpecimenRow) -> str:
@@ -49,5 +51,5 @@ def _summary(row: data_set.SpecimenRow) -> str:
     if not row.is_begun:
         return "not begun"
     if len(row.lacks) == 1 and row.lacks[0].isascii() and len(row.lacks[0]) <= 14:
-        return f"lacks {row.lacks[0]}"
+        return f"lacks “{row.lacks[0]}”"
     return f"lacks {len(row.lacks)}" if row.lacks else "complete"
