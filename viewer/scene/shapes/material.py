@@ -47,6 +47,8 @@ class Material:
     double_sided: bool | None = None
     """False: drawing and pixel picks skip backs. True: backs look like fronts. None, where the file does not
     say: both sides are drawn, and backs are tinted. Rays always meet both sides."""
+    hides_vertex_colors: bool = False
+    """Whether its texture is drawn in place of vertex colours, as for a scan, and not multiplied by them."""
 
     @property
     def least_alpha(self) -> float:
