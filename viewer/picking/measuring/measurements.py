@@ -153,7 +153,7 @@ def _thickness(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) ->
     if thickness is None:
         raise _Unmeasurable("Nothing lies behind this face: the surface is open, or its normal is flipped")
     stroke = np.array([points[0], points[0] - thickness * normal])
-    return Reading({"thickness": thickness}, [stroke], _middle(stroke))
+    return Reading({"thickness": abs(thickness)}, [stroke], _middle(stroke))
 
 
 def _normal(picker: "Picker", anchor: Anchor) -> Floats:

@@ -15,6 +15,8 @@ BOUNDARY, NON_MANIFOLD, UNUSED = -1, -2, -3
 
 _SEAM_OF_SIZE, _SEAM_OF_EDGE = 1e-6, 1e-3
 """Open edges are joined across a gap below both these shares: of the mesh's size, and of their own length."""
+_ROUNDING = 1e-12
+"""Of the size. Such a gap is always closed, like the pinhole that sin(pi) leaves at a sphere's pole."""
 _SWEEP_DIRECTION = np.array([0.4472135955, 0.5477225575, 0.7071067812])
 """A unit vector that no face of a model is likely to be square to."""
 
@@ -107,7 +109,7 @@ def _close_seams(vertices: Floats, size: float, open_edges: Ints, welded: Ints) 
     order = np.argsort(keys)
     rows, points = rows[order], points[order]
     clusters = weld_nearby(
-        points, keys[order], np.minimum(_SEAM_OF_SIZE * size, _SEAM_OF_EDGE * shortest[rows])
+        points, keys[order], np.clip(_SEAM_OF_EDGE * shortest[rows], _ROUNDING * size, _SEAM_OF_SIZE * size)
     )
     if np.array_equal(clusters, np.arange(len(rows))):
         return False
