@@ -32,7 +32,7 @@ def test_sections_culling_and_hiding():
     picker = viewer.Picker(scene)
     picker.prepare()
     scene.cull_backfaces = True
-    scene.sections = [viewer.Section(random.normal(size=3), random.normal(size=3)) for _ in range(2)]
+    scene.sections = [viewer.Section(*random.normal(size=(2, 3)), cap=False) for _ in range(2)]
     scene.set_visible([0, 5, 6], False)
     assert check(picker, *random_rays(random, 80)) >= 5
 

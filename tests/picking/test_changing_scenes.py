@@ -111,7 +111,7 @@ def test_many_updates_leave_memory_flat():
 
 
 def test_a_running_batch_sees_one_scene():
-    picker, origins = viewer.Picker(scene := scene_of(square())), np.tile((0.5, 0.25, 9), (200_000, 1))
+    picker, origins = viewer.Picker(scene := scene_of(square())), np.tile((0.5, 0.25, 9), (1_000_000, 1))
 
     def change_and_pick(*_):
         scene[0].shape = scene[0].shape.with_vertices(scene[0].shape.vertices - (0, 0, 1))

@@ -50,6 +50,7 @@ def test_every_field_of_a_hit():
         "primitive": 2,
         "instance": 4,
         "material": "tin",
+        "group": None,
         "kind": "triangle",
         "element": 1,
     }
@@ -63,7 +64,7 @@ def test_a_batchs_arrays_hold_what_its_hits_hold(rays):
     hits = viewer.Picker(scene).cast_many(*random_rays(random, rays))
     assert 0 < hits.hit.sum() < len(hits) == rays
     for row, hit in enumerate(hits):
-        for name in ("object", "path", "material"):
+        for name in ("object", "path", "material", "kind"):
             assert getattr(hits, name)[row] == (hit and getattr(hit, name))
         for name, column in hits.to_dict().items():
             blank = (

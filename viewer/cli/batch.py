@@ -67,7 +67,7 @@ def _write_arrays(
     numeric = [
         "object_id" if name in ("object", "path") else name
         for name in fields
-        if name not in ("material", "kind")
+        if name not in ("material", "group", "kind")
     ]
     names = {"object_names": np.array(scene.names, str), "object_paths": np.array(scene.paths, str)}
     blocks = (_arrays(hits, numeric) for hits in found)

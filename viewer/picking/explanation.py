@@ -1,5 +1,6 @@
 """How a pick came about."""
 
+import math
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -8,8 +9,10 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple, unit
 from viewer.geometry.componentwise import Vector
+from viewer.kernels.traverse.rays import NO_SURFACE
 from viewer.picking.hits.hit import Hit, found_hit
 from viewer.picking.rays.camera_rays import Footprint
+from viewer.picking.rays.caps import nearer_of
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -52,6 +55,8 @@ def explain(
         raw = accelerator.tracer.trace_drawn(*ray)
         seconds = time.perf_counter() - began
         hit = None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
+        if accelerator.caps:
+            hit = nearer_of(accelerator, raw, origin, direction, min_distance, math.inf, NO_SURFACE)
         counts = accelerator.tracer.batch[["boxes_tested", "spheres_tested", "triangles_tested"]][0].item()
         numbers, heading = np.flatnonzero(accelerator.instances["is_hittable"]), unit(direction)
         centres, radii = (

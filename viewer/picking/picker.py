@@ -17,8 +17,9 @@ from viewer.picking.closest import closest_hit
 from viewer.picking.explanation import Explanation, explain
 from viewer.picking.hits.batch import Hits
 from viewer.picking.hits.hit import Hit, found_hit
-from viewer.picking.rays.batches import given_rays, trace_many
+from viewer.picking.rays.batches import given_rays
 from viewer.picking.rays.camera_rays import CameraRays, Footprint, near_distance, pixel_footprint, pixel_ray
+from viewer.picking.rays.caps import nearer_of, trace_with_caps, with_all_caps
 from viewer.picking.rays.pixels import crossings_behind, pick_pixels
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -79,6 +80,8 @@ class Picker:
             if heuristic.casts % _CASTS_BETWEEN_REVIEWS == 0:
                 heuristic.quickest(accelerator)
             raw = heuristic.tracer.trace(origin, direction, min_distance, max_distance, NEAREST, ends)
+            if accelerator.caps:
+                return nearer_of(accelerator, raw, origin, direction, min_distance, max_distance, ends)
             return None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
         finally:
             accelerator.readers.pop()
@@ -103,6 +106,8 @@ class Picker:
                         continue
                     edges[number] = distance, error_bound
                 hits.append(found_hit(accelerator.mirror[number], listed[:-1]))
+            if accelerator.caps:
+                return with_all_caps(accelerator, hits, origin, direction, min_distance, max_distance, ends)
         return hits
 
     def cast_many(
@@ -118,16 +123,16 @@ class Picker:
         names, ends = ("origins", "directions"), FROM_SURFACE if from_surface else NO_SURFACE
         rays, shape = given_rays(origins, directions, min_distance, max_distance, names)
         with self.reading() as accelerator:
-            return Hits(accelerator.mirror, shape, trace_many(accelerator, rays, shape, NEAREST, ends, names))
+            return Hits(
+                accelerator.mirror, shape, trace_with_caps(accelerator, rays, shape, NEAREST, ends, names)
+            )
 
     def blocked(self, start: ArrayLike, end: ArrayLike) -> bool:
         """Whether a surface lies strictly between two points. Either may itself lie on a surface."""
         start, end = as_triple(start, "start"), as_triple(end, "end")
         with self.reading() as accelerator:
-            raw = accelerator.tracer.trace(
-                start, difference(end, start), 0.0, math.inf, ANY, BETWEEN_SURFACES
-            )
-        return raw[1] >= 0
+            ray = start, difference(end, start), 0.0, math.inf, ANY, BETWEEN_SURFACES
+            return any(each.tracer.trace(*ray)[1] >= 0 for each in (accelerator, accelerator.caps) if each)
 
     def blocked_many(self, starts: ArrayLike, ends: ArrayLike) -> Bools:
         """`blocked` for points (..., 3)."""
@@ -141,7 +146,9 @@ class Picker:
 
         with self.reading() as accelerator:
             return (
-                trace_many(accelerator, rays, shape, ANY, BETWEEN_SURFACES, names).distances.reshape(shape)
+                trace_with_caps(accelerator, rays, shape, ANY, BETWEEN_SURFACES, names).distances.reshape(
+                    shape
+                )
                 < np.inf
             )
 
@@ -205,6 +212,8 @@ class Picker:
         accelerator = self._tracker.acquire()
         try:
             raw = accelerator.tracer.trace_drawn(origin, direction, near, footprint)
+            if accelerator.caps:
+                return nearer_of(accelerator, raw, origin, direction, near, math.inf, NO_SURFACE)
             return None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
         finally:
             accelerator.readers.pop()

@@ -13,6 +13,7 @@ from viewer.kernels.records import one_record
 from viewer.kernels.tlas.instances import update_instances
 from viewer.kernels.tlas.layout import INSTANCE, TLAS
 from viewer.kernels.tlas.update import insert_instances, link_tlas
+from viewer.picking.acceleration.caps import CapRows, cap_scene
 from viewer.picking.acceleration.heuristic import SingleLevelHeuristic
 from viewer.picking.acceleration.scene_mirror import SceneMirror
 from viewer.picking.acceleration.shape_table import ShapeTable
@@ -46,6 +47,9 @@ class Accelerator:
         self._built_area, self._changes = float(self._area[0]), 0
         self._rules: tuple[tuple[Section, ...], bool] = (), False
         self._hidden: dict[int, Bools] = {}
+        self.caps: Accelerator | None = None
+        """Over the caps of the sections, with an object for each of `cap_rows`."""
+        self.cap_rows: list[CapRows] = []
         self.tlas["coplanar_gap"] = COPLANAR_GAP
         self._read_rules()
 
@@ -122,6 +126,10 @@ class Accelerator:
         if self.mirror.hidden is not self._hidden:
             self._hidden, self._mask_addresses = self.mirror.hidden, _mask_addresses(self.mirror)
             self.tlas["hidden"] = address_of(self._mask_addresses) if self._hidden else 0
+        if self.mirror.cuts or self.caps:
+            scene, self.cap_rows = cap_scene(self.mirror)
+            caps = SceneMirror(scene)
+            self.caps = Accelerator(caps, ShapeTable(caps, None)) if self.cap_rows else None
 
 
 def _mask_addresses(mirror: SceneMirror) -> Ints:

@@ -1,7 +1,7 @@
 """The picker's own copy of a scene, which stands still while queries run."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from viewer.picking.hits.surface_points import HitObject
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.attributes import is_data
 from viewer.scene.shapes.mesh import Mesh
+
+if TYPE_CHECKING:
+    from viewer.scene.cuts import Cut
 
 _SPARE_ROWS = 64
 """Room for added objects is this, and a quarter of the rest. More puts off the next build, at its memory."""
@@ -72,7 +75,13 @@ class SceneMirror(dict[int, HitObject]):
         self.shape_ids[rows], self.hittable[rows] = scene.shape_ids[rows], scene.hittable[rows]
         self.naming, self.instances = scene.naming, scene.instances
         self.rules = scene.sections, scene.cull_backfaces
-        self.point_size = scene.point_size
+        self.point_size, self.cuts = scene.point_size, _capped_cuts(scene) if scene.sections else ()
+
+
+def _capped_cuts(scene: Scene) -> "tuple[Cut, ...]":
+    from viewer.scene.cuts import caps_of  # Its kernels are of no use to a scene without sections.
+
+    return caps_of(scene)
 
 
 def _with_data(shapes: NDArray[Any], slots: Iterable[int]) -> dict[int, Mesh]:

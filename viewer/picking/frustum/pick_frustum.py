@@ -143,6 +143,12 @@ class PickFrustum:
             uncrossed = np.diff(np.diff(frustum.crossed, axis=0), axis=1) == 0
             inside[2:-1, 2:-1] = ((frustum.windings != 0) & uncrossed)[2:, 2:]
         met = np.flatnonzero(inside.ravel() & (hits.object_id >= 0))
+        # What shows only through a chance gap between splats does not count.
+        met = met[
+            ~hidden_by_clouds(
+                self.picker, self.camera, self.size, pixels.reshape(-1, 2)[met], hits.depth[met]
+            )
+        ]
         return hits.object_id[met].astype(np.int64), hits.triangle[met].astype(np.int64)
 
     def _occlusion_margin(self, depths: Floats) -> float | Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.picking.hits.cap_points import ManyCapPoints, OneCapPoint
 from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit, hit_of_point
 from viewer.picking.hits.surface_points import ManyPoints, OnePoint
 from viewer.scene.paths import Naming
@@ -19,10 +20,11 @@ from viewer.scene.shapes.slots import Shape
 
 if TYPE_CHECKING:
     from viewer.picking.acceleration.scene_mirror import SceneMirror
+    from viewer.scene.cuts import Cut
 
 _RUN = 1 << 14
 """Fields are worked out this many hits at a time, which stay in the processor's cache."""
-SURFACE, CLOUD_POINT = 0, 1
+SURFACE, CLOUD_POINT, FIRST_CAP = range(3)
 """What a record of `RawHits` is on."""
 
 
@@ -33,7 +35,9 @@ class RawHits:
     distances: Floats
     records: NDArray[Any]
     sources: NDArray[np.uint8] | None = None
-    """None where all are on a SURFACE. Elsewhere a record's `triangle` is the row of a point."""
+    """None where all are on a SURFACE. Elsewhere a record's `triangle` is the row of a point, or in a cut."""
+    cuts: "tuple[Cut, ...]" = ()
+    """For the sources from FIRST_CAP on."""
 
     def mark(self, rays: Ints, source: int) -> None:
         if self.sources is None:
@@ -54,6 +58,7 @@ class Hits:
     """Along the camera's view; only from `pick_many`."""
     _records: NDArray[Any]
     _sources: NDArray[np.uint8] | None
+    _cuts: "tuple[Cut, ...]"
     _rows_are_rays: bool
     _matrices: Floats
     _shape_ids: Ints
@@ -80,6 +85,7 @@ class Hits:
             shape=shape,
             _records=records,
             _sources=raw.sources,
+            _cuts=raw.cuts,
             _rows_are_rays=rows_are_rays,
             _matrices=mirror.world_from_object.take(rows, 0),
             _shape_ids=shape_ids,
@@ -118,14 +124,14 @@ class Hits:
             return None
         own = row if self._rows_are_rays else number
         owner = self._matrices[own].tobytes(), self._shapes[own], self._naming, self._instances
-        if self._sources is not None and self._sources[row] == CLOUD_POINT:
-            return hit_of_point(
-                OnePoint(owner, number, "point", int(record["triangle"]), (1.0,), None), float(distance)
-            )
-        u, v, w = record["weights"].tolist()
-        return found_hit(
-            owner, (float(distance), number, int(record["triangle"]), u, v, w, int(record["front"]))
-        )
+        source = SURFACE if self._sources is None else int(self._sources[row])
+        element, (u, v, w), front = int(record["triangle"]), record["weights"].tolist(), bool(record["front"])
+        if source == SURFACE:
+            return found_hit(owner, (float(distance), number, element, u, v, w, front))
+        if source == CLOUD_POINT:
+            return hit_of_point(OnePoint(owner, number, "point", element, (1.0,), None), float(distance))
+        on_cap = OneCapPoint(owner, self._cuts[source - FIRST_CAP], element, (u, v, w), front)
+        return hit_of_point(on_cap, float(distance))
 
     def __iter__(self) -> Iterator[Hit | None]:
         return map(self.__getitem__, np.ndindex(self.shape))
@@ -207,17 +213,21 @@ class Hits:
 
     @cached_property
     def _groups(self) -> list[tuple[Callable[..., ManyPoints], Ints]]:
-        """The rays that hit each shape, with what reads their fields."""
-        on_surfaces, on_clouds = (
-            np.flatnonzero(self._is_on(SURFACE)),
-            np.flatnonzero(self._is_on(CLOUD_POINT)),
-        )
-        groups = [
-            (partial(ManyPoints, shape, "triangle"), rays) for shape, rays in self._by_shape(on_surfaces)
-        ]
-        return groups + [
-            (partial(ManyPoints, shape, "point"), rays) for shape, rays in self._by_shape(on_clouds)
-        ]
+        """The rays that hit each shape or cap, with what reads their fields."""
+        groups: list[tuple[Callable[..., ManyPoints], Ints]] = []
+        for kind, source in (("triangle", SURFACE), ("point", CLOUD_POINT)):
+            for shape, rays in self._by_shape(np.flatnonzero(self._is_on(source))):
+                groups.append((partial(ManyPoints, shape, kind), rays))
+        for index, cut in enumerate(self._cuts):
+            rays = np.flatnonzero(self._is_on(FIRST_CAP + index))
+            objects = self._records["object_id"][rays]
+            groups.append(
+                (partial(ManyCapPoints, cut, None), rays[~np.isin(objects, list(cut.volume_meshes))])
+            )
+            groups += [
+                (partial(ManyCapPoints, cut, each), rays[objects == each]) for each in cut.volume_meshes
+            ]
+        return groups
 
     def _by_shape(self, rays: Ints) -> list[tuple[Shape, Ints]]:
         if not len(rays):

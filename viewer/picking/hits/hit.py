@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Triple, as_triple
 from viewer.geometry.componentwise import difference, dot
+from viewer.picking.hits.cap_points import OneCapPoint, locate_on_cap
 from viewer.picking.hits.surface_points import HitKind as HitKind
 from viewer.picking.hits.surface_points import HitObject, OnePoint, RawHit
 from viewer.scene.scene import Scene
@@ -45,7 +46,7 @@ class Hit:
     distance: float = _in_batches(0, math.inf)
     """From the ray's origin, in world units."""
     face: int | None = _in_batches(5, -1)
-    """The file's number for the polygon, polyline or point."""
+    """The file's number for the polygon, polyline or point; on the cap of a volume mesh, for the cell."""
     triangle: int | None = _in_batches(6, -1)
     vertices: tuple[int, ...] | None = _in_batches(10, -1, "v0 v1 v2")
     """The file's numbers for the corners."""
@@ -61,7 +62,9 @@ class Hit:
     primitive: int | None = _in_batches(15, -1)
     instance: int | None = _in_batches(16, -1)
     material: str | None = _in_batches(17, None)
-    kind: HitKind = _in_batches(30, None)
+    group: str | None = _in_batches(18, None)
+    """The OBJ group within the object."""
+    kind: HitKind = _in_batches(19, None)
     element: int | None = field()
     """The row in the mesh's triangles, lines or points."""
     data: dict[str, Any] = field(hash=False)
@@ -114,17 +117,23 @@ def hit_at(
     origin: ArrayLike | None = None,
     direction: ArrayLike | None = None,
 ) -> Hit:
-    """The Hit of a known point: one weight for each corner of the element, or a sphere's local point."""
+    """The Hit of a known point: one weight for each corner of the element, or else the local point."""
     owner = (
         scene.world_from_object[object_id].tobytes(),
         scene.shape_of(object_id),
         scene.naming,
         scene.instances,
     )
-    row = None if element is None or kind == "sphere" else int(element)
-    return hit_from(
-        OnePoint(owner, int(object_id), kind, row, tuple(map(float, weights)), None), origin, direction
-    )
+    row = None if element is None or kind in ("sphere", "cap") else int(element)
+    point = OnePoint(owner, int(object_id), kind, row, tuple(map(float, weights)), None)
+    hit = hit_from(point, origin, direction)
+    if kind == "cap" and scene.sections:
+        from viewer.scene.cuts import caps_of
+
+        if on_cap := locate_on_cap(caps_of(scene), point.object_id, point.point):
+            hit = hit_from(OneCapPoint(owner, *on_cap, None), origin, direction)
+            vars(hit).update(point=point.point, local_point=point.local_point)
+    return hit
 
 
 def hit_from(point: OnePoint, origin: ArrayLike | None, direction: ArrayLike | None = None) -> Hit:

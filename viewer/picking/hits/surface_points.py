@@ -17,7 +17,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.shapes.topology import ElementKind
 
-HitKind: TypeAlias = ElementKind | Literal["sphere"]
+HitKind: TypeAlias = ElementKind | Literal["sphere", "cap"]
 RawHit: TypeAlias = tuple[float, int, int, float, float, float, int]
 """From a kernel: distance, object, triangle (-1 on a sphere), three weights, and whether it is the front."""
 HitObject: TypeAlias = tuple[bytes, Shape | None, Naming, Ints]
@@ -30,7 +30,7 @@ class SurfacePoints(ABC):
     """Points on one shape. A number is a scalar for one point, and a column for many. None does not apply."""
 
     mesh: Any
-    """None on a sphere, where `weights` is the point in its own coordinates."""
+    """None on a sphere or a cap, where `weights` is the point in its own coordinates."""
     kind: Any
     element: Any
     weights: Vector
@@ -58,7 +58,7 @@ class SurfacePoints(ABC):
 
     @property
     def normal(self) -> Vector | None:
-        if self.kind in ("line", "point"):
+        if self.kind in ("line", "point", "cap"):
             return None
         return world_normal(
             self._world_from_object(), face_normal(self._corners()) if self.mesh else self.weights
@@ -84,6 +84,12 @@ class SurfacePoints(ABC):
         if not (self.mesh and self.mesh.materials) or (index := self._label("materials", 0)) is None:
             return None
         return np.array([*(material.name for material in self.mesh.materials), None], object)[index]
+
+    @property
+    def group(self) -> Any:
+        if (index := self._label("groups", None)) is None:
+            return None
+        return np.array([*self.mesh.topology.group_names, None], object)[index]
 
     @property
     def shading_normal(self) -> Vector | None:
@@ -170,7 +176,7 @@ class OnePoint(SurfacePoints):
             front,
         )
         self._matrix, shape, self._naming, self._instances = owner
-        self.mesh = None if kind == "sphere" else shape
+        self.mesh = None if kind in ("sphere", "cap") else shape
 
     @classmethod
     def of_raw_hit(cls, owner: HitObject, raw: RawHit) -> "OnePoint":

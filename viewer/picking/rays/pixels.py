@@ -8,8 +8,8 @@ from viewer.kernels.traverse.rays import DRAWN, NO_SURFACE
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.hits.batch import CLOUD_POINT, Hits, RawHits
 from viewer.picking.hits.hit import Hit
-from viewer.picking.rays.batches import trace_many
 from viewer.picking.rays.camera_rays import CameraRays
+from viewer.picking.rays.caps import trace_with_caps
 from viewer.scene.annotations.anchoring import ROUNDING
 from viewer.scene.scene import Scene
 from viewer.scene.visibility.coplanar import COPLANAR_GAP
@@ -40,7 +40,7 @@ def crossings_behind(scene: Scene, surface: Hit, crossings: list[Hit]) -> list[H
 
 def _surfaces(accelerator: Accelerator, view: CameraRays) -> tuple[RawHits, Floats]:
     names = "eye", "pixels"
-    raw = trace_many(accelerator, view.rays, view.shape, DRAWN, NO_SURFACE, names, view.footprint)
+    raw = trace_with_caps(accelerator, view.rays, view.shape, DRAWN, NO_SURFACE, names, view.footprint)
     return raw, np.divide(raw.distances, view.lengths, out=view.lengths)
 
 

@@ -101,10 +101,16 @@ class SingleRayTracer(threading.local):
         refuse(origin, direction, t_min, t_max)
 
     def trace_drawn(
-        self, origin: Any, direction: Any, t_min: float, footprint: tuple[float, float]
+        self,
+        origin: Any,
+        direction: Any,
+        t_min: float,
+        footprint: tuple[float, float],
+        t_max: float = math.inf,
+        ends: int = NO_SURFACE,
     ) -> RawHit:
         _write_footprint(self._places[0], _FOOTPRINT, *footprint)
-        return self.trace(origin, direction, t_min, math.inf, DRAWN, NO_SURFACE)
+        return self.trace(origin, direction, t_min, t_max, DRAWN, ends)
 
     def trace_all(self, origin: Any, direction: Any, t_min: float, t_max: float, ends: int) -> list[Any]:
         """Each RawHit with its error bound at the end, nearest first."""
