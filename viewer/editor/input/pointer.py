@@ -71,7 +71,7 @@ class Pointer:
     def scroll(self, pixel: Pixel, steps: float) -> None:
         if self.pressed is None:
             self._viewport.camera = navigation.zoomed(
-                self._viewport.camera, self._point_under(pixel), steps, self._workspace.scene.bounds
+                self._viewport.camera, self._point_under(pixel), steps, self._workspace.scene.bulk
             )
             self.wheel_rests_at = time.monotonic() + _WHEEL_REST_SECONDS
 
