@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from viewer.picking.anchors import anchor_of as anchor_of
     from viewer.picking.hits.hit import Hit as Hit
     from viewer.picking.picker import Picker as Picker
+    from viewer.picking.solids.properties import properties as properties
     from viewer.scene.annotations.anchoring import position_of as position_of
     from viewer.scene.annotations.types import Anchor as Anchor
     from viewer.scene.annotations.types import Landmark as Landmark
     from viewer.scene.camera import Camera as Camera
+    from viewer.scene.cuts import cut_of as cut_of
     from viewer.scene.scene import Scene as Scene
     from viewer.scene.section import Section as Section
     from viewer.scene.shapes.mesh import Mesh as Mesh
@@ -44,9 +46,11 @@ _HOMES = {
     "Selected": "app.show",
     "Sphere": "scene.shapes.sphere",
     "anchor_of": "picking.anchors",
+    "cut_of": "scene.cuts",
     "load": "formats.loading",
     "load_landmarks": "editor.files.landmark_files",
     "position_of": "scene.annotations.anchoring",
+    "properties": "picking.solids.properties",
     "render": "app.offscreen",
     "save": "formats.scene_file",
     "save_landmarks": "editor.files.landmark_files",
