@@ -66,7 +66,7 @@ def selection_count(scene: Scene, selection: Selection) -> int:
 def selection_bounds(scene: Scene, selection: Selection) -> Floats:
     """The world box around the selection; NaN if nothing of it is there to see."""
     if selection.mode == "object":
-        return box_of(scene.boxes[scene.with_descendants(selection.objects)].reshape(-1, 3))
+        return scene.bounds_of(selection.objects)
     boxes = [EMPTY]
     for mesh, at in by_mesh(scene, selection.keys >> 32):
         keys = selection.keys[at]
