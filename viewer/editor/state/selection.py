@@ -61,7 +61,7 @@ def with_selection_box(workspace: Workspace, then: Callable[[Floats], object]) -
 
     def find() -> Floats:
         box = selection_bounds(scene, selection)
-        return scene.bounds if is_empty(box) else box
+        return scene.bulk if is_empty(box) else box
 
     if len(selection) < _MEASURED_AT_ONCE:
         then(find())
