@@ -92,7 +92,7 @@ def test_a_batch_gives_a_points_own_number_place_and_values(camera):
 
 
 @both_projections
-@pytest.mark.parametrize("count", [8_000, 60_000])
+@pytest.mark.parametrize("count", [8_000, 60_000, 600_000])
 def test_a_visible_box_takes_the_near_side(camera, count):
     points = ball(count)
     picker, cosines = viewer.Picker(scene_of(viewer.Mesh(points))), facing(camera, points)

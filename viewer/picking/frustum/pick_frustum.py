@@ -1,6 +1,7 @@
 """What lies behind a rectangle or an outline in the picture, and which of it can be seen."""
 
 import math
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,6 +27,7 @@ _OCCLUSION_MARGIN_PIXELS = 8.0
 """How deep one can see into a gap that is narrower than a pixel."""
 _OCCLUSION_MARGIN_SPLATS = 16.0
 """Where a cloud is seen at a glancing angle, its splats cover points that lie this many radii deeper."""
+_DENSE_SPLAT_PIXELS, _FRONT_LAYER_PIXELS = 2.0, 4.0
 _GRID_OFFSET = np.array([0.00137, 0.00291])
 """Keeps the depth pre-pass's rays off edges with round coordinates, where a hidden face would tie."""
 _NO_OUTLINE, _NO_CELLS = np.empty((0, 2)), np.empty((0, 0), np.int32)
@@ -47,6 +49,7 @@ class PickFrustum:
     ) -> None:
         scene = picker.scene
         self.picker, self.camera, self.size = picker, camera, size
+        self._front_layer: Floats | None = None
         self.culls = scene.cull_backfaces
         self.eye, self._scratch = np.array(camera.eye), np.empty(SCRATCH_SHAPE)
         self.centre, half = np.add(low, high) / 2, np.subtract(high, low) / 2
@@ -119,7 +122,10 @@ class PickFrustum:
             shows = own | (np.abs(behind) <= 64 * rounding)
         else:
             shows = behind <= ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + rounding
-        shows[shows] = ~hidden_by_clouds(self.picker, self.camera, self.size, pixels[shows], places[shows, 2])
+        doubted = np.flatnonzero(shows & ~self._is_in_front_layer(places))
+        shows[doubted] = ~hidden_by_clouds(
+            self.picker, self.camera, self.size, pixels[doubted], places[doubted, 2]
+        )
         seen[seen] = shows
         return seen
 
@@ -134,10 +140,7 @@ class PickFrustum:
         pixels[..., 0], pixels[..., 1] = left + np.arange(columns + 1), top + np.arange(rows + 1)[:, None]
         hits = self.picker.pick_many(self.camera, self.size, pixels.reshape(-1, 2))
         if hide:
-            depths = hits.depth.reshape(rows + 1, columns + 1)
-            depths = np.maximum(depths[1:], depths[:-1])
-            depths = np.maximum(depths[:, 1:], depths[:, :-1])
-            self.frustum = frustum._replace(occlusion_map=depths + self._occlusion_margin(depths))
+            self._keep_depths(hits.depth.reshape(rows + 1, columns + 1))
         inside = np.zeros((rows + 1, columns + 1), bool)
         if len(frustum.outline):
             uncrossed = np.diff(np.diff(frustum.crossed, axis=0), axis=1) == 0
@@ -151,6 +154,25 @@ class PickFrustum:
         ]
         return hits.object_id[met].astype(np.int64), hits.triangle[met].astype(np.int64)
 
-    def _occlusion_margin(self, depths: Floats) -> float | Floats:
-        pixel = self.pixel_size(depths)
-        return _OCCLUSION_MARGIN_PIXELS * pixel + _OCCLUSION_MARGIN_SPLATS * widest_splat(self.picker, pixel)
+    def _keep_depths(self, depths: Floats) -> None:
+        """From those at the corners of the grid's cells."""
+        corners = depths[1:, 1:], depths[1:, :-1], depths[:-1, 1:], depths[:-1, :-1]
+        nearest, farthest = reduce(np.minimum, corners), reduce(np.maximum, corners)
+        pixel = self.pixel_size(farthest)
+        splat = widest_splat(self.picker, pixel)
+        margin = _OCCLUSION_MARGIN_PIXELS * pixel + _OCCLUSION_MARGIN_SPLATS * splat
+        self.frustum = self.frustum._replace(occlusion_map=farthest + margin)
+        if np.any(splat):
+            # Between wider splats, a whole cell may see the far side.
+            is_dense = (splat <= _DENSE_SPLAT_PIXELS * pixel) & (farthest < np.inf)
+            self._front_layer = np.where(is_dense, nearest + _FRONT_LAYER_PIXELS * pixel, -np.inf)
+
+    def _is_in_front_layer(self, places: Floats) -> Bools:
+        """Which samples lie at the depth of the pre-pass. They need no search for what hides them."""
+        if self._front_layer is None:
+            return np.zeros(len(places), bool)
+        cells = (
+            (places[:, 1] - self.frustum.top).astype(np.intp),
+            (places[:, 0] - self.frustum.left).astype(np.intp),
+        )
+        return places[:, 2] <= self._front_layer.take(np.ravel_multi_index(cells, self._grid, mode="clip"))
