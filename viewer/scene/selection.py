@@ -1,5 +1,6 @@
 """A set of objects, faces or vertices."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -43,6 +44,11 @@ class Selection:
     def objects(self) -> Ints:
         """The objects that have anything selected."""
         return read_only(_distinct(self.keys >> 32))
+
+    def by_object(self) -> Iterator[tuple[int, Ints]]:
+        """Each object that has anything selected, with its sorted elements."""
+        starts = np.searchsorted(self.keys, self.objects[1:] << 32)
+        return zip(self.objects.tolist(), np.split(self.keys & 0xFFFFFFFF, starts), strict=False)
 
     def __or__(self, other: "Selection") -> "Selection":
         return Selection(

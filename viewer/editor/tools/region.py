@@ -24,6 +24,9 @@ class RegionTool(Tool):
         self.outline: list[Pixel] = []
         return False
 
+    def drawn_outline(self, cursor: Pixel | None) -> list[Pixel]:
+        return self.outline
+
     def drag(self, press: Press) -> Drag:
         outline = [press.pixel]
         try:

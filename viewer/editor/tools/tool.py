@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 from viewer.editor.input.gestures import Drag, Press
 from viewer.editor.overlay.shapes import OverlayShape
 from viewer.editor.state.click import Click
-from viewer.editor.state.selection import select_hit
+from viewer.editor.state.selection import select_hit, selection_at
 from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
 from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
+from viewer.scene.selection import Selection
 
 if TYPE_CHECKING:
     from viewer.picking.snapping.snaps import Snap, SnapKind
@@ -73,6 +74,19 @@ class Tool:
 
     def overlay_shapes(self) -> list[OverlayShape]:
         return []
+
+    def drawn_outline(self, cursor: Pixel | None) -> list[Pixel]:
+        """A closed line to draw on the picture, such as a lasso."""
+        return []
+
+    @property
+    def highlight_settings(self) -> object:
+        """Changes whenever `highlight` would give another answer for the same hit."""
+        return None
+
+    def highlight(self, hit: Hit | None) -> Selection:
+        """What a click on a hovered hit would select."""
+        return selection_at(self.workspace.scene, hit, self.workspace.scene.selection.mode)
 
     def snap(self, camera: Camera, pixel: Pixel, size: Size) -> "Snap | None":
         from viewer.picking.snapping.snaps import snap

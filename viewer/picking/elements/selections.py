@@ -1,10 +1,11 @@
 """Selections of objects, faces and vertices, in the file's own terms."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from viewer import progress
 from viewer.geometry.arrays import Floats, Ints
@@ -15,6 +16,7 @@ from viewer.picking.elements.faces import face_triangles, polygon_keys
 from viewer.picking.hits.hit import Hit, hit_at
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection, SelectionMode
+from viewer.scene.shapes.attributes import Domain, is_data
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind
 
@@ -81,7 +83,7 @@ def selection_bounds(scene: Scene, selection: Selection) -> Floats:
 
 
 def selection_table(scene: Scene, selection: Selection) -> dict[str, Any]:
-    """A row for each object, polygon or vertex, with the names and numbers that the file gives it."""
+    """A row for each object, polygon or vertex, with the names, numbers and values that the file gives it."""
     keys = _listed(scene, selection)
     objects = keys >> 32
     table: dict[str, Any] = {
@@ -97,14 +99,18 @@ def selection_table(scene: Scene, selection: Selection) -> dict[str, Any]:
         if selection.mode == "face":
             own, groups = mesh.triangle_labels.faces, mesh.triangle_labels.primitives
         else:
-            own, groups = mesh.vertex_numbers, _vertex_primitives(mesh)
+            own, groups = mesh.vertex_numbers, mesh.vertex_primitives
             places[at] = _world_vertices(scene, mesh, keys[at])
         numbers[at] = rows if own is None else own[rows]
         primitives[at] = -1 if groups is None else groups[rows]
     if (primitives >= 0).any():
         table["primitive"] = np.where(primitives >= 0, primitives, None)  # type: ignore[call-overload]
     table[selection.mode] = numbers
-    return table | dict(zip("xyz", places.T, strict=True)) if selection.mode == "vertex" else table
+    if selection.mode == "vertex":
+        table |= dict(zip("xyz", places.T, strict=True))
+    for name, column in _value_columns(scene, keys, selection.mode):
+        table[f"data.{name}" if name in table else name] = column
+    return table
 
 
 def find_numbered(
@@ -142,6 +148,35 @@ def by_mesh(scene: Scene, objects: Ints) -> Iterator[tuple[Mesh, Ints | slice]]:
             yield mesh, at
 
 
+def by_object(scene: Scene, selection: Selection) -> Iterator[tuple[int, Mesh, Ints]]:
+    """Each object with selected faces or vertices, its mesh, and the rows."""
+    for done, (number, rows) in enumerate(selection.by_object() if selection.mode != "object" else ()):
+        if done % 256 == 255:
+            progress.report("Selecting", done / len(selection.objects))
+        if isinstance(mesh := scene.shape_of(number), Mesh):
+            yield number, mesh, rows
+
+
+def _value_columns(scene: Scene, keys: Ints, domain: Domain) -> Iterator[tuple[str, NDArray[Any]]]:
+    """A column for each value or part of a vector. Where a mesh lacks it, it holds None."""
+    pieces = defaultdict(list)
+    for mesh, at in by_mesh(scene, keys >> 32):
+        rows = keys[at] & _LOW
+        for name, attribute in mesh.attributes.items():
+            if is_data(name) and attribute.domain == domain:
+                values = attribute.values[rows if attribute.indices is None else attribute.indices[rows]]
+                for place, column in enumerate(values.reshape(len(rows), -1).T):
+                    pieces[name if values.ndim == 1 else f"{name}_{place}"].append((at, column))
+    for name, parts in pieces.items():
+        is_full = sum(len(column) for _, column in parts) == len(keys)
+        joined = np.empty(
+            len(keys), np.result_type(*{each.dtype for _, each in parts}) if is_full else object
+        )
+        for at, column in parts:
+            joined[at] = column
+        yield name, joined
+
+
 def _listed(scene: Scene, selection: Selection) -> Ints:
     """The selection's keys, with only the first of each polygon."""
     return polygon_keys(scene, selection.keys)[0] if selection.mode == "face" else selection.keys
@@ -160,14 +195,6 @@ def _used_vertices(mesh: Mesh) -> Ints:
     for kind in ELEMENT_KINDS:
         used[mesh.elements(kind)] = True
     return np.flatnonzero(used)
-
-
-def _vertex_primitives(mesh: Mesh) -> Ints:
-    primitives = np.full(len(mesh.vertices), -1, np.int32)
-    for kind in ELEMENT_KINDS:
-        if (labels := mesh.labels(kind).primitives) is not None:
-            primitives[mesh.elements(kind).T] = labels
-    return primitives
 
 
 def _row_numbered(numbers: Ints | None, count: int, number: int) -> int | None:

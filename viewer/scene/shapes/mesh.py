@@ -244,6 +244,15 @@ class Mesh:
     def cells(self) -> Cells | None:
         return self.topology.cells
 
+    @property
+    def vertex_primitives(self) -> Ints:
+        """The glTF primitive of each vertex, or -1."""
+        primitives = np.full(len(self.vertices), -1, np.int32)
+        for kind in ELEMENT_KINDS:
+            if (labels := self.labels(kind).primitives) is not None:
+                primitives[self.elements(kind).T] = labels
+        return primitives
+
     def elements(self, kind: ElementKind) -> Ints:
         """The vertex rows of every element of a kind: (m, 3), (l, 2) or (p, 1)."""
         topology = self.topology

@@ -18,10 +18,3 @@ def take_table(columns: Columns, names: tuple[str, ...]) -> NDArray[Any] | None:
 def check_count(declared: int, held: int) -> None:
     if held < declared:
         raise ValueError(f"it is cut short: it declares {declared:,} points, and holds {held:,}")
-
-
-def unpacked_rgb(packed: NDArray[Any]) -> NDArray[np.uint8]:
-    """PCL's colours (n, 3): the bytes blue, green, red and alpha, in a float's or an integer's four."""
-    return (
-        np.ascontiguousarray(packed, packed.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, 4)[:, 2::-1]
-    )

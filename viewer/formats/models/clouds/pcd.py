@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from viewer.formats.common.limits import check_unpacked
 from viewer.formats.common.text import decode
+from viewer.formats.models.assembly.colors import unpacked_rgb
 from viewer.formats.models.assembly.faces import new_scene, with_only_object
-from viewer.formats.models.clouds.columns import check_count, take_table, unpacked_rgb
+from viewer.formats.models.clouds.columns import check_count, take_table
 from viewer.formats.models.scanning.rows import read_rows
 from viewer.formats.models.scanning.text_file import TextFile
 from viewer.scene.scene import Z_UP, Scene
