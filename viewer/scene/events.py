@@ -66,6 +66,10 @@ class ColoringChanged(Event):
     pass
 
 
+class ComparisonChanged(Event):
+    pass
+
+
 class SectionsChanged(Event):
     pass
 

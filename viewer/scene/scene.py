@@ -14,6 +14,7 @@ from viewer.scene import events
 from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_annotations
 from viewer.scene.annotations.types import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
+from viewer.scene.comparison import DEVIATION, ComparedPair
 from viewer.scene.fields.cache import FieldCache
 from viewer.scene.fields.catalog import Field, parse_field
 from viewer.scene.fields.coloring import LABELS, Coloring, Range
@@ -92,6 +93,7 @@ class Scene(Hierarchy):
         (), events.MeasurementsChanged, _tuple_of(Measurement, "measurements")
     )
     selection = _Setting[Selection](Selection(), events.SelectionChanged)
+    comparison = _Setting[ComparedPair | None](None, events.ComparisonChanged)
 
     __slots__ = (
         "_bounds",
@@ -172,6 +174,8 @@ class Scene(Hierarchy):
                 self.selection = self.selection.without_objects(gone)
             for number in self.element_masks.keys() & set(gone.tolist()):
                 self.set_hidden_elements(number, None)
+            if (pair := self.comparison) and np.isin([pair.scan, pair.reference], gone).any():
+                self.comparison = None
             super().remove_many(objects)
 
     def set_shape(self, number: int, shape: Shape | None) -> None:
@@ -237,7 +241,8 @@ class Scene(Hierarchy):
     def legend_of(self, coloring: Coloring) -> Legend | None:
         """None while no mesh has the field."""
         with self.journal.lock:
-            return self._field_cache.legend(self, coloring, lambda: self.bounds)
+            pair = self.comparison if coloring.field == DEVIATION else None
+            return self._field_cache.legend(self, coloring, lambda: self.bounds, pair)
 
     @property
     def element_masks(self) -> Mapping[int, Bools]:

@@ -78,6 +78,7 @@ def hit_rows(scene: Scene, hit: Hit, camera: Camera) -> list[tuple[str, str]]:
         ("Side", hit.front, lambda front: "front" if front else "back"),
         ("UV", hit.uv, _fractions),
         ("Colour", hit.color, lambda parts: " ".join(f"{part:.3f}" for part in parts)),
+        ("Group", hit.group, str),
         ("Material", hit.material, str),
     ]
     return [(label, write(value)) for label, value, write in fields if value is not None]

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.scene import events
+from viewer.scene.comparison import ComparedPair
 from viewer.scene.fields.catalog import Field, axis_named, fields_of
 from viewer.scene.fields.coloring import Coloring
 from viewer.scene.fields.legend import Legend
@@ -44,7 +45,9 @@ class FieldCache:
     def quantity(self, scene: Hierarchy, coloring: Coloring) -> Quantity:
         return Quantity(coloring.field, coloring.component, axis_named(coloring.field, self.fields(scene)))
 
-    def legend(self, scene: Hierarchy, coloring: Coloring, bounds: Callable[[], Floats]) -> Legend | None:
+    def legend(
+        self, scene: Hierarchy, coloring: Coloring, bounds: Callable[[], Floats], pair: ComparedPair | None
+    ) -> Legend | None:
         """None while no mesh has the field."""
         quantity = self.quantity(scene, coloring)
         field = self.fields(scene).get(coloring.field)
@@ -56,8 +59,9 @@ class FieldCache:
                 if quantity.axis is None
                 else summarize_axis(scene, quantity.axis, bounds())
             )
-        if not (self._legend and self._legend.coloring is coloring and self._legend.summary is summary):
-            self._legend = Legend(coloring, quantity, summary, field.width if field else 1)
+        kept = self._legend
+        if not (kept and kept.coloring is coloring and kept.summary is summary and kept.compared is pair):
+            self._legend = Legend(coloring, quantity, summary, field.width if field else 1, pair)
         return self._legend
 
     def objects_with(self, scene: Hierarchy, coloring: Coloring) -> Ints:

@@ -11,7 +11,9 @@ SEQUENTIAL, DIVERGING = "viridis", "coolwarm"
 OFFERED = (SEQUENTIAL, "plasma", "inferno", "cividis", "turbo", "gray", DIVERGING, "vik", "RdBu_r")
 NAN_COLOR = (255, 0, 255)
 """sRGB. None of the offered maps comes near it."""
-_STEPS = 256
+BAND_COLOR = (96, 184, 104)
+"""For values within a tolerance."""
+_STEPS, _BANDED_STEPS = 256, 4096
 _QUALIFIED = {"coolwarm": "matplotlib:coolwarm", "RdBu_r": "colorbrewer:RdBu_r"}
 """Names that two of the library's collections share."""
 
@@ -20,6 +22,14 @@ _QUALIFIED = {"coolwarm": "matplotlib:coolwarm", "RdBu_r": "colorbrewer:RdBu_r"}
 def map_table(name: str) -> NDArray[np.uint8]:
     """sRGB (256, 3), from the lower limit to the upper."""
     return _table(name, _STEPS)
+
+
+def banded_table(name: str, low: float, high: float) -> NDArray[np.uint8]:
+    """With BAND_COLOR between two fractions. Its finer steps put the band's edges where the numbers say."""
+    table = map_table(name).repeat(_BANDED_STEPS // _STEPS, axis=0)
+    middles = (np.arange(_BANDED_STEPS) + 0.5) / _BANDED_STEPS
+    table[(middles >= low) & (middles <= high)] = BAND_COLOR
+    return read_only(table)
 
 
 def label_table(count: int) -> NDArray[np.uint8]:

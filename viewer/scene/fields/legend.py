@@ -10,9 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewer.geometry.arrays import Bools, Floats
+from viewer.scene.comparison import ComparedPair
 from viewer.scene.fields.catalog import width_of
 from viewer.scene.fields.coloring import LABELS, Coloring, Range
-from viewer.scene.fields.colormaps import DIVERGING, NAN_COLOR, SEQUENTIAL, label_table, map_table
+from viewer.scene.fields.colormaps import (
+    DIVERGING,
+    NAN_COLOR,
+    SEQUENTIAL,
+    banded_table,
+    label_table,
+    map_table,
+)
 from viewer.scene.fields.scalars import Quantity, within
 from viewer.scene.fields.summary import Summary
 from viewer.scene.shapes.attributes import Attribute
@@ -32,6 +40,12 @@ class Legend:
     summary: Summary
     width: int = 1
     """Of the field."""
+    compared: ComparedPair | None = None
+    """Where the field is the deviation of a comparison."""
+
+    @property
+    def tolerance(self) -> float | None:
+        return self.compared.tolerance if self.compared and self.classes is None else None
 
     @property
     def title(self) -> str:
@@ -63,12 +77,18 @@ class Legend:
         if self.coloring.limits is not None:
             return self.coloring.limits
         low, high = self._robust_limits
-        return (-max(-low, high), max(-low, high)) if self._is_signed else (low, high)
+        reach = max(-low, high, 2 * (self.tolerance or 0))
+        return (-reach, reach) if self._is_signed else (low, high)
 
     @cached_property
     def table(self) -> NDArray[np.uint8]:
         """sRGB (n, 3). A fraction f of the way between the limits takes row floor(f * n), clamped."""
-        return map_table(self.colormap) if self.classes is None else label_table(len(self.classes))
+        if self.classes is not None:
+            return label_table(len(self.classes))
+        if self.tolerance is None:
+            return map_table(self.colormap)
+        low, high = self.fractions([-self.tolerance, self.tolerance]).tolist()
+        return banded_table(self.colormap, low, high)
 
     @np.errstate(over="ignore", invalid="ignore", divide="ignore")
     def fractions(self, values: ArrayLike) -> Floats:
@@ -139,6 +159,8 @@ class Legend:
 
     @property
     def _is_signed(self) -> bool:
+        if self.compared and not self.coloring.log:
+            return True
         low, high = self.coloring.limits or self._robust_limits
         return self.quantity.axis is None and min(-low, high) > _SIGNED_SHARE * max(-low, high)
 

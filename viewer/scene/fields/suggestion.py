@@ -36,7 +36,7 @@ def _has_colors(mesh: Mesh) -> bool:
 
 def _is_worth_showing(field: Field) -> bool:
     name = field.name.casefold()
-    return not _BOOKKEEPING.search(name) or bool(_RESULT.search(name))
+    return field.domain != "corner" and (not _BOOKKEEPING.search(name) or bool(_RESULT.search(name)))
 
 
 def _rank(field: Field) -> tuple[bool, bool]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from viewer.editor.overlay.values import scale_text
 from viewer.geometry.arrays import Floats
 from viewer.scene.fields.coloring import Range
-from viewer.scene.fields.colormaps import NAN_COLOR
+from viewer.scene.fields.colormaps import BAND_COLOR, NAN_COLOR
 from viewer.scene.fields.legend import Legend
 from viewer.scene.fields.summary import Summary
 from viewer.ui import theme, widgets
@@ -64,10 +64,13 @@ def swatch(rgb: ArrayLike) -> None:
     imgui.same_line()
 
 
-def nan_row(legend: Legend) -> None:
+def special_colors(legend: Legend) -> None:
+    if legend.tolerance is not None:
+        swatch(BAND_COLOR)
+        widgets.text(f"within ±{legend.tolerance:g}", theme.MUTED)
     if legend.summary.has_nan:
         swatch(NAN_COLOR)
-        widgets.text("no value (NaN)", theme.MUTED)
+        widgets.text("no reference" if legend.compared else "no value (NaN)", theme.MUTED)
 
 
 def histogram(legend: Legend, axis: ValueAxis, marked: Range | None = None) -> None:

@@ -9,7 +9,6 @@ from imgui_bundle import imgui
 from viewer.editor.commands import coloring as commands
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.values import class_text, scale_text
-from viewer.formats.tables.cells import Numbers
 from viewer.scene.fields.catalog import AXES
 from viewer.scene.fields.coloring import LABELS, Range
 from viewer.scene.fields.colormaps import OFFERED
@@ -17,6 +16,7 @@ from viewer.scene.fields.legend import Legend
 from viewer.ui import theme, widgets
 from viewer.ui.layout import Column
 from viewer.ui.legend import color_bar as bar
+from viewer.ui.number_field import typed_number
 from viewer.ui.widgets import em
 
 _MOST_COMPONENTS = 16
@@ -29,7 +29,6 @@ class LegendPanel:
         self._marked: Range | None = None
         """The range that was dragged out on the histogram."""
         self._marked_on: object = None
-        self._typed = ""
         self._drag: tuple[bar.ValueAxis, float] | None = None
         """The axis, which must hold still under a drag, and the value at the end that is not moving."""
 
@@ -49,7 +48,7 @@ class LegendPanel:
                 self._scale(legend, pointed_at)
             else:
                 self._classes(legend, column, pointed_at)
-            bar.nan_row(legend)
+            bar.special_colors(legend)
             self._map_choice(legend)
             if legend.coloring.hidden and widgets.button("Show the hidden values", width=-1):
                 commands.adjust(self._editor, hidden=())
@@ -148,16 +147,9 @@ class LegendPanel:
                 imgui.same_line()
             imgui.set_next_item_width(width)
             shown = axis.text(value) if math.isfinite(value) else ""
-            _, text = imgui.input_text_with_hint(
-                f"##{name}{side}", ("lowest", "highest")[side], shown, imgui.InputTextFlags_.auto_select_all
-            )
-            if imgui.is_item_edited():
-                self._typed = text
-            if imgui.is_item_deactivated_after_edit():
-                try:
-                    typed[side] = Numbers([self._typed]).read(self._typed)
-                except ValueError as error:
-                    self._editor.prompts.problem(str(error))
+            hint = ("lowest", "highest")[side]
+            number = typed_number(f"##{name}{side}", shown, hint, self._editor.prompts.problem)
+            typed[side] = value if number is None else number
         return (typed[0], typed[1]) if tuple(typed) != values else None
 
     def _classes(self, legend: Legend, column: Column, pointed_at: float | None) -> None:

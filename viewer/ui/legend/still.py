@@ -30,4 +30,4 @@ def still_legend(scene: Scene, column: Column, pointed_at: float | None) -> None
                 widgets.text(class_text(scene, legend.quantity.field, value))
             if len(listed) < len(shown):
                 widgets.text(f"and {len(shown) - len(listed):,} more", theme.MUTED)
-        bar.nan_row(legend)
+        bar.special_colors(legend)
