@@ -46,6 +46,8 @@ def use_template(editor: Editor, path: Path) -> None:
 
 def step(editor: Editor, by: int) -> None:
     """Open the next or the previous model of the folder, saving the work beside this one."""
+    if editor.pointer.has_waiting_points:
+        editor.prompts.note("Going on as soon as the last clicks are placed")
     editor.pointer.after_clicks(lambda: _step(editor, by, editor.document.scan))
 
 
@@ -147,7 +149,7 @@ def _step(editor: Editor, by: int, here: Path | None) -> None:
     models = sorted({here, *opening.models_in(here.parent)}, key=opening.counting_order)
     index = models.index(here) + by
     if not 0 <= index < len(models):
-        _begin_annotating(editor)
+        editor.data_set.annotating = True
         if editor.document.landmarks_unsaved:
             saving.save(editor)
         editor.prompts.note(f"This is the {'last' if by > 0 else 'first'} model of the folder")
@@ -163,17 +165,12 @@ def _step(editor: Editor, by: int, here: Path | None) -> None:
     _leave(editor, lambda: opening.start_opening(editor, [models[index]], failed=offer_to_skip))
 
 
-def _begin_annotating(editor: Editor) -> None:
-    data_set = editor.data_set
-    data_set.annotating = True
-    if editor.scene.landmarks and not data_set.is_template_chosen:
-        data_set.template = [landmark.name for landmark in editor.scene.landmarks]
-
-
 def _leave(editor: Editor, then: saving.Then) -> None:
     """A scan is mostly turned or cut only to reach a spot, so the question about that comes once."""
     data_set, document = editor.data_set, editor.document
-    _begin_annotating(editor)
+    data_set.annotating = True
+    if editor.scene.landmarks and not data_set.is_template_chosen:
+        data_set.template = [landmark.name for landmark in editor.scene.landmarks]
     saving.keep_beside(editor)
     if document.scene_file or document.landmarks_unsaved or not document.scene_unsaved:
         saving.leave(editor, then)

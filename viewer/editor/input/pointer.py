@@ -41,6 +41,11 @@ class Pointer:
     def dragging(self) -> bool:
         return self._drag is not None
 
+    @property
+    def has_waiting_points(self) -> bool:
+        """Whether clicks that are to place something wait for the picker."""
+        return bool(self._unanswered) and self._tools.current.snaps
+
     def press(self, pixel: Pixel, button: Button = "left", modifiers: Modifiers = NO_MODIFIERS) -> None:
         if self.pressed is None:
             self.pixel = pixel
@@ -93,7 +98,7 @@ class Pointer:
 
     def after_clicks(self, command: Callable[[], object]) -> None:
         """Run a command now, or once the clicks that wait have placed their points."""
-        if self._unanswered and self._tools.current.snaps:
+        if self.has_waiting_points:
             self._deferred.append(command)
         else:
             command()

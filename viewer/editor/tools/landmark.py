@@ -17,7 +17,7 @@ from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools.tool import SnapOptions, Tool
 from viewer.geometry.arrays import Floats
 from viewer.picking.anchors import anchor_of
-from viewer.scene.annotations.anchoring import positions_of
+from viewer.scene.annotations.anchoring import position_of
 from viewer.scene.annotations.types import Landmark
 
 
@@ -100,21 +100,26 @@ class LandmarkTool(Tool):
         self._current = None
         self._positions: Cached[Floats] = Cached()
         self._unplaced: Cached[list[int]] = Cached()
+        self._last_found: tuple[int, tuple[Landmark, ...], Floats] = -1, (), np.empty((0, 3))
         return False
 
     def positions(self) -> Floats:
         """Where each landmark is (n, 3); NaN for one that is not placed."""
         scene = self.workspace.scene
+        return self._positions.get((scene.journal.revision, scene.landmarks), self._find_positions)
 
-        def compute() -> Floats:
-            points = np.full((len(scene.landmarks), 3), np.nan)
-            anchors = {
-                index: landmark.anchor for index, landmark in enumerate(scene.landmarks) if landmark.anchor
-            }
-            points[list(anchors)] = positions_of(scene, list(anchors.values()))
-            return points
-
-        return self._positions.get((scene.journal.revision, scene.landmarks), compute)
+    def _find_positions(self) -> Floats:
+        """An edit changes a row or two, and the others keep their places while the scene stands still."""
+        scene, landmarks = self.workspace.scene, self.landmarks
+        revision, earlier, known = self._last_found
+        points = np.full((len(landmarks), 3), np.nan)
+        shared = min(len(landmarks), len(earlier)) if revision == scene.journal.revision else 0
+        points[:shared] = known[:shared]
+        for row, landmark in enumerate(landmarks):
+            if row >= shared or landmark is not earlier[row]:
+                points[row] = position_of(scene, landmark.anchor) if landmark.anchor else np.nan
+        self._last_found = scene.journal.revision, landmarks, points
+        return points
 
     def click(self, press: Press) -> None:
         waiting = self.waiting
