@@ -1,11 +1,12 @@
 """Opening files behind a live window."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from viewer.editor.editor import Editor
-from viewer.editor.files import recents, saving
+from viewer.editor.files import locating, recents, saving
 from viewer.editor.files.stamps import stamps_of
 from viewer.editor.state.document import Document
 from viewer.editor.state.prompts import FileRequest
@@ -38,7 +39,12 @@ def start_opening(
     paths: Sequence[Path],
     view: OpeningView | None = None,
     failed: Callable[[Exception], object] | None = None,
+    options: Mapping[str, Any] | None = None,
 ) -> None:
+    """`options` are those of `load`. The units given for one scan hold for the others of its folder."""
+    if options is None and editor.data_set.annotating and paths[0].parent == editor.document.folder:
+        options = {key: value for key, value in editor.document.options.items() if isinstance(value, str)}
+
     def adopt(result: tuple[Document, list[str]]) -> None:
         document, problems = result
         show_document(editor, document, view)
@@ -50,7 +56,7 @@ def start_opening(
     def read() -> tuple[Document, list[str]]:
         from viewer.editor.specimens.sidecars import read_beside
 
-        document = read_document(paths)
+        document = read_document(paths, options or {})
         problems = read_beside(document)
         editor.host.warm_up(document.scene)
         return document, problems
@@ -66,15 +72,21 @@ def show_document(editor: Editor, document: Document, view: OpeningView | None =
         editor.data_set.leave()
     if editor.data_set.annotating and editor.data_set.chosen_up:
         scene.up = editor.data_set.chosen_up
+    coloring = editor.scene.coloring
+    if editor.data_set.annotating and document.scan and coloring and coloring.field in scene.fields:
+        scene.coloring = coloring
+    if not scene.stored:
+        scene.readout_unit = scene.readout_unit or editor.scene.readout_unit
     if editor.data_set.template:
         scene.landmarks = with_template(scene.landmarks, editor.data_set.template)
         document.mark_landmarks_saved()
     editor.adopt(document, (view or Scene.opening_camera)(scene, editor.viewport.size))
     editor.prompts.messages.clear()
     editor.prompts.notices(scene.notices)
+    locating.offer(editor)
 
 
-def read_document(paths: Sequence[Path]) -> Document:
+def read_document(paths: Sequence[Path], options: Mapping[str, Any] | None = None) -> Document:
     from viewer.editor.files.landmark_files import sidecar_of
 
     files = [_first_model(path) if path.is_dir() else path for path in map(Path.absolute, paths)]
@@ -82,18 +94,13 @@ def read_document(paths: Sequence[Path]) -> Document:
     sidecars = set(map(sidecar_of, files))
     files = [file for file in files if file not in sidecars]
     stamps = stamps_of(files)
-    if len(files) == 1:
-        scene = loading.load(files[0])
-    else:
-        from viewer.formats.scene_file import combine
-
-        scene = combine(files)
+    scene = loading.load(*files, **options or {})
     # The examples belong to the installation, so saving one asks for a place.
     own_file = len(files) == 1 and files[0].suffix.lower() == SCENE_SUFFIX and files[0].parent != SCENES
     document = Document(scene, files, files[0] if own_file else None)
     # A stamp from before the reading catches a file that changed meanwhile.
     document.stamps.update(stamps)
-    document.included = stamps if own_file else {}
+    document.included, document.options = stamps if own_file else {}, dict(options or {})
     return document
 
 

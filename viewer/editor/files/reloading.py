@@ -1,15 +1,20 @@
 """Reads the scene again when its files change on disk."""
 
 import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from viewer.editor.editor import Editor
 from viewer.editor.files.stamps import Stamps, stamps_of
+from viewer.editor.state.history import CarriedSteps
 from viewer.formats.common.errors import LoadError
 from viewer.formats.common.notices import Outcome, outcome_of
 from viewer.formats.common.reading import reading
+from viewer.picking.anchors import anchor_of
+from viewer.picking.hits.hit import Hit
+from viewer.scene.annotations.counterparts import Correspondence
 from viewer.scene.scene import Scene
-from viewer.scene.shapes.comparing import topology_of
 from viewer.scene.shapes.mesh import Mesh
 
 _INTERVAL_SECONDS = 0.4
@@ -41,46 +46,76 @@ class Watcher:
             reload(editor, by_user=False)
 
 
-def reload(editor: Editor, by_user: bool = True) -> None:
-    """Keeps the camera, the selection and the edits. If the files cannot be read, the scene stays."""
-    from viewer.formats import scene_file
+class _Reread(NamedTuple):
+    across: Correspondence
+    steps: CarriedSteps
+    clicked: Hit | None
+    """The last hit, if its numbers still mean the same point."""
 
-    document, old, state = editor.document, editor.scene.copy(), editor.document.state
-    stamps = stamps_of(document.stamps)
+
+def reload(
+    editor: Editor,
+    by_user: bool = True,
+    locate: Mapping[Path, Path] | None = None,
+    then: Callable[[], object] = lambda: None,
+) -> None:
+    """Keeps the camera, the selection, the edits and their history. If a file cannot be read, all stays."""
+    from viewer.formats.scene_file.reloading import is_rewritten, reread
+
+    editor.history.commit()
+    document, old, hit = editor.document, editor.scene.copy(), editor.hit
+    state, stamps = (document.state, editor.scene.selection), stamps_of(document.stamps)
     changed = [path for path, stamp in stamps.items() if stamp and stamp != document.stamps[path]]
     document.stamps = stamps
-    # Starting from the scene as last edited lets landmarks reattach after a version that detached them.
-    state_then, edited = document.reloaded_from or (None, old)
-    edited = edited if state_then == state else old
 
-    def read() -> tuple[Scene, bool]:
-        fresh = scene_file.reread(edited)
+    def reread_from(scene: Scene) -> _Reread:
+        across = Correspondence(scene, fresh := reread(scene, locate))
+        steps = document.history.carried(across, is_rewritten(scene, fresh))
+        return _Reread(across, steps, hit if hit and across.keeps_element(anchor_of(hit)) else None)
+
+    def read() -> _Reread:
+        result = reread_from(old)
         if not by_user:
-            _refuse_half_written(old, fresh, changed)
-        editor.host.warm_up(fresh)
-        return fresh, _same_numbering(old, fresh)
+            _refuse_half_written(old, result.across.new, changed)
+        editor.host.warm_up(result.across.new)
+        return result
 
-    def adopt(result: tuple[Scene, bool]) -> None:
-        fresh, same_numbering = result
-        click, start = editor.workspace.click, edited
-        if document.state != state:  # A script has changed the scene meanwhile, and that work counts too.
-            fresh, same_numbering = scene_file.reread(start := editor.scene.copy()), False
-        rewritten = old.stored and fresh.stored and old.stored.digest != fresh.stored.digest
-        document.take_reloaded(fresh, keep_history=same_numbering and not rewritten)
-        document.reloaded_from = document.state, start
+    def adopt(result: _Reread) -> None:
+        if (document.state, editor.scene.selection) != state:  # A script's work meanwhile counts too.
+            editor.history.commit()
+            result = reread_from(editor.scene.copy())._replace(clicked=None)
+        fresh, click, steps_before = result.across.new, editor.workspace.click, len(editor.history.done)
+        document.take_reloaded(result.across, result.steps, locate or {})
         document.stamps = stamps_of(fresh.files) | stamps
         overruled = Outcome.OVERRULED in map(outcome_of, fresh.notices)
         included = document.included.items()
         document.included = {} if overruled else {path: stamps.get(path, stamp) for path, stamp in included}
-        editor.adopt(document, editor.viewport.camera)
-        editor.workspace.click = (
-            click.followed(editor.scene, editor.viewport.camera) if click and same_numbering else None
+        editor.adopt(
+            document,
+            editor.viewport.camera if len(old.shapes) else fresh.opening_camera(editor.viewport.size),
         )
-        editor.prompts.messages.clear()
-        editor.prompts.note(f"Reloaded {document.title}")
-        editor.prompts.notices([notice for notice in fresh.notices if notice not in old.notices])
+        if click and click.hit is result.clicked:
+            editor.workspace.click = click.followed(editor.scene, editor.viewport.camera)
+        _tell(editor, old, fresh, has_step=len(editor.history.done) > steps_before)
+        then()
 
     editor.jobs.start(f"Reloading {document.title}", read, adopt)
+
+
+def _tell(editor: Editor, old: Scene, fresh: Scene, has_step: bool) -> None:
+    """What befell the work stays on show until it is dismissed, or is true no more."""
+    prompts, title = editor.prompts, editor.document.title
+    unread = [each.text for each in prompts.messages if each.is_problem]
+    prompts.messages.clear()
+    prompts.note(f"Reloaded {title}")
+    prompts.notices([notice for notice in fresh.notices if notice not in old.notices or notice in unread])
+    lost = [
+        name for name in ("landmarks", "measurements") if len(getattr(fresh, name)) < len(getattr(old, name))
+    ]
+    if has_step and lost:
+        prompts.problem(
+            f"{title} was changed elsewhere, and has fewer {' and '.join(lost)}. Undo brings them back."
+        )
 
 
 def _refuse_half_written(old: Scene, fresh: Scene, changed: list[Path]) -> None:
@@ -102,14 +137,3 @@ def _ends_within_a_line(path: Path) -> bool:
     with reading(path), path.open("rb") as file:
         file.seek(max(path.stat().st_size - 2, 0))
         return not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))  # UTF-16 may end in a zero
-
-
-def _same_numbering(old: Scene, new: Scene) -> bool:
-    def topologies(scene: Scene) -> list[str | None]:
-        return [topology_of(shape) if isinstance(shape, Mesh) else None for shape in scene.shapes]
-
-    return (
-        old.paths == new.paths
-        and (old.shape_ids == new.shape_ids).all()
-        and topologies(old) == topologies(new)
-    )

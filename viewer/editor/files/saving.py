@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from viewer.editor.editor import Editor
-from viewer.editor.files import recents
+from viewer.editor.files import locating, recents
 from viewer.formats.common.atomic import SaveError
 
 Then = Callable[[], object]
@@ -118,7 +118,7 @@ def _write_sidecar(editor: Editor) -> bool:
 
 
 def _write(editor: Editor, path: Path, then: Then) -> None:
-    from viewer.formats import scene_file
+    from viewer.formats.scene_file import saving
 
     editor.history.commit()
     document, camera, path = editor.document, editor.viewport.camera, path.absolute()
@@ -127,6 +127,9 @@ def _write(editor: Editor, path: Path, then: Then) -> None:
         document.mark_saved(path)
         recents.remember([path])
         editor.prompts.note(f"Saved {path.name}")
+        editor.prompts.notices(saving.notices_of_saving(document.scene))
+        if then is _nothing:
+            locating.offer(editor)
         then()
 
-    editor.jobs.start(f"Saving {path.name}", lambda: scene_file.save(document.scene, path, camera), saved)
+    editor.jobs.start(f"Saving {path.name}", lambda: saving.save(document.scene, path, camera), saved)

@@ -4,16 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
 
+from viewer.scene.source import stamp_of
+
 Stamps: TypeAlias = dict[Path, tuple[int, int, int] | None]
 
 
 def stamps_of(paths: Iterable[Path]) -> Stamps:
     """None for a file that is not there."""
-    stamps: Stamps = {}
-    for path in paths:
-        try:
-            status = path.stat()
-            stamps[path] = status.st_mtime_ns, status.st_size, status.st_ino
-        except OSError:
-            stamps[path] = None
-    return stamps
+    return {path: stamp_of(path) for path in paths}

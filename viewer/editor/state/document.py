@@ -1,13 +1,16 @@
 """The open scene: where it came from, its history, and what of it is not saved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from viewer.editor.files.stamps import Stamps, stamps_of
-from viewer.editor.state.history import Edit, History
+from viewer.editor.state.history import CarriedSteps, History
 from viewer.resources import SCENES
-from viewer.scene.annotations.counterparts import take_over
+from viewer.scene.annotations.counterparts import Correspondence, take_over
 from viewer.scene.scene import Scene
+
+_NO_SCENE_EDITS = ("landmarks", "measurements", "selection")
 
 
 def _annotations(scene: Scene) -> object:
@@ -31,9 +34,9 @@ class Document:
         self.from_caller = False
         """Whether a program handed the scene over, and so may have changed it since it was read."""
         self._saves = 0
-        self.reloaded_from: tuple[object, Scene] | None = None
-        """The `state` after the last reload, and the scene as the user last edited it."""
-        self._saved_edit: Edit | None = None
+        self.options: dict[str, Any] = {}
+        """What `load` was given besides the files."""
+        self._saved_edit: object = None
         self._saved_landmarks = _annotations(scene)
         self._has_older_work = False
 
@@ -105,17 +108,25 @@ class Document:
         """For work that no edit in the history stands for: the landmarks alone, or more."""
         self._has_older_work, self._saved_landmarks = scene_unsaved, None
 
-    def take_reloaded(self, fresh: Scene, keep_history: bool) -> None:
-        """Make the scene that of a reload. Edits hold object and triangle numbers, which may not last."""
-        landmarks_unsaved = self.landmarks_unsaved
-        if not keep_history:
-            self._has_older_work, self._saved_edit = self.scene_unsaved, None
-            self.history.done.clear()
-            self.history.undone.clear()
-        take_over(self.scene, fresh)
+    def take_reloaded(
+        self, across: Correspondence, steps: CarriedSteps, located: Mapping[Path, Path]
+    ) -> None:
+        """Make the scene that of a reload, with the history carried to it."""
+        scene_unsaved, landmarks_unsaved, last = (
+            self.scene_unsaved,
+            self.landmarks_unsaved,
+            self._last_scene_edit(),
+        )
+        take_over(self.scene, across.new, across)
+        self.history.take(steps)
+        if self._last_scene_edit() is not last:  # The scene file was rewritten, and that is no unsaved work.
+            self._saved_edit, self._has_older_work = self._last_scene_edit(), scene_unsaved
+        self._has_older_work |= bool(located and self.scene_file)
+        self.opened = [located.get(path, path) for path in self.opened]
+        self.scan = self.scan and located.get(self.scan, self.scan)
         if not landmarks_unsaved:
             self.mark_landmarks_saved()
 
-    def _last_scene_edit(self) -> Edit | None:
-        edits = reversed(self.history.done)
-        return next((edit for edit in edits if edit.subject not in ("landmarks", "measurements")), None)
+    def _last_scene_edit(self) -> object:
+        edits = (edit for edit in reversed(self.history.done) if edit.subject not in _NO_SCENE_EDITS)
+        return next((edit.identity for edit in edits), None)

@@ -26,7 +26,7 @@ def selection_at(scene: Scene, hit: Hit | None, mode: SelectionMode) -> Selectio
     if mode == "object":
         return Selection.of(mode, hit.object_id)
     mesh = scene[hit.object_id].shape
-    if isinstance(mesh, Mesh) and mode == "vertex":
+    if isinstance(mesh, Mesh) and mode == "vertex" and hit.kind != "cap":
         from viewer.picking.snapping.snaps import nearest_vertex
 
         return Selection.of(mode, hit.object_id, nearest_vertex(scene, hit))
@@ -47,6 +47,7 @@ def select(workspace: Workspace, chosen: Selection, modifiers: Modifiers = NO_MO
         workspace.scene.selection = current | chosen
     else:
         workspace.scene.selection = current ^ chosen if modifiers.control else chosen
+    workspace.history.commit()
 
 
 def select_hit(workspace: Workspace, modifiers: Modifiers = NO_MODIFIERS) -> None:

@@ -1,71 +1,184 @@
 """Stored anchors, on their way back onto a model that may have changed."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
 
-from viewer.formats.anchors.stored import StoredAnchor, StoredLandmark, StoredMeasurement
+from viewer.formats.anchors.stored import (
+    StoredAnchor,
+    StoredLandmark,
+    StoredMeasurement,
+    StoredPart,
+    StoredSurface,
+    parts_from,
+)
 from viewer.formats.common.notices import Outcome, notice
-from viewer.scene.annotations.anchoring import detached, restored
-from viewer.scene.annotations.types import Anchor, Landmark, Measurement
+from viewer.geometry.arrays import Triple
+from viewer.scene.annotations.anchoring import restored
+from viewer.scene.annotations.parts import Parts, has_namesakes, match_parts, plain_path
+from viewer.scene.annotations.retying import by_number, retie, waiting
+from viewer.scene.annotations.types import (
+    UNKNOWN_POSITION,
+    Anchor,
+    Landmark,
+    Measurement,
+    Operand,
+    Tie,
+    Witness,
+)
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.comparing import topology_of
 from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.units import conversion
 
 
 class Restorer:
-    """Turns anchors into anchors, and keeps count of those that did not come back where they were.
+    """Turns stored anchors into anchors, and keeps count of those that did not come back where they were.
 
     With `from_other_model`, an anchor may move to the one object that has its topology, whatever its name.
+    `surfaces` and `parts` are those of an AnchorWriter. Lengths in `unit` are converted to the scene's.
+    A scene `is_incomplete` while a file is missing, and then a place may name an object that it lacks.
     """
 
-    def __init__(self, scene: Scene, from_other_model: bool = False) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        from_other_model: bool = False,
+        surfaces: Sequence[StoredSurface] = (),
+        parts: Sequence[StoredPart] = (),
+        unit: str | None = None,
+        is_incomplete: bool = False,
+    ) -> None:
+        self._is_incomplete = is_incomplete
         self.scene, self.from_other_model = scene, from_other_model
+        self._parts, self._scale = parts, conversion(unit, scene.unit)
+        self._witnesses = [
+            Witness(tuple(map(self._converted, each.matrix)), each.box, each.sample) for each in surfaces
+        ]
         self._followed: list[str] = []
         self._detached: list[str] = []
-        self._by_topology: dict[str, list[int]] = {}
-        self._named = cache(self._find)
+        self.heir_of = cache(self._find_heir)
 
     def landmarks(self, entries: Iterable[StoredLandmark]) -> tuple[Landmark, ...]:
-        return tuple(Landmark(entry.name, self.anchor(entry, f'"{entry.name}"')) for entry in entries)
+        entries = list(entries)
+        anchors = self.anchors(entries, [f'"{entry.name}"' for entry in entries])
+        return tuple(Landmark(entry.name, anchor) for entry, anchor in zip(entries, anchors, strict=True))
 
     def measurements(self, stored: Iterable[StoredMeasurement]) -> tuple[Measurement, ...]:
-        found = []
-        for number, each in enumerate(stored, 1):
-            anchors = (self.anchor(entry, f"measurement {number}") for entry in each.points)
-            found.append(Measurement(each.kind, tuple(filter(None, anchors))))
-        return tuple(found)
+        stored = list(stored)
+        labels = [measurement_label(each.name, row) for row, each in enumerate(stored) for _ in each.points]
+        anchors = filter(None, self.anchors([entry for each in stored for entry in each.points], labels))
+        return tuple(
+            Measurement(
+                each.kind,
+                tuple(next(anchors) for _ in each.points),
+                each.name,
+                tuple(Operand(what.kind, what.runs, what.digest) for what in each.operands),
+            )
+            for each in stored
+        )
 
     def anchor(self, entry: StoredAnchor, label: str) -> Anchor | None:
-        if not entry.is_tied:
-            return entry.position and Anchor(entry.position, detached=entry.detached)
-        named = self._named(entry.object)
-        anchor, may_move = self._on(named, entry), entry.topology is not None or entry.local_point is not None
-        if anchor is None and entry.topology is not None:
-            anchor, may_move = self._on(self._with_topology(entry.topology), entry), self.from_other_model
-        if entry.position is None:
-            if anchor is None or anchor.detached:
-                fault = (
-                    "is not in the scene exactly once"
-                    if named is None
-                    else f"has no such {entry.kind or 'sphere'}"
-                )
-                raise ValueError(f'{label} lies on the object "{entry.object}", which {fault}')
-            return anchor
-        if anchor is None or anchor.detached or (anchor.position != entry.position and not may_move):
-            self._detached.append(label)
-            return detached(entry.position)
-        if anchor.position != entry.position:
-            self._followed.append(label)
-        return anchor
+        return self.anchors([entry], [label])[0]
+
+    def anchors(self, entries: Sequence[StoredAnchor], labels: Sequence[str]) -> list[Anchor | None]:
+        found: list[Anchor | None] = []
+        searched: dict[int, tuple[Tie, int | None]] = {}
+        for row, (entry, label) in enumerate(zip(entries, labels, strict=True)):
+            position = entry.position and self._converted(entry.position)
+            found.append(position and Anchor(position, detached=entry.detached))
+            if entry.is_tied and position:
+                searched[row] = self._tie_of(entry, position)
+            elif entry.is_tied:
+                found[row] = self._as_typed(entry, label)
+        ties, heirs = [tie for tie, _ in searched.values()], [heir for _, heir in searched.values()]
+        for row, tie, anchor in zip(searched, ties, retie(self.scene, ties, heirs), strict=True):
+            found[row] = anchor
+            if anchor.position != tie.anchor.position:
+                self._followed.append(labels[row])
+        self._detached += [label for label, each in zip(labels, found, strict=True) if each and each.tie]
+        return found
 
     def notices(self) -> list[str]:
         return notice(Outcome.FOLLOWED, self._followed) + notice(Outcome.DETACHED, self._detached)
 
-    def _find(self, name: str | None) -> int | None:
+    def witness(self, index: int | None) -> Witness | None:
+        if index is not None and index >= len(self._witnesses):
+            raise ValueError(f"there is no `surface` {index}, as `surfaces` holds {len(self._witnesses)}")
+        return None if index is None else self._witnesses[index]
+
+    def _converted(self, lengths: tuple[float, ...]) -> Triple:
+        return tuple(value * self._scale for value in lengths)  # type: ignore[return-value]
+
+    def _tie_of(self, entry: StoredAnchor, position: Triple) -> tuple[Tie, int | None]:
+        if kind := entry.kind:
+            weights = (1.0,) if kind == "point" else entry.barycentric or ()
+            anchor = Anchor(position, None, kind, getattr(entry, kind), _normalised(weights))
+        else:
+            anchor = Anchor(position, None, "cap" if entry.cap else "sphere", None, entry.local_point or ())
+        heir, is_sure = self.heir_of(entry.object, entry.topology, entry.detached)
+        gap = self._converted(entry.offset or (0.0, 0.0, 0.0))
+        may_follow = is_sure and not entry.ambiguous
+        return Tie(anchor, entry.object, entry.topology, self.witness(entry.surface), gap, may_follow), heir
+
+    def _as_typed(self, entry: StoredAnchor, label: str) -> Anchor:
+        """One with no position has nothing but its numbers to go by."""
+        tie, heir = self._tie_of(entry, UNKNOWN_POSITION)
+        if (anchor := by_number(self.scene, tie, heir)) is None:
+            if self._is_incomplete or entry.detached:
+                return waiting(tie)
+            fault = (
+                "is not in the scene exactly once"
+                if heir is None
+                else f"has no such {entry.kind or 'sphere'}"
+            )
+            raise ValueError(f'{label} lies on the object "{entry.object}", which {fault}')
+        return restored(self.scene, anchor)
+
+    def _find_heir(
+        self, path: str | None, topology: str | None, was_detached: bool
+    ) -> tuple[int | None, bool]:
+        """The object that stands for a stored one, and whether that is sure."""
+        if path in self._matched and not was_detached:
+            if (number := self._matched[path]) >= 0 or has_namesakes(self.scene, path):
+                return (None, False) if number < 0 else (number, True)
+            number, is_sure = None, path not in self._ambiguous
+        else:
+            number = self._named(path)
+            is_sure = number is None or not has_namesakes(self.scene, self.scene.paths[number])
+            is_sure = is_sure and not has_namesakes(self.scene, path)
+        shape = None if number is None else self.scene.shape_of(number)
+        if topology is None or (isinstance(shape, Mesh) and topology_of(shape) == topology):
+            return number, is_sure
+        if (alike := _only(self._by_topology.get(topology, []))) is None:
+            return number, is_sure
+        return alike, self.from_other_model and is_sure
+
+    @cached_property
+    def _matched(self) -> dict[str | None, int]:
+        if not self._parts:
+            return {}
+        old = parts_from(self._parts, self._scale)
+        return dict(
+            zip(old.paths, match_parts(old, Parts.of(self.scene), self.scene.number_at).tolist(), strict=True)
+        )
+
+    @cached_property
+    def _ambiguous(self) -> set[str]:
+        """The stored objects that had namesakes."""
+        repeated = {plain for part in self._parts if (plain := plain_path(part.path)) != part.path}
+        return {part.path for part in self._parts if plain_path(part.path) in repeated}
+
+    @cached_property
+    def _by_topology(self) -> dict[str, list[int]]:
+        prints = [topology_of(shape) if isinstance(shape, Mesh) else "" for shape in self.scene.shapes]
+        numbers: dict[str, list[int]] = {}
+        for number, shape_id in enumerate(self.scene.shape_ids.tolist()):
+            numbers.setdefault(prints[shape_id] if shape_id >= 0 else "", []).append(number)
+        return numbers
+
+    def _named(self, name: str | None) -> int | None:
         """By path or unique name. A group, or no name, stands for the only shape within it."""
         scene = self.scene
         number = None if name is None else scene.number_at(name)
@@ -78,35 +191,16 @@ class Restorer:
         within = np.arange(scene.row_count) if number is None else scene.with_descendants([number])
         return _only(within[scene.shape_ids[within] >= 0].tolist())
 
-    def _with_topology(self, topology: str) -> int | None:
-        if not self._by_topology:
-            prints = [topology_of(shape) if isinstance(shape, Mesh) else "" for shape in self.scene.shapes]
-            for number, shape_id in enumerate(self.scene.shape_ids.tolist()):
-                self._by_topology.setdefault(prints[shape_id] if shape_id >= 0 else "", []).append(number)
-        return _only(self._by_topology.get(topology, []))
 
-    def _on(self, number: int | None, entry: StoredAnchor) -> Anchor | None:
-        """The anchor on that object, unless the object cannot be the one that it was placed on."""
-        shape = None if number is None else self.scene[number].shape
-        if shape is None or isinstance(shape, Mesh) != (entry.kind is not None):
-            return None
-        anchor = Anchor(entry.position or (math.inf,) * 3, number)
-        if isinstance(shape, Mesh):
-            kind = entry.kind or "triangle"
-            element, weights = getattr(entry, kind), (1.0,) if kind == "point" else entry.barycentric or ()
-            if element >= len(shape.elements(kind)) or entry.topology not in (None, topology_of(shape)):
-                return None
-            anchor = replace(anchor, kind=kind, element=element, weights=_scaled(weights, sum(weights)))
-        else:
-            local = entry.local_point or ()
-            anchor = replace(anchor, kind="sphere", weights=_scaled(local, math.hypot(*local) / shape.radius))
-        return restored(self.scene, anchor)
+def measurement_label(name: str, row: int) -> str:
+    return f'"{name}"' if name else f"measurement {row + 1}"
 
 
 def _only(numbers: list[int]) -> int | None:
     return numbers[0] if len(numbers) == 1 else None
 
 
-def _scaled(values: tuple[float, ...], excess: float) -> tuple[float, ...]:
-    """Divided by `excess`, unless that is 1 but for rounding: then every digit stays."""
-    return values if not excess or abs(excess - 1) < 1e-13 else tuple(value / excess for value in values)
+def _normalised(weights: tuple[float, ...]) -> tuple[float, ...]:
+    """Divided by their sum, unless that is 1 but for rounding: then every digit stays."""
+    total = sum(weights)
+    return weights if abs(total - 1) < 1e-13 else tuple(value / total for value in weights)

@@ -96,23 +96,34 @@ def stored_changes(
     return tuple(ObjectChange(naming.paths[number], **fields_of(each)) for number, each in changes.items())
 
 
-def restore_changes(scene: Scene, stored: Sequence[ObjectChange], meshes: Sequence[Mesh]) -> None:
+def restore_changes(
+    scene: Scene, stored: Sequence[ObjectChange], meshes: Sequence[Mesh], aliases: Mapping[str, int | None]
+) -> list[ObjectChange]:
+    """`aliases` are the stored paths that lead elsewhere now. Returns the changes that found no object."""
+
+    def number_at(path: str) -> int | None:
+        return aliases[path] if path in aliases else scene.number_at(path)
+
+    waiting = []
     changes: Changes = defaultdict(dict)
     lost, orphans = [], []
     for each in stored:
-        if (number := scene.number_at(each.object)) is None:
+        if (number := number_at(each.object)) is None:
+            waiting.append(each)
             lost += [] if each.removed else [f'"{each.object}"']
             continue
         fields = {"name": each.name, "pickable": each.pickable, "removed": each.removed}
         change = changes[number]
         change |= {key: value for key, value in fields.items() if value is not None}
         if each.parent is not UNSET:
-            parent = -1 if each.parent is None else scene.number_at(each.parent)
+            parent = -1 if each.parent is None else number_at(each.parent)
             change["parent"] = -1 if parent is None else parent
             orphans += [f'"{each.object}"'] if parent is None else []
+            waiting += [ObjectChange(each.object, parent=each.parent)] if parent is None else []
         if each.radius is not None:
             change["shape"] = Sphere(each.radius)
         elif each.mesh is not UNSET:
             change["shape"] = None if each.mesh is None else mesh_at(meshes, each.mesh)
     apply_changes(scene, changes)
     scene.notices += notice(Outcome.PART_GONE, lost) + notice(Outcome.PARENT_GONE, orphans)
+    return waiting

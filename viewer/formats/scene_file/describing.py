@@ -1,6 +1,7 @@
 """The document that gives a scene back as it stands now."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -8,72 +9,135 @@ import numpy as np
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from viewer.formats.anchors.stored import stored_landmarks, stored_measurements
-from viewer.formats.scene_file.building import Origin
-from viewer.formats.scene_file.changes import changes_since, naming_before_changes, stored_changes
-from viewer.formats.scene_file.embedded import embed
+from viewer.formats.anchors.stored import AnchorWriter
+from viewer.formats.scene_file.changes import Changes, changes_since, naming_before_changes, stored_changes
+from viewer.formats.scene_file.edited_parts import describe_parts
+from viewer.formats.scene_file.embedded import embed, mesh_of
 from viewer.formats.scene_file.expansion import ONLY_PART, is_merged, walk
+from viewer.formats.scene_file.file_units import unit_facts
+from viewer.formats.scene_file.hidden import stored_hidden
+from viewer.formats.scene_file.origin import Origin, mapped_entries, origin_of
 from viewer.formats.scene_file.placement import paint_of, placement_fields
-from viewer.formats.scene_file.schema import Entry, PartEdit, Plane, SceneDocument, StoredCamera
-from viewer.geometry.arrays import as_triple
+from viewer.formats.scene_file.schema import (
+    Entry,
+    FileFacts,
+    ObjectChange,
+    PartEdit,
+    Plane,
+    SceneDocument,
+    StoredCamera,
+    StoredColoring,
+)
+from viewer.geometry.arrays import Floats, Ints, as_triple
 from viewer.geometry.transforms import IDENTITY
+from viewer.scene.annotations.placements import in_scene_units
 from viewer.scene.camera import Camera
 from viewer.scene.paths import REMOVED, Naming
 from viewer.scene.scene import Y_UP, Scene
 from viewer.scene.shapes.attributes import is_data
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere
-from viewer.scene.source import Snapshot
+from viewer.scene.source import Snapshot, unit_scales_of
+from viewer.scene.units import metres_in
 
 
 def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | None = None) -> SceneDocument:
     """What was read keeps its entries, with the changes, and what was added since comes after them."""
-    origin = _origin_of(scene)
-    files = {file: refer_to(path) for file, path in origin.files.items()}
+    origin = origin_of(scene)
     base = scene.source.as_read if scene.source else Snapshot(Scene())
     meshes: dict[Mesh, int] = {}
 
     def index_of(mesh: Mesh) -> int:
         return meshes.setdefault(mesh, len(meshes))
 
-    naming = naming_before_changes(base, scene)
-    objects = _revised_entries(scene, origin, files, index_of) + _added_entries(scene, base, naming, index_of)
-    changes = stored_changes(changes_since(base, scene), naming, index_of)
-    has_data = any(any(map(is_data, mesh.attributes)) for mesh in meshes)
+    naming, changes, scales = (
+        naming_before_changes(base, scene),
+        changes_since(base, scene),
+        unit_scales_of(scene),
+    )
+    parents = np.maximum(naming.parents, -1)
+    matrices = in_scene_units(scene.parent_from_object, scales[:-1], scales[parents])
+    objects = _revised_entries(scene, origin, matrices, index_of) + _added_entries(
+        scene, base, naming, matrices, index_of
+    )
+    # With no known unit, nothing would say how the files were converted.
+    unit = base.settings["unit"] if origin.factors and metres_in(scene.unit) is None else scene.unit
+    facts = _file_facts(origin, unit, objects, _named_objects(origin, base, changes, parents))
+    files = {file: refer_to(path) for file, path in origin.files.items()}
+    if any(file != name for file, name in files.items()):
+        objects = list(
+            mapped_entries(objects, lambda entry: replace(entry, file=entry.file and files[entry.file]))
+        )
+    waiting = origin.as_stored or SceneDocument(version=1, objects=())
+    writer = AnchorWriter(scene, evidence=True if facts or changes or scene.element_masks else None)
     view, up = camera or scene.camera, as_triple(scene.up, "up")
-    return SceneDocument(
+    document = SceneDocument(
         schema=origin.document.schema,
-        version=2 if changes or has_data else 1,  # The lowest that holds it, which older releases open too.
-        unit=scene.unit,
+        version=2,
+        unit=unit,
+        readout_unit=scene.readout_unit,
         up=None if up == Y_UP else up,
         camera=StoredCamera(view.eye, view.target, view.up, view.fov, view.ortho_height) if view else None,
         cull_backfaces=scene.cull_backfaces,
-        sections=tuple(Plane(section.point, section.normal) for section in scene.sections),
+        coloring=scene.coloring and StoredColoring(**asdict(scene.coloring)),
+        point_size=scene.point_size,
+        sections=tuple(Plane(section.point, section.normal, section.cap) for section in scene.sections),
         objects=tuple(objects),
-        changes=changes,
-        landmarks=stored_landmarks(scene),
-        measurements=stored_measurements(scene),
+        changes=stored_changes(changes, naming, index_of) + _waiting_changes(waiting, index_of),
+        landmarks=writer.landmarks(),
+        measurements=writer.measurements(),
+        hidden=stored_hidden(scene, writer) + tuple(replace(each, surface=None) for each in waiting.hidden),
+        files={files[file]: each for file, each in facts.items()},
+        parts=writer.parts(),
+        surfaces=writer.surfaces(),
         meshes=tuple(map(embed, meshes)),
+    )
+    if document.needs_version_2 or any(any(map(is_data, mesh.attributes)) for mesh in meshes):
+        return document
+    return replace(document, version=1, unit=UNSET if unit is None else unit)  # Older releases open it too.
+
+
+def _named_objects(origin: Origin, base: Snapshot, changes: Changes, parents: Ints) -> set[int]:
+    """The objects as read that a change or a `parent` names by path."""
+    tree = zip(walk(origin.document.objects), origin.firsts, strict=True)
+    children = [first for (entry, _), first in tree if entry.parent is not None and first < base.count]
+    named = {*changes, *(each.get("parent", -1) for each in changes.values())}
+    named |= {*parents[children].tolist(), *parents[base.count :].tolist()}
+    return {number for number in named if 0 <= number < base.count}
+
+
+def _file_facts(
+    origin: Origin, unit: str | None, entries: Sequence[Entry], named: set[int]
+) -> dict[str, FileFacts]:
+    parts, stored = describe_parts(origin, entries, named), origin.document.files
+    # What a missing file states is not known, so a version 1 scene must go on saying how it is read.
+    unknown = FileFacts(unit) if origin.document.version == 1 and metres_in(unit) else FileFacts()
+    facts = {
+        file: stored.get(file, unknown)
+        if file in origin.missing
+        else replace(unit_facts(origin, file, unit), parts=parts.get(file, ()))
+        for file in origin.files
+    }
+    return {file: each for file, each in facts.items() if each != FileFacts()}
+
+
+def _waiting_changes(stored: SceneDocument, index_of: Callable[[Mesh], int]) -> tuple[ObjectChange, ...]:
+    """Those to the objects of missing files."""
+    return tuple(
+        replace(each, mesh=index_of(mesh_of(stored.meshes[each.mesh])))
+        if isinstance(each.mesh, int)
+        else each
+        for each in stored.changes
     )
 
 
-def _origin_of(scene: Scene) -> Origin:
-    if scene.source is None:
-        return Origin(SceneDocument(version=1, objects=()), [], {}, {})
-    if (model := scene.source.model) is None:
-        return scene.source.origin
-    # Inline, the model's objects keep their names, paths and numbers, so the scene can stand for it.
-    entry = Entry(file=model.name, inline=True)
-    return Origin(SceneDocument(version=1, objects=(entry,)), [0], {model.name: model}, {model.name: scene})
-
-
 def _revised_entries(
-    scene: Scene, origin: Origin, files: dict[str, str], index_of: Callable[[Mesh], int]
+    scene: Scene, origin: Origin, matrices: Floats, index_of: Callable[[Mesh], int]
 ) -> list[Entry]:
     if scene.source is None:
         return []
     tree = list(walk(origin.document.objects))
-    changes = _column_edits(scene, scene.source.as_read, origin.firsts)
+    changes = _column_edits(scene, scene.source.as_read, origin.firsts, matrices)
     if changes:
         _fix_inherited_colors(scene, tree, origin, changes)
     as_read, children = scene.source.as_read, dict[int, list[Entry]]()
@@ -93,8 +157,13 @@ def _revised_entries(
             entry = _revised(entry, model, paths, changes[index])
         if entry.mesh is not None:
             entry = replace(entry, mesh=embedded.get(index))
-        if entry.file is not None and files[entry.file] != entry.file:
-            entry = replace(entry, file=files[entry.file])
+        if (
+            entry.parent is not None
+            and (first := origin.firsts[index]) < as_read.count
+            and entry.file not in origin.missing
+        ):
+            parent = as_read.columns["parents"][first]
+            entry = entry if parent < 0 else replace(entry, parent=as_read.naming.paths[parent])
         if entry.children:
             entry = replace(entry, children=tuple(reversed(children.pop(index))))
         children.setdefault(holder, []).append(entry)
@@ -105,12 +174,12 @@ ColumnEdits = dict[int, dict[int, dict[str, Any]]]
 """New values by key, for each object within the run of each entry."""
 
 
-def _column_edits(scene: Scene, as_read: Snapshot, firsts: list[int]) -> ColumnEdits:
+def _column_edits(scene: Scene, as_read: Snapshot, firsts: list[int], matrices: Floats) -> ColumnEdits:
     changes: ColumnEdits = {}
     for column, key in (("parent_from_object", "matrix"), ("visible", "visible"), ("colors", "color")):
         if len(numbers := as_read.changed_objects(scene, column)):
             indices = (np.searchsorted(firsts, numbers, "right") - 1).tolist()
-            values = getattr(scene, column)[numbers].tolist()
+            values = (matrices if key == "matrix" else getattr(scene, column))[numbers].tolist()
             for index, number, value in zip(indices, numbers.tolist(), values, strict=True):
                 change = changes.setdefault(index, {}).setdefault(number - firsts[index], {})
                 change[key] = paint_of(value) if key == "color" else value
@@ -148,8 +217,14 @@ def _revised(
             part = paths[0] if paths[0] in edits else ONLY_PART
         else:
             part = paths[offset - (not entry.inline)]
+            if entry.inline and model and _row_count(model) == 1 and part not in edits:
+                part = ONLY_PART
         edits[part] = replace(edits.get(part, PartEdit(part)), **change)
     return replace(entry, edits=tuple(edits.values()))
+
+
+def _row_count(model: Scene) -> int:
+    return model.source.as_read.count if model.source and model.source.model else len(model)
 
 
 def _is_plain(model: Scene) -> bool:
@@ -162,11 +237,11 @@ def _own_fields(change: dict[str, Any]) -> dict[str, Any]:
 
 
 def _added_entries(
-    scene: Scene, base: Snapshot, naming: Naming, index_of: Callable[[Mesh], int]
+    scene: Scene, base: Snapshot, naming: Naming, matrices: Floats, index_of: Callable[[Mesh], int]
 ) -> list[Entry]:
     """Flat and in their order, so that they keep their numbers."""
     first, entries = base.count, []
-    columns = (scene.shape_ids, scene.parent_from_object, scene.visible, scene.colors)
+    columns = (scene.shape_ids, matrices, scene.visible, scene.colors)
     rows = zip(
         scene.names[first:], naming.parents[first:], *(each[first:].tolist() for each in columns), strict=True
     )

@@ -15,6 +15,7 @@ from viewer.formats.scene_file.schema import SHAPE_KEYS, Entry
 from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import IDENTITY
 from viewer.progress import report
+from viewer.scene.annotations.placements import in_own_units
 from viewer.scene.paths import Paths
 from viewer.scene.scene import Scene
 from viewer.scene.shapes import primitives
@@ -68,6 +69,7 @@ def compacted(model: Scene) -> Scene:
         **columns,
     )
     packed.files, packed.notices, packed.space = model.files, model.notices, model.space
+    packed.unit = model.unit
     return packed
 
 
@@ -79,7 +81,21 @@ def is_merged(entry: Entry, model: Scene) -> bool:
 class Expansion:
     """Each entry gives a run of objects: its own, unless it is inline, and then those of its file."""
 
-    def __init__(self, objects: Sequence[Entry], models: dict[str, Scene], meshes: list[Mesh]) -> None:
+    def __init__(
+        self,
+        objects: Sequence[Entry],
+        models: dict[str, Scene],
+        meshes: list[Mesh],
+        factors: dict[str, float],
+        renamed: dict[str, dict[str, int]],
+    ) -> None:
+        """`factors` convert files to the scene's unit. `renamed` is that of a PartMatcher."""
+        self.aliases: dict[str, int | None] = {}
+        """The objects of the stored paths that no longer lead to them."""
+        self.unit_scales: Floats | None = None
+        self.unedited: Floats | None = None
+        """As a Source has them."""
+        self._factors, self._renamed = factors, renamed
         self.entries: list[Entry] = []
         self.firsts: list[int] = []
         """The number of each entry's first object."""
@@ -113,19 +129,38 @@ class Expansion:
         counts = np.diff([*self.firsts, len(self._names)]).astype(np.int64)
         paints = np.repeat(colors_of(self._paints), counts, axis=0)
         np.copyto(colors, paints, where=~np.isnan(paints))
+        parents, as_in_files = np.array(self._parents, np.int64), matrices.copy()
+        if self._factors:
+            pool = [
+                [1.0],
+                *([self._factors.get(file, 1.0)] * len(model) for file, model in self._models.items()),
+            ]
+            self.unit_scales = np.concatenate(pool)[self._pool_rows]
+            matrices[:, :3, 3] *= self.unit_scales[:, None]
+        unedited = matrices.copy()
         scene.notices += notice(Outcome.PART_GONE, self._apply_edits(columns)) + notice(
             Outcome.PARENT_GONE, self._orphans
         )
         owners = [entry for entry in self.entries if not entry.inline]
         own = [first for entry, first in zip(self.entries, self.firsts, strict=True) if not entry.inline]
         with np.errstate(over="ignore", invalid="ignore"):
-            matrices[own] = placements(owners) @ matrices[own]
+            placed = placements(owners)
+            matrices[own] = placed @ matrices[own]
+            if self.unit_scales is not None:
+                scales = self.unit_scales, np.append(self.unit_scales, 1.0)[parents]
+                # What a file places within itself keeps its digits.
+                inner = (scales[0] == scales[1]) & (matrices == unedited).all(axis=(1, 2))
+                matrices, unedited = in_own_units(matrices, *scales), in_own_units(unedited, *scales)
+                matrices[inner] = unedited[inner] = as_in_files[inner]
+            unedited[np.array(self._pool_rows, np.int64) == 0] = np.nan
+            unedited[np.array(own, np.int64)[(placed != IDENTITY).any(axis=(1, 2))]] = np.nan
+            self.unedited = unedited
             visible[own] &= np.array([entry.visible for entry in owners], bool)
             scene.add_many(
                 self._shapes,
                 self._names,
                 matrices,
-                parents=np.array(self._parents, np.int64),
+                parents=parents,
                 instances=instances,
                 visible=visible,
                 pickable=pickable,
@@ -155,6 +190,12 @@ class Expansion:
         if not entry.inline:
             self._add(entry, PurePosixPath(entry.file.replace("\\", "/")).stem, parent, None, 0)
             parent, number = number, number + 1
+        if renamed := self._renamed.get(entry.file):
+            self._paths.catch_up(self._names, self._parents)
+            prefix = "" if parent < 0 else f"{self._paths.text_of(parent)}/"
+            self.aliases |= {
+                prefix + path: None if part < 0 else number + part for path, part in renamed.items()
+            }
         self._names += model.names
         self._parents += [parent if above < 0 else above + number for above in parents]
         self._shapes += parts
@@ -172,9 +213,10 @@ class Expansion:
         if holder >= 0:
             raise ValueError("`parent` cannot be given among `children`")
         self._paths.catch_up(self._names, self._parents)
-        if entry.parent not in self._paths.numbers:
+        parent = self.aliases.get(entry.parent, self._paths.number_at(entry.parent))
+        if parent is None:
             self._orphans.append(f'"{entry.name}"')
-        return self._paths.numbers.get(entry.parent, -1)
+        return -1 if parent is None else parent
 
     def _shape_of(self, entry: Entry) -> Shape | None:
         if entry.mesh is not None:
@@ -195,7 +237,7 @@ class Expansion:
         for entry, first in zip(self.entries, self.firsts, strict=True):
             for edit in entry.edits:
                 model = self._models[entry.file or ""]
-                part = 0 if len(model) == 1 and edit.part == ONLY_PART else model.number_at(edit.part)
+                part = _part_of(model, edit.part, entry.file or "")
                 if part is None:
                     lost.append(f'"{edit.part}" in {entry.file}')
                     continue
@@ -207,3 +249,13 @@ class Expansion:
                 if edit.color is not UNSET:
                     columns["colors"][number] = colors_of([edit.color])[0]
         return lost
+
+
+def _part_of(model: Scene, path: str, file: str) -> int | None:
+    if (number := model.number_at(path)) is not None:
+        return number
+    # A lone mesh is called after its file, which may have been renamed.
+    if path in (ONLY_PART, PurePosixPath(file.replace("\\", "/")).stem):
+        shaped = np.flatnonzero(model.shape_ids >= 0)
+        return 0 if len(model) == 1 else int(shaped[0]) if len(shaped) == 1 and path == ONLY_PART else None
+    return None

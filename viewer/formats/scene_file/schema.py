@@ -5,14 +5,21 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, UnsetType, field
 
-from viewer.formats.anchors.stored import Index, StoredLandmark, StoredMeasurement
+from viewer.formats.anchors.stored import (
+    Index,
+    Row,
+    StoredLandmark,
+    StoredMeasurement,
+    StoredPart,
+    StoredSurface,
+)
 from viewer.formats.common.documents import Record
 from viewer.formats.scene_file.embedded import EmbeddedMesh
 from viewer.geometry.arrays import Triple
+from viewer.scene.units import parse_unit
 
 Positive = Annotated[float, Meta(gt=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
-Row = tuple[float, float, float, float]
 Matrix = Annotated[tuple[Row, Row, Row, Row], Meta(description="Rows; the translation is the last column.")]
 Paint = (
     Annotated[str, Meta(pattern="^#([0-9a-fA-F]{2}){3,4}$")]
@@ -131,6 +138,41 @@ class Plane(Record):
 
     point: Triple
     normal: Triple
+    cap: bool = True
+
+
+class StoredColoring(Record):
+    """The field that colours the scene."""
+
+    field: str
+    colormap: str | None = None
+    limits: tuple[float, float] | None = None
+    component: Index | None = None
+    log: bool = False
+    hidden: tuple[tuple[float | None, float | None], ...] = ()
+
+
+class HiddenElements(Record):
+    """An object's hidden triangles, lines and points: one bit for each, compressed with zlib."""
+
+    object: str
+    mask: bytes
+    topology: str
+    centre: Triple
+    surface: Index | None = None
+
+
+class FileFacts(Record):
+    """Of one `file`: the unit that it is really in, and what it held at saving."""
+
+    unit: str | None = None
+    stated_unit: str | None = None
+    size: float | None = None
+    parts: tuple[StoredPart, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.unit is not None:
+            parse_unit(self.unit)
 
 
 class SceneDocument(Record, kw_only=True):
@@ -138,16 +180,38 @@ class SceneDocument(Record, kw_only=True):
 
     schema: str | None = field(default=None, name="$schema")
     version: Literal[1, 2]
-    unit: str | None = None
+    unit: str | UnsetType | None = UNSET
+    readout_unit: str | None = None
     up: Triple | None = None
     camera: StoredCamera | None = None
     cull_backfaces: bool = False
+    coloring: StoredColoring | None = None
+    point_size: Positive = 1.0
     sections: tuple[Plane, ...] = ()
     objects: tuple[Entry, ...]
     changes: tuple[ObjectChange, ...] = ()
     landmarks: tuple[StoredLandmark, ...] = ()
     measurements: tuple[StoredMeasurement, ...] = ()
+    hidden: tuple[HiddenElements, ...] = ()
+    files: dict[str, FileFacts] = {}  # noqa: RUF012 (msgspec copies it)
+    parts: tuple[StoredPart, ...] = ()
+    surfaces: tuple[StoredSurface, ...] = ()
     meshes: tuple[EmbeddedMesh, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.files and self.version == 1:
+            raise ValueError('`files` needs `"version": 2`')
+
+    @property
+    def needs_version_2(self) -> bool:
+        """Apart from data on its meshes."""
+        view = self.readout_unit or self.coloring or self.point_size != 1
+        work = (*self.landmarks, *self.measurements)
+        return (
+            bool(view or self.changes or self.hidden or self.files or self.parts or self.surfaces)
+            or not all(plane.cap for plane in self.sections)
+            or any(each.needs_version_2 for each in work)
+        )
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Where an anchor is now, and whether another mesh can take it over."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -112,6 +112,13 @@ def reach_of(scene: Hierarchy, object_id: int) -> float:
     return ON_MODEL * diagonal_of(box) + ROUNDING * float(np.abs(box).max())
 
 
+def tolerance_of(boxes: Floats) -> Floats:
+    """How far a new export may shift what lies in each box (..., 2, 3), by rounding alone."""
+    diagonals = np.hypot.reduce(boxes[..., 1, :] - boxes[..., 0, :], axis=-1)
+    largest = np.abs(boxes).max(axis=(-2, -1))
+    return ON_MODEL * diagonals + np.minimum(1e-6 * largest, 1e-4 * diagonals) + ROUNDING * largest
+
+
 def on_shape(anchor: Anchor, old: Shape | None, new: Shape | None) -> Anchor | None:
     """The anchor on another shape of the same topology, unless its own triangle is split otherwise there."""
     if anchor.kind == "cap":
@@ -139,6 +146,11 @@ def anchors_after_reshaping(
         return kept or detached(position_of(scene, anchor))
 
     return after
+
+
+def anchors_of(landmarks: Iterable[Landmark], measurements: Iterable[Measurement]) -> Iterator[Anchor]:
+    yield from (each.anchor for each in landmarks if each.anchor)
+    yield from (anchor for each in measurements for anchor in each.anchors)
 
 
 def mapped_annotations(

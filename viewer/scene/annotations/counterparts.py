@@ -1,71 +1,133 @@
-"""Which object of another scene stands for each of this one, and what can be carried over to it."""
+"""Which object and element of another scene stands for each of this one, and what can be carried over."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from viewer.geometry.arrays import Ints
-from viewer.scene.annotations.anchoring import (
-    detached,
-    mapped_annotations,
-    on_shape,
-    position_of,
-    surface_point_of,
-)
-from viewer.scene.annotations.types import Anchor
+from viewer.geometry.arrays import Bools, Ints
+from viewer.scene.annotations.anchoring import anchors_of, mapped_annotations
+from viewer.scene.annotations.parts import Parts, has_namesakes, match_parts
+from viewer.scene.annotations.renumbering import RowKind, new_rows
+from viewer.scene.annotations.retying import retie, ties_in
+from viewer.scene.annotations.types import Anchor, Tie
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
-from viewer.scene.shapes.comparing import same_topology
-from viewer.scene.source import Snapshot
+from viewer.scene.shapes.attributes import element_count
+from viewer.scene.shapes.comparing import same_topology, topology_of
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.topology import ELEMENT_KINDS
 
 
-def counterparts(old_scene: Scene | Snapshot, new_scene: Scene) -> Ints:
-    """Each old object's number in the new scene, or -1: by path, or a lone object to a lone object."""
-    found = map(new_scene.number_at, old_scene.paths)
-    heirs = np.array([-1 if number is None else number for number in found], np.int64)
-    old, new = (np.flatnonzero(ids >= 0) for ids in (old_scene.shape_ids, new_scene.shape_ids))
-    if len(old) == len(new) == 1:
-        heirs[old] = new
+def counterparts(old: Parts, new: Parts, new_scene: Scene) -> Ints:
+    """Each old object's number in the new scene, or -1. A lone object stands for a lone object."""
+    heirs = match_parts(old, new, new_scene.number_at)
+    was, now = (np.flatnonzero(parts.exists & ~parts.is_group) for parts in (old, new))
+    if len(was) == len(now) == 1:
+        heirs[heirs == now[0]] = -1
+        heirs[was] = now
     return heirs
 
 
-def carry_annotations(old_scene: Scene, new_scene: Scene) -> None:
-    """Give the new scene the old one's landmarks and measurements.
+class Correspondence:
+    """Between a scene and the one that replaces it. It holds both, so it should not be kept."""
 
-    Each anchor follows its point if the topology is the same, and else is detached where it was.
-    """
-    landmarks, measurements = old_scene.landmarks, old_scene.measurements
-    heirs = counterparts(old_scene, new_scene).tolist() if landmarks or measurements else []
-    alike: dict[int, bool] = {}
+    def __init__(self, old: Scene, new: Scene, heirs: Ints | None = None) -> None:
+        self.old, self.new = old, new
+        self.heirs = counterparts(Parts.of(old), Parts.of(new), new) if heirs is None else heirs
+        self._tie_of = ties_in(old)
+        self._rows = cache(self._find_rows)
+        self._is_alike = cache(self._has_same_topology)
 
-    def carried(anchor: Anchor) -> Anchor:
+    def anchors(self, anchors: Iterable[Anchor]) -> Mapping[int, Anchor]:
+        """What becomes of each, by its `id`. Those that were detached attach again if they can."""
+        carried = {id(anchor): anchor for anchor in anchors}
+        tied = [(anchor, tie) for anchor in carried.values() if (tie := self._tie_of(anchor))]
+        pairs = [self._with_heir(anchor, tie) for anchor, tie in tied]
+        found = retie(self.new, [tie for tie, _ in pairs], [heir for _, heir in pairs], exact=True)
+        for (anchor, tie), now in zip(tied, found, strict=True):
+            if now.detached:
+                is_unique = tie.may_follow and not (anchor.tie is None and has_namesakes(self.old, tie.path))
+                now = replace(now, tie=replace(tie, may_follow=is_unique))
+            carried[id(anchor)] = now
+        return carried
+
+    def selection(self, selection: Selection) -> Selection:
+        """Without the objects, faces and vertices that cannot be found again."""
+        objects, rows = self.heirs[selection.keys >> 32], selection.keys & 0xFFFFFFFF
+        if selection.mode != "object":
+            starts = np.searchsorted(selection.keys >> 32, selection.objects).tolist()
+            for number, chosen in zip(selection.objects.tolist(), np.split(rows, starts[1:]), strict=False):
+                found = self._rows(number, "triangle" if selection.mode == "face" else "vertex")
+                chosen[:] = -1 if found is None else found[chosen]
+        kept = (objects >= 0) & (rows >= 0)
+        return Selection.of(selection.mode, objects[kept], rows[kept])
+
+    def mask(self, number: int, mask: Bools) -> Bools | None:
+        """An object's hidden elements on its heir, or None if none of them is found."""
+        old, new = self._meshes(number)
+        if old is None or new is None or len(mask) != element_count(old.topology):
+            return None
+        carried = np.zeros(element_count(new.topology), bool)
+        for kind in ELEMENT_KINDS:
+            chosen = mask[old.first_element(kind) :][: len(old.elements(kind))]
+            if chosen.any() and (rows := self._rows(number, kind)) is not None:
+                carried[new.first_element(kind) + rows[chosen & (rows >= 0)]] = True
+        return carried if carried.any() else None
+
+    def keeps_element(self, anchor: Anchor) -> bool:
+        """Whether an anchor's object and element have the numbers that they had."""
+        now = self.anchors([anchor])[id(anchor)]
+        return (now.object_id, now.element, now.weights) == (anchor.object_id, anchor.element, anchor.weights)
+
+    def _with_heir(self, anchor: Anchor, tie: Tie) -> tuple[Tie, int | None]:
         if (number := anchor.object_id) is None:
-            return anchor
-        old, new = old_scene[number].shape, new_scene[heirs[number]].shape if heirs[number] >= 0 else None
-        if number not in alike:
-            alike[number] = same_topology(old, new)
-        heir = on_shape(replace(anchor, object_id=heirs[number]), old, new) if alike[number] else None
-        if heir is None or surface_point_of(new_scene, heir) is None:
-            return detached(position_of(old_scene, anchor))
-        position = position_of(new_scene, heir)
-        return heir if position == heir.position else replace(heir, position=position, surface_point=None)
+            is_sure = tie.may_follow and not has_namesakes(self.new, tie.path)
+            return replace(tie, may_follow=is_sure), None if tie.path is None else self.new.number_at(
+                tie.path
+            )
+        old, new = self._meshes(number)
+        if (
+            old
+            and new
+            and anchor.element is not None
+            and anchor.kind in ELEMENT_KINDS
+            and self._is_alike(number)
+        ):
+            # A deforming polygon may be split along other diagonals, which only its own triangles feel.
+            corners = (mesh.elements(anchor.kind)[anchor.element] for mesh in (old, new))
+            if tie.topology != topology_of(new) and np.array_equal(*corners):
+                tie = replace(tie, topology=topology_of(new))
+        return tie, None if self.heirs[number] < 0 else int(self.heirs[number])
 
-    new_scene.landmarks, new_scene.measurements = mapped_annotations(landmarks, measurements, carried)
+    def _meshes(self, number: int) -> tuple[Mesh | None, Mesh | None]:
+        old = self.old.shape_of(number)
+        new = None if self.heirs[number] < 0 else self.new.shape_of(self.heirs[number])
+        return old if isinstance(old, Mesh) else None, new if isinstance(new, Mesh) else None
+
+    def _has_same_topology(self, number: int) -> bool:
+        return same_topology(*self._meshes(number))
+
+    def _find_rows(self, number: int, kind: RowKind) -> Ints | None:
+        old, new = self._meshes(number)
+        if old is None or new is None:
+            return None
+        matrices = self.old.world_from_object[number], self.new.world_from_object[self.heirs[number]]
+        return new_rows(old, new, kind, *matrices)
 
 
-def carry_selection(selection: Selection, old_scene: Scene, new_scene: Scene) -> Selection:
-    """The same selection after a reload. Faces and vertices are dropped where the topology changed."""
-    heirs = counterparts(old_scene, new_scene)
-    if selection.mode != "object":
-        for old in selection.objects.tolist():
-            if heirs[old] >= 0 and not same_topology(old_scene[old].shape, new_scene[int(heirs[old])].shape):
-                heirs[old] = -1
-    objects = heirs[selection.keys >> 32]
-    return Selection.of(selection.mode, objects[objects >= 0], selection.keys[objects >= 0] & 0xFFFFFFFF)
+def carry_annotations(old_scene: Scene, new_scene: Scene, across: Correspondence | None = None) -> None:
+    """Give the new scene the old one's landmarks and measurements. Each anchor stays, follows or detaches."""
+    work = old_scene.landmarks, old_scene.measurements
+    anchors = list(anchors_of(*work))
+    carried = (across or Correspondence(old_scene, new_scene)).anchors(anchors) if anchors else {}
+    new_scene.landmarks, new_scene.measurements = mapped_annotations(*work, lambda each: carried[id(each)])
 
 
-def take_over(scene: Scene, fresh: Scene) -> None:
+def take_over(scene: Scene, fresh: Scene, across: Correspondence | None = None) -> None:
     """Make a scene what `fresh` is, in place. Handles and the selection follow their objects."""
     with scene.lock:
-        fresh.selection = carry_selection(scene.selection, scene, fresh)
-        scene.replace_with(fresh, counterparts(scene, fresh))
+        across = across or Correspondence(scene, fresh)
+        fresh.selection = across.selection(scene.selection)
+        scene.replace_with(fresh, across.heirs)

@@ -1,7 +1,8 @@
 """Landmarks and measurements, and the points on a model that they are tied to."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
 
 from viewer.geometry.arrays import Triple
 from viewer.scene.shapes.topology import ElementKind
@@ -11,6 +12,9 @@ MeasurementKind: TypeAlias = Literal[
 ]
 AnchorKind: TypeAlias = ElementKind | Literal["sphere", "cap"]
 OperandKind: TypeAlias = Literal["point", "surface", "edge", "centre", "object", "selection"]
+
+UNKNOWN_POSITION: Triple = (math.inf, math.inf, math.inf)
+"""Of a place that was typed as numbers alone, until it meets its object."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,34 @@ class Anchor:
     """Where `weights` and `offset` led when `position` was recorded, if rounding sets the two apart."""
     offset: Triple | None = None
     """From the surface to an imported point that lies off it, in the object's coordinates."""
+    tie: "Tie | None" = field(default=None, compare=False, repr=False)
+    """Of a detached anchor: where it lay, so that it attaches again when that surface comes back."""
+
+
+@dataclass(frozen=True)
+class Witness:
+    """How a mesh lay when an anchor on it was last seen."""
+
+    matrix: Any
+    """The first three rows of its object's transform to the world."""
+    box: tuple[Triple, Triple]
+    sample: tuple[Triple, ...]
+    """A few of its vertices."""
+
+
+@dataclass(frozen=True)
+class Tie:
+    """What is remembered of an anchor's place while its model is replaced."""
+
+    anchor: Anchor
+    """With no object, as numbers do not last."""
+    path: str | None
+    topology: str | None
+    witness: Witness | None = None
+    gap: Triple = (0.0, 0.0, 0.0)
+    """The anchor's offset, in the world."""
+    may_follow: bool = True
+    """If not, the object at `path` may be a namesake of the anchor's own."""
 
 
 @dataclass(frozen=True)
