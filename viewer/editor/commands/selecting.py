@@ -1,15 +1,18 @@
 """Commands on the selection, and on what is shown."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from viewer.editor.commands import coloring
 from viewer.editor.editor import Editor
 from viewer.editor.input.gestures import NO_MODIFIERS, Modifiers
 from viewer.editor.input.navigation import shifted
 from viewer.editor.state.click import Click
-from viewer.editor.state.history import visibility
+from viewer.editor.state.history import Edit, hiding, together, visibility
 from viewer.editor.state.selection import select, select_hit, selection_at, topmost, with_selection_box
 from viewer.geometry.arrays import Floats
 from viewer.picking.elements import selections
+from viewer.picking.elements.visibility import Masks, isolated_objects, masks_hiding, masks_isolating
 from viewer.scene.selection import Selection, SelectionMode
 
 
@@ -75,24 +78,53 @@ def frame(editor: Editor) -> None:
     with_selection_box(editor.workspace, look)
 
 
+def grow(editor: Editor, outward: bool = True) -> None:
+    scene, selection = editor.scene, editor.scene.selection
+
+    def step() -> Selection:
+        from viewer.picking import patches
+
+        return (patches.grow if outward else patches.shrink)(scene, selection)
+
+    editor.jobs.start("Selecting", step, lambda chosen: select(editor.workspace, chosen))
+
+
 def hide(editor: Editor) -> None:
-    editor.history.apply(visibility(editor.scene, "Hide", topmost(editor.workspace), False))
-    select_none(editor)
+    """Selected faces or vertices go, and the rest of their object stays."""
+    scene, selection = editor.scene, editor.scene.selection
+
+    def apply(edit: Edit) -> None:
+        editor.history.apply(edit)
+        select_none(editor)
+
+    if selection.mode == "object":
+        apply(visibility(scene, "Hide", topmost(editor.workspace), False))
+    else:
+        editor.jobs.start(
+            "Hiding",
+            lambda: masks_hiding(scene, selection),
+            lambda masks: apply(hiding(scene, "Hide", masks)),
+        )
 
 
 def isolate(editor: Editor) -> None:
-    scene = editor.scene
-    wanted = np.zeros(scene.row_count, bool)
-    level = editor.scene.selection.objects
-    while len(level):
-        wanted[level] = True
-        level = np.unique(scene.parents[level])
-        level = level[level >= 0]
-    editor.history.apply(visibility(scene, "Isolate", np.arange(scene.row_count), wanted))
+    scene, selection = editor.scene, editor.scene.selection
+    editor.jobs.start(
+        "Isolating",
+        lambda: masks_isolating(scene, selection),
+        lambda masks: _show(editor, "Isolate", isolated_objects(scene, selection), masks),
+    )
 
 
 def show_all(editor: Editor) -> None:
-    editor.history.apply(visibility(editor.scene, "Show all", np.arange(editor.scene.row_count), True))
+    _show(editor, "Show all", True, dict.fromkeys(editor.scene.element_masks))
+    coloring.adjust(editor, hidden=())
+
+
+def _show(editor: Editor, label: str, visible: ArrayLike, masks: Masks) -> None:
+    scene = editor.scene
+    edit = visibility(scene, label, np.arange(scene.row_count), visible)
+    editor.history.apply(together(label, edit, hiding(scene, label, masks)) if masks else edit)
 
 
 def toggle_visible(editor: Editor, number: int) -> None:

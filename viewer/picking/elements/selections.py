@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewer import progress
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.bounds import EMPTY, box_of
 from viewer.geometry.runs import ranges
 from viewer.geometry.transforms import transform_points
@@ -51,7 +51,7 @@ def select_all(scene: Scene, mode: SelectionMode) -> Selection:
     ]
     check_selected(sum(len(owners) * len(rows) for owners, rows in groups))
     keys = np.concatenate([objects[:0], *((owners << 32 | rows).ravel() for owners, rows in groups)])
-    return Selection(mode, np.sort(keys, kind="stable"))
+    return _without_hidden(scene, Selection(mode, np.sort(keys, kind="stable")))
 
 
 def whole_faces(scene: Scene, selection: Selection) -> Selection:
@@ -155,6 +155,36 @@ def by_object(scene: Scene, selection: Selection) -> Iterator[tuple[int, Mesh, I
             progress.report("Selecting", done / len(selection.objects))
         if isinstance(mesh := scene.shape_of(number), Mesh):
             yield number, mesh, rows
+
+
+def shown_elements(scene: Scene, number: int, kind: ElementKind) -> Bools:
+    """For each of a mesh object's triangles, lines or points, whether it is not hidden."""
+    mesh, hidden = scene.shape_of(number), scene.hidden_elements(number)
+    assert isinstance(mesh, Mesh)
+    first, count = mesh.first_element(kind), len(mesh.elements(kind))
+    return np.ones(count, bool) if hidden is None else ~hidden[first : first + count]
+
+
+def shown_vertices(scene: Scene, number: int) -> Bools:
+    mesh = scene.shape_of(number)
+    assert isinstance(mesh, Mesh)
+    shown = np.zeros(len(mesh.vertices), bool)
+    for kind in ELEMENT_KINDS:
+        shown[mesh.elements(kind)[shown_elements(scene, number, kind)]] = True
+    return shown
+
+
+def _without_hidden(scene: Scene, selection: Selection) -> Selection:
+    """A polygon stays whole for as long as any of it shows."""
+    hidden, is_faces = [], selection.mode == "face"
+    for number in np.intersect1d(scene.partly_hidden, selection.objects).tolist():
+        if scene.hidden_elements(number) is not None:
+            shown = shown_elements(scene, number, "triangle") if is_faces else shown_vertices(scene, number)
+            hidden.append(number << 32 | np.flatnonzero(~shown))
+    if not hidden:
+        return selection
+    selection -= Selection(selection.mode, np.concatenate(hidden))
+    return whole_faces(scene, selection) if is_faces else selection
 
 
 def _value_columns(scene: Scene, keys: Ints, domain: Domain) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -6,13 +6,13 @@ from typing import TypeAlias
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Ints
-from viewer.picking.elements.selections import by_object, whole_faces
+from viewer.picking.elements.selections import by_object
 from viewer.scene.connectivity.adjacency import adjacency_of
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.attributes import element_count
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind
+from viewer.scene.shapes.topology import ELEMENT_KINDS
 
 Masks: TypeAlias = Mapping[int, Bools | None]
 """By object, what `Scene.set_hidden_elements` takes."""
@@ -63,33 +63,6 @@ def masks_isolating(scene: Scene, selection: Selection) -> Masks:
             if number not in masks and isinstance(shape := scene.shape_of(number), Mesh):
                 masks[number] = np.ones(element_count(shape.topology), bool)
     return masks
-
-
-def shown_elements(scene: Scene, number: int, kind: ElementKind) -> Bools:
-    """For each of a mesh object's triangles, lines or points, whether it is not hidden."""
-    mesh, hidden = scene.shape_of(number), scene.hidden_elements(number)
-    assert isinstance(mesh, Mesh)
-    first, count = mesh.first_element(kind), len(mesh.elements(kind))
-    return np.ones(count, bool) if hidden is None else ~hidden[first : first + count]
-
-
-def shown_vertices(scene: Scene, number: int) -> Bools:
-    mesh = scene.shape_of(number)
-    assert isinstance(mesh, Mesh)
-    shown = np.zeros(len(mesh.vertices), bool)
-    for kind in ELEMENT_KINDS:
-        shown[mesh.elements(kind)[shown_elements(scene, number, kind)]] = True
-    return shown
-
-
-def without_hidden(scene: Scene, selection: Selection) -> Selection:
-    """A polygon stays whole for as long as any of it shows."""
-    for number in np.intersect1d(scene.partly_hidden, selection.objects).tolist():
-        if selection.mode != "object" and scene.hidden_elements(number) is not None:
-            is_faces = selection.mode == "face"
-            shown = shown_elements(scene, number, "triangle") if is_faces else shown_vertices(scene, number)
-            selection -= Selection(selection.mode, number << 32 | np.flatnonzero(~shown))
-    return whole_faces(scene, selection) if selection.mode == "face" else selection
 
 
 def _selected_elements(mesh: Mesh, selection: Selection, rows: Ints, whole: bool) -> Bools:

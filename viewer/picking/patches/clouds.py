@@ -1,0 +1,92 @@
+"""Pieces, patches and neighbours in a point cloud, on the graph of each point's nearest neighbours."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from viewer import progress
+from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.picking.features.graphs import PointGraph
+from viewer.scene.connectivity.caching import per_geometry
+from viewer.scene.shapes.mesh import Mesh
+
+_LONGEST_LINK = 2.0
+"""In units of the distance to the farthest neighbour, at the denser end. A stray point bridges no gap."""
+_BLOCK = 2**16
+
+
+class _Links(NamedTuple):
+    nodes: Ints
+    """For each point, the node that stands for it; -1 if it is not finite."""
+    places: Floats
+    neighbours: Ints
+    """(nodes, k). A link that is too long leads back to its own node."""
+
+
+def smooth_patch(mesh: Mesh, point: int, degrees: float) -> Ints:
+    """The rows of the points reached by region growing (Rabbani, van den Heuvel and Vosselman 2006)."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import breadth_first_order
+
+    nodes, places, neighbours = _links(mesh)
+    count, width = neighbours.shape
+    reached = np.zeros(count + 1, bool)
+    passable = np.ones(count, bool)
+    if degrees < 180:
+        # Estimated normals turn gradually across an edge, so a node passes only if all around it agree.
+        passable = _least_cosines(mesh) >= math.cos(math.radians(min(degrees, 90))) - 1e-6
+        if not passable[nodes[point]]:
+            gaps = np.square(places - places[nodes[point]]).sum(axis=1)
+            near = neighbours[neighbours[nodes[point]]].ravel()
+            near = near[passable[near]]
+            if not len(near):
+                return np.array([point])
+            reached[nodes[point]], point = True, int(np.argmax(nodes == near[gaps[near].argmin()]))
+    links = np.where(passable[neighbours] & passable[:, None], neighbours, np.arange(count)[:, None])
+    graph = csr_array((np.ones(links.size), links.ravel(), np.arange(count + 1) * width), (count, count))
+    reached[neighbours[breadth_first_order(graph, nodes[point], False, False)]] = True
+    return np.flatnonzero(reached[nodes])
+
+
+def with_neighbours(mesh: Mesh, chosen: Bools) -> Bools:
+    """Adds the neighbours of the chosen points. Both have an entry for each of the mesh's points."""
+    nodes, _, neighbours = _links(mesh)
+    seeds = np.zeros(len(neighbours) + 1, bool)
+    seeds[nodes[chosen]] = True
+    reached = np.append(seeds[neighbours].any(axis=1), False)
+    reached[neighbours[seeds[:-1]]] = True
+    return chosen | reached[nodes]
+
+
+@per_geometry
+def _links(mesh: Mesh) -> _Links:
+    points = mesh.vertices.take(mesh.points, axis=0)
+    finite, nodes = np.isfinite(points).all(axis=1), np.full(len(points), -1, np.int32)
+    if not finite.any():
+        return _Links(nodes, points[:0], np.empty((0, 1), np.int32))
+    graph = PointGraph(mesh)
+    nodes[graph.rows] = np.arange(len(graph.rows))
+    if len(rest := np.flatnonzero(finite & (nodes < 0))):
+        nodes[rest] = graph.nodes_at(points[rest])
+    places, neighbours = points[graph.rows].astype(np.float64), graph.neighbours.copy()
+    reaches = np.linalg.norm(places[neighbours[:, -1]] - places, axis=1)
+    for column in neighbours.T:
+        is_long = np.linalg.norm(places[column] - places, axis=1) > _LONGEST_LINK * reaches[column]
+        column[is_long] = np.flatnonzero(is_long)
+    return _Links(nodes, places, neighbours)
+
+
+@per_geometry
+def _least_cosines(mesh: Mesh) -> Floats:
+    """For each node, of the largest turn to a neighbour's normal. Normals are by PCA (Hoppe 1992)."""
+    _, places, neighbours = _links(mesh)
+    normals, cosines = np.empty((len(places), 3), np.float32), np.ones(len(places), np.float32)
+    for start in range(0, len(places), _BLOCK):
+        progress.report("Estimating normals", start / len(places))
+        around = places[neighbours[start : start + _BLOCK]]
+        around -= around.mean(axis=1, keepdims=True)
+        normals[start : start + _BLOCK] = np.linalg.eigh(around.transpose(0, 2, 1) @ around)[1][..., 0]
+    for column in neighbours.T:
+        np.minimum(cosines, np.abs(np.einsum("ij,ij->i", normals, normals[column])), out=cosines)
+    return cosines
