@@ -1,5 +1,7 @@
 """Runs of different lengths, stored end to end in one array."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from viewer.geometry.arrays import Ints
@@ -15,6 +17,13 @@ def ranges(starts: Ints, sizes: Ints, step: int = 1) -> Ints:
     numbers = np.repeat(starts - starts_of(sizes) * step, sizes)
     numbers += np.arange(0, len(numbers) * step, step)
     return numbers
+
+
+def groups_of(keys: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each distinct key in order, with the positions that hold it."""
+    order = np.argsort(keys, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else ():
+        yield int(keys[rows[0]]), rows
 
 
 def run_of(position: int, sizes: Ints) -> int:

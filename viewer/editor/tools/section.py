@@ -1,32 +1,57 @@
-"""Adding, sliding and flipping section planes."""
+"""Adding, placing and facing section planes."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.editor.input.gestures import Drag, Press
+from viewer.editor.input.navigation import seen_from
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.history import Edit, assignment
 from viewer.editor.state.selection import with_selection_box
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats, unit
-from viewer.geometry.bounds import corners_of, diagonal_of
+from viewer.geometry.bounds import box_of, corners_of, diagonal_of
 from viewer.geometry.transforms import look_basis
 from viewer.scene.section import MAX_SECTIONS, Section
 
+if TYPE_CHECKING:
+    from viewer.picking.features.feature import Feature
+    from viewer.scene.cuts import Cut
+
 # In scene diagonals. A plane exactly on a face would cut that face into speckles.
 _FACE_CLEARANCE = 2e-6
+_SQUARE = 1e-6
+"""The cosine below which a world axis counts as square to a hole's."""
 
 
 class SectionTool(Tool):
+    _chosen = MAX_SECTIONS
+
     @property
     def hint(self) -> str:
         if not self.sections:
-            return "Add a plane along an axis, or click a face and add a plane on it"
-        return "Drag a plane's handle: slide it    Click: select    Delete: remove the last plane"
+            return "Add a plane along an axis, or click a face or a hole and add a plane there"
+        return "Drag a plane's handle: slide it    Click: select    U: face the plane    Delete: remove it"
 
     @property
     def sections(self) -> tuple[Section, ...]:
         return self.workspace.scene.sections
+
+    @property
+    def current(self) -> int:
+        """The plane that was last added or handled, which commands act on; -1 if there is none."""
+        return min(self._chosen, len(self.sections) - 1)
+
+    @current.setter
+    def current(self, index: int) -> None:
+        self._chosen = index
+
+    def cut(self) -> "Cut":
+        from viewer.scene.cuts import cut_of  # The first picture must not wait for numba.
+
+        return cut_of(self.workspace.scene, self.current)
 
     def add_along(self, axis: int) -> None:
         """Cut through the middle of the selection, or of the scene, and remove the side facing the camera."""
@@ -41,9 +66,32 @@ class SectionTool(Tool):
         normal = np.multiply(hit.normal, -1 if hit.front is False else 1)
         self._add(hit.point + _FACE_CLEARANCE * diagonal_of(self.workspace.scene.bounds) * normal, normal)
 
+    def add_through_axis(self) -> None:
+        """Cut along the picked hole or shaft, and remove the side facing the camera."""
+        hit, picker = self.workspace.hit, self.workspace.picker
+        if hit is None or picker is None:
+            self.note("Click a hole or a shaft first")
+        else:
+            self.workspace.jobs.start("Fitting", lambda: picker.feature_at(hit), self._add_through)
+
+    def face(self) -> None:
+        """Look squarely at the current plane's cut, and frame it."""
+        section, scene = self.sections[self.current], self.workspace.scene
+        outline = self.cut().world_outline.reshape(-1, 3)
+        camera = seen_from(self.viewport.camera, section.normal, scene.up)
+        box = box_of(outline if len(outline) else self._outline(section))
+        self.viewport.camera = camera.framing(box, self.viewport.size, fill=0.65)
+
+    def switch_cap(self, index: int) -> None:
+        section = self.sections[index]
+        switched = Section(section.point, section.normal, not section.cap)
+        self.workspace.history.apply(
+            self._edit("Cap section" if switched.cap else "Open section", index, switched)
+        )
+
     def flip(self, index: int) -> None:
         section = self.sections[index]
-        flipped = Section(section.point, 0.0 - np.array(section.normal))
+        flipped = Section(section.point, 0.0 - np.array(section.normal), section.cap)
         self.workspace.history.apply(self._edit("Flip section", index, flipped))
 
     def remove(self, index: int) -> None:
@@ -51,7 +99,7 @@ class SectionTool(Tool):
 
     def delete(self) -> None:
         if self.sections:
-            self.remove(len(self.sections) - 1)
+            self.remove(self.current)
 
     def span(self, index: int) -> tuple[Floats, float, float, float]:
         """A plane's axis, its place along it, and the least and greatest place within the scene."""
@@ -64,7 +112,12 @@ class SectionTool(Tool):
         """Preview a plane at another place along its axis."""
         section, (axis, *_) = self.sections[index], self.span(index)
         point = section.point - (axis @ section.point) * axis + place * axis
-        self.workspace.history.preview(self._edit("Move section", index, Section(point, section.normal)))
+        moved = Section(point, section.normal, section.cap)
+        self.workspace.history.preview(self._edit("Move section", index, moved))
+
+    def place_at(self, index: int, place: float) -> None:
+        self.slide_to(index, place)
+        self.workspace.history.commit()
 
     def drag(self, press: Press) -> Drag | None:
         handles = [self._outline(section).mean(axis=0) for section in self.sections]
@@ -103,14 +156,31 @@ class SectionTool(Tool):
         (left, bottom), (right, top) = seen.min(axis=0), seen.max(axis=0)
         return section.point + np.array([[left, bottom], [right, bottom], [right, top], [left, top]]) @ across
 
+    def _add_through(self, feature: "Feature | None") -> None:
+        if feature is None or feature.radius is None:
+            self.note("That is not a hole or a shaft: click one, then add the plane")
+            return
+        axis, toward_eye = np.array(feature.axis or (0, 0, 0)), -self.viewport.camera.basis[2]
+        # A plane square to a world axis is the one that a drawing would show.
+        normals = (
+            np.eye(3)[np.abs(axis) < _SQUARE]
+            if (np.abs(axis) < _SQUARE).any()
+            else self.viewport.camera.basis
+        )
+        normals = normals - np.outer(normals @ axis, axis)
+        normal = unit(
+            normals[(np.abs(normals @ toward_eye) + 1e-3 * np.linalg.norm(normals, axis=1)).argmax()]
+        )
+        self._add(feature.point, normal * (-1 if normal @ toward_eye < 0 else 1) + 0.0)
+
     def _add(self, point: ArrayLike, normal: ArrayLike) -> None:
         if len(self.sections) == MAX_SECTIONS:
             self.note(f"A scene holds at most {MAX_SECTIONS} sections")
         else:
-            self.workspace.history.apply(
-                self._edit("Add section", len(self.sections), Section(point, normal))
-            )
+            added = Section(point, normal, self.sections[self.current].cap if self.sections else True)
+            self.workspace.history.apply(self._edit("Add section", len(self.sections), added))
 
     def _edit(self, label: str, index: int, *sections: Section) -> Edit:
+        self.current = index if sections else MAX_SECTIONS
         changed = (*self.sections[:index], *sections, *self.sections[index + 1 :])
         return assignment(self.workspace.scene, label, "sections", changed)

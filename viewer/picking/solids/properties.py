@@ -8,6 +8,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple
 from viewer.geometry.bounds import box_of, is_empty
+from viewer.geometry.runs import groups_of
 from viewer.geometry.transforms import transform_points
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.hits.hit import Hit
@@ -108,9 +109,7 @@ def _of_objects(scene: Scene, objects: Ints) -> Properties:
     centre, slots = box.mean(axis=0), scene.shape_ids[objects]
     matrices = scene.world_from_object[objects]
     matrices[:, :3, 3] -= centre
-    order = np.argsort(slots, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(slots[order])) + 1)
-    placed = [(scene.shapes[slots[rows[0]]], matrices[rows]) for rows in groups]
+    placed = [(scene.shapes[slot], matrices[rows]) for slot, rows in groups_of(slots)]
     open_ones = [each for each in placed if _is_open(each[0])]
     if sum(len(instances) for _, instances in open_ones) > 1:
         # A file may split one solid into an object for each of its faces or materials.

@@ -5,6 +5,8 @@ from weakref import WeakKeyDictionary
 from viewer.scene.cuts.cut import Cut as Cut
 from viewer.scene.cuts.cutting import cut_by
 from viewer.scene.scene import Scene
+from viewer.scene.section import Section
+from viewer.scene.shapes.primitives import box
 
 _known = WeakKeyDictionary[Scene, tuple[int, dict[int, Cut]]]()
 
@@ -21,6 +23,14 @@ def cut_of(scene: Scene, index: int = 0) -> Cut:
         if index not in cuts:
             cuts[index] = cut_by(scene, index)
         return cuts[index]
+
+
+def prepare_cuts() -> None:
+    """Compile or load now what the first section would wait for."""
+    scene = Scene()
+    scene.add(box())
+    scene.sections = [Section((0, 0, 0), (0, 0, 1))]
+    cut_by(scene, 0)
 
 
 def caps_of(scene: Scene) -> tuple[Cut, ...]:

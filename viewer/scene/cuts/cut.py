@@ -50,6 +50,17 @@ class Cut:
         return float(np.linalg.norm(self.outline[:, 1] - self.outline[:, 0], axis=1).sum())
 
     @cached_property
+    def by_object(self) -> dict[int, tuple[float, float]]:
+        """The area and the perimeter of each object that is cut."""
+        numbers, owners = np.unique(self.outline_objects, return_inverse=True)
+        lengths = np.linalg.norm(self.outline[:, 1] - self.outline[:, 0], axis=1)
+        areas = np.bincount(
+            self.objects, signed_areas(self.points[self.triangles]), numbers.max(initial=0) + 1
+        )
+        measures = zip(areas[numbers].tolist(), np.bincount(owners, lengths).tolist(), strict=True)
+        return dict(zip(numbers.tolist(), measures, strict=True))
+
+    @cached_property
     def mesh(self) -> Mesh:
         """The caps at z = 0."""
         return Mesh(_with_zero(self.points), self.triangles, copy=False)

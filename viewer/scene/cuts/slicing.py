@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.runs import groups_of
 from viewer.kernels.memory import address_of
 from viewer.kernels.sections.slicing import slice_triangles
 from viewer.scene.cuts.outlines import PlaneSegments
@@ -35,13 +36,12 @@ def slices_of(scene: Scene, objects: Ints, placements: Floats, rounding: Floats)
     tolerances, may_overlap = np.zeros(len(objects)), np.zeros(len(objects), bool)
     # Instances of a shape are sliced in one call, but an object with hidden faces has a shape of its own.
     keys = np.where(np.isin(objects, scene.partly_hidden), -1 - objects, scene.shape_ids[objects])
-    order = np.argsort(keys, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else ():
+    for key, rows in groups_of(keys):
         shape = scene.shapes[scene.shape_ids[objects[rows[0]]]]
         if not isinstance(shape, Mesh):
             radii[rows] = shape.radius
             continue
-        mesh = _shown_part(scene, int(objects[rows[0]]), shape) if keys[rows[0]] < 0 else shape
+        mesh = _shown_part(scene, int(objects[rows[0]]), shape) if key < 0 else shape
         if not len(mesh.triangles):
             continue
         solid = solid_of(mesh)
