@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.formats.common.text import decode_file_name
+from viewer.formats.mimics import unit_in_comment
 from viewer.formats.models.assembly.values import Values
 from viewer.geometry.arrays import Floats, Ints, Triple
 from viewer.geometry.polygons import triangulate
@@ -99,6 +100,7 @@ def new_scene(up: Triple, header: bytes = b"") -> Scene:
     scene.up = up
     if found := re.search(rb"\bSPACE=(RAS|LPS)", header):
         scene.space, scene.up = found[1].decode(), Z_UP
+    scene.unit = unit_in_comment(header)
     for found in _UNIT.finditer(header):
         word = (found[1] or found[2]).lower().decode().replace("metre", "meter").replace("meters", "meter")
         scene.unit = scene.unit or (word if word in _UNITS.values() else _UNITS.get(word))
