@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from viewer.cli.arguments import parse
+from viewer.formats.common.termination import unwinding_on_termination
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 """The statuses that a shell gives for these two signals."""
@@ -29,7 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             command, args = parse(sys.argv[1:] if argv is None else list(argv))
-            import_module(f"viewer.cli.{command}").run(args)
+            with unwinding_on_termination():
+                import_module(f"viewer.cli.{command}").run(args)
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:

@@ -1,13 +1,14 @@
 """What the commands print."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from threading import Timer
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from viewer.formats.common.errors import LoadError
 from viewer.formats.loading import load
 
 if TYPE_CHECKING:
@@ -20,9 +21,19 @@ _WAITING = "Preparing to pick. The first run also compiles, once."
 
 
 @contextmanager
-def opened(path: Path) -> Iterator["Scene"]:
-    """The file's scene. Its notices are printed last, so that an error stays the only line."""
-    scene = load(path)
+def opened(path: Path, options: Mapping[str, Any] | None = None, whole: bool = True) -> Iterator["Scene"]:
+    """The file's scene. Its notices are printed last, so that an error stays the only line.
+
+    `options` are those of `load`. A scene must be `whole` where a missing model would read as a miss.
+    """
+    scene = load(path, **options or {})
+    if whole and scene.stored:
+        from viewer.formats.scene_file import missing_files
+
+        for file in missing_files(scene):
+            raise LoadError(
+                path, f'the file "{file}" is missing; give its path with --locate {file.name} PATH'
+            )
     yield scene
     for notice in scene.notices:
         print("pickview: note:", printable(notice), file=sys.stderr)

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from viewer.formats.common.termination import unwinding_on_termination
 from viewer.formats.models.registry import FORMATS, SCENE_SUFFIX, load_model, load_with
 
 if TYPE_CHECKING:
     from viewer.scene.scene import Scene
 
 
+@unwinding_on_termination()  # Some readers unpack into a temporary folder.
 def load(
     path: str | os.PathLike[str],
     *more: str | os.PathLike[str],

@@ -10,6 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
+from viewer.formats.common.termination import drafts, unwinding_on_termination
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
@@ -41,7 +43,7 @@ def write_atomically(path: PathLike, sources: Iterable[PathLike] = ()) -> Iterat
             raise SaveError(path, "it is one of the files being read; choose another name")
         if old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
             raise SaveError(path, "the file is read-only")
-        with _replacing(Path(os.path.realpath(path)), old) as file:
+        with unwinding_on_termination(), _replacing(Path(os.path.realpath(path)), old) as file:
             yield file
     except BrokenPipeError:
         raise
@@ -62,6 +64,7 @@ def is_same_file(first: PathLike, second: PathLike) -> bool:
 @contextmanager
 def _replacing(target: Path, old: os.stat_result | None) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+    drafts.add(draft)
     try:
         with open(draft, "xb") as file:
             if old:
@@ -74,6 +77,8 @@ def _replacing(target: Path, old: os.stat_result | None) -> Iterator[BinaryIO]:
         with suppress(OSError):
             draft.unlink()
         raise
+    finally:
+        drafts.discard(draft)
 
 
 def _replace(draft: Path, target: Path) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,15 +13,17 @@ from viewer.scene.annotations.parts import Parts, has_namesakes, match_parts
 from viewer.scene.annotations.renumbering import RowKind, new_rows
 from viewer.scene.annotations.retying import retie, ties_in
 from viewer.scene.annotations.types import Anchor, Tie
-from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.attributes import element_count
 from viewer.scene.shapes.comparing import same_topology, topology_of
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ELEMENT_KINDS
 
+if TYPE_CHECKING:
+    from viewer.scene.scene import Scene
 
-def counterparts(old: Parts, new: Parts, new_scene: Scene) -> Ints:
+
+def counterparts(old: Parts, new: Parts, new_scene: "Scene") -> Ints:
     """Each old object's number in the new scene, or -1. A lone object stands for a lone object."""
     heirs = match_parts(old, new, new_scene.number_at)
     was, now = (np.flatnonzero(parts.exists & ~parts.is_group) for parts in (old, new))
@@ -33,7 +36,7 @@ def counterparts(old: Parts, new: Parts, new_scene: Scene) -> Ints:
 class Correspondence:
     """Between a scene and the one that replaces it. It holds both, so it should not be kept."""
 
-    def __init__(self, old: Scene, new: Scene, heirs: Ints | None = None) -> None:
+    def __init__(self, old: "Scene", new: "Scene", heirs: Ints | None = None) -> None:
         self.old, self.new = old, new
         self.heirs = counterparts(Parts.of(old), Parts.of(new), new) if heirs is None else heirs
         self._tie_of = ties_in(old)
@@ -117,7 +120,7 @@ class Correspondence:
         return new_rows(old, new, kind, *matrices)
 
 
-def carry_annotations(old_scene: Scene, new_scene: Scene, across: Correspondence | None = None) -> None:
+def carry_annotations(old_scene: "Scene", new_scene: "Scene", across: Correspondence | None = None) -> None:
     """Give the new scene the old one's landmarks and measurements. Each anchor stays, follows or detaches."""
     work = old_scene.landmarks, old_scene.measurements
     anchors = list(anchors_of(*work))
@@ -125,7 +128,7 @@ def carry_annotations(old_scene: Scene, new_scene: Scene, across: Correspondence
     new_scene.landmarks, new_scene.measurements = mapped_annotations(*work, lambda each: carried[id(each)])
 
 
-def take_over(scene: Scene, fresh: Scene, across: Correspondence | None = None) -> None:
+def take_over(scene: "Scene", fresh: "Scene", across: Correspondence | None = None) -> None:
     """Make a scene what `fresh` is, in place. Handles and the selection follow their objects."""
     with scene.lock:
         across = across or Correspondence(scene, fresh)
