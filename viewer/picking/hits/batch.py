@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _RUN = 1 << 14
 """Fields are worked out this many hits at a time, which stay in the processor's cache."""
-SURFACE, CLOUD_POINT, FIRST_CAP = range(3)
+SURFACE, CLOUD_POINT, LINE, FIRST_CAP = range(4)
 """What a record of `RawHits` is on."""
 
 
@@ -56,6 +56,8 @@ class Hits:
     shape: tuple[int, ...]
     depth: Floats
     """Along the camera's view; only from `pick_many`."""
+    signed_distance: Floats
+    """Only from `closest_many` with `signed`."""
     _records: NDArray[Any]
     _sources: NDArray[np.uint8] | None
     _cuts: "tuple[Cut, ...]"
@@ -130,6 +132,8 @@ class Hits:
             return found_hit(owner, (float(distance), number, element, u, v, w, front))
         if source == CLOUD_POINT:
             return hit_of_point(OnePoint(owner, number, "point", element, (1.0,), None), float(distance))
+        if source == LINE:
+            return hit_of_point(OnePoint(owner, number, "line", element, (u, v), None), float(distance))
         on_cap = OneCapPoint(owner, self._cuts[source - FIRST_CAP], element, (u, v, w), front)
         return hit_of_point(on_cap, float(distance))
 
@@ -138,7 +142,8 @@ class Hits:
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """Every array of numbers, as `numpy.savez` takes them."""
-        names = ["hit", *(name for name, field in BATCH_FIELDS.items() if field.blank is not None), "depth"]
+        names = ["hit", *(name for name, field in BATCH_FIELDS.items() if field.blank is not None)]
+        names += ["depth", "signed_distance"]
         arrays = {name: getattr(self, name) for name in names if hasattr(self, name)}
         return arrays | {f"data.{name}": values for name, values in self.data.items()}
 
@@ -157,14 +162,16 @@ class Hits:
     @cached_property
     def element(self) -> Ints:
         return np.where(
-            self._is_on(CLOUD_POINT), self._records["triangle"].reshape(self.shape), self.triangle
+            self._is_on(CLOUD_POINT) | self._is_on(LINE),
+            self._records["triangle"].reshape(self.shape),
+            self.triangle,
         )
 
     @cached_property
     def kind(self) -> NDArray[Any]:
-        conditions = [~self.hit, self.triangle >= 0, self._is_on(SURFACE), self._is_on(CLOUD_POINT)]
-        return np.array([None, "triangle", "sphere", "point", "cap"], object)[
-            np.select(conditions, range(4), 4)
+        conditions = [~self.hit, self.triangle >= 0, *map(self._is_on, (SURFACE, CLOUD_POINT, LINE))]
+        return np.array([None, "triangle", "sphere", "point", "line", "cap"], object)[
+            np.select(conditions, range(5), 5)
         ]
 
     @cached_property
@@ -215,7 +222,7 @@ class Hits:
     def _groups(self) -> list[tuple[Callable[..., ManyPoints], Ints]]:
         """The rays that hit each shape or cap, with what reads their fields."""
         groups: list[tuple[Callable[..., ManyPoints], Ints]] = []
-        for kind, source in (("triangle", SURFACE), ("point", CLOUD_POINT)):
+        for kind, source in (("triangle", SURFACE), ("point", CLOUD_POINT), ("line", LINE)):
             for shape, rays in self._by_shape(np.flatnonzero(self._is_on(source))):
                 groups.append((partial(ManyPoints, shape, kind), rays))
         for index, cut in enumerate(self._cuts):

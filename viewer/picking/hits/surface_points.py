@@ -235,7 +235,7 @@ class ManyPoints(SurfacePoints):
         self, shape: Shape, kind: HitKind, records: NDArray[Any], matrices: Floats, which: Ints
     ) -> None:
         self.mesh, self.kind = (shape, kind) if isinstance(shape, Mesh) else (None, "sphere")
-        weights = records["weights"][:, :1] if kind == "point" else records["weights"]
+        weights = records["weights"][:, : {"point": 1, "line": 2}.get(kind, 3)]
         self.element, self.weights = records["triangle"], tuple(weights.T.copy())
         self._matrices, self._which = matrices, which
 
