@@ -3,9 +3,11 @@
 from viewer.editor.state.prompts import Prompts
 from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
+from viewer.editor.tools.brush import BrushTool
 from viewer.editor.tools.landmark import LandmarkTool
 from viewer.editor.tools.measure import MeasureTool
 from viewer.editor.tools.move import MoveTool
+from viewer.editor.tools.patch import PatchTool
 from viewer.editor.tools.region import RegionTool
 from viewer.editor.tools.section import SectionTool
 from viewer.editor.tools.tool import SnapOptions, Tool
@@ -17,6 +19,8 @@ class Tools:
         self.snapping = SnapOptions()
         self.select = Tool(workspace, viewport)
         self.region = RegionTool(workspace, viewport)
+        self.brush = BrushTool(workspace, viewport, self.region)
+        self.patch = PatchTool(workspace, viewport)
         self.landmark = LandmarkTool(workspace, viewport, self.snapping, prompts.note)
         self.measure = MeasureTool(workspace, viewport, self.snapping, prompts.note)
         self.section = SectionTool(workspace, viewport, note=prompts.note)
@@ -33,5 +37,13 @@ class Tools:
         self.current = tool
 
     def reset(self) -> None:
-        for tool in (self.select, self.region, self.landmark, self.measure, self.section, self.move):
+        for tool in (
+            self.select,
+            self.region,
+            self.patch,
+            self.landmark,
+            self.measure,
+            self.section,
+            self.move,
+        ):
             tool.reset()
