@@ -65,6 +65,13 @@ def export_landmarks(editor: Editor, suffix: str) -> None:
     _export(editor, "landmarks", [suffix], export_frame(editor.scene), save_landmarks)
 
 
+def export_outline(editor: Editor, suffix: str) -> None:
+    from viewer.formats.outlines import save_outline
+
+    index, frame = editor.tools.section.current, ExportFrame(editor.scene, "its plane, at true scale")
+    _export(editor, "section", [suffix], frame, lambda scene, path: save_outline(scene, path, index))
+
+
 def ask_to_import_landmarks(editor: Editor) -> None:
     from viewer.formats.landmarks import FORMATS
 
