@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from viewer.cli.arguments import parse
-from viewer.formats.common.termination import unwinding_on_termination
+from viewer.termination import unwinding_on_termination
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 """The statuses that a shell gives for these two signals."""

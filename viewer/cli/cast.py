@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened, picking, print_hits
 
 
@@ -11,11 +12,11 @@ def run(args: Namespace) -> None:
             raise ValueError("--all goes with --ray, not with --rays")
         from viewer.cli.batch import cast_file
 
-        cast_file(args.file, args.rays, args.output, args.fields)
+        cast_file(args.file, args.rays, args.output, args.fields, load_options(args))
         return
     if args.output or args.fields:
         raise ValueError("-o and --fields go with --rays; the hit of one --ray is printed")
-    with opened(args.file) as scene:
+    with opened(args.file, load_options(args)) as scene:
         with picking(scene) as picker:
             found = (picker.cast_all if args.all else picker.cast)(args.ray[:3], args.ray[3:])
         print_hits(found)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from viewer.formats.common.termination import unwinding_on_termination
 from viewer.formats.models.registry import FORMATS, SCENE_SUFFIX, load_model, load_with
+from viewer.termination import unwinding_on_termination
 
 if TYPE_CHECKING:
     from viewer.scene.scene import Scene

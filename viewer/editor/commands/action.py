@@ -1,6 +1,6 @@
 """What an entry of the action table is, and how a key finds it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from viewer.editor.editor import Editor
@@ -37,7 +37,7 @@ class Menu:
     label: str
     entries: "list[Action | Menu | None]"
     """None parts two groups."""
-    found: Callable[[Editor], list[Action]] | None = None
+    found: "Callable[[Editor], Sequence[Action | Menu]] | None" = None
     """Gives further entries, which depend on the moment."""
 
     def actions(self) -> Iterable[Action]:

@@ -30,14 +30,13 @@ from viewer.scene.annotations.types import (
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.comparing import topology_of
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.units import conversion
 
 
 class Restorer:
     """Turns stored anchors into anchors, and keeps count of those that did not come back where they were.
 
     With `from_other_model`, an anchor may move to the one object that has its topology, whatever its name.
-    `surfaces` and `parts` are those of an AnchorWriter. Lengths in `unit` are converted to the scene's.
+    `surfaces` and `parts` are those of an AnchorWriter. `scale` takes lengths to the scene's unit.
     A scene `is_incomplete` while a file is missing, and then a place may name an object that it lacks.
     """
 
@@ -47,12 +46,12 @@ class Restorer:
         from_other_model: bool = False,
         surfaces: Sequence[StoredSurface] = (),
         parts: Sequence[StoredPart] = (),
-        unit: str | None = None,
+        scale: float = 1.0,
         is_incomplete: bool = False,
     ) -> None:
         self._is_incomplete = is_incomplete
         self.scene, self.from_other_model = scene, from_other_model
-        self._parts, self._scale = parts, conversion(unit, scene.unit)
+        self._parts, self._scale = parts, scale
         self._witnesses = [
             Witness(tuple(map(self._converted, each.matrix)), each.box, each.sample) for each in surfaces
         ]

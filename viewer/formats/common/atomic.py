@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from viewer.formats.common.termination import drafts, unwinding_on_termination
+from viewer.termination import drafts, unwinding_on_termination
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
