@@ -118,5 +118,7 @@ def _prepared_picker(scene: Scene) -> "Picker":
 
 def _prepare_queries(picker: "Picker") -> None:
     from viewer.picking.regions.selecting import prepare
+    from viewer.scene.cuts import prepare_cuts
 
     prepare(picker)
+    prepare_cuts()
