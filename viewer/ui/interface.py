@@ -86,7 +86,7 @@ class Interface:
         painter.draw(self.overlay.overlay_shapes())
         if not (len(self._editor.scene) or self._editor.jobs.busy):
             painter.caption(bars.key_text("Drop a model here, or press Ctrl+O"))
-        if outline := self._editor.tools.region.outline:
+        if outline := self._editor.tools.current.drawn_outline(self._editor.pointer.pixel):
             painter.outline(outline)
 
     def _draw_prompts(self) -> None:

@@ -30,6 +30,10 @@ _LANDMARK_FORMATS = {
 }
 
 
+def _elements(editor: Editor) -> bool:
+    return editor.scene.selection.mode != "object" and len(editor.scene.selection) > 0
+
+
 def _of(command: Callable[[Editor, Any], object], argument: object) -> Command:
     return lambda editor: command(editor, argument)
 
@@ -179,7 +183,9 @@ MENUS = [
         Action("All", selecting.select_all, "Ctrl+A"),
         Action("None", selecting.select_none, "Ctrl+Shift+A"),
         Action("Invert", lambda e: selecting.select_all(e, but=e.scene.selection), "Ctrl+I"),
-        _switch("Box and lasso go through", "tools.region", "through", "T"),
+        Action("Grow", selecting.grow, ".", enabled=_elements, repeats=True),
+        Action("Shrink", _of(selecting.grow, False), ",", enabled=_elements, repeats=True),
+        _switch("Box, lasso and brush go through", "tools.region", "through", "T"),
         None,
         _step("Next crossing", 1, "Tab"),
         _step("Previous crossing", -1, "Shift+Tab"),
@@ -190,6 +196,10 @@ MENUS = [
         _tool("Select", "select", "Q", "arrow_pointer"),
         _tool("Box select", "region", "B", "vector_square", shape="box"),
         _tool("Lasso select", "region", "L", "draw_polygon", shape="lasso"),
+        _tool("Brush select", "brush", "D", "paintbrush"),
+        _tool("Feature select", "patch", "W", "wand_magic_sparkles", spread="feature"),
+        _tool("Patch select", "patch", "Shift+W", spread="patch"),
+        _tool("Piece select", "patch", "Shift+L", spread="piece"),
         None,
         _tool("Landmarks", "landmark", "P", "location_dot"),
         _tool("Measure", "measure", "M", "ruler"),

@@ -10,7 +10,6 @@ from viewer.editor.editor import Editor
 from viewer.editor.overlay.results import explanation_shapes, hit_shapes, measurement_shapes
 from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
-from viewer.editor.state.selection import selection_at
 from viewer.geometry.arrays import Bools, Floats
 from viewer.picking.hits.hit import Hit
 from viewer.scene.selection import Selection
@@ -58,6 +57,7 @@ class Overlay:
             editor.viewport.camera,
             editor.viewport.size,
             editor.scene.selection.mode,
+            editor.tools.current.highlight_settings,
         )
         snapping = editor.tools.current.snaps and editor.tools.current.snap_kinds
         return self._hover.get((pointer.pixel, snapping, *state), self._find_hover)
@@ -103,7 +103,7 @@ class Overlay:
             snap = editor.tools.current.snap(editor.viewport.camera, pixel, editor.viewport.size)
             return Hover(snap.hit if snap else None, snap=snap)
         hit = editor.workspace.pick(editor.viewport, pixel)
-        found = selection_at(editor.scene, hit, editor.scene.selection.mode)
+        found = editor.tools.current.highlight(hit)
         # The renderer keeps a highlight for as long as it is the same object.
         if found.mode != self._highlight.mode or not np.array_equal(found.keys, self._highlight.keys):
             self._highlight = found
