@@ -20,6 +20,7 @@ from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.scene.annotations.anchoring import anchors_of, mapped_annotations
 from viewer.scene.annotations.counterparts import Correspondence
 from viewer.scene.scene import Scene
+from viewer.scene.selection import Selection
 
 MOST_SELECTIONS = 32
 """Kept among the steps, as every click makes one and each may hold millions of faces."""
@@ -48,6 +49,11 @@ def hiding(scene: Scene, label: str, masks: Mapping[int, Bools | None]) -> Edit:
     """`masks` are as `Scene.set_hidden_elements` takes them, by object."""
     after = {int(number): mask if mask is not None and mask.any() else None for number, mask in masks.items()}
     return MaskEdit(label, "hidden", {number: scene.element_masks.get(number) for number in after}, after)
+
+
+def selecting(scene: Scene, selection: Selection) -> Edit:
+    """For a step that changes the selection along with something else."""
+    return SelectionEdit("Select", "selection", scene.selection, selection)
 
 
 def together(label: str, *edits: Edit) -> Edit:
@@ -84,6 +90,7 @@ class History:
         if not self.previewed or self.previewed.subject != edit.subject:
             self.commit()
         edit.write(self.scene, edit.after)
+        self._selection = self.scene.selection
         self.previewed = replace(edit, before=self.previewed.before) if self.previewed else edit
 
     def commit(self) -> None:
