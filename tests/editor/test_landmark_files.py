@@ -8,6 +8,7 @@ from tests.formats.scene_file.files import OTHER_SQUARE, SQUARE, anchor_on, put
 from viewer.editor.files.landmark_files import load_landmarks, save_landmarks, sidecar_of
 from viewer.formats.common.notices import outcome_of
 from viewer.formats.landmarks import SUFFIXES, read_landmarks
+from viewer.formats.landmarks.columns import WRITTEN
 from viewer.geometry.transforms import rotation, translation
 from viewer.scene.annotations.anchoring import position_of
 from viewer.scene.annotations.types import Anchor, Landmark
@@ -37,8 +38,10 @@ def test_landmarks_carry_over_to_the_same_topology_only(scene, tmp_path, suffix)
     bent = viewer.load(put(tmp_path / "second.obj", SQUARE.replace("v 1 1 0", "v 1 1 4")))
     assert load_landmarks(bent, path)[0].anchor.position == (0.75, 0.5, 2) and "Moved" in bent.notices[0]
     other = viewer.load(put(tmp_path / "other" / "first.obj", OTHER_SQUARE))
-    assert load_landmarks(other, path)[0].anchor == Anchor((0.75, 0.5, 0), detached=True)
-    assert "Detached" in other.notices[0]
+    assert load_landmarks(other, path)[0].anchor.position == (0.75, 0.5, 0) and other.notices == []
+    lifted = viewer.load(put(tmp_path / "lifted" / "first.obj", OTHER_SQUARE.replace(" 0\n", " 1\n")))
+    assert load_landmarks(lifted, path)[0].anchor == Anchor((0.75, 0.5, 0), detached=True)
+    assert "Detached" in lifted.notices[0]
 
 
 def test_a_triangle_of_unknown_topology_counts_only_where_no_position_contradicts_it(scene, tmp_path):
@@ -127,11 +130,11 @@ def test_a_table_carries_the_values_at_its_points(tmp_path):
     scene.landmarks = Landmark("a", anchor_on(scene, 0, 0, (0.5, 0.25, 0.25))), Landmark("b", None)
     save_landmarks(scene, path := tmp_path / "a.csv")
     first, second = csv.DictReader(path.read_text().splitlines())
-    assert {key: cell for key, cell in first.items() if key.startswith("data")} == {
+    assert {key: cell for key, cell in first.items() if key not in WRITTEN} == {
         "data.x": "3.0",
-        "data.flow.0": "1.0",
-        "data.flow.1": "2.0",
-        "data.label": "7",
+        "flow_0": "1.0",
+        "flow_1": "2.0",
+        "label": "7",
     }
     assert second["data.x"] == "" and load_landmarks(scene, path) == scene.landmarks
 

@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
 import viewer
@@ -12,8 +13,11 @@ from tests.editor.replay import FACE_ON, SHIFT, User, sheet_text
 from viewer.cli import main
 from viewer.editor.files import data_set, exporting
 from viewer.editor.files.landmark_files import sidecar_of
+from viewer.editor.specimens.sidecars import read_beside, write_beside
+from viewer.editor.state.document import Document
 from viewer.editor.state.history import placement
 from viewer.editor.tools.landmark import with_template
+from viewer.formats.common.notices import Outcome, outcome_of
 from viewer.formats.landmarks import read_landmarks
 from viewer.geometry.transforms import rotation, scaling, translation
 
@@ -81,6 +85,57 @@ def test_a_model_that_a_scene_file_places_exports_in_its_own_coordinates(folder,
     export(user, "CSV…", tmp_path / "a.csv")
     x, y, _ = user.landmarks["L1"]
     assert stored(tmp_path / "a.csv")["L1"] == pytest.approx((x / 2, y / 2, 0.1))
+
+
+def test_a_turned_scans_selection_exports_where_the_file_has_it(user, folder, tmp_path):
+    move(user, rotation((1, 2, 3), 70))
+    user.keys("3", "Ctrl+A")
+    corners = sorted(viewer.load(folder / "scan1.obj")[0].shape.vertices.tolist())
+    export(user, "Export selection as a mesh or cloud…", tmp_path / "part.ply")
+    assert sorted(viewer.load(tmp_path / "part.ply")[0].shape.vertices.tolist()) == corners
+    export(user, "Export selection…", tmp_path / "part.csv")
+    rows = csv.DictReader((tmp_path / "part.csv").read_text().splitlines())
+    assert sorted([float(row[axis]) for axis in "xyz"] for row in rows) == corners
+
+
+@pytest.mark.parametrize(("size", "frame"), [(1, "scan1.obj"), (2, "world")])
+def test_measurements_export_with_the_values_on_the_screen(user, tmp_path, size, frame):
+    user.choose("Distance")
+    user.click((400, 200))
+    user.click((500, 200))
+    move(user, rotation((1, 2, 3), 70) @ scaling(size))
+    assert frame in export(user, "Export measurements…", tmp_path / "a.csv")
+    (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
+    assert float(row["value"]) == pytest.approx(size)
+
+
+@pytest.mark.parametrize("units", [{}, {"unit": "in"}, {"file_unit": "cm"}, {"unit": "m", "file_unit": "cm"}])
+def test_a_sidecar_holds_the_files_own_numbers_in_any_unit(tmp_path, units):
+    (model := tmp_path / "a.obj").write_text("# units: mm\n" + sheet_text())
+    (tmp_path / "a.csv").write_text("on,1,0.5,0.01\noff,1,0.5,9\n")
+    main(["landmarks", str(model), "--from", str(tmp_path / "a.csv"), "-o", str(sidecar_of(model))])
+    document = Document(scene := viewer.load(model, **units), [model])
+    assert read_beside(document) == [] and Outcome.FOLLOWED not in map(outcome_of, scene.notices)
+    half_width = scene.bounds[1, 0] / 2
+    found = [viewer.position_of(scene, each.anchor)[2] / half_width for each in scene.landmarks]
+    assert found == pytest.approx([0.01, 9])
+    write_beside(document)
+    assert json.loads(sidecar_of(model).read_text())["unit"] == "mm"
+    assert stored(sidecar_of(model)) == {
+        "on": pytest.approx((1, 0.5, 0.01)),
+        "off": pytest.approx((1, 0.5, 9)),
+    }
+
+
+def test_a_sidecar_finds_its_point_in_a_cloud_that_was_sorted_anew(tmp_path):
+    points = np.random.default_rng(0).normal(size=(500, 3))
+    np.savetxt(model := tmp_path / "a.xyz", points)
+    document = Document(scene := viewer.load(model), [model])
+    scene.landmarks = [viewer.Landmark("a", viewer.anchor_of(viewer.Picker(scene).closest(points[7])))]
+    write_beside(document)
+    np.savetxt(model, points[::-1])
+    read_beside(document := Document(viewer.load(model), [model]))
+    assert document.scene.landmarks[0].anchor.element == 492
 
 
 def test_several_models_export_in_the_world(folder, tmp_path):

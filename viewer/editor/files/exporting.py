@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from viewer.editor.editor import Editor
 from viewer.editor.files.user_folders import state_folder
-from viewer.editor.specimens.model_frame import ExportFrame, export_frame, measuring_frame
+from viewer.editor.specimens.model_frame import ExportFrame, brought_into, export_frame, measuring_frame
 from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_imported
 from viewer.formats.common.atomic import write_atomically
@@ -59,6 +59,14 @@ def export_table(editor: Editor, what: str) -> None:
     _export(editor, what, [".csv"], frame, write)
 
 
+def export_selected_geometry(editor: Editor) -> None:
+    """As a mesh or a cloud, in the format that the chosen name ends in."""
+    from viewer.formats.writers import save_selection, suffixes_for
+
+    suffixes = suffixes_for(editor.scene, editor.scene.selection)
+    _export(editor, "selection", suffixes, export_frame(editor.scene), save_selection)
+
+
 def export_landmarks(editor: Editor, suffix: str) -> None:
     from viewer.editor.files.landmark_files import save_landmarks
 
@@ -89,9 +97,8 @@ def import_landmarks(editor: Editor, path: Path, mirror: bool = False) -> None:
 
     def read() -> Imported:
         scene = export_frame(editor.scene).scene
-        return import_file(
-            scene, path, editor.workspace.picker if scene is editor.scene else None, mirror=mirror
-        )
+        picker = editor.workspace.picker if scene is editor.scene else None
+        return brought_into(editor.scene, import_file(scene, path, picker, mirror=mirror))
 
     def add(imported: Imported) -> None:
         tool = editor.tools.landmark

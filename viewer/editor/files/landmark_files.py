@@ -6,10 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec import structs
-
 from viewer.formats.anchors.restoring import Restorer
-from viewer.formats.anchors.stored import StoredLandmark
 from viewer.formats.common.atomic import PathLike
 from viewer.formats.common.notices import Outcome, notice, prefixed
 from viewer.formats.common.reading import reading
@@ -85,7 +82,6 @@ def import_file(
     with assumed_encodings() as encodings:
         contents = read_contents(path, ModelFacts(scene.space, scene.files[0].name if scene.files else None))
     contents.notices += encoding_notices(encodings)
-    scale = conversion(contents.unit, scene.unit)
     bare = {
         row: mirrored(entry.position) if mirror else entry.position
         for row, entry in enumerate(contents.landmarks)
@@ -101,20 +97,19 @@ def import_file(
         imported.fits_only_mirrored &= not mirror
         attached = _attached(picker, bare, scale)
     imported.notices = [prefixed(path.name, text) for text in contents.notices]
-    restorer = Restorer(scene, from_other_model=True)
+    restorer = Restorer(scene, True, contents.surfaces, contents.parts, conversion(contents.unit, scene.unit))
     with reading(path):
-        landmarks = []
-        for row, entry in enumerate(contents.landmarks):
-            entry = structs.replace(entry, position=entry.position and _scaled(entry.position, scale))
-            anchor = attached.get(row) or _beside_its_triangle(
-                scene, entry, contents.gaps.get(row, 0) * scale
-            )
-            landmarks.append(Landmark(entry.name, anchor) if anchor else restorer.landmarks([entry])[0])
-        imported.landmarks, imported.measurements = (
-            tuple(landmarks),
-            restorer.measurements(contents.measurements),
-        )
-    imported.notices += restorer.notices() + _fit_notices(scene, [landmarks[row] for row in attached])
+        anchors: dict[int, Anchor | None] = {**attached, **_beside_their_triangles(scene, contents)}
+        rest = [row for row in range(len(contents.landmarks)) if row not in anchors]
+        restored = restorer.landmarks(contents.landmarks[row] for row in rest)
+        imported.measurements = restorer.measurements(contents.measurements)
+    anchors.update(zip(rest, (each.anchor for each in restored), strict=True))
+    imported.landmarks = tuple(
+        Landmark(entry.name, anchors[row]) for row, entry in enumerate(contents.landmarks)
+    )
+    imported.notices += restorer.notices() + _fit_notices(
+        scene, [imported.landmarks[row] for row in attached]
+    )
     return imported
 
 
@@ -167,16 +162,18 @@ def _attached(picker: "Picker", positions: Mapping[int, Triple], scale: float) -
     return anchors
 
 
-def _beside_its_triangle(scene: Scene, entry: StoredLandmark, gap: float) -> Anchor | None:
-    """A table gives only the length of an offset. If the position still lies that far off, it is kept."""
-    if not (gap and entry.position):
-        return None
-    on_surface = Restorer(scene, from_other_model=True).anchor(entry, entry.name)
-    if on_surface is None or on_surface.object_id is None:
-        return None
-    if abs(math.dist(on_surface.position, entry.position) - gap) > reach_of(scene, on_surface.object_id):
-        return None
-    return with_offset(scene, replace(on_surface, position=entry.position))
+def _beside_their_triangles(scene: Scene, contents: Contents) -> dict[int, Anchor]:
+    """A table gives only the length of an offset. A position that still lies so far off its point is kept."""
+    entries = [contents.landmarks[row] for row in contents.gaps]
+    scale = conversion(contents.unit, scene.unit)
+    restorer, kept = Restorer(scene, from_other_model=True, scale=scale), {}
+    for row, entry, found in zip(contents.gaps, entries, restorer.landmarks(entries), strict=True):
+        if entry.position and found.anchor and (number := found.anchor.object_id) is not None:
+            position = _scaled(entry.position, scale)
+            gap = math.dist(found.anchor.position, position)
+            if abs(gap - contents.gaps[row] * scale) <= reach_of(scene, number):
+                kept[row] = with_offset(scene, replace(found.anchor, position=position))
+    return kept
 
 
 def _fit_notices(scene: Scene, landmarks: list[Landmark]) -> list[str]:

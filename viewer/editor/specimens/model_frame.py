@@ -1,13 +1,17 @@
 """The frame in which the window reads and writes points: that in which the next tool will open the model."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import IDENTITY
 from viewer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from viewer.editor.files.landmark_files import Imported
 
 
 class ExportFrame(NamedTuple):
@@ -20,7 +24,9 @@ class _LoneModel(NamedTuple):
     path: Path
     parent_from_object: Floats
     """For each of the scene's objects, as the model's file has it."""
-    unit: str | None
+    stated_unit: str | None
+    converted_from: str | None = None
+    """The unit that the model is taken to be in, where the scene is in another."""
 
 
 def world_frame(scene: Scene) -> ExportFrame:
@@ -37,10 +43,33 @@ def export_frame(scene: Scene) -> ExportFrame:
     if not moved.any():
         return ExportFrame(scene, name)
     unmoved = scene.copy()
-    unmoved.set_transforms(np.flatnonzero(moved), model.parent_from_object[moved])
-    if not _is_rigid_motion(scene, unmoved, together=False):
-        unmoved.unit = model.unit
+    if model.converted_from:
+        _convert(unmoved, model.converted_from)
+    placed, rows = unmoved.copy(), np.flatnonzero(scene.exists)
+    unmoved.set_transforms(rows, model.parent_from_object[rows])
+    if not _is_rigid_motion(placed, unmoved, together=False):
+        unmoved.unit = model.converted_from or model.stated_unit
     return ExportFrame(unmoved, name)
+
+
+def as_its_file_states(scene: Scene) -> Scene:
+    """The export frame's scene under the unit that the file states, which no correction here changes."""
+    own, model = export_frame(scene).scene, _lone_model(scene)
+    if model and own.unit != model.stated_unit:
+        own = own.copy()
+        own.unit = model.stated_unit
+    return own
+
+
+def brought_into(scene: Scene, imported: "Imported") -> "Imported":
+    """What was imported in the export frame. Tied points follow by themselves, and others need the unit."""
+    model = _lone_model(scene)
+    if not (model and model.converted_from and scene.unit):
+        return imported
+    own = export_frame(scene).scene
+    own.landmarks, own.measurements = imported.landmarks, imported.measurements
+    _convert(own, scene.unit)
+    return replace(imported, landmarks=own.landmarks, measurements=own.measurements)
 
 
 def measuring_frame(scene: Scene) -> ExportFrame:
@@ -69,7 +98,18 @@ def _lone_model(scene: Scene) -> _LoneModel | None:
     transforms = np.tile(IDENTITY, (scene.row_count, 1, 1))
     first = rows[0] - own_rows[0]
     transforms[first : first + model.row_count] = model.parent_from_object
-    return _LoneModel(source.origin.files[file], transforms, model.unit)
+    from viewer.formats.scene_file.file_units import file_units
+
+    path = source.origin.files[file]
+    return _LoneModel(
+        path, transforms, model.unit, file_units(scene)[path] if source.origin.factors else None
+    )
+
+
+def _convert(scene: Scene, unit: str) -> None:
+    from viewer.formats.scene_file.rescaling import convert  # Only now, as the window starts without it.
+
+    convert(scene, unit)
 
 
 def _is_rigid_motion(scene: Scene, unmoved: Scene, together: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from viewer.editor.files.landmark_files import import_file, sidecar_of
 from viewer.editor.files.stamps import stamps_of
-from viewer.editor.specimens.model_frame import export_frame
+from viewer.editor.specimens.model_frame import as_its_file_states, brought_into
 from viewer.editor.state.document import Document
 from viewer.formats.common.errors import LoadError
 from viewer.formats.landmarks import write_landmarks
@@ -14,7 +14,7 @@ def read_beside(document: Document) -> list[str]:
         return []
     scene, stamps = document.scene, stamps_of([sidecar])
     try:
-        imported = import_file(export_frame(scene).scene, sidecar)
+        imported = brought_into(scene, import_file(as_its_file_states(scene), sidecar))
     except LoadError as error:
         return [str(error)]
     scene.landmarks, scene.measurements = imported.landmarks, imported.measurements
@@ -29,7 +29,7 @@ def write_beside(document: Document) -> str:
     assert document.scan
     sidecar = sidecar_of(document.scan)
     # The file goes with the model, which knows nothing of the moves made here.
-    write_landmarks(export_frame(document.scene).scene, sidecar)
+    write_landmarks(as_its_file_states(document.scene), sidecar)
     document.included |= stamps_of([sidecar])
     if document.scene_file:  # That file has yet to get them.
         return f"Saved {sidecar.name}"

@@ -97,6 +97,14 @@ LANDMARK_COLUMNS = Columns(
 )
 
 
+_TAKEN = frozenset(map(heading_of, (*WRITTEN, "gap", "defined", *_SPECIMEN_HEADINGS)))
+
+
+def value_heading(field: str) -> str:
+    """The field's own name, unless reading would take that for one of the table's columns."""
+    return f"data.{field}" if heading_of(field) in _TAKEN else field
+
+
 def name_column(layout: TableLayout, rows: list[list[str]]) -> int | None:
     """The column that tells the rows apart. One that says the same in every row names the specimen."""
     places, headings = layout.places, list(map(heading_of, layout.header))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from viewer.formats.anchors.stored import StoredLandmark, StoredMeasurement
+from viewer.formats.anchors.stored import StoredLandmark, StoredMeasurement, StoredPart, StoredSurface
 
 
 class ModelFacts(NamedTuple):
@@ -23,6 +23,9 @@ class Contents:
     usual_unit: str | None = None
     """What the file's program takes points and models to be in, where they do not say."""
     measurements: tuple[StoredMeasurement, ...] = ()
+    parts: tuple[StoredPart, ...] = ()
+    surfaces: tuple[StoredSurface, ...] = ()
+    """With `parts`, the evidence by which anchors find a model that has changed."""
     gaps: dict[int, float] = field(default_factory=dict)
     """By row: how far a position lay off the triangle that is named with it."""
     notices: list[str] = field(default_factory=list)

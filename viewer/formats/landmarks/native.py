@@ -1,15 +1,16 @@
 """Landmarks as JSON, in the words of the scene file. Nothing is lost."""
 
-from itertools import zip_longest
+from itertools import chain, repeat
 from typing import Any, Literal
 
 import msgspec
 
 from viewer.formats.anchors.stored import (
+    AnchorWriter,
     StoredLandmark,
     StoredMeasurement,
-    stored_landmarks,
-    stored_measurements,
+    StoredPart,
+    StoredSurface,
 )
 from viewer.formats.common.documents import Record, parse, to_bytes
 from viewer.formats.landmarks import slicer
@@ -25,15 +26,20 @@ class _LandmarkWithValues(StoredLandmark):
 
 
 class LandmarkFile(Record, kw_only=True):
-    version: Literal[1]
+    version: Literal[1, 2]
     unit: str | None = None
     landmarks: tuple[_LandmarkWithValues, ...]
     measurements: tuple[StoredMeasurement, ...] = ()
+    parts: tuple[StoredPart, ...] = ()
+    surfaces: tuple[StoredSurface, ...] = ()
 
 
 class _SceneFile(msgspec.Struct):
     version: Literal[1, 2]
+    unit: str | None = None
     landmarks: tuple[StoredLandmark, ...] = ()
+    parts: tuple[StoredPart, ...] = ()
+    surfaces: tuple[StoredSurface, ...] = ()
 
 
 def read(data: bytes, model: ModelFacts) -> Contents:
@@ -42,16 +48,28 @@ def read(data: bytes, model: ModelFacts) -> Contents:
         return Contents(list(parse(data, list[_LandmarkWithValues])))
     if "markups" in keys:  # A second download is called "points.mrk (1).json".
         return slicer.read_markups(data, model)
-    if "objects" in keys:
-        return Contents(list(parse(data, _SceneFile).landmarks))
-    file = parse(data, LandmarkFile)
-    return Contents(list(file.landmarks), file.unit, measurements=file.measurements)
+    file = parse(data, _SceneFile) if "objects" in keys else parse(data, LandmarkFile)
+    measurements = file.measurements if isinstance(file, LandmarkFile) else ()
+    return Contents(
+        list(file.landmarks), file.unit, measurements=measurements, parts=file.parts, surfaces=file.surfaces
+    )
 
 
 def write(scene: Scene, values: PointValues) -> bytes:
+    """As version 1 wherever that can hold it all, so that earlier releases read it."""
+    writer = AnchorWriter(scene)
     landmarks = tuple(
         _LandmarkWithValues(**msgspec.structs.asdict(entry), data=dict(data) or None)
-        for entry, data in zip_longest(stored_landmarks(scene), values, fillvalue={})
+        for entry, data in zip(writer.landmarks(), chain(values, repeat({})), strict=False)
     )
-    measurements = stored_measurements(scene)
-    return to_bytes(LandmarkFile(version=1, unit=scene.unit, landmarks=landmarks, measurements=measurements))
+    measurements, parts, surfaces = writer.measurements(), writer.parts(), writer.surfaces()
+    is_new = measurements or parts or surfaces or any(each.data or each.needs_version_2 for each in landmarks)
+    file = LandmarkFile(
+        version=2 if is_new else 1,
+        unit=scene.unit,
+        landmarks=landmarks,
+        measurements=measurements,
+        parts=parts,
+        surfaces=surfaces,
+    )
+    return to_bytes(file)

@@ -7,7 +7,15 @@ from typing import Any
 from viewer.formats.anchors.stored import CORNERS, StoredLandmark, stored_landmarks
 from viewer.formats.common.errors import LineError
 from viewer.formats.common.text import decode
-from viewer.formats.landmarks.columns import LANDMARK_COLUMNS, NORMAL, WEIGHTS, WRITTEN, XYZ, name_column
+from viewer.formats.landmarks.columns import (
+    LANDMARK_COLUMNS,
+    NORMAL,
+    WEIGHTS,
+    WRITTEN,
+    XYZ,
+    name_column,
+    value_heading,
+)
 from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
 from viewer.formats.landmarks.frames import in_model_frame
 from viewer.formats.tables.cells import is_blank, unguarded
@@ -75,9 +83,9 @@ def rows_of(scene: Scene, values: PointValues) -> list[dict[str, Any]]:
     for row, data in zip(rows, values, strict=False):
         for name, value in data.items():
             if isinstance(value, list):
-                row.update({f"data.{name}.{index}": each for index, each in enumerate(value)})
+                row.update({value_heading(f"{name}_{index}"): each for index, each in enumerate(value)})
             else:
-                row[f"data.{name}"] = value
+                row[value_heading(name)] = value
     return rows
 
 
