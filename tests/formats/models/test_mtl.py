@@ -1,4 +1,5 @@
 import numpy as np
+import OpenEXR
 import pytest
 from PIL import Image
 
@@ -90,3 +91,25 @@ def test_what_is_missing_gives_a_notice(tmp_path, library, listed, notice):
 def test_a_renamed_pair_still_belongs_together(tmp_path):
     (tmp_path / "a.mtl").write_text("newmtl paint\nKd 0 0 1")
     assert scene_with(tmp_path, "", "old name.mtl").shapes[0].materials[0].color == (0, 0, 1, 1)
+
+
+@pytest.mark.parametrize("space", ["\u00a0", " \u00a0", "\u3000"])
+def test_a_wide_space_parts_a_keyword_from_its_name(tmp_path, space):
+    library = f"newmtl first\nKd 1 0 0\n{space}newmtl{space}paint{space}\nKd{space}0 0 1\n"
+    assert scene_with(tmp_path, library, name="first").shapes[0].materials[0].color == (1, 0, 0, 1)
+    assert scene_with(tmp_path, library, name=f"{space}paint").shapes[0].materials[0].color == (0, 0, 1, 1)
+
+
+def test_a_texture_whose_name_starts_with_a_space(tmp_path):
+    Image.fromarray(RED_OVER_BLUE).save(tmp_path / " wood.png")
+    assert (material_of(tmp_path, "map_Kd  wood.png").texture.pixels == RED_OVER_BLUE).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_an_exr_texture_is_linear_light(tmp_path, dtype):
+    light = np.array([[[0.2159, 0, 9]], [[-1, 1, np.nan]]], dtype)
+    OpenEXR.File({"type": OpenEXR.scanlineimage}, {"RGB": light}).write(str(path := tmp_path / "scan.exr"))
+    pixels = material_of(tmp_path, "map_Kd scan.exr").texture.pixels
+    assert pixels.tolist() == [[[128, 0, 255, 255]], [[0, 255, 0, 255]]]
+    path.write_bytes(path.read_bytes()[:-20])
+    assert "cut short or damaged" in scene_with(tmp_path, "newmtl paint\nmap_Kd scan.exr").notices[0]

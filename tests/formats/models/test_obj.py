@@ -127,3 +127,11 @@ def test_other_text_is_refused(tmp_path):
 def test_an_object_with_only_vertices_is_noted(tmp_path):
     scene = load(tmp_path, "a.obj", f"o plate\n{TRIANGLE}f 1 2 3\no empty\no cloud\n{TRIANGLE}")
     assert (scene.names, scene.notices) == (["plate"], ["Objects with only vertices were skipped: cloud."])
+
+
+def test_a_group_within_an_object_is_kept(tmp_path):
+    text = TRIANGLE + "o chair\nf 1 2 3\ng seat\nf 1 2 3\ng back\nf 1 2 3\no lamp\nf 1 2 3\ng seat\nl 1 2\n"
+    chair, lamp = load(tmp_path, "a.obj", text).shapes
+    names = [*chair.topology.group_names, None]
+    assert [names[index] for index in chair.triangle_labels.groups] == [None, "seat", "back"]
+    assert (names[lamp.triangle_labels.groups[0]], names[lamp.line_labels.groups[0]]) == (None, "seat")

@@ -41,3 +41,18 @@ def test_face_colours(tmp_path):
 def test_a_fault_is_refused_with_its_line(tmp_path, old, new, cause, line):
     error = refusal(tmp_path, "a.off", f"OFF\n3 1 0\n{BODY}".replace(old, new))
     assert cause in error.cause and error.line == line
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "4 2 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n3\n0 1 2\n3 0\n2\n3\n",
+        "4 2 0 0 0 0 1 0 0 1 1 0 0 1 0 3 0 1 2 3 0 2 3",
+        "4 2 0\n0 0 0\n1 0\n0\n1 1 0\n0 1 0\n3 0\n1 2 1 0 0\n3\n0 2 3 0 0 1\n",
+    ],
+)
+def test_line_ends_may_stand_anywhere(tmp_path, body):
+    mesh = load(tmp_path, "a.off", f"OFF\n{body}").shapes[0]
+    assert mesh.vertices.tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]
+    assert mesh.triangles.tolist() == [[0, 1, 2], [0, 2, 3]]
+    assert (mesh.colors is not None) == body.endswith("0 0 1\n")

@@ -148,3 +148,16 @@ def test_a_binary_index_out_of_range_names_its_face(tmp_path):
 def test_edges_with_other_properties_are_noted(tmp_path):
     scene = load(tmp_path, "a.ply", ply("ascii", SQUARE, ("edge", "int a, int b", [[0, 1]])))
     assert scene.notices == ["These elements were skipped: edge."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "notices"),
+    [
+        (b"3 0 1 2\n", b"comment the faces\n3 0 1 2\nOBJ_INFO 1 2\n", []),
+        (b"3 0 2 3\n", b"3 0 2 3\n3 1 2 3\n", ["Lines after the declared face records were skipped: 1."]),
+        (b"3 0 1 2\n", b"0 0 1\n3 0 1 2\n", ["Lines after the declared vertex records were skipped: 1."]),
+    ],
+)
+def test_comments_and_spare_rows_in_the_body(tmp_path, old, new, notices):
+    scene = load(tmp_path, "a.ply", ply("ascii", SQUARE, HALVES).replace(old, new))
+    assert (scene.shapes[0].triangles.tolist(), scene.notices) == ([[0, 1, 2], [0, 2, 3]], notices)

@@ -1,90 +1,11 @@
 import sys
-from itertools import combinations
 
 import numpy as np
 import pytest
 
 import viewer
+from tests.formats.models.cad.building import CORNERS, SIDES, Step
 from tests.formats.models.placed import world_vertices
-
-CORNERS = [(0.1, 0.2, 0.3), (12.3456789012, 0.2, 0.3), (0.1, 7.7, 0.3), (0.1, 0.2, 5.1)]
-SIDES = [(0, 2, 1), (0, 1, 3), (1, 2, 3), (2, 0, 3)]
-
-
-class Step(list):
-    """An assembly that holds one tetrahedron twice."""
-
-    def __init__(self, inches):
-        length = self.add("(LENGTH_UNIT()NAMED_UNIT(*)SI_UNIT(.MILLI.,.METRE.))")
-        if inches:
-            measure = self.add(f"LENGTH_MEASURE_WITH_UNIT(LENGTH_MEASURE(25.4),{length})")
-            exponents = self.add("DIMENSIONAL_EXPONENTS(1.,0.,0.,0.,0.,0.,0.)")
-            length = self.add(
-                f"(CONVERSION_BASED_UNIT('INCH',{measure})LENGTH_UNIT()NAMED_UNIT({exponents}))"
-            )
-        angle = self.add("(NAMED_UNIT(*)PLANE_ANGLE_UNIT()SI_UNIT($,.RADIAN.))")
-        units = f"GLOBAL_UNIT_ASSIGNED_CONTEXT(({angle},{length}))"
-        context = self.add(f"(GEOMETRIC_REPRESENTATION_CONTEXT(3){units}REPRESENTATION_CONTEXT('',''))")
-        origin, places = self.frame((0, 0, 0)), [self.frame((0, 0, height)) for height in (0, 20.3)]
-        shape = self.add(f"ADVANCED_BREP_SHAPE_REPRESENTATION('',({origin},{self.solid()}),{context})")
-        whole = self.add(f"SHAPE_REPRESENTATION('',({','.join(places)}),{context})")
-        part, assembly = self.product("wedge", shape), self.product("stack", whole)
-        for name, place in zip(("NAUO1", "high"), places, strict=True):
-            use = self.add(f"NEXT_ASSEMBLY_USAGE_OCCURRENCE('{name}','{name}','',{assembly},{part},$)")
-            move = self.add(f"ITEM_DEFINED_TRANSFORMATION('','',{origin},{place})")
-            link = self.add(
-                f"(REPRESENTATION_RELATIONSHIP('','',{shape},{whole})"
-                f"REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({move})SHAPE_REPRESENTATION_RELATIONSHIP())"
-            )
-            placed = self.add(f"PRODUCT_DEFINITION_SHAPE('','',{use})")
-            self.add(f"CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({link},{placed})")
-
-    def add(self, entity):
-        self.append(f"#{len(self) + 1}={entity};\n")
-        return f"#{len(self)}"
-
-    def triple(self, values, kind="CARTESIAN_POINT"):
-        return self.add(f"{kind}('',({','.join(str(float(value)) for value in values)}))")
-
-    def frame(self, origin, normal=(0, 0, 1), across=(1, 0, 0)):
-        axes = ",".join(self.triple(axis, "DIRECTION") for axis in (normal, across))
-        return self.add(f"AXIS2_PLACEMENT_3D('',{self.triple(origin)},{axes})")
-
-    def solid(self):
-        points = np.array(CORNERS)
-        vertices = [self.add(f"VERTEX_POINT('',{self.triple(point)})") for point in points]
-        edges, faces = {}, []
-        for a, b in combinations(range(4), 2):
-            vector = self.add(f"VECTOR('',{self.triple(points[b] - points[a], 'DIRECTION')},1.)")
-            line = self.add(f"LINE('',{self.triple(points[a])},{vector})")
-            edge = self.add(f"EDGE_CURVE('',{vertices[a]},{vertices[b]},{line},.T.)")
-            edges[a, b], edges[b, a] = (self.add(f"ORIENTED_EDGE('',*,*,{edge},.{way}.)") for way in "TF")
-        for a, b, c in SIDES:
-            loop = self.add(f"EDGE_LOOP('',({edges[a, b]},{edges[b, c]},{edges[c, a]}))")
-            along = points[b] - points[a]
-            plane = self.add(
-                f"PLANE('',{self.frame(points[a], np.cross(along, points[c] - points[a]), along)})"
-            )
-            bound = self.add(f"FACE_OUTER_BOUND('',{loop},.T.)")
-            faces.append(self.add(f"ADVANCED_FACE('',({bound}),{plane},.T.)"))
-        shell = self.add(f"CLOSED_SHELL('',({','.join(faces)}))")
-        return self.add(f"MANIFOLD_SOLID_BREP('',{shell})")
-
-    def product(self, name, shape):
-        field = self.add("APPLICATION_CONTEXT('automotive design')")
-        kind = self.add(f"PRODUCT_CONTEXT('',{field},'mechanical')")
-        stage = self.add(f"PRODUCT_DEFINITION_CONTEXT('part definition',{field},'design')")
-        product = self.add(f"PRODUCT('{name}','{name}','',({kind}))")
-        formation = self.add(f"PRODUCT_DEFINITION_FORMATION('','',{product})")
-        definition = self.add(f"PRODUCT_DEFINITION('','',{formation},{stage})")
-        shaped = self.add(f"PRODUCT_DEFINITION_SHAPE('','',{definition})")
-        self.add(f"SHAPE_DEFINITION_REPRESENTATION({shaped},{shape})")
-        return definition
-
-    def text(self):
-        header = "FILE_DESCRIPTION((''),'2;1');\nFILE_NAME('','',(''),(''),'','','');\n"
-        header += "FILE_SCHEMA(('AUTOMOTIVE_DESIGN'));\n"
-        return f"ISO-10303-21;\nHEADER;\n{header}ENDSEC;\nDATA;\n{''.join(self)}ENDSEC;\nEND-ISO-10303-21;\n"
 
 
 def load(folder, text, encoding="utf-8"):
@@ -121,3 +42,69 @@ def test_without_the_extra_the_message_says_how_to_install_it(tmp_path, monkeypa
     monkeypatch.setitem(sys.modules, "cascadio", None)
     with pytest.raises(viewer.LoadError, match=r'pip install "\.\[all\]"'):
         load(tmp_path, Step(inches=False).text())
+
+
+def test_an_inch_may_be_given_as_a_bare_number(tmp_path):
+    scene = load(tmp_path, Step(inches=True, measure="25.4").text())
+    assert scene.unit == "in" and scene.shapes[0].vertices.max() == CORNERS[1][0]
+
+
+def test_a_part_with_a_curve_keeps_its_name_and_its_surfaces(tmp_path):
+    scene = load(tmp_path, Step().with_curve().text())
+    assert scene.paths == [
+        "stack",
+        "stack/wedge",
+        "stack/wedge/wedge curves",
+        "stack/high",
+        "stack/high/high curves",
+    ]
+    assert [surface.kind for surface in scene["high"].shape.cad_faces.surfaces] == ["plane"] * 4
+
+
+@pytest.mark.parametrize("inches", [False, True])
+@pytest.mark.parametrize("colors", [None, [(1, 0, 0), (0, 1, 0), (1, 0, 0)]])
+def test_faces_keep_their_exact_surfaces_whatever_their_colours(tmp_path, colors, inches):
+    step = Step(inches, solid=lambda step: step.frustum(3.3, 3.3, 7))
+    (mesh,) = load(tmp_path, (step.paint(colors) if colors else step).text()).shapes
+    side, bottom, top = mesh.cad_faces.surfaces
+    assert (side.kind, side.radius, side.point, abs(side.axis[2])) == ("cylinder", 3.3, (0, 0, 0), 1)
+    assert (bottom.axis, top.axis, top.point) == ((0, 0, -1), (0, 0, 1), (0, 0, 7))
+    assert (mesh.vertices[mesh.triangles[mesh.cad_faces.of_triangle == 2], 2] == 7).all()
+    assert len(mesh.materials) == (2 if colors else 0)
+    assert all(material.double_sided is None for material in mesh.materials)
+    assert mesh.with_data({"height": mesh.vertices[:, 2]}).cad_faces is mesh.cad_faces
+    assert mesh.with_vertices(mesh.vertices * 2).cad_faces is None
+
+
+def test_a_cone_widens_from_its_apex(tmp_path):
+    cone = (
+        load(tmp_path, Step(solid=lambda step: step.frustum(2, 5, 6)).text()).shapes[0].cad_faces.surfaces[0]
+    )
+    assert (cone.kind, cone.axis) == ("cone", (0, 0, 1))
+    assert (*cone.point, np.tan(cone.half_angle)) == pytest.approx((0, 0, -4, 0.5), abs=1e-12)
+
+
+def test_parts_in_other_files_are_placed_in_the_assemblys_unit(tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "Pair é.STP").write_text(Step(part_file="../wedges.step").text())
+    (tmp_path / "wedges.step").write_text(Step().text())
+    scene = load(tmp_path, Step(part_file="C:\\\\job\\\\parts\\\\pair \\X2\\00E9\\X0\\.stp").text())
+    lowest = sorted(world_vertices(part)[:, 2].min() - 0.3 for part in scene if part.shape)
+    assert lowest == pytest.approx(np.array([0, 1, 1, 1, 2, 2, 2, 3]) * 20.3)
+    assert (len(scene.shapes), len(scene.files), scene.notices) == (1, 3, [])
+
+
+def test_a_part_file_in_inches_is_converted(tmp_path):
+    (tmp_path / "inch.stp").write_text(Step(inches=True).text())
+    scene = load(tmp_path, Step(part_file="inch.stp").text())
+    assert np.ptp(scene.shapes[0].vertices[:, 1]) == pytest.approx(7.5 * (1 if scene.unit == "in" else 25.4))
+    assert scene.unit == "mm"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("gone.stp", "gone.stp is missing"), ("model.stp", "contains itself"), ("a.jt", "not STEP")],
+)
+def test_an_assembly_with_no_readable_part_names_the_file(tmp_path, name, cause):
+    with pytest.raises(viewer.LoadError, match=cause):
+        load(tmp_path, Step(part_file=name).text())

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import viewer
 from tests.formats.models.collada.building import POINTS, document, geometry, load, primitive, source, words
 from tests.formats.models.placed import at_corners, png, world_vertices
 from viewer.geometry.transforms import translation
@@ -146,3 +147,12 @@ def test_untidy_text_gives_the_same(tmp_path, encoding):
         tmp_path, f'\n<?xml version="1.0" encoding="utf-8"?>{text}'.replace("\n", "\r\n").encode(encoding)
     )
     assert scene["Tür"].shape.vertices[1].tolist() == [0.5, 0, 0]
+
+
+def test_a_further_uv_set_is_a_value(tmp_path):
+    sources = source("first", [[0, 0]], "ST") + source("second", [[9, 9], [3, 4]], "ST")
+    inputs = '<input semantic="TEXCOORD" source="#first" offset="1" set="0"/>'
+    inputs += '<input semantic="TEXCOORD" source="#second" offset="2" set="1"/>'
+    scene = load(tmp_path, document(geometry(sources + primitive(body=f"{inputs}<p>0 0 1 1 0 1 2 0 1</p>"))))
+    hit = viewer.Picker(scene).cast((0.25, 0.25, 1), (0, 0, -1))
+    assert (hit.uv, hit.data) == ((0, 0), {"TEXCOORD_1": [3, 4]})

@@ -160,3 +160,23 @@ def test_without_the_extra_the_message_says_how_to_install_it(tmp_path, monkeypa
 
 def test_mutations(tmp_path):
     assert_survives_mutation(tmp_path / "a.fbx", assembly().encode(), rounds=6)
+
+
+def test_version_5_text_has_no_connections(tmp_path):
+    text = "; FBX 5.8.0 project file\nFBXHeaderExtension: {\nFBXVersion: 5800\n}\n"
+    text += 'Model: "Model::plate {" {\nVersion: 194\nType: "Mesh"\n'
+    text += "Vertices: 0,0,0,1,0,0,0,1,0\nPolygonVertexIndex: 0,1,-3\nNormals: 0,0,1,0,0,1,0,0,1\n"
+    text += 'MaterialAssignation: "AllSame"\nMaterials: 0\nLimits: {\n}\n}\n'
+    assert load(tmp_path, text).shapes[0].triangles.tolist() == [[0, 1, 2]]
+    with pytest.raises(viewer.LoadError, match="cut short"):
+        load(tmp_path, text[:-2])
+
+
+def test_a_further_uv_set_is_a_value(tmp_path):
+    second = layer(
+        "UV", "ByPolygonVertex", 'Name: "baked"\n' + array("UV", [3, 4]) + array("UVIndex", [0] * 7)
+    )
+    second = second.replace("LayerElementUV: 0", "LayerElementUV: 1")
+    text = assembly().replace("LayerElementMaterial", second + "LayerElementMaterial")
+    mesh = load(tmp_path, text)["knob"].shape
+    assert (at_corners(mesh, mesh.attributes["baked"]) == (3, 4)).all()

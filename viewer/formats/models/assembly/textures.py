@@ -104,7 +104,7 @@ def _exr_rgba(data: bytes, most_pixels: int, too_large: ValueError) -> Pixels:
         windows = [part.header["dataWindow"] for part in parts]
         if sum(np.prod(high.astype(float) - low + 1) for low, high in windows) > most_pixels:
             raise too_large
-        channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).channels()
+        channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).parts[0].channels
     except (RuntimeError, IndexError):
         raise ValueError("it is cut short or damaged") from None
     # A name may start with its layer, as in "Combined.R". The shortest wins.

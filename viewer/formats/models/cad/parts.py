@@ -74,13 +74,18 @@ def scene_of(meshed: Tessellation, surfaces: ExactSurfaces, lengths: Lengths, st
     scene.up, scene.unit = Z_UP, unit_name(lengths.metres)
     placed = order.tolist()
     scene.add_many([shapes[n] for n in placed], [names[n] for n in placed], transforms, parents=parents)
+    if not scene.shapes:
+        raise ValueError("it holds no surface that can be shown")
     check_placed(scene)
     return scene
 
 
-def shown_faces(scene: Scene) -> int:
+def note_lost_faces(scene: Scene, count: int) -> None:
+    """`count` is how many faces the file holds."""
     meshes = [shape for shape in scene.shapes if isinstance(shape, Mesh)]
-    return sum(len(np.unique(mesh.cad_faces.of_triangle)) for mesh in meshes if mesh.cad_faces)
+    shown = sum(len(np.unique(mesh.cad_faces.of_triangle)) for mesh in meshes if mesh.cad_faces)
+    if shown < count:
+        scene.notices.append(f"{count - shown:,} of its {count:,} faces gave no triangles.")
 
 
 def _name_bodies(

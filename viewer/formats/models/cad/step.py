@@ -10,7 +10,7 @@ from viewer.formats.common.extras import require
 from viewer.formats.common.text import decode_file_name
 from viewer.formats.models.cad import step_entities
 from viewer.formats.models.cad.mesher import FaceList, Tessellation
-from viewer.formats.models.cad.parts import Lengths, scene_of, shown_faces
+from viewer.formats.models.cad.parts import Lengths, note_lost_faces, scene_of
 from viewer.formats.models.cad.step_assemblies import JoinedFiles
 from viewer.formats.models.cad.surfaces import ExactSurfaces
 from viewer.scene.scene import Scene
@@ -20,21 +20,19 @@ from viewer.scene.scene import Scene
 def read(path: Path) -> Scene:
     require("cascadio", "STEP")
     joined = JoinedFiles(path)
-    text = step_entities.without_external_files(joined.text)
+    text = step_entities.with_named_instances(step_entities.without_external_files(joined.text))
     metres = step_entities.unit_length(text)
     try:
         meshed, face_lists = _tessellate(text)
-        lengths = Lengths(metres, metres, step_entities.coordinates(text))
-        scene = scene_of(meshed, ExactSurfaces(face_lists, metres), lengths, decode_file_name(path.stem))
-        if not scene.shapes:
-            raise ValueError("it holds no surface that can be shown")
+        points = step_entities.points_of(text)
+        lengths = Lengths(metres, metres, np.unique(points[:, 1:]))
+        surfaces = ExactSurfaces(face_lists, step_entities.spline_samples(text, points), metres)
+        scene = scene_of(meshed, surfaces, lengths, decode_file_name(path.stem))
     except ValueError as error:
         raise ValueError(". ".join([str(error), *joined.notices[:1]]).rstrip(".")) from None
     scene.files += joined.files
     scene.notices += joined.notices
-    shown, faces = shown_faces(scene), step_entities.face_count(text)
-    if shown < faces:
-        scene.notices.append(f"{faces - shown:,} of its {faces:,} faces gave no triangles.")
+    note_lost_faces(scene, step_entities.face_count(text))
     return scene
 
 

@@ -5,22 +5,18 @@ never left to follow them, as it would open whatever path they name.
 """
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from viewer.formats.common.checking import check_file
 from viewer.formats.common.companions import Companions
 from viewer.formats.common.limits import check_unpacked
 from viewer.formats.common.text import decode
+from viewer.formats.models.cad.step_entities import DEFINITIONS, REFERENCE, entities_of
 from viewer.progress import report
 
 _DEEPEST = 64
 _SUFFIXES = (".stp", ".step", ".p21")
-_STRING = rb"'(?:[^']++|'')*+'"
-_COMMENT = rb"/\*.*?\*/"
-_REFERENCE = re.compile(rb"%s|%s|#(\d++)" % (_STRING, _COMMENT), re.DOTALL)
 _ESCAPE = re.compile(r"\\X2\\((?:[0-9A-F]{4})+)\\X0\\|\\X\\([0-9A-F]{2})|\\(\\)")
-_DEFINITIONS = rb"PRODUCT_DEFINITION(?:_WITH_ASSOCIATED_DOCUMENTS)?"
 
 
 class JoinedFiles:
@@ -71,7 +67,7 @@ class JoinedFiles:
             is_use = int(found[1]) in tops and not re.match(rb"\s*=", text[found.end() : found.end() + 80])
             return b"#%d" % (product if is_use else offset + int(found[1]))
 
-        section = _REFERENCE.sub(renumbered, text)
+        section = REFERENCE.sub(renumbered, text)
         self._sections.append(section)
         self._follow(section, (*trail, path.resolve()))
 
@@ -96,34 +92,27 @@ def _last_number(text: bytes) -> int:
     return max(map(int, re.findall(rb"#(\d{1,9})\s*=", text)), default=0)
 
 
-def _entities(text: bytes, kinds: bytes) -> Iterator[tuple[int, list[bytes], list[int]]]:
-    """The number, the strings and the references of each entity of some kinds."""
-    for number, rest in re.findall(rb"#(\d+)\s*=\s*(?:%s)\s*\(((?:[^';]++|%s)*+);" % (kinds, _STRING), text):
-        references = [int(each) for each in _REFERENCE.findall(rest) if each]
-        yield int(number), re.findall(_STRING, rest), references
-
-
 def _top_products(text: bytes) -> set[int]:
-    uses = _entities(text, rb"NEXT_ASSEMBLY_USAGE_OCCURRENCE")
+    uses = entities_of(text, rb"NEXT_ASSEMBLY_USAGE_OCCURRENCE")
     placed = {references[1] for _, _, references in uses if len(references) > 1}
-    return {number for number, _, _ in _entities(text, _DEFINITIONS)} - placed
+    return {number for number, _, _ in entities_of(text, DEFINITIONS)} - placed
 
 
 def _external_parts(text: bytes) -> dict[int, str]:
     """The file that each product definition names, a STEP file before any other."""
     names = {
         number: list(map(_unescaped, strings[:2]))
-        for number, strings, _ in _entities(text, rb"DOCUMENT(?:_FILE|_WITH_CLASS)?")
+        for number, strings, _ in entities_of(text, rb"DOCUMENT(?:_FILE|_WITH_CLASS)?")
     }
-    for _, strings, references in _entities(text, rb"APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT"):
+    for _, strings, references in entities_of(text, rb"APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT"):
         for document in names.keys() & references:
             names[document][:0] = map(_unescaped, strings[:1])
     links = [
         (product, references[0])
-        for _, _, references in _entities(text, rb"(?:APPLIED_DOCUMENT|CC_DESIGN_SPECIFICATION)_REFERENCE")
+        for _, _, references in entities_of(text, rb"(?:APPLIED_DOCUMENT|CC_DESIGN_SPECIFICATION)_REFERENCE")
         for product in references[1:]
     ]
-    for product, _, references in _entities(text, rb"PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS"):
+    for product, _, references in entities_of(text, rb"PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS"):
         links += [(product, document) for document in references[2:]]
     choices: dict[int, list[str]] = {}
     for product, document in links:

@@ -57,7 +57,9 @@ class ColladaMaterials:
         alpha = _opacity(model)
         red, green, blue = (1.0, 1.0, 1.0) if tint is None else tint[:3]
         color = None if tint is None and alpha == 1 else (red, green, blue, alpha)
-        material = Material(name, color, texture, "blend" if alpha < 1 else "opaque", unlit=unlit)
+        material = Material(
+            name, color, texture, "blend" if alpha < 1 else "opaque", unlit=unlit, hides_vertex_colors=True
+        )
         if texture and alpha == 1 and model.find("transparent/texture") is not None:
             material = replace(material, alpha_mode="mask" if texture.is_cut_out else "blend")
         return material, None if use is None else use.get("texcoord")

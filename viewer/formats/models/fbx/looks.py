@@ -23,7 +23,10 @@ def material_of(source: Any) -> tuple[Material, FbxImage | None]:
         (mask := _picture(each.texture)) and mask.references == picture.references for each in masks
     )
     clear = alpha < 1 or cut_out
-    return Material(source.name or None, color, alpha_mode="blend" if clear else "opaque"), picture
+    material = Material(
+        source.name or None, color, alpha_mode="blend" if clear else "opaque", hides_vertex_colors=True
+    )
+    return material, picture
 
 
 def _opacity(source: Any) -> float:

@@ -3,7 +3,7 @@
 import math
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -99,13 +99,16 @@ class _Maker:
         base, mask = (self._texture(said.get(word), definition.folder) for word in ("map_kd", "map_d"))
         if base and not any(rgb):  # Black would hide the texture.
             rgb = []
-        soft = False
+        soft, is_textured = False, base is not None
         if mask:
             pixels, soft = self._cut_out(base.pixels if base else None, mask.pixels)
             base = Texture(pixels, (base or mask).image_from_uv, (base or mask).wrap)
         red, green, blue = rgb[:3] if len(rgb) >= 3 else rgb[:1] * 3 or [1.0] * 3
         color = (red, green, blue, alpha) if rgb or alpha < 1 else None
-        return Material(name, color, base, "blend" if alpha < 1 or soft else "mask" if mask else "opaque")
+        mode: Literal["opaque", "mask", "blend"] = (
+            "blend" if alpha < 1 or soft else "mask" if mask else "opaque"
+        )
+        return Material(name, color, base, mode, hides_vertex_colors=is_textured)
 
     def _shares(self, name: str, said: dict[str, str], word: str) -> list[float]:
         """A statement's numbers, held between 0 and 1."""

@@ -147,7 +147,8 @@ def _materials(
     """One for each texture that the comments name, and each face's if it says so."""
     images = Images(scene, path)
     found = map(images.from_file, decode_names(_TEXTURE_FILE.findall(comments)))
-    materials = tuple(Material(texture=None if pixels is None else Texture(pixels, V_UP)) for pixels in found)
+    textures = (None if pixels is None else Texture(pixels, V_UP) for pixels in found)
+    materials = tuple(Material(texture=texture, hides_vertex_colors=True) for texture in textures)
     numbers = of_faces.table("texnumber")
     if numbers is None or not materials:
         return materials, None
