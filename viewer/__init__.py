@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from viewer.formats.common.atomic import SaveError as SaveError
     from viewer.formats.common.errors import LoadError as LoadError
     from viewer.formats.loading import load as load
+    from viewer.formats.scene_file import missing_files as missing_files
     from viewer.formats.scene_file import save as save
+    from viewer.formats.scene_file import set_file_unit as set_file_unit
     from viewer.picking.anchors import anchor_of as anchor_of
     from viewer.picking.hits.hit import Hit as Hit
     from viewer.picking.picker import Picker as Picker
@@ -49,11 +51,13 @@ _HOMES = {
     "cut_of": "scene.cuts",
     "load": "formats.loading",
     "load_landmarks": "editor.files.landmark_files",
+    "missing_files": "formats.scene_file",
     "position_of": "scene.annotations.anchoring",
     "properties": "picking.solids.properties",
     "render": "app.offscreen",
     "save": "formats.scene_file",
     "save_landmarks": "editor.files.landmark_files",
+    "set_file_unit": "formats.scene_file",
     "show": "app.show",
 }
 __all__ = list(_HOMES)

@@ -85,6 +85,7 @@ def show_files(
     size: Size | None = None,
     on_pick: OnPick | None = None,
     template: Path | None = None,
+    load_options: dict[str, Any] | None = None,
 ) -> Selected:
     """Open the window at once, and read the files behind it. If they cannot be read, raises LoadError."""
     files, failures = [Path(path) for path in paths] or [DEMO], []
@@ -103,7 +104,7 @@ def show_files(
 
         if template:
             data_set.use_template(editor, template)
-        opening.start_opening(editor, files, first_view, give_up)
+        opening.start_opening(editor, files, first_view, give_up, load_options)
 
     selected = _run(start, size, on_pick)
     if failures:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from viewer.cli.fields import parse_fields
+from viewer.cli.load_options import add_load_options
 
 LARGEST_SIDE = 32_768
 _XYZ = ("X", "Y", "Z")
@@ -187,4 +188,5 @@ def parse(words: list[str]) -> tuple[str, Namespace]:
     elif words and words[0].isalpha() and not os.path.exists(words[0]):
         parser.error(f"{words[0]!r} is neither a file nor a command; the commands are {', '.join(_COMMANDS)}")
     command.add_options(parser)
+    add_load_options(parser)
     return name or "window", (parser.parse_args(words[1:]) if name else parser.parse_intermixed_args(words))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import printable
 from viewer.formats.loading import format_name, load
 from viewer.geometry.bounds import is_empty
@@ -31,7 +32,7 @@ _MOST_LISTED = 200
 
 
 def run(args: Namespace) -> None:
-    scene = load(args.file)
+    scene = load(args.file, **load_options(args))
     # The last row serves the index -1.
     counts = [*map(_counts_of, scene.shapes), dict.fromkeys(_COUNTS, 0)]
     summary = _summary(scene, args.file, counts)

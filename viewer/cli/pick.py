@@ -2,13 +2,14 @@
 
 from argparse import Namespace
 
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened, picking, print_hits
 from viewer.cli.view import apply_display, camera_of, pixel_of, size_of
 
 
 def run(args: Namespace) -> None:
     pixel, size = pixel_of(args), size_of(args)
-    with opened(args.file) as scene:
+    with opened(args.file, load_options(args)) as scene:
         apply_display(args, scene)
         camera = camera_of(args, scene, size)
         with picking(scene) as picker:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened
 from viewer.cli.view import apply_display, camera_of, pixel_of, size_of
 
@@ -13,7 +14,7 @@ def run(args: Namespace) -> None:
     if args.fields and not wants_maps:
         raise ValueError("--fields goes with the maps of an .npz file, not with a picture")
     size, pixel = size_of(args), args.pixel and pixel_of(args)
-    with opened(args.file) as scene:
+    with opened(args.file, load_options(args)) as scene:
         apply_display(args, scene)
         camera = camera_of(args, scene, size)
         # Maps need no OpenGL, and a plain picture needs no numba.

@@ -4,6 +4,7 @@ from argparse import Namespace
 from functools import partial
 
 from viewer.app.show import show_files
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import print_hits
 from viewer.cli.view import apply_display, camera_of
 from viewer.formats.common.checking import check_file
@@ -30,4 +31,5 @@ def run(args: Namespace) -> None:
         size=args.size and tuple(args.size),
         on_pick=print_hits if args.print_picks else None,
         template=args.template,
+        load_options=load_options(args),
     )

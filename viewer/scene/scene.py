@@ -12,6 +12,7 @@ from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple, as_triple,
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
 from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_annotations
+from viewer.scene.annotations.reshaping import work_carried_over
 from viewer.scene.annotations.types import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
 from viewer.scene.comparison import DEVIATION, ComparedPair
@@ -179,9 +180,9 @@ class Scene(Hierarchy):
             super().remove_many(objects)
 
     def set_shape(self, number: int, shape: Shape | None) -> None:
-        """Anchors and selected faces stay on a shape with the same topology, and else let go."""
+        """Anchors, and selected and hidden faces, stay or follow where that is sure, and else let go."""
         check_shape(shape)
-        with self.journal.lock:
+        with self.journal.lock, work_carried_over(self, int(self._numbers(number)[0]), shape):
             number, selection = int(self._numbers(number)[0]), self.selection
             self._release({number: shape})
             selected = selection.mode != "object" and number in selection.objects

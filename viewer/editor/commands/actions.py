@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from viewer.editor.commands import coloring, selecting, viewing
+from viewer.editor.commands import coloring, selecting, unit_menus, viewing
 from viewer.editor.commands.action import Action, Command, Menu
 from viewer.editor.commands.cancelling import cancel
 from viewer.editor.editor import Editor
-from viewer.editor.files import data_set, exporting, opening, recents, reloading, saving
+from viewer.editor.files import data_set, exporting, locating, opening, recents, reloading, saving
 from viewer.picking.measuring.measurements import KINDS
 from viewer.resources import DEMO
 
@@ -137,6 +137,8 @@ MENUS = [
         Menu("Open recent", [], _recent_files),
         Action("Open the demo", partial(opening.open_files, paths=[DEMO])),
         Action("Reload", reloading.reload, "F5", enabled=attrgetter("scene.files")),
+        Action("Locate missing model…", locating.ask_to_locate, enabled=locating.lost_files),
+        Menu("Unit of the file", [], unit_menus.file_unit_entries),
         Action("Next model", partial(data_set.step, by=1), "Page Down", enabled=_model),
         Action("Previous model", partial(data_set.step, by=-1), "Page Up", enabled=_model),
         None,
@@ -228,6 +230,7 @@ MENUS = [
         _View("Orthographic", viewing.switch_projection, "O",
               checked=attrgetter("viewport.camera.ortho_height")),
         Menu("Cameras of the file", [], _file_cameras),
+        Menu("Unit of the readout", [], unit_menus.readout_unit_entries),
         Menu("Up axis", [_up(f"{sign}{name}", factor * side + 0.0)
                          for name, side in _AXES.items() for sign, factor in (("+", 1), ("-", -1))]),
         None,
