@@ -153,6 +153,8 @@ MENUS = [
         EXPORT_LANDMARKS,
         Action("Export measurements…", _of(exporting.export_table, "measurements"), enabled=_measurements),
         Action("Export selection…", _of(exporting.export_table, "selection"), enabled=_selection),
+        Action("Export selection as a mesh or cloud…", exporting.export_selected_geometry,
+               enabled=_selection),
         None,
         _choice("About this scene", "panels", "sheet", "scene"),
         _View("Quit", saving.close, "Ctrl+Q"),
