@@ -1,51 +1,99 @@
-"""The point of a scene that is closest to a given one."""
+"""The points of a scene that are closest to given ones."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from viewer.geometry.arrays import Triple
+from viewer import progress
+from viewer.geometry.arrays import Floats, Triple, as_vectors
+from viewer.geometry.bounds import box_of
 from viewer.kernels.bvh.traversal import STACK_ENTRY
 from viewer.kernels.memory import address_of
 from viewer.kernels.proximity.closest_point import CLOSEST_QUERY, find_closest
+from viewer.kernels.proximity.ordering import morton_order
 from viewer.kernels.records import one_record
+from viewer.kernels.traverse.rays import HIT_RECORD
+from viewer.kernels.workers import share
 from viewer.picking.acceleration.accelerator import Accelerator
+from viewer.picking.hits.batch import CLOUD_POINT, LINE, SURFACE, Hits, RawHits
 from viewer.picking.hits.hit import Hit, hit_from
 from viewer.picking.hits.surface_points import HitKind, OnePoint
 
 _KINDS: tuple[HitKind, ...] = ("sphere", "point", "line", "triangle")
-"""By the number of corners."""
+_SOURCES = np.array([SURFACE, CLOUD_POINT, LINE, SURFACE], np.uint8)
+"""Both by the number of corners."""
+_POINTS_A_JOB = 4096
+
+
+def query_points(points: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
+    """A caller's points (..., 3) as float64 rows in C order, and the shape of the answers."""
+    given = as_vectors(points, "points", finite=True)
+    return np.require(given.reshape(-1, 3), np.float64, "CW"), given.shape[:-1] or (1,)
 
 
 def closest_hit(accelerator: Accelerator, point: Triple, max_distance: float) -> Hit | None:
-    mirror, lines, points = (
-        accelerator.mirror,
-        accelerator.shapes.elements("line"),
-        accelerator.shapes.elements("point"),
-    )
-    stacks = np.empty((2, max(accelerator.stack_size, lines.stack_size, points.stack_size)), STACK_ENTRY)
+    found = _search(accelerator, np.array([point]), max_distance, signed=False)
+    number, element, weights = found["records"][["object_id", "triangle", "weights"]][0].item()
+    if number < 0:
+        return None
+    corners = found["corners"][0]
+    surface_point = _KINDS[corners], element if corners else None, tuple(weights[: corners or 3].tolist())
+    return hit_from(OnePoint(accelerator.mirror[number], number, *surface_point, None), point)
+
+
+def closest_hits(accelerator: Accelerator, points: ArrayLike, max_distance: float, signed: bool) -> Hits:
+    """If `signed`, they also have `signed_distance`."""
+    rows, shape = query_points(points)
+    found, more = _search(accelerator, rows, max_distance, signed), {}
+    raw = RawHits(found["distances"], found["records"], _SOURCES[found["corners"]])
+    if signed:
+        from viewer.picking.solids.containing import behind_surfaces
+
+        is_on_triangle = (found["corners"] == 3) & (raw.distances < math.inf)
+        is_behind = behind_surfaces(accelerator, rows, raw.records, is_on_triangle & (found["sides"] < 0))
+        more["signed_distance"] = (np.where(is_behind, -raw.distances, raw.distances) + 0.0).reshape(shape)
+    return Hits(accelerator.mirror, shape, raw, **more)
+
+
+def _search(
+    accelerator: Accelerator, points: Floats, max_distance: float, signed: bool
+) -> dict[str, NDArray[Any]]:
+    """The arrays that a ClosestQuery fills, by its names for them."""
+    if not max_distance >= 0:
+        raise ValueError(f"max_distance must be 0 or more, not {max_distance!r}")
+    count, mirror = len(points), accelerator.mirror
+    lines, clouds = accelerator.shapes.elements("line"), accelerator.shapes.elements("point")
     arrays = {
+        "points": points,
+        "distances": np.empty(count),
+        "records": np.empty(count, HIT_RECORD),
+        "corners": np.empty(count, np.uint8),
         "line_blases": lines.blases,
-        "point_blases": points.blases,
+        "point_blases": clouds.blases,
         "matrices": mirror.world_from_object,
         "shape_ids": mirror.shape_ids,
         "hittable": mirror.hittable,
-        "stack": stacks[0],
-        "blas_stack": stacks[1],
     }
-    addresses = {name: address_of(array) for name, array in arrays.items()}
-    query = one_record(
-        CLOSEST_QUERY,
-        point=(*point, 0),
-        limit=max_distance * max_distance,
-        tlas=accelerator.address,
-        **addresses,
-    )
-    find_closest(address_of(query))
-    number, corners, element, weights = query[["best_object", "best_corners", "best_element", "weights"]][
-        0
-    ].item()
-    if number < 0:
-        return None
-    weights = tuple((weights[: corners or 3] + 0.0).tolist())
-    return hit_from(
-        OnePoint(mirror[number], number, _KINDS[corners], element if corners else None, weights, None), point
-    )
+    if signed:
+        arrays["sides"] = np.empty(count)
+    if count > _POINTS_A_JOB and len(order := morton_order(points, box_of(points))):
+        arrays["order"] = order
+
+    def work(jobs: Iterator[int]) -> None:
+        stacks = np.empty((2, max(accelerator.stack_size, lines.stack_size, clouds.stack_size)), STACK_ENTRY)
+        own = arrays | {"stack": stacks[0], "blas_stack": stacks[1]}
+        addresses = {name: address_of(array) for name, array in own.items()}
+        query = one_record(CLOSEST_QUERY, max_distance=max_distance, tlas=accelerator.address, **addresses)
+        for job in jobs:
+            find_closest(address_of(query), job * _POINTS_A_JOB, min((job + 1) * _POINTS_A_JOB, count))
+
+    share(-(-count // _POINTS_A_JOB), work, _report)
+    return arrays
+
+
+def _report(done: float) -> None:
+    if done:
+        progress.report("Finding closest points", done)

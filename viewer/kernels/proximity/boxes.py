@@ -29,6 +29,20 @@ def squared_gaps(node: Node, x: Vec3, y: Vec3, z: Vec3, offset: Vec3, half_size:
 
 
 @inlined
+def squared_gaps_to_point(node: Node, point: Vec3, padding: float) -> Float64x8:
+    """For a point in the BVH's own frame, measured from its centre."""
+    total = broadcast(0.0, 8)
+    for axis in range(3):
+        below = convert(load(node.planes, WIDTH * axis, 8), np.float64) - (point[axis] + padding)
+        above = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64) - (
+            point[axis] - padding
+        )
+        gap = maximum(maximum(below, -above), 0.0)
+        total = total + gap * gap
+    return total
+
+
+@inlined
 def _extent(node: Node, axis: Int) -> tuple[Float64x8, Float64x8]:
     low = convert(load(node.planes, WIDTH * axis, 8), np.float64)
     high = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64)

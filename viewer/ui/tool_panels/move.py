@@ -71,7 +71,7 @@ class MovePanel:
         if widgets.button_row([f"{tool.operation.title()} by this"]) or entered:
             texts = [self._typed[key].strip() or blank for key in keys]
             try:
-                numbers = [typed_number(text) for text in texts]
+                numbers = [_number(text) for text in texts]
             except ValueError as error:
                 editor.prompts.note(str(error))
             else:
@@ -79,7 +79,7 @@ class MovePanel:
                 self._typed.clear()
 
 
-def typed_number(text: str) -> float:
+def _number(text: str) -> float:
     try:
         number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("°"))
     except ValueError:
