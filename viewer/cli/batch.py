@@ -27,13 +27,19 @@ _BAND_PIXELS = 2**18
 _HEADINGS = {heading for name, field in BATCH_FIELDS.items() for heading in field.columns or [name]}
 
 
-def cast_file(model: Path, rays_path: Path, output: Path | None, fields: Sequence[str] | None) -> None:
+def cast_file(
+    model: Path,
+    rays_path: Path,
+    output: Path | None,
+    fields: Sequence[str] | None,
+    options: dict[str, Any] | None = None,
+) -> None:
     if output and output.suffix.lower() not in (".csv", ".npz"):
         raise SaveError(output, "the name of a file of hits ends in .csv or .npz")
     blocks = read_rays(rays_path)
     # Reading the first block tells most faults before the wait for the model.
     blocks = chain([next(blocks, (np.empty((0, 6)), 1.0))], blocks)
-    with opened(model) as scene:
+    with opened(model, options) as scene:
         from viewer.picking.picker import Picker
 
         picker, sources = Picker(scene), [*scene.files, rays_path]
