@@ -1,0 +1,34 @@
+"""The results of aligning and comparing, as text."""
+
+from typing import TYPE_CHECKING
+
+from viewer.editor.overlay.readout import Scale
+from viewer.picking.comparing.deviation import Comparison
+
+if TYPE_CHECKING:
+    from viewer.picking.comparing.alignment import Alignment
+
+
+def alignment_rows(alignment: "Alignment", scale: Scale) -> list[tuple[str, str]]:
+    rows = [("RMS", scale.length(alignment.rms)), ("Overlap", f"{alignment.overlap:.1%}")]
+    return [*rows, ("Scale", f"{alignment.scale:.6g}")] if abs(alignment.scale - 1) > 1e-9 else rows
+
+
+def looseness_text(alignment: "Alignment") -> str:
+    count = alignment.loose_motions
+    return f"Not determined: the scan can slide or turn in {count} way{'s' * (count > 1)} and fit as well."
+
+
+def comparison_rows(comparison: Comparison, scale: Scale) -> list[tuple[str, str]]:
+    lengths = {
+        "Mean": comparison.mean,
+        "RMS": comparison.rms,
+        "Min": comparison.minimum,
+        "Max": comparison.maximum,
+    }
+    rows = [(label, scale.length(value)) for label, value in lengths.items() if comparison.count]
+    if comparison.within is not None:
+        # One point that fails must not round up to 100%.
+        rows.append(("In tolerance", f"{min(comparison.within, 0.9999) if comparison.within < 1 else 1:.2%}"))
+    rows.append(("Points", f"{comparison.count:,}"))
+    return [*rows, ("No reference", f"{comparison.unmatched:,}")] if comparison.unmatched else rows

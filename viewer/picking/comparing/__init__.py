@@ -1,0 +1,1 @@
+"""Aligning a scan with its reference, and mapping its deviation."""

@@ -1,0 +1,122 @@
+"""A scan's signed distance from its reference, as a field and as figures."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from viewer.geometry.arrays import Floats, read_only
+from viewer.geometry.transforms import transform_points
+from viewer.picking.comparing.models import PlacedModel, both_models
+from viewer.progress import report
+from viewer.scene.comparison import DEVIATION, ComparedPair, underived, with_deviation
+from viewer.scene.fields.coloring import Coloring
+from viewer.scene.scene import Scene
+from viewer.scene.scene_object import SceneObject
+
+_BLOCK = 1 << 18
+"""Points at a time, which bounds the memory and lets a job be cancelled."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    deviation: Floats
+    """For each of the scan's vertices, mesh after mesh: positive outside, NaN with no reference behind it."""
+    tolerance: float | None = None
+
+    @cached_property
+    def _known(self) -> Floats:
+        return self.deviation[~np.isnan(self.deviation)]
+
+    @property
+    def count(self) -> int:
+        """The points that the figures are of."""
+        return len(self._known)
+
+    @property
+    def unmatched(self) -> int:
+        return len(self.deviation) - self.count
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self._known.mean()) if self.count else np.nan
+
+    @cached_property
+    def rms(self) -> float:
+        return float(np.sqrt(self._known @ self._known / self.count)) if self.count else np.nan
+
+    @cached_property
+    def minimum(self) -> float:
+        return float(self._known.min()) if self.count else np.nan
+
+    @cached_property
+    def maximum(self) -> float:
+        return float(self._known.max()) if self.count else np.nan
+
+    @cached_property
+    def within(self) -> float | None:
+        """The share that lies within the tolerance, if there is one."""
+        if self.tolerance is None:
+            return None
+        return float(np.count_nonzero(np.abs(self._known) <= self.tolerance) / max(self.count, 1))
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("count", "unmatched", "mean", "rms", "minimum", "maximum", "tolerance", "within")
+        return {name: value if (value := getattr(self, name)) == value else None for name in names}
+
+
+def compare(
+    scan: SceneObject, reference: SceneObject, *, tolerance: float | None = None, reach: float | None = None
+) -> Comparison:
+    """Give `scan` the field "deviation", and colour the scene by it."""
+    models, scene = both_models(scan, reference), scan.scene
+    pair = ComparedPair(scan.id, reference.id, tolerance, reach)
+    comparison = Comparison(find_deviation(*models, reach), tolerance)
+    with scene.lock:
+        scene.comparison = pair
+        show_deviation(scene, models[0], comparison.deviation)
+        scene.coloring = Coloring(DEVIATION)
+    return comparison
+
+
+def refresh_deviation(scene: Scene) -> Comparison | None:
+    """Compute the field of `scene.comparison`, as after loading. The colouring stays as it is."""
+    if (pair := scene.comparison) is None:
+        return None
+    scan = PlacedModel.of(scene, pair.scan)
+    deviation = find_deviation(scan, PlacedModel.of(scene, pair.reference), pair.reach)
+    show_deviation(scene, scan, deviation)
+    return Comparison(deviation, pair.tolerance)
+
+
+def find_deviation(scan: PlacedModel, model: PlacedModel, reach: float | None) -> Floats:
+    from viewer.picking.comparing.reference import Reference  # Only now, as it loads numba.
+
+    reference, meshes = Reference(model), scan.meshes()
+    deviation, done = np.full(sum(len(mesh.vertices) for _, mesh, _ in meshes), np.nan), 0
+    for _, mesh, matrix in meshes:
+        for start in range(0, len(mesh.vertices), _BLOCK):
+            report("Comparing", done / len(deviation))
+            points = transform_points(matrix, mesh.vertices[start : start + _BLOCK])
+            rows = np.flatnonzero(np.isfinite(points.sum(axis=1)))
+            deviation[done + rows] = reference.deviation(points[rows], reach or np.inf)
+            done += len(points)
+    return read_only(deviation)
+
+
+def show_deviation(scene: Scene, scan: PlacedModel, deviation: Floats) -> None:
+    with scene.lock:
+        drop_deviation(scene)
+        start = 0
+        for number, mesh, _ in scan.meshes():
+            scene.set_shape(
+                number, with_deviation(mesh, deviation[start : (start := start + len(mesh.vertices))])
+            )
+
+
+def drop_deviation(scene: Scene) -> None:
+    with scene.lock:
+        slots = [slot for slot, shape in enumerate(scene.shapes) if underived(shape) is not shape]
+        for number in np.flatnonzero(np.isin(scene.shape_ids, slots)).tolist():
+            scene.set_shape(number, underived(scene.shape_of(number)))

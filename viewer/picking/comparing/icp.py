@@ -1,0 +1,103 @@
+"""Iterative closest points, point to plane (Chen and Medioni 1992), robust to outliers and partial overlap.
+
+Matches past an open border are dropped (Turk and Levoy 1994). The rest have Tukey's biweight, with a cut-off
+that follows the fractional RMS distance (Phillips, Liu and Tomasi 2007, "Outlier Robust ICP for Minimizing
+Fractional RMSD").
+"""
+
+from dataclasses import dataclass
+from itertools import permutations, product
+
+import numpy as np
+
+from viewer.geometry.arrays import Floats
+from viewer.geometry.registration import fit_planes
+from viewer.geometry.transforms import transform_points, translation
+from viewer.picking.comparing.reference import Reference
+from viewer.progress import report
+
+_LEAST_OVERLAP = 0.2
+_SHRINK = 0.6
+"""The cut-off falls no faster than this a step, or faces that already fit would outvote those that do not."""
+_SETTLED = 0.002
+"""A step below this share of the cut-off ends the iteration."""
+_EXACT = 1e-9
+"""The least cut-off, as a share of the scan's size."""
+_LOOSE = 0.004
+"""A motion is not determined if the surface leans against it by under about 3.5 degrees RMS."""
+_FEWEST_MATCHES = 6
+
+
+@dataclass(frozen=True)
+class Fit:
+    transform: Floats
+    cutoff: float = np.inf
+    rms: float = np.nan
+    overlap: float = 0.0
+    loose_motions: int = 0
+
+
+def refine(reference: Reference, points: Floats, start: Fit, scale: bool, steps: int) -> Fit:
+    """With no steps, it only measures `start`."""
+    fit, floor = start, _EXACT * float(np.ptp(points, axis=0).max()) + 1e-300
+    transform, cutoff, is_settled = start.transform, start.cutoff, False
+    for step_number in range(steps + 1):
+        report("Aligning")
+        moved = transform_points(transform, points)
+        # Searching far for what will have no weight takes most of the time.
+        matches = reference.match(moved, reach=4 * cutoff + reference.size * 0.01)
+        is_covered = matches.is_covered
+        if np.count_nonzero(is_covered) < _FEWEST_MATCHES:
+            is_covered = np.isfinite(matches.distances)
+        distances = matches.distances[is_covered]
+        if len(distances) < min(_FEWEST_MATCHES, len(points)):
+            break
+        wanted = max(_cutoff_of(distances), floor)
+        if cutoff == np.inf and steps:
+            cutoff = 4 * float(np.quantile(distances, 0.9))
+        cutoff = max(wanted, _SHRINK * cutoff) if steps else wanted
+        weights = np.maximum(1 - (distances / cutoff) ** 2, 0) ** 2
+        step = fit_planes(moved[is_covered], matches.directions[is_covered], distances, weights, scale)
+        inliers = distances[weights > 0]
+        rms, loose = float(np.sqrt(np.mean(inliers**2))), int(np.count_nonzero(step.constraints < _LOOSE))
+        fit = Fit(transform, cutoff, rms, len(inliers) / len(points), loose)
+        if is_settled or step_number == steps:
+            break
+        transform = step.transform @ transform
+        is_settled = cutoff == wanted and step.travel < _SETTLED * cutoff
+    return fit
+
+
+def principal_starts(points: Floats, target: Floats, scale: bool) -> list[Floats]:
+    """Motions that lay centroid on centroid: one with no turn, and the 24 that match the principal axes."""
+    (centre, spread, axes), (target_centre, target_spread, target_axes) = map(
+        _principal_frame, (points, target)
+    )
+    signed = (
+        np.eye(3)[list(order)] * signs
+        for order in permutations(range(3))
+        for signs in product((1, -1), repeat=3)
+    )
+    turns = [np.eye(3), *(target_axes @ each @ axes.T for each in signed)]
+    starts = []
+    for turn in turns:
+        if np.linalg.det(turn) > 0:
+            linear = np.eye(4)
+            linear[:3, :3] = turn * (target_spread / spread if scale and spread else 1)
+            starts.append(translation(target_centre) @ linear @ translation(-centre))
+    return starts
+
+
+def _principal_frame(points: Floats) -> tuple[Floats, float, Floats]:
+    distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    kept = points[distances <= 4 * np.median(distances)]
+    variances, axes = np.linalg.eigh(np.cov(kept.T, bias=True))
+    return kept.mean(axis=0), float(np.sqrt(max(variances.sum(), 0))), axes
+
+
+def _cutoff_of(distances: Floats) -> float:
+    """Twice the largest inlier. Under Gaussian noise that is near Tukey's usual 4.7 standard deviations."""
+    ordered, counts = np.sort(distances), np.arange(1, len(distances) + 1)
+    fractional = np.sqrt(np.cumsum(ordered**2) / counts) / (counts / len(ordered)) ** 3
+    first = int(_LEAST_OVERLAP * len(ordered))
+    return 2 * float(ordered[first + fractional[first:].argmin()])
