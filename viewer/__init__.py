@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     from viewer.formats.common.atomic import SaveError as SaveError
     from viewer.formats.common.errors import LoadError as LoadError
     from viewer.formats.loading import load as load
+    from viewer.formats.outlines import save_outline as save_outline
     from viewer.formats.scene_file import missing_files as missing_files
     from viewer.formats.scene_file import save as save
     from viewer.formats.scene_file import set_file_unit as set_file_unit
     from viewer.picking.anchors import anchor_of as anchor_of
+    from viewer.picking.comparing.alignment import align as align
+    from viewer.picking.comparing.deviation import compare as compare
     from viewer.picking.hits.hit import Hit as Hit
     from viewer.picking.picker import Picker as Picker
     from viewer.picking.solids.properties import properties as properties
@@ -47,9 +50,11 @@ _HOMES = {
     "Section": "scene.section",
     "Selected": "app.show",
     "Sphere": "scene.shapes.sphere",
+    "align": "picking.comparing.alignment",
+    "compare": "picking.comparing.deviation",
     "anchor_of": "picking.anchors",
     "cut_of": "scene.cuts",
-    "load": "formats.loading",
+    "load": "editor.loading",
     "load_landmarks": "editor.files.landmark_files",
     "missing_files": "formats.scene_file",
     "position_of": "scene.annotations.anchoring",
@@ -58,6 +63,7 @@ _HOMES = {
     "save": "formats.scene_file",
     "save_landmarks": "editor.files.landmark_files",
     "set_file_unit": "formats.scene_file",
+    "save_outline": "formats.outlines",
     "show": "app.show",
 }
 __all__ = list(_HOMES)

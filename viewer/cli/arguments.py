@@ -13,6 +13,7 @@ from viewer.cli.load_options import add_load_options
 
 LARGEST_SIDE = 32_768
 _XYZ = ("X", "Y", "Z")
+_PLANES = "z=5 removes what lies above 5, z the upper half, and PX,PY,PZ,NX,NY,NZ what the normal points to"
 
 
 class _Parser(ArgumentParser):
@@ -48,6 +49,21 @@ def _side(text: str) -> int:
     return int(text)
 
 
+def _plane(text: str) -> tuple[Any, ...]:
+    axis, equals, place = text.lower().partition("=")
+    if axis.strip() in ("x", "y", "z"):
+        return axis.strip(), _number(place) if equals else None
+    if text.count(",") != 5:
+        raise ArgumentTypeError(f"{text!r} is not a plane, such as z, z=5 or PX,PY,PZ,NX,NY,NZ")
+    return tuple(map(_number, text.split(",")))
+
+
+def _sections(parser: ArgumentParser) -> None:
+    cut = parser.add_argument_group("sections", "These planes take the place of a scene file's own.")
+    cut.add_argument("--section", type=_plane, action="append", metavar="PLANE", help=_PLANES)
+    cut.add_argument("--no-cap", action="store_true", help="leave cut solids open")
+
+
 def _view(parser: ArgumentParser) -> None:
     view = parser.add_argument_group("view", "What is left out comes from the view that the file opens with.")
     view.add_argument(
@@ -60,6 +76,7 @@ def _view(parser: ArgumentParser) -> None:
     lens.add_argument("--fov", type=_number, metavar="DEGREES", help="vertical; 45 with --eye and --target")
     lens.add_argument("--ortho-height", type=_number, metavar="H", help="an orthographic view this tall")
     view.add_argument("--point-size", type=_number, metavar="FACTOR", help="on the size that suits a cloud")
+    _sections(parser)
     field = parser.add_argument_group("field", "`pickview info` lists a file's fields.")
     field.add_argument("--color-by", metavar="FIELD", help="such as heat, velocity[2] or z; or none")
     field.add_argument("--colormap", metavar="NAME", help="such as viridis, coolwarm or labels")
@@ -115,6 +132,31 @@ def _cast(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="with --ray: list every crossing, nearest first")
     _output(parser, "with --rays: .csv or .npz; by default CSV is printed")
     _fields(parser, "with --rays")
+    _sections(parser)
+
+
+def _closest(parser: ArgumentParser) -> None:
+    points = parser.add_mutually_exclusive_group(required=True)
+    points.add_argument("--point", nargs=3, type=_number, metavar=_XYZ, help="in the world")
+    points.add_argument("--points", type=Path, help=".npy of shape (n, 3), or .csv with x,y,z")
+    parser.add_argument(
+        "--max-distance", type=_number, default=math.inf, metavar="D", help="further is a miss"
+    )
+    _output(parser, "with --points: .csv or .npz; by default CSV is printed")
+    _fields(parser, "with --points")
+
+
+def _section(parser: ArgumentParser) -> None:
+    purpose = f"{_PLANES}; the first is measured, and the others trim it; by default the scene file's own"
+    parser.add_argument("planes", nargs="*", type=_plane, metavar="PLANE", help=purpose)
+    _output(parser, "the outline at true scale: .svg or .dxf")
+
+
+def _properties(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "objects", nargs="*", metavar="OBJECT", help="names or paths; by default all that is shown"
+    )
+    parser.add_argument("--gap", action="store_true", help="print the least gap between two objects instead")
 
 
 def _render(parser: ArgumentParser) -> None:
@@ -137,6 +179,22 @@ def _landmarks(parser: ArgumentParser) -> None:
     )
 
 
+def _compare(parser: ArgumentParser) -> None:
+    parser.add_argument("reference", type=Path, metavar="REFERENCE", help="what FILE, the scan, should be")
+    parser.add_argument("--no-align", action="store_true", help="compare them where they lie")
+    parser.add_argument(
+        "--pairs", nargs=2, type=Path, metavar=("A", "B"), help="landmark files of each, paired by name"
+    )
+    parser.add_argument("--scale", action="store_true", help="let the fit scale the scan")
+    parser.add_argument("--tolerance", type=_number, metavar="T", help="exit with 2 if a point is beyond it")
+    parser.add_argument("--within", type=_number, metavar="PERCENT", help="the share that must pass; 100")
+    parser.add_argument("--reach", type=_number, metavar="R", help="leave out points farther than this")
+    parser.add_argument("--json", action="store_true", help="print JSON, with the matrix")
+    kinds = "a picture, the moved scan (.ply, .vtp, .stl, .xyz) or a scene (.json); may be repeated"
+    parser.add_argument("-o", "--output", type=Path, action="append", metavar="OUT", help=kinds)
+    _view(parser)
+
+
 class _Command(NamedTuple):
     summary: str
     add_options: Callable[[ArgumentParser], None]
@@ -155,10 +213,30 @@ _COMMANDS = {
         _cast,
         ("part.stl --ray 0 -1e-3 50 0 0 -1 --all", "part.stl --rays rays.npy -o hits.npz"),
     ),
+    "closest": _Command(
+        "find the closest points of a model, with signed distances",
+        _closest,
+        ("part.stl --point 1 2 3", "part.stl --points probed.csv -o deviations.csv"),
+    ),
+    "section": _Command(
+        "print the area and perimeter of a cut, and write its outline",
+        _section,
+        ("part.stl z=5 -o cut.dxf", "part.stl 0,0,5,1,0,1"),
+    ),
+    "properties": _Command(
+        "print area, volume, centroid and size, or the gap between two parts",
+        _properties,
+        ("part.stl", "engine.glb piston cylinder --gap"),
+    ),
     "render": _Command(
         "write a picture, or depth, object and face maps",
         _render,
         ("part.stl -o part.png --pixel 640 360", "part.stl -o maps.npz --size 1920 1080"),
+    ),
+    "compare": _Command(
+        "align a scan with its reference, and map its deviation",
+        _compare,
+        ("scan.ply part.step --tolerance 0.1 -o map.png", "scan.ply part.stl --no-align --json"),
     ),
     "landmarks": _Command(
         "export or convert landmarks",
@@ -168,7 +246,7 @@ _COMMANDS = {
 }
 _WINDOW = _Command(
     "Click a 3D model and learn exactly what you clicked. With no file, the demo opens.\n\ncommands:\n"
-    + "\n".join(f"  {name:<11}{command.summary}" for name, command in _COMMANDS.items())
+    + "\n".join(f"  {name:<12}{command.summary}" for name, command in _COMMANDS.items())
     + "\n\nThey need no display. `pickview COMMAND --help` explains each.",
     _window,
     ("engine.glb", "scans/ --template names.txt", "part.stl --print-picks > clicks.jsonl"),
@@ -189,4 +267,4 @@ def parse(words: list[str]) -> tuple[str, Namespace]:
         parser.error(f"{words[0]!r} is neither a file nor a command; the commands are {', '.join(_COMMANDS)}")
     command.add_options(parser)
     add_load_options(parser)
-    return name or "window", (parser.parse_args(words[1:]) if name else parser.parse_intermixed_args(words))
+    return name or "window", parser.parse_intermixed_args(words[1:] if name else words)

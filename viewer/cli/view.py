@@ -4,10 +4,13 @@ from argparse import Namespace
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
+
 from viewer.defaults import DEFAULT_SIZE
 from viewer.geometry.arrays import Pixel, Size
 from viewer.scene.camera import Camera, first_view
 from viewer.scene.scene import Scene
+from viewer.scene.section import Section
 
 
 def size_of(args: Namespace) -> Size:
@@ -27,8 +30,25 @@ def given_view(args: Namespace) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def section_of(plane: tuple[str, float | None] | tuple[float, ...], scene: Scene) -> Section:
+    """A plane along an axis lies in the middle of the scene, unless its place is given."""
+    if not isinstance(plane[0], str):
+        return Section(plane[:3], plane[3:])
+    axis, point = "xyz".index(plane[0]), np.nan_to_num(scene.bounds).mean(axis=0)
+    point[axis] = point[axis] if plane[1] is None else plane[1]
+    return Section(point, np.eye(3)[axis])
+
+
+def apply_sections(args: Namespace, scene: Scene) -> None:
+    if args.section:
+        scene.sections = [section_of(plane, scene) for plane in args.section]
+    if args.no_cap:
+        scene.sections = [Section(each.point, each.normal, cap=False) for each in scene.sections]
+
+
 def apply_display(args: Namespace, scene: Scene) -> None:
     """With no --color-by, the other options adjust the field that the file opens with."""
+    apply_sections(args, scene)
     if args.point_size is not None:
         scene.point_size = args.point_size
     if args.color_by is not None:

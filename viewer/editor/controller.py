@@ -164,6 +164,8 @@ class Controller:
             self._unsubscribe()
             self._scene, self._unsubscribe = editor.scene, editor.scene.journal.subscribe(self._hear)
             self._announce(Opened(editor.scene))
+        if self._takes_clicks:
+            editor.deviation.keep_up()
         editor.workspace.follow_scene(editor.viewport.camera)
         editor.pointer.answer_clicks()
         self.recovery.keep_up()

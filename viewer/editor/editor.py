@@ -1,6 +1,7 @@
 """The parts of one viewer, put together. Commands take the whole; the parts know only what they use."""
 
 from viewer.editor.input.pointer import Pointer
+from viewer.editor.state.deviation import DeviationUpdater
 from viewer.editor.state.document import Document
 from viewer.editor.state.history import History
 from viewer.editor.state.host import HostRequests
@@ -17,7 +18,18 @@ from viewer.scene.scene import Scene
 
 
 class Editor:
-    __slots__ = ("data_set", "host", "jobs", "panels", "pointer", "prompts", "tools", "viewport", "workspace")
+    __slots__ = (
+        "data_set",
+        "deviation",
+        "host",
+        "jobs",
+        "panels",
+        "pointer",
+        "prompts",
+        "tools",
+        "viewport",
+        "workspace",
+    )
 
     def __init__(self, size: Size) -> None:
         self.viewport = Viewport(size)
@@ -28,6 +40,7 @@ class Editor:
         self.tools = Tools(self.workspace, self.viewport, self.prompts)
         self.pointer = Pointer(self.workspace, self.viewport, self.tools)
         self.data_set = self.tools.landmark.data_set
+        self.deviation = DeviationUpdater(self.workspace)
         self.host = HostRequests()
 
     @property

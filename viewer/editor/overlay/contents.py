@@ -2,15 +2,18 @@
 
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.results import explanation_shapes, hit_shapes, measurement_shapes
 from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
+from viewer.editor.overlay.values import displayed_value
 from viewer.editor.state.cached import Cached
 from viewer.geometry.arrays import Bools, Floats
+from viewer.picking.anchors import hit_of
 from viewer.picking.hits.hit import Hit
 from viewer.scene.selection import Selection
 
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 _NOTHING = Selection()
 _MOST_CROSSINGS = 100
+_MOST_VALUE_LABELS = 500
 _SNAP_GLYPHS: dict[str, Glyph] = {
     "vertex": "square",
     "midpoint": "triangle",
@@ -42,6 +46,7 @@ class Overlay:
         self._highlight = _NOTHING
         self._explanation: Cached[Explanation] = Cached()
         self._measured: Cached[list[OverlayShape]] = Cached()
+        self._labels: Cached[NDArray[Any]] = Cached()
         self._hidden: Cached[Bools] = Cached()
 
     def hover(self) -> Hover:
@@ -122,7 +127,7 @@ class Overlay:
         )
         hidden = self._hidden.get(state, lambda: self._find_hidden(points))
         detached = np.array([bool(each.anchor and each.anchor.detached) for each in tool.landmarks])
-        names = np.array([each.name for each in tool.landmarks], object)
+        names = self._labels.get((editor.scene.journal.revision, tool.landmarks), self._landmark_labels)
         overlay_shapes: list[OverlayShape] = [
             Markers(points[~detached], "landmark", "dot", names[~detached].tolist(), hidden[~detached]),
             Markers(
@@ -132,6 +137,16 @@ class Overlay:
         if editor.tools.current is tool and tool.current is not None:
             overlay_shapes.append(Markers([points[tool.current]], "landmark", "ring"))
         return overlay_shapes
+
+    def _landmark_labels(self) -> NDArray[Any]:
+        """Each name, with the value of the field on display."""
+        scene = self._editor.scene
+        labels = [each.name for each in scene.landmarks]
+        for row, landmark in enumerate(scene.landmarks[:_MOST_VALUE_LABELS] if scene.legend else ()):
+            hit = landmark.anchor and hit_of(scene, landmark.anchor)
+            if value := hit and displayed_value(scene, hit, brief=True):
+                labels[row] += f"  {value[1]}"
+        return np.array(labels, object)
 
     def _find_hidden(self, points: Floats) -> Bools:
         editor, hidden = self._editor, np.zeros(len(points), bool)

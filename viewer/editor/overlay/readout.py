@@ -50,6 +50,9 @@ class Scale:
         small = self.size * 1e-12 < abs(value) < self.size / 1000
         return f"{f'{value * self.factor:.4g}' if small else self.number(value)} {self.unit or ''}".rstrip()
 
+    def area(self, value: float) -> str:
+        return f"{value * self.factor**2:.{_DIGITS}g} {self.unit + '²' if self.unit else ''}".rstrip()
+
 
 def _fractions(values: Iterable[float]) -> str:
     return " ".join(f"{value:z.5f}" for value in values)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from viewer.editor.overlay.readout import Scale
 from viewer.picking.hits.hit import Hit
 from viewer.scene.fields.catalog import data_of
 from viewer.scene.fields.legend import Legend
@@ -68,7 +69,7 @@ def value_at(legend: Legend, hit: Hit) -> float | None:
     return float(quantity.scalars(values)[0]) if values.size > (quantity.component or 0) else None
 
 
-def displayed_value(scene: Scene, hit: Hit) -> tuple[str, str, float] | None:
+def displayed_value(scene: Scene, hit: Hit, brief: bool = False) -> tuple[str, str, float] | None:
     """The title, the text and the number of the field on display. A coordinate is in the readout already."""
     legend = scene.legend
     if legend is None or legend.quantity.axis is not None or (value := value_at(legend, hit)) is None:
@@ -76,6 +77,11 @@ def displayed_value(scene: Scene, hit: Hit) -> tuple[str, str, float] | None:
     field = legend.quantity.field
     if legend.classes is not None and math.isfinite(value):
         return legend.title, class_text(scene, field, value), value
+    if legend.compared:
+        length = Scale.of(scene).length(value)
+        return legend.title, f"{'+' * (value > 0)}{length}" if value == value else "no reference", value
+    if brief and isinstance(hit.data[field], float):
+        return legend.title, scale_text(value, legend.limits[1] - legend.limits[0]), value
     shown = hit.data[field] if legend.width == 1 else value
     return legend.title, value_text(shown, _is_single(scene, hit, field)), value
 
