@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.cli.batch import check_hits_name, write_hits
 from viewer.cli.fields import RAY_FIELDS
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened, picking, progress_bar
 from viewer.formats.tables.points import read_points
 
@@ -18,7 +19,7 @@ def run(args: Namespace) -> None:
         raise ValueError("-o and --fields go with --points; the hit of one --point is printed")
     check_hits_name(args.output)
     points = np.array([args.point]) if args.point else read_points(args.points)
-    with opened(args.file) as scene, picking(scene) as picker:
+    with opened(args.file, load_options(args)) as scene, picking(scene) as picker:
         if args.point:
             hits = picker.closest_many(points, max_distance=args.max_distance, signed=True)
             hit = hits[0]

@@ -5,6 +5,7 @@ import math
 from argparse import Namespace
 from dataclasses import asdict
 
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened, picking
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
@@ -13,7 +14,7 @@ from viewer.scene.selection import Selection
 def run(args: Namespace) -> None:
     if args.gap and len(args.objects) != 2:
         raise ValueError("--gap takes two objects")
-    with opened(args.file) as scene:
+    with opened(args.file, load_options(args)) as scene:
         numbers = [_number_of(scene, name) for name in args.objects]
         with picking(scene) as picker:
             from viewer.picking.solids.gap import least_gap

@@ -3,13 +3,14 @@
 import json
 from argparse import Namespace
 
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened
 from viewer.cli.view import section_of
 from viewer.formats.outlines import save_outline
 
 
 def run(args: Namespace) -> None:
-    with opened(args.file) as scene:
+    with opened(args.file, load_options(args)) as scene:
         if args.planes:
             scene.sections = [section_of(plane, scene) for plane in args.planes]
         if not scene.sections:
