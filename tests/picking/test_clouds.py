@@ -31,6 +31,8 @@ def test_the_size_follows_the_density_and_loose_points_stay_dots():
     assert 1 < splats.splat_radius(viewer.Mesh(sheet(100, half=50).vertices)) < 1.5
     spoilt = np.vstack([ball(3_000), np.zeros((3_000, 3)), [(3e5, 0, 0), (np.nan, 0, 0)]])
     assert splats.splat_radius(viewer.Mesh(spoilt)) == pytest.approx(coarse, rel=0.15)
+    thrice = np.repeat(ball(300_000), 3, axis=0)
+    assert splats.splat_radius(viewer.Mesh(thrice)) == pytest.approx(fine, rel=0.15)
     for loose in (ball(50), np.random.default_rng(0).random((5_000, 3)), np.ones((500, 3))):
         assert splats.splat_radius(viewer.Mesh(loose)) == 0
 

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.geometry.arrays import Floats
+from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 
@@ -71,7 +71,7 @@ def _estimated_radius(mesh: Mesh) -> float:
     count = len(mesh.points)
     rows = np.random.default_rng(0).choice(count, min(count, _SAMPLES), replace=False)
     sample = mesh.vertices[mesh.points[rows]].astype(np.float64)
-    sample = _distinct(sample[np.isfinite(sample).all(axis=1)])
+    sample, repeats = _distinct(sample[np.isfinite(sample).all(axis=1)])
     if len(sample) < _FEWEST_POINTS:
         return 0.0
     low, middle, high = np.percentile(sample, [2, 50, 98], axis=0)
@@ -81,17 +81,27 @@ def _estimated_radius(mesh: Mesh) -> float:
     offsets = _to_neighbours(sample)
     reach = np.percentile(np.linalg.norm(offsets, axis=2).max(axis=1), _COVERED_PERCENT)
     # On a surface, the spacing falls with the square root of the number of points.
-    radius = float(reach) * math.sqrt(_LAYERS / _NEIGHBOURS * len(rows) / count)
+    radius = float(reach) * math.sqrt(_LAYERS / _NEIGHBOURS * _share_of_places(len(rows) / count, repeats))
     # A noisy surface is flat only on a larger scale, which fewer samples give.
     is_surface = _lie_flat(offsets) or _lie_flat(_to_neighbours(sample[:_COARSE_SAMPLES]))
     widest = _WIDEST_ON_SURFACE if is_surface else _WIDEST_ELSEWHERE
     return radius * diagonal if radius <= widest else 0.0
 
 
-def _distinct(points: Floats) -> Floats:
-    """In their order. A scanner writes each missing return as one and the same point."""
-    keys = points @ (1, math.e, math.pi)
-    return points[np.sort(np.unique(keys, return_index=True)[1])]
+def _distinct(points: Floats) -> tuple[Floats, Ints]:
+    """In their order, and how often they occur. A scanner writes each missing return as one and the same."""
+    _, firsts, repeats = np.unique(points @ (1, math.e, math.pi), return_index=True, return_counts=True)
+    return points[np.sort(firsts)], repeats
+
+
+def _share_of_places(share: float, repeats: Ints) -> float:
+    """Of the distinct places, in a sample with this share of the points. A file may hold each several times.
+
+    With k copies of each, repeats are binomial: pairs / singles = (k - 1) * share / (2 * (1 - share)).
+    """
+    singles, pairs = np.count_nonzero(repeats == 1), np.count_nonzero(repeats == 2)
+    copies = 1 + 2 * pairs * (1 - share) / (max(singles, 1) * share)
+    return float(1 - (1 - share) ** copies)
 
 
 def _to_neighbours(points: Floats) -> Floats:
