@@ -8,7 +8,7 @@ from viewer.editor.editor import Editor
 from viewer.editor.input.gestures import NO_MODIFIERS, Modifiers
 from viewer.editor.input.navigation import shifted
 from viewer.editor.state.click import Click
-from viewer.editor.state.history import Edit, hiding, together, visibility
+from viewer.editor.state.history import Edit, hiding, selecting, together, visibility
 from viewer.editor.state.selection import select, select_hit, selection_at, topmost, with_selection_box
 from viewer.geometry.arrays import Floats
 from viewer.picking.elements import selections
@@ -94,8 +94,8 @@ def hide(editor: Editor) -> None:
     scene, selection = editor.scene, editor.scene.selection
 
     def apply(edit: Edit) -> None:
-        editor.history.apply(edit)
-        select_none(editor)
+        editor.history.apply(together("Hide", edit, selecting(scene, Selection(selection.mode))))
+        editor.workspace.click = None
 
     if selection.mode == "object":
         apply(visibility(scene, "Hide", topmost(editor.workspace), False))

@@ -137,13 +137,14 @@ def _unpack_zip(archive: Path, folder: Path, budget: Budget) -> list[Path]:
 
 def _unpack_tar(archive: Path, folder: Path, budget: Budget) -> list[Path]:
     files = []
-    with tarfile.open(archive, "r|gz") as package:
+    with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as package:
         for count, member in enumerate(package, 1):
             _check_file_count(count)
             check_unpacked(member.offset_data + member.size)
             target = _place(member.name, folder)
             if target and member.isfile() and (source := package.extractfile(member)):
                 files.append(_write(source, target, budget))
+        stream.read(_BLOCK_BYTES)  # The checksum follows the padding.
     return files
 
 

@@ -15,7 +15,8 @@ MAX_CUT_CELLS = 5_000_000
 """Past this, a volume mesh keeps only its surface: the tetrahedra would take gigabytes."""
 _NUMBERS = "pickview numbers"
 _COLOR_NAMES = ("rgb", "rgba", "color", "colors", "colour", "colours")
-_TETRAHEDRON, _FIRST_OF_ANY_ORDER = 10, 60
+_TETRAHEDRON, _FIRST_OF_ANY_ORDER, _FIRST_BEZIER = 10, 60, 75
+_ORIENTATION_SAMPLES = 64
 
 
 def dataset_arguments(dataset: Any, notices: list[str]) -> dict[str, Any]:
@@ -39,6 +40,7 @@ def dataset_arguments(dataset: Any, notices: list[str]) -> dict[str, Any]:
         numbered = _numbered(grid, len(vertices))
         surface = _outer_surface(numbered)
         arguments |= _elements(surface, vertices, *_numbers_of(surface))
+        _turn_outward(grid, vertices, arguments["faces"], arguments["triangle_labels"].faces)
         arguments["cells"] = _cells(numbered, notices)
     cells = [arguments[f"{kind}_labels"].faces for kind in ("triangle", "line", "point")]
     if arguments["colors"] is None and not len(cells[1]) + len(cells[2]):
@@ -138,6 +140,8 @@ def _check_cells(grid: Any, point_count: int) -> None:
         cell.SetCellType(kind)
         if cell.GetCellType() != kind:
             raise ValueError(f"cell {(types == kind).argmax()} has the unknown type {kind}")
+        if kind >= _FIRST_BEZIER:  # Their points do not lie on them.
+            raise ValueError("Bézier cells are not read; tessellate them first")
         needed = cell.GetNumberOfPoints() if kind < _FIRST_OF_ANY_ORDER else 0  # 0 for a polygon, say.
         if needed and (wrong := (types == kind) & (sizes != needed)).any():
             raise ValueError(
@@ -158,6 +162,20 @@ def _outer_surface(grid: Any) -> Any:
     surface = vtkDataSetSurfaceFilter()
     surface.SetNonlinearSubdivisionLevel(1)
     return _run(surface, grid)
+
+
+def _turn_outward(grid: Any, vertices: Floats, triangles: Ints, cells: Ints) -> None:
+    """Grids may be left-handed, and programs disagree on a wedge's order. A sample of each type decides."""
+    types = _numpy(grid.GetCellTypes())[cells] if grid.IsA("vtkUnstructuredGrid") else np.zeros_like(cells)
+    for kind in np.flatnonzero(np.bincount(types)):
+        rows, votes = np.flatnonzero(types == kind), 0.0
+        for row in rows[:: 1 + len(rows) // _ORIENTATION_SAMPLES].tolist():
+            cell = grid.GetCell(int(cells[row]))
+            if cell.GetCellDimension() == 3:
+                centre = _numpy(cell.GetPoints().GetData()).mean(axis=0)
+                votes += np.sign(np.linalg.det(vertices[triangles[row]] - centre))
+        if votes < 0:
+            triangles[rows] = triangles[rows, ::-1]
 
 
 def _runs(cells: Any, point_count: int) -> tuple[Ints, Ints]:

@@ -7,7 +7,7 @@ from viewer.ui.layout import Column
 from viewer.ui.tool_panels.landmarks import LandmarkPanel
 from viewer.ui.tool_panels.measure import MeasurePanel
 from viewer.ui.tool_panels.move import MovePanel
-from viewer.ui.tool_panels.options import region_panel
+from viewer.ui.tool_panels.regions import region_panel
 from viewer.ui.tool_panels.sections import section_panel
 
 
@@ -16,7 +16,7 @@ class ToolPanels:
         self._editor = editor
         tools = editor.tools
         self._panels = {
-            tools.region: ("Box and lasso", region_panel),
+            **dict.fromkeys((tools.region, tools.brush, tools.patch), ("Regions", region_panel)),
             tools.landmark: ("Landmarks", LandmarkPanel().draw),
             tools.measure: ("Measure", MeasurePanel().draw),
             tools.section: ("Sections", section_panel),

@@ -1,4 +1,4 @@
-"""The options of the selecting and snapping tools."""
+"""The options of the tools that snap."""
 
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,6 @@ if TYPE_CHECKING:
     from viewer.picking.snapping.snaps import SnapKind
 
 _SNAPS: "dict[str, SnapKind]" = {"Vertex": "vertex", "Edge": "edge", "Middle": "midpoint", "Centre": "centre"}
-
-
-def region_panel(editor: Editor) -> None:
-    tool = editor.tools.region
-    if pressed := widgets.button_row(["Visible", "Through"], ["Through" if tool.through else "Visible"]):
-        tool.through = pressed == "Through"
 
 
 def snap_options(editor: Editor) -> None:

@@ -73,10 +73,18 @@ def test_each_kind_of_cell_is_filled_and_keeps_its_numbers(kind):
     grid = pyvista.merge([one.translate((3 * step, 0, 0)) for step in range(3)], merge_points=False)
     mesh = viewer.Mesh.of(grid)
     assert volume_of(mesh) == pytest.approx(abs(grid.volume), rel=1e-5)
+    assert np.linalg.det(mesh.vertices[mesh.triangles]).sum() / 6 == pytest.approx(volume_of(mesh), rel=1e-5)
     for cell in range(3):  # Mid-side nodes among them.
         assert set(mesh.triangles[mesh.triangle_labels.faces == cell].flat) == set(
             grid.get_cell(cell).point_ids
         )
+
+
+def test_a_left_handed_grid_shows_its_front():
+    grid = block().cast_to_structured_grid()
+    grid.points = grid.points * (-1, 1, 1)
+    mesh = viewer.Mesh.of(grid)
+    assert np.linalg.det(mesh.vertices[mesh.triangles]).sum() / 6 == pytest.approx(27)
 
 
 def test_a_surface_with_strips_colours_and_text(tmp_path):
