@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             command, args = parse(sys.argv[1:] if argv is None else list(argv))
             with unwinding_on_termination():
-                import_module(f"viewer.cli.{command}").run(args)
+                return import_module(f"viewer.cli.{command}").run(args) or 0
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -47,7 +47,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         print("pickview:", *map(printable, _explained(error).splitlines()), file=sys.stderr)
         return 1
-    return 0
 
 
 def _explained(error: Exception) -> str:

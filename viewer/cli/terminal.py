@@ -8,8 +8,8 @@ from pathlib import Path
 from threading import Timer
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from viewer.editor.loading import load
 from viewer.formats.common.errors import LoadError
-from viewer.formats.loading import load
 
 if TYPE_CHECKING:
     from viewer.picking.hits.hit import Hit
@@ -22,7 +22,7 @@ _WAITING = "Preparing to pick. The first run also compiles, once."
 
 @contextmanager
 def opened(path: Path, options: Mapping[str, Any] | None = None, whole: bool = True) -> Iterator["Scene"]:
-    """The file's scene. Its notices are printed last, so that an error stays the only line.
+    """The file's scene, whose notices are printed at the end.
 
     `options` are those of `load`. A scene must be `whole` where a missing model would read as a miss.
     """
@@ -34,6 +34,13 @@ def opened(path: Path, options: Mapping[str, Any] | None = None, whole: bool = T
             raise LoadError(
                 path, f'the file "{file}" is missing; give its path with --locate {file.name} PATH'
             )
+    with noted(scene):
+        yield scene
+
+
+@contextmanager
+def noted(scene: "Scene") -> Iterator["Scene"]:
+    """Prints its notices last, so that an error stays the only line."""
     yield scene
     for notice in scene.notices:
         print("pickview: note:", printable(notice), file=sys.stderr)
