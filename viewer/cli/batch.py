@@ -1,7 +1,7 @@
 """Many rays at once, a block at a time: files of rays, and the maps of a view."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
@@ -27,28 +27,41 @@ _BAND_PIXELS = 2**18
 _HEADINGS = {heading for name, field in BATCH_FIELDS.items() for heading in field.columns or [name]}
 
 
+def check_hits_name(output: Path | None) -> None:
+    if output and output.suffix.lower() not in (".csv", ".npz"):
+        raise SaveError(output, "the name of a file of hits ends in .csv or .npz")
+
+
 def cast_file(
     model: Path,
     rays_path: Path,
     output: Path | None,
     fields: Sequence[str] | None,
     options: dict[str, Any] | None = None,
+    prepare: Callable[[Scene], None] = lambda _: None,
 ) -> None:
-    if output and output.suffix.lower() not in (".csv", ".npz"):
-        raise SaveError(output, "the name of a file of hits ends in .csv or .npz")
+    check_hits_name(output)
     blocks = read_rays(rays_path)
     # Reading the first block tells most faults before the wait for the model.
     blocks = chain([next(blocks, (np.empty((0, 6)), 1.0))], blocks)
     with opened(model, options) as scene:
         from viewer.picking.picker import Picker
 
+        prepare(scene)
         picker, sources = Picker(scene), [*scene.files, rays_path]
         with progress_bar("Casting", blocks, hidden=output is None and sys.stdout.isatty()) as shown:
             found = (picker.cast_many(rays[:, :3], rays[:, 3:]) for rays in shown)
-            if output and output.suffix.lower() == ".npz":
-                _write_arrays(scene, found, ["hit", *(fields or RAY_FIELDS)], output, sources)
-            else:
-                _write_rows(found, fields or RAY_FIELDS, output, sources)
+            write_hits(scene, found, fields or RAY_FIELDS, output, sources)
+
+
+def write_hits(
+    scene: Scene, found: Iterable["Hits"], fields: Sequence[str], output: Path | None, sources: list[Path]
+) -> None:
+    """As arrays or as rows, by the name of the output. With none, the rows are printed."""
+    if output and output.suffix.lower() == ".npz":
+        _write_arrays(scene, found, ["hit", *fields], output, sources)
+    else:
+        _write_rows(found, fields, output, sources)
 
 
 def write_maps(scene: Scene, camera: Camera, size: Size, output: Path, fields: Sequence[str] | None) -> None:
@@ -101,7 +114,7 @@ def _columns(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:
         if name == "data":
             columns |= _data_columns(hits)
             continue
-        values, headings = getattr(hits, name), BATCH_FIELDS[name].columns
+        values, headings = getattr(hits, name), BATCH_FIELDS[name].columns if name in BATCH_FIELDS else ()
         columns |= dict(zip(headings, values.T, strict=True)) if headings else {name: values}
     return columns
 

@@ -13,7 +13,7 @@ from viewer.geometry.componentwise import Vector, difference
 from viewer.kernels.traverse.rays import ANY, BETWEEN_SURFACES, FROM_SURFACE, NEAREST, NO_SURFACE
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.acceleration.tracker import SceneTracker
-from viewer.picking.closest import closest_hit
+from viewer.picking.closest import closest_hit, closest_hits, query_points
 from viewer.picking.explanation import Explanation, explain
 from viewer.picking.hits.batch import Hits
 from viewer.picking.hits.hit import Hit, found_hit
@@ -154,10 +154,27 @@ class Picker:
 
     def closest(self, point: ArrayLike, *, max_distance: float = math.inf) -> Hit | None:
         """The nearest point of any surface, line or cloud within a distance, whatever is cut or culled."""
-        if not max_distance >= 0:
-            raise ValueError(f"max_distance must be 0 or more, not {max_distance!r}")
         with self.reading() as accelerator:
-            return closest_hit(accelerator, as_triple(point, "point"), float(max_distance))
+            return closest_hit(accelerator, as_triple(point, "point"), max_distance)
+
+    def closest_many(
+        self, points: ArrayLike, *, max_distance: float = math.inf, signed: bool = False
+    ) -> Hits:
+        """`closest` for points (..., 3), on all cores. With `signed`, the hits have a `signed_distance`."""
+        with self.reading() as accelerator:
+            return closest_hits(accelerator, points, max_distance, signed)
+
+    def signed_distance(self, points: ArrayLike, *, max_distance: float = math.inf) -> Floats:
+        """To the closest surface: negative inside a solid, and behind an open surface."""
+        return self.closest_many(points, max_distance=max_distance, signed=True).signed_distance
+
+    def contains(self, points: ArrayLike) -> Bools:
+        """Whether each of points (..., 3) lies inside a solid, whatever is cut."""
+        from viewer.picking.solids.containing import scene_contains
+
+        rows, shape = query_points(points)
+        with self.reading() as accelerator:
+            return scene_contains(accelerator, rows).reshape(shape)
 
     def pick(self, camera: Camera, pixel: Pixel, size: Size) -> Hit | None:
         """What is drawn at a pixel: a surface or a cloud, or a point or line within a few pixels.
