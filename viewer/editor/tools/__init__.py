@@ -3,6 +3,7 @@
 from viewer.editor.state.prompts import Prompts
 from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
+from viewer.editor.tools.align import AlignTool
 from viewer.editor.tools.brush import BrushTool
 from viewer.editor.tools.landmark import LandmarkTool
 from viewer.editor.tools.measure import MeasureTool
@@ -25,6 +26,7 @@ class Tools:
         self.measure = MeasureTool(workspace, viewport, self.snapping, prompts.note)
         self.section = SectionTool(workspace, viewport, note=prompts.note)
         self.move = MoveTool(workspace, viewport, self.snapping, prompts.note)
+        self.align = AlignTool(workspace, viewport, self.snapping, prompts.note)
         self.current: Tool = self.select
 
     @property
@@ -45,5 +47,6 @@ class Tools:
             self.measure,
             self.section,
             self.move,
+            self.align,
         ):
             tool.reset()
