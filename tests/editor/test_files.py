@@ -125,6 +125,8 @@ def test_a_reload_keeps_camera_selection_edits_and_undo(sheet):
     assert (user.selected, user.editor.viewport.camera) == (["sheet"], FACE_ON)
     assert user.editor.document.unsaved
     user.keys("Ctrl+Z")
+    assert user.selected == [] and "L1" in user.landmarks
+    user.keys("Ctrl+Z")
     assert user.landmarks == {}
 
 
@@ -407,17 +409,17 @@ def test_a_model_opens_when_its_landmarks_file_is_named_too(sheet):
     assert User.opening(*sheet.parent.glob("sheet.*")).landmarks == user.landmarks
 
 
-def test_work_whose_model_is_missing_can_be_recovered_once_it_is_back(sheet):
+def test_recovered_work_waits_for_its_missing_model(sheet):
     first, second = with_landmark(sheet), User()
     first.controller.recovery.let_go()
     away = sheet.rename(sheet.with_name("away.obj"))
-    for _ in range(2):
-        second.controller.recovery.offer()
-        second.answer("Recover")
-        if away.exists():
-            assert "missing" in second.problems[0] and "kept" in second.problems[1]
-            away.rename(sheet)
-    assert second.landmarks == first.landmarks
+    second.controller.recovery.offer()
+    second.answer("Recover")
+    assert "Missing" in second.problems[0] and second.landmarks == first.landmarks
+    second.answer("Locate…")
+    second.choose_file(away)
+    assert second.landmarks == first.landmarks and second.scene.landmarks[0].anchor.object_id == 0
+    assert second.editor.document.unsaved and second.editor.document.opened == [away] and not second.problems
 
 
 def test_a_model_that_stands_in_for_a_missing_one_is_not_taken_quietly(sheet):

@@ -145,7 +145,7 @@ def test_typed_moves_apply_in_the_world_and_the_hit_follows(user):
     tool.apply_typed([1, 1, 1, 2])
     assert user.scene.boxes[0].tolist() == [[-3.25, -1, -2], [0.75, 3, 2]]
     tool.apply_typed([0, 1, 1, 1])
-    assert len(user.editor.history.done) == 2
+    assert [edit.subject for edit in user.editor.history.done].count("transforms") == 2
 
 
 def test_a_group_under_a_turned_parent_moves_once():

@@ -12,6 +12,7 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.annotations.parts import Parts, levels_of
 from viewer.scene.annotations.placements import Placements
+from viewer.scene.comparison import underived
 
 if TYPE_CHECKING:
     from viewer.scene.scene import Scene
@@ -30,7 +31,7 @@ class Snapshot:
         self.count = scene.row_count
         self.columns = {name: getattr(scene, name).copy() for name in _COLUMNS}
         self.naming = scene.naming
-        self.shape_ids, self.shapes = scene.shape_ids.copy(), (*scene.shapes, None)
+        self.shape_ids, self.shapes = scene.shape_ids.copy(), _own_shapes(scene)
         self.note_settings(scene)
 
     @property
@@ -47,9 +48,8 @@ class Snapshot:
     @cached_property
     def parts(self) -> Parts:
         parents, depths, exists = (self.columns[name] for name in ("parents", "depths", "exists"))
-        shapes: Any = self.shapes[:-1]
         return Parts.measured(
-            self.paths, parents, depths, self.world_from_object, self.shape_ids, shapes, exists
+            self.paths, parents, depths, self.world_from_object, self.shape_ids, self.shapes[:-1], exists
         )
 
     def placements(self, unit_scales: Floats | None = None, unedited: Floats | None = None) -> Placements:
@@ -69,6 +69,7 @@ class Snapshot:
 
     def note_settings(self, scene: "Scene") -> None:
         self.settings = {name: getattr(scene, name) for name in _SETTINGS}
+        self.comparison = scene.comparison
         self.element_masks = dict(scene.element_masks)
 
     def changed_settings(self, scene: "Scene") -> set[str]:
@@ -96,11 +97,16 @@ class Snapshot:
         ]
 
     def reshaped(self, scene: "Scene") -> list[int]:
-        slots, shapes = scene.shape_ids[: self.count], (*scene.shapes, None)
+        slots, shapes = scene.shape_ids[: self.count], _own_shapes(scene)
         if shapes == self.shapes and np.array_equal(slots, self.shape_ids):
             return []
         pairs = enumerate(zip(self.shape_ids.tolist(), slots.tolist(), strict=True))
         return [number for number, (a, b) in pairs if self.shapes[a] != shapes[b] and scene.exists[number]]
+
+
+def _own_shapes(scene: "Scene") -> tuple[Any, ...]:
+    """Without what a comparison adds to them, and last the None that serves the groups' shape, -1."""
+    return (*map(underived, scene.shapes), None)
 
 
 @dataclass(frozen=True)

@@ -178,7 +178,7 @@ def test_a_landmark_follows_the_same_topology_and_leaves_another(tmp_path, again
     put(model, SQUARE.replace("v 1 1 0", "v 1 1 4"))
     fresh = again(scene)
     assert fresh.landmarks[0].anchor.position == (1, 0.5, 2) and "Moved" in fresh.notices[0]
-    put(model, OTHER_SQUARE)
+    put(model, OTHER_SQUARE.replace("v 1 1 0", "v 1 1 4"))
     fresh = again(scene)
     assert fresh.landmarks[0].anchor == Anchor((1, 0.5, 0), detached=True)
     assert len(fresh.notices) == 1 and "Detached" in fresh.notices[0] and "tip" in fresh.notices[0]

@@ -102,6 +102,11 @@ class Restorer:
     def notices(self) -> list[str]:
         return notice(Outcome.FOLLOWED, self._followed) + notice(Outcome.DETACHED, self._detached)
 
+    def object_at(self, path: str) -> int | None:
+        """The object that stands for a stored one, which may be a group."""
+        number = self._matched.get(path, self.scene.number_at(path))
+        return None if number is None or number < 0 else number
+
     def witness(self, index: int | None) -> Witness | None:
         if index is not None and index >= len(self._witnesses):
             raise ValueError(f"there is no `surface` {index}, as `surfaces` holds {len(self._witnesses)}")
@@ -148,11 +153,13 @@ class Restorer:
             is_sure = number is None or not has_namesakes(self.scene, self.scene.paths[number])
             is_sure = is_sure and not has_namesakes(self.scene, path)
         shape = None if number is None else self.scene.shape_of(number)
-        if topology is None or (isinstance(shape, Mesh) and topology_of(shape) == topology):
+        if not self.from_other_model or topology is None:
+            return number, is_sure
+        if isinstance(shape, Mesh) and topology_of(shape) == topology:
             return number, is_sure
         if (alike := _only(self._by_topology.get(topology, []))) is None:
             return number, is_sure
-        return alike, self.from_other_model and is_sure
+        return alike, is_sure
 
     @cached_property
     def _matched(self) -> dict[str | None, int]:

@@ -177,8 +177,9 @@ class AnchorWriter:
     def surfaces(self) -> tuple[StoredSurface, ...]:
         return tuple(StoredSurface(each.matrix, each.box, each.sample) for each in self._witnesses)
 
-    def parts(self) -> tuple[StoredPart, ...]:
-        numbers = [number for number, surface in self._objects.items() if surface is not None]
+    def parts(self, others: Sequence[int] = ()) -> tuple[StoredPart, ...]:
+        """Of the anchors' objects, and of `others` that the file names."""
+        numbers = [*others] + [number for number, surface in self._objects.items() if surface is not None]
         numbers += [
             number for number in self._objects if has_namesakes(self._scene, self._scene.paths[number])
         ]

@@ -19,6 +19,7 @@ from viewer.formats.scene_file.origin import Origin
 from viewer.formats.scene_file.rescaling import scaled_camera
 from viewer.formats.scene_file.schema import SceneDocument, StoredCamera, StoredColoring
 from viewer.scene.camera import Camera
+from viewer.scene.comparison import ComparedPair
 from viewer.scene.fields.coloring import Coloring
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section
@@ -60,6 +61,10 @@ def build(
     scene.measurements = restorer.measurements(document.measurements)
     lost_hidden = restore_hidden(scene, document.hidden, restorer)
     scene.notices += restorer.notices()
+    if pair := document.comparison:
+        scan, reference = restorer.object_at(pair.scan), restorer.object_at(pair.reference)
+        if scan is not None and reference is not None:
+            scene.comparison = ComparedPair(scan, reference, pair.tolerance, pair.reach)
     if is_incomplete:
         # That a file is missing says it all. Its work waits for it.
         scene.notices = [text for text in scene.notices if outcome_of(text) not in _LOSSES]
@@ -68,6 +73,7 @@ def build(
         document,
         unit=unit,
         changes=tuple(lost_changes) if is_incomplete else (),
+        comparison=pair if is_incomplete and not scene.comparison else None,
         hidden=tuple(lost_hidden) if is_incomplete else (),
     )
     as_placed.note_settings(scene)
@@ -85,7 +91,7 @@ def _set_view(scene: Scene, document: SceneDocument) -> None:
     if document.up is not None and not any(document.up):
         raise ValueError("`up` must not be zero")
     scene.up, scene.cull_backfaces = document.up or scene.up, document.cull_backfaces
-    scene.readout_unit, scene.point_size = document.readout_unit, document.point_size
+    scene.readout_unit, scene.point_size = document.readout_unit, document.point_size or 1.0
     scene.coloring = document.coloring and _coloring(document.coloring)
     scene.sections = tuple(Section(plane.point, plane.normal, plane.cap) for plane in document.sections)
     scene.camera = _camera(document.camera, scene) if document.camera else None

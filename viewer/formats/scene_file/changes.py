@@ -12,6 +12,7 @@ from viewer.formats.common.notices import Outcome, notice
 from viewer.formats.scene_file.embedded import mesh_at
 from viewer.formats.scene_file.schema import ObjectChange
 from viewer.geometry.arrays import Ints
+from viewer.scene.comparison import underived
 from viewer.scene.paths import REMOVED, Naming
 from viewer.scene.read_only_list import ReadOnlyList
 from viewer.scene.scene import Scene
@@ -30,7 +31,7 @@ def changes_since(base: Snapshot, scene: Scene) -> Changes:
     for number in base.renamed(scene):
         changes[number]["name"] = scene.names[number]
     for number in base.reshaped(scene):
-        changes[number]["shape"] = scene.shape_of(number)
+        changes[number]["shape"] = underived(scene.shape_of(number))
     for number in [
         *base.changed_objects(scene, "parents").tolist(),
         *added[scene.parents[added] > added].tolist(),

@@ -27,11 +27,13 @@ from viewer.formats.scene_file.schema import (
     SceneDocument,
     StoredCamera,
     StoredColoring,
+    StoredComparison,
 )
 from viewer.geometry.arrays import Floats, Ints, as_triple
 from viewer.geometry.transforms import IDENTITY
 from viewer.scene.annotations.placements import in_scene_units
 from viewer.scene.camera import Camera
+from viewer.scene.comparison import underived
 from viewer.scene.paths import REMOVED, Naming
 from viewer.scene.scene import Y_UP, Scene
 from viewer.scene.shapes.attributes import is_data
@@ -70,6 +72,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         )
     waiting = origin.as_stored or SceneDocument(version=1, objects=())
     writer = AnchorWriter(scene, evidence=True if facts or changes or scene.element_masks else None)
+    pair = scene.comparison
     view, up = camera or scene.camera, as_triple(scene.up, "up")
     document = SceneDocument(
         schema=origin.document.schema,
@@ -80,7 +83,14 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         camera=StoredCamera(view.eye, view.target, view.up, view.fov, view.ortho_height) if view else None,
         cull_backfaces=scene.cull_backfaces,
         coloring=scene.coloring and StoredColoring(**asdict(scene.coloring)),
-        point_size=scene.point_size,
+        comparison=(
+            pair
+            and StoredComparison(
+                scene.paths[pair.scan], scene.paths[pair.reference], pair.tolerance, pair.reach
+            )
+        )
+        or waiting.comparison,
+        point_size=None if scene.point_size == 1 else scene.point_size,
         sections=tuple(Plane(section.point, section.normal, section.cap) for section in scene.sections),
         objects=tuple(objects),
         changes=stored_changes(changes, naming, index_of) + _waiting_changes(waiting, index_of),
@@ -88,7 +98,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         measurements=writer.measurements(),
         hidden=stored_hidden(scene, writer) + tuple(replace(each, surface=None) for each in waiting.hidden),
         files={files[file]: each for file, each in facts.items()},
-        parts=writer.parts(),
+        parts=writer.parts([pair.scan, pair.reference] if pair else []),
         surfaces=writer.surfaces(),
         meshes=tuple(map(embed, meshes)),
     )
@@ -146,7 +156,7 @@ def _revised_entries(
         index: index_of(mesh)
         for index, ((entry, _), number) in enumerate(zip(tree, origin.firsts, strict=True))
         if entry.mesh is not None
-        and isinstance(mesh := scene.shape_of(number), Mesh)
+        and isinstance(mesh := underived(scene.shape_of(number)), Mesh)
         and mesh is as_read.shapes[as_read.shape_ids[number]]
     }
     for index in reversed(range(len(tree))):
@@ -253,7 +263,7 @@ def _added_entries(
                     None if parent < 0 else naming.paths[parent],
                     color=paint_of(rgba) or UNSET,
                     visible=visible,
-                    **({} if shape_id < 0 else _shape_fields(scene.shapes[shape_id], index_of)),
+                    **({} if shape_id < 0 else _shape_fields(underived(scene.shapes[shape_id]), index_of)),
                     **placement_fields(matrix),
                 )
             )

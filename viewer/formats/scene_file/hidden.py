@@ -40,9 +40,9 @@ def restore_hidden(
     """Returns those that fit no mesh any more."""
     lost = []
     for each in stored:
-        number, _ = restorer.heir_of(each.object, each.topology, False)
+        number, is_sure = restorer.heir_of(each.object, each.topology, False)
         mesh = None if number is None else scene.shape_of(number)
-        fits = isinstance(mesh, Mesh) and topology_of(mesh) == each.topology
+        fits = is_sure and isinstance(mesh, Mesh) and topology_of(mesh) == each.topology
         if number is not None and isinstance(mesh, Mesh) and fits:
             mask = _unpacked(each.mask, element_count(mesh.topology))
             if _means_the_same(each, mesh, mask, restorer):

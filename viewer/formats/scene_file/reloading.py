@@ -1,6 +1,7 @@
 """Reading a scene's files again, and keeping the work done on it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from viewer.formats.scene_file.missing import missing_files
 from viewer.formats.scene_file.origin import origin_of
 from viewer.scene.annotations.counterparts import Correspondence, carry_annotations, counterparts, take_over
 from viewer.scene.annotations.parts import Parts
+from viewer.scene.comparison import underived
 from viewer.scene.scene import Scene
 from viewer.scene.source import VIEW_SETTINGS, Snapshot, baseline_of, placements_of, unit_scales_of
 from viewer.scene.units import conversion
@@ -36,7 +38,7 @@ def reread(scene: Scene, locate: Locations | None = None) -> Scene:
     """
     base = baseline_of(scene) if scene.source or scene.stored else Snapshot(Scene())
     fresh = _reopened(scene, {**origin_of(scene).located, **(locate or {})})
-    for path in set(missing_files(fresh)) & set(origin_of(scene).files.values()) - set(missing_files(scene)):
+    for path in set(missing_files(fresh)) - set(missing_files(scene)):
         raise LoadError(path, "the file is missing")
     if fresh.source and fresh.source.origin and scene.files and scene.files[0].exists():
         fresh.files = list(dict.fromkeys(scene.files[:1] + fresh.files))
@@ -52,13 +54,26 @@ def reread(scene: Scene, locate: Locations | None = None) -> Scene:
     for name in changed - _ANNOTATIONS | (set() if rewritten else set(VIEW_SETTINGS)):
         setattr(fresh, name, getattr(scene, name))
     from_file = {name: getattr(fresh, name) for name in _ANNOTATIONS - changed if rewritten}
-    if scene.landmarks or scene.measurements or scene.element_masks or fresh.element_masks:
+    if (
+        scene.landmarks
+        or scene.measurements
+        or scene.element_masks
+        or fresh.element_masks
+        or scene.comparison
+    ):
         across = Correspondence(scene, fresh)
         carry_annotations(scene, fresh, across)
         if not rewritten or base.has_other_masks(scene):
             _carry_masks(across)
+        if (pair := scene.comparison) and (pair != base.comparison or not rewritten):
+            scan, reference = across.heirs[[pair.scan, pair.reference]].tolist()
+            fresh.comparison = (
+                None if min(scan, reference) < 0 else replace(pair, scan=scan, reference=reference)
+            )
     else:
         fresh.landmarks, fresh.measurements = (), ()
+    if base.comparison and not scene.comparison:
+        fresh.comparison = None
     for name, value in from_file.items():
         setattr(fresh, name, value)
     fresh.notices = [text for text in fresh.notices if outcome_of(text) is not Outcome.DETACHED]
@@ -177,7 +192,7 @@ def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> list[str]:
             )
     if len(added):
         fresh.add_many(
-            [old.shape_of(number) for number in added],
+            [underived(old.shape_of(number)) for number in added],
             [old.names[number] for number in added],
             transforms[added],
             parents=[counterpart(parent) for parent in added_parents.tolist()],

@@ -35,6 +35,9 @@ def convert(scene: Scene, unit: str) -> None:
 
     scene.landmarks, scene.measurements = mapped_annotations(scene.landmarks, scene.measurements, scaled)
     scene.sections = [replace(each, point=np.multiply(each.point, factor)) for each in scene.sections]
+    if pair := scene.comparison:
+        lengths = (length and length * factor for length in (pair.tolerance, pair.reach))
+        scene.comparison = type(pair)(pair.scan, pair.reference, *lengths)
     scene.camera = scene.camera and scaled_camera(scene.camera, factor)
     scene.cameras = {name: scaled_camera(camera, factor) for name, camera in scene.cameras.items()}
 

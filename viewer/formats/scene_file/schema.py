@@ -152,6 +152,15 @@ class StoredColoring(Record):
     hidden: tuple[tuple[float | None, float | None], ...] = ()
 
 
+class StoredComparison(Record):
+    """Two objects, by path. The deviation of the first from the second is computed anew on opening."""
+
+    scan: str
+    reference: str
+    tolerance: Positive | None = None
+    reach: Positive | None = None
+
+
 class HiddenElements(Record):
     """An object's hidden triangles, lines and points: one bit for each, compressed with zlib."""
 
@@ -186,7 +195,8 @@ class SceneDocument(Record, kw_only=True):
     camera: StoredCamera | None = None
     cull_backfaces: bool = False
     coloring: StoredColoring | None = None
-    point_size: Positive = 1.0
+    comparison: StoredComparison | None = None
+    point_size: Positive | None = None
     sections: tuple[Plane, ...] = ()
     objects: tuple[Entry, ...]
     changes: tuple[ObjectChange, ...] = ()
@@ -205,7 +215,7 @@ class SceneDocument(Record, kw_only=True):
     @property
     def needs_version_2(self) -> bool:
         """Apart from data on its meshes."""
-        view = self.readout_unit or self.coloring or self.point_size != 1
+        view = self.readout_unit or self.coloring or self.comparison or self.point_size
         work = (*self.landmarks, *self.measurements)
         return (
             bool(view or self.changes or self.hidden or self.files or self.parts or self.surfaces)
