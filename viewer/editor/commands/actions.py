@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.editor.commands import coloring, selecting, unit_menus, viewing
+from viewer.editor.commands import coloring, comparing, selecting, unit_menus, viewing
 from viewer.editor.commands.action import Action, Command, Menu
 from viewer.editor.commands.cancelling import cancel
 from viewer.editor.editor import Editor
@@ -105,6 +105,12 @@ def _add_section(editor: Editor, axis: int | None) -> None:
         tool.add_along(axis)
 
 
+def _add_section_through_hole(editor: Editor) -> None:
+    if editor.tools.current is not editor.tools.section and editor.hit:
+        editor.use(editor.tools.section)
+    editor.tools.section.add_through_axis()
+
+
 def _recent_files(_: Editor) -> list[Action]:
     return [Action(str(path), partial(opening.open_files, paths=[path])) for path in recents.recent_files()]
 
@@ -152,6 +158,10 @@ MENUS = [
         Action("Import landmarks…", exporting.ask_to_import_landmarks),
         EXPORT_LANDMARKS,
         Action("Export measurements…", _of(exporting.export_table, "measurements"), enabled=_measurements),
+        Menu("Export the section", [
+            Action(f"Outline as {name}…", _of(exporting.export_outline, f".{name.lower()}"),
+                   enabled=attrgetter("scene.sections")) for name in ("SVG", "DXF")
+        ]),
         Action("Export selection…", _of(exporting.export_table, "selection"), enabled=_selection),
         Action("Export selection as a mesh or cloud…", exporting.export_selected_geometry,
                enabled=_selection),
@@ -174,8 +184,8 @@ MENUS = [
         Action("Isolate selection", selecting.isolate, "I", enabled=_selection),
         Action("Show all", selecting.show_all, "Shift+H"),
         None,
-        Action("Finish polyline", lambda e: e.tools.current.confirm(), "Enter",
-               enabled=lambda e: e.tools.current is e.tools.measure),
+        Action("Finish or align", lambda e: e.tools.current.confirm(), "Enter",
+               enabled=lambda e: e.tools.current in (e.tools.measure, e.tools.align)),
         Action("Delete", lambda e: e.tools.current.delete(), "Delete, Backspace"),
         _View("Cancel", cancel, "Esc"),
     ]),
@@ -215,13 +225,19 @@ MENUS = [
             *(Action(f"Along {name}", _of(_add_section, axis))
               for axis, name in enumerate(_AXES)),
             Action("Section on the picked face", _of(_add_section, None), "Shift+K"),
+            Action("Section through the picked hole", _add_section_through_hole, "Ctrl+K"),
         ]),
+        _View("Face the section", lambda e: e.tools.section.face(), "U",
+              enabled=attrgetter("scene.sections")),
         Action("Cull back faces", viewing.toggle_culling, "Shift+B",
                checked=attrgetter("scene.cull_backfaces")),
         None,
         _tool("Move", "move", "G", "up_down_left_right", operation="move"),
         _tool("Rotate", "move", "R", "rotate", operation="rotate"),
         _tool("Scale", "move", "S", "up_right_and_down_left_from_center", operation="scale"),
+        None,
+        _tool("Align and compare", "align", "Shift+A", "clone"),
+        Action("Pin the value", comparing.pin_value, "Shift+P", enabled=lambda e: e.hit and _legend(e)),
     ]),
     Menu("View", [
         _View("Frame all", viewing.frame_all, "A", "expand"),
