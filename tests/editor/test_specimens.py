@@ -155,6 +155,14 @@ def test_points_are_imported_onto_a_turned_scan(user, tmp_path):
     )
 
 
+def test_a_point_just_under_the_surface_can_be_dragged(user, tmp_path):
+    (tmp_path / "a.csv").write_text("nose,1,1,0.06\n")
+    exporting.import_landmarks(user.editor, tmp_path / "a.csv")
+    user.wait()
+    user.drag(user.pixel_of(1, 1, 0), (450, 300), (400, 300))
+    assert user.landmarks["nose"] == pytest.approx((0, 0, 0.1), abs=0.01)
+
+
 def test_the_window_offers_to_mirror(tmp_path):
     (tmp_path / "a.obj").write_text("v 1 1 0\nv 3 1 0\nv 1 3 0\nf 1 2 3\n")
     (tmp_path / "a.csv").write_text("tip,-1.5,-1.25,0\n")

@@ -55,17 +55,17 @@ def test_it_carries_over_to_a_lone_mesh_of_the_same_topology_whatever_its_name()
 def test_among_several_objects_it_goes_by_path():
     old = marked(named(low=sheet(1), lid=sheet(1, z=1)))
     assert carried(old, named(lid=sheet(1, z=3), low=sheet(1))).object_id == 0
-    assert carried(old, named(low=sheet(1), cap=sheet(1, z=1))) == detached((0.25, 0.125, 1))
+    assert carried(old, named(low=sheet(1), cap=sheet(1, z=2))) == detached((0.25, 0.125, 1))
 
 
-@pytest.mark.parametrize("other", [sheet(2), Sphere(), Mesh(box().vertices, box().triangles[::-1])])
+@pytest.mark.parametrize("other", [sheet(2), Sphere(), Mesh(3 * box().vertices, box().triangles[::-1])])
 def test_another_topology_detaches_it_where_it_last_was(other):
     old = marked(scene_of(box()))
     old[0].transform = translation((0, 0, 2))
     assert carried(old, scene_of(other)) == detached((0.25, 0.125, 2.5))
 
 
-def test_loose_triangles_in_another_order_are_another_topology():
+def test_loose_triangles_in_another_order_keep_it_in_place():
     def loose(mesh, order=slice(None)):
         return scene_of(
             Mesh(mesh.vertices[mesh.triangles[order]].reshape(-1, 3), np.arange(36).reshape(-1, 3))
@@ -73,7 +73,7 @@ def test_loose_triangles_in_another_order_are_another_topology():
 
     old = marked(loose(box()))
     assert carried(old, loose(box((2, 2, 2)))).position == (0.5, 0.25, 1)
-    assert carried(old, loose(box(), np.roll(np.arange(12), 2))).detached
+    assert carried(old, loose(box(), np.roll(np.arange(12), 2))).position == (0.25, 0.125, 0.5)
 
 
 def test_a_polygon_that_turns_concave_detaches_only_what_lay_on_it():

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 
+from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened, printable
 from viewer.editor.files.landmark_files import load_landmarks, sidecar_of, values_at_landmarks
 from viewer.formats.landmarks import read_template, spreadsheet, write_landmarks
@@ -17,7 +18,7 @@ def run(args: Namespace) -> None:
 
 def _export_scene(args: Namespace, template: list[str]) -> None:
     source, sidecar = args.source, sidecar_of(args.file)
-    with opened(args.file) as scene:
+    with opened(args.file, load_options(args), whole=False) as scene:
         if source is None and not scene.landmarks:
             if not sidecar.exists():
                 raise ValueError(f"{args.file} has no landmarks, and no {sidecar.name} beside it; see --from")
@@ -39,6 +40,8 @@ def _export_study(args: Namespace, template: list[str]) -> None:
     from viewer.editor.specimens.study import gather
     from viewer.formats.landmarks.study import check_target, study_table, write_study
 
+    if load_options(args):
+        raise ValueError("--unit, --file-unit and --locate apply to one file, and not to a folder")
     if args.source:
         raise ValueError("--from brings landmarks onto one model, and not onto a folder")
     if args.output:

@@ -185,7 +185,7 @@ def _leave(editor: Editor, then: saving.Then) -> None:
 
     text = (
         f"The landmarks and measurements of {document.title} are saved beside it. Moves, sections and "
-        "hidden parts are kept only in a scene file. Going on leaves them, for every model of the folder."
+        "hidden parts are kept only in a scene file. Going on discards them, here and on later models."
     )
     answers = {"Go on": go_on, "Save scene…": lambda: saving.save_as(editor, then), "Cancel": lambda: None}
     editor.prompts.ask("Leave the other edits?", text, answers)

@@ -153,7 +153,7 @@ def copy_command(editor: Editor) -> None:
 
     def command() -> str:
         as_on_disk = len(document.opened) == 1 and not (document.scene_unsaved or document.from_caller)
-        as_on_disk = as_on_disk and _is_picked_as_stored(editor.scene)
+        as_on_disk = as_on_disk and not document.options and _is_picked_as_stored(editor.scene)
         file = document.opened[0] if as_on_disk else _snapshot(editor)
         assert click.press
         words = [

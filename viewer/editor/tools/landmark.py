@@ -17,7 +17,7 @@ from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools.tool import SnapOptions, Tool
 from viewer.geometry.arrays import Floats
 from viewer.picking.anchors import anchor_of
-from viewer.scene.annotations.anchoring import position_of
+from viewer.scene.annotations.anchoring import position_of, world_offset_of
 from viewer.scene.annotations.types import Landmark
 
 
@@ -99,6 +99,7 @@ class LandmarkTool(Tool):
     def reset(self) -> bool:
         self._current = None
         self._positions: Cached[Floats] = Cached()
+        self._surface_points: Cached[Floats] = Cached()
         self._unplaced: Cached[list[int]] = Cached()
         self._last_found: tuple[int, tuple[Landmark, ...], Floats] = -1, (), np.empty((0, 3))
         return False
@@ -107,6 +108,19 @@ class LandmarkTool(Tool):
         """Where each landmark is (n, 3); NaN for one that is not placed."""
         scene = self.workspace.scene
         return self._positions.get((scene.journal.revision, scene.landmarks), self._find_positions)
+
+    def surface_points(self) -> Floats:
+        """These decide what is in sight, as an imported point may lie a little under the surface."""
+        scene = self.workspace.scene
+
+        def compute() -> Floats:
+            points = self.positions().copy()
+            for row, landmark in enumerate(scene.landmarks):
+                if landmark.anchor and landmark.anchor.offset:
+                    points[row] -= world_offset_of(scene, landmark.anchor)
+            return points
+
+        return self._surface_points.get((scene.journal.revision, scene.landmarks), compute)
 
     def _find_positions(self) -> Floats:
         """An edit changes a row or two, and the others keep their places while the scene stands still."""
@@ -189,9 +203,9 @@ class LandmarkTool(Tool):
         from viewer.picking.regions.selecting import visible_points
 
         assert self.workspace.picker
-        points = self.positions().copy()
+        points, on_surface = self.positions().copy(), self.surface_points()
         while (index := self.grabbed(points, press)) is not None:
-            if visible_points(self.workspace.picker, press.camera, points[index : index + 1])[0]:
+            if visible_points(self.workspace.picker, press.camera, on_surface[index : index + 1])[0]:
                 return index
             points[index] = np.nan
         return None

@@ -48,10 +48,17 @@ def read(data: bytes, model: ModelFacts) -> Contents:
         return Contents(list(parse(data, list[_LandmarkWithValues])))
     if "markups" in keys:  # A second download is called "points.mrk (1).json".
         return slicer.read_markups(data, model)
-    file = parse(data, _SceneFile) if "objects" in keys else parse(data, LandmarkFile)
-    measurements = file.measurements if isinstance(file, LandmarkFile) else ()
+    if "objects" in keys:
+        scene = parse(data, _SceneFile)
+        unit = scene.unit if scene.version > 1 else None  # In version 1 it is only a label.
+        return Contents(list(scene.landmarks), unit, parts=scene.parts, surfaces=scene.surfaces)
+    file = parse(data, LandmarkFile)
     return Contents(
-        list(file.landmarks), file.unit, measurements=measurements, parts=file.parts, surfaces=file.surfaces
+        list(file.landmarks),
+        file.unit,
+        measurements=file.measurements,
+        parts=file.parts,
+        surfaces=file.surfaces,
     )
 
 
