@@ -167,3 +167,11 @@ def test_a_volume_meshs_cut_holds_its_field():
         assert list(itertools.permutations((2, 1, 0)))[cell] == tuple(np.argsort(-centre))
         assert data["heat"] == pytest.approx(centre @ (1, 2, 3)) and data["flow"] == pytest.approx(centre)
         assert data["label"] == 10 * cell and type(data["corner"]) is int
+
+
+def test_a_solid_that_is_split_into_objects_is_capped_while_all_are_shown():
+    scene = scene_of(soup(CUBE[8:]), soup(CUBE[:4]), soup(CUBE[4:8]), transform=translation((1, 2, 3)))
+    found = cut(scene, ((0, 0, 7), (0, 0, 1)))
+    assert found.by_object == {0: (64, 32)}
+    scene[0].visible = False
+    assert cut_of(scene).by_object == {1: (0, 16), 2: (0, 16)}

@@ -4,10 +4,11 @@ import weakref
 import numpy as np
 import pytest
 
+from tests.benchmarks.inputs import bumpy_sphere
 from tests.solids.samples import POSES, SAMPLES, block, inverted, soup
 from viewer.geometry.transforms import transform_points
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.shapes.primitives import cone, cylinder, torus
+from viewer.scene.shapes.primitives import box, cone, cylinder, torus
 from viewer.scene.solids.solid import is_inside, solid_of
 
 CUBE = block((0, 0, 0), (8, 8, 8))
@@ -78,3 +79,14 @@ def test_what_is_cached_lets_the_mesh_go():
     del mesh
     gc.collect()
     assert kept() is None
+
+
+def test_a_sphere_whose_pole_rounding_has_scattered_is_closed():
+    assert solid_of(Mesh(*bumpy_sphere(200))).closed
+
+
+def test_a_twisted_quad_leaves_no_hole():
+    cube = box()
+    quads = np.column_stack([cube.triangles[::2], cube.triangles[1::2, 2]])
+    for moved in np.random.default_rng(0).normal(size=(30, 8, 3)):
+        assert solid_of(Mesh(moved, quads)).closed

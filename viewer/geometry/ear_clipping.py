@@ -23,5 +23,9 @@ def clip_ears(outlines: Floats) -> Ints:
     for row, outline in zip(triangles, np.ascontiguousarray(outlines), strict=True):
         ears = triangulate_float64(outline, ring_ends)[: len(row)]
         row[: len(ears)] = ears
+        if (
+            size == 4 and len(ears) == 3
+        ):  # A twisted quad crosses itself only as seen. Half would leave a hole.
+            row[3:] = (6 - int(ears.sum()) + np.arange(-1, 2)) % 4
     # Corners in the outline's own order wind as it does.
     return np.sort(triangles.reshape(count, -1, 3), axis=2)

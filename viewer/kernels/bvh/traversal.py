@@ -8,10 +8,11 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from viewer.kernels.bvh.nodes import EMPTY, NODE, WIDTH, Node, leaf_range
+from viewer.kernels.bvh.nodes import EMPTY, NODE, Node, leaf_range
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import pointer, record
 from viewer.kernels.records import Address, Int, dtype_of
+from viewer.kernels.simd.functions import bitmask, lowest_bit
 from viewer.kernels.simd.types import Float64x8
 
 
@@ -51,8 +52,10 @@ def traversal_with(
                 continue
             node, floor = record(nodes, NODE, child), top
             bounds = bound_boxes(query, node)
-            for slot in range(WIDTH):
-                if node.children[slot] != EMPTY and bounds[slot] <= query.limit:
+            slots = bitmask(bounds <= query.limit)
+            while slots:
+                slot, slots = lowest_bit(slots), slots & (slots - 1)
+                if node.children[slot] != EMPTY:
                     top = _push(stack, floor, top, np.int64(node.children[slot]), bounds[slot])
 
     return traverse

@@ -27,6 +27,8 @@ _PADDING = 2.0**-46
 """Of the coordinates that a box is placed with. It widens the box, so that no tie is missed."""
 _TIE = 2.0**-50
 """Of the distances to an element's corners. Distances that differ by less than this are equal."""
+_ON_EDGE = 1e-9
+"""A barycentric weight below this."""
 _NEARLY_UNIFORM = 0.9
 """A transform whose least squared stretch is this share of its largest is traversed in its own frame."""
 
@@ -63,9 +65,10 @@ class ClosestQuery:
     reach: StoredVec3  # from `point` to it
     best_object: Int  # -1 for none
     best_corners: Int
+    best_on_edge: Int
     best_element: Int
     weights: Annotated[Numbers, np.float64, 3]  # on a sphere, the point in its own coordinates
-    facing: float  # the cosine between its normal and the way to `point`
+    facing: float  # positive if its front faces `point`
     side: float  # the sum of those over all that tie, each weighted by its angle
 
 
@@ -141,7 +144,8 @@ def _keep(
     size: float,
     element: tuple[Int, Int, Triple],
 ) -> None:
-    """Equal distances go to the lower object, then the element with fewer corners, then the lower row.
+    """Equal distances go to the lower object, the element with fewer corners, the triangle that holds the
+    point within its edges, and the lower row, in that order.
 
     Those that tie make up the angle-weighted pseudonormal (Bærentzen and Aanæs 2005, "Signed Distance
     Computation Using the Angle Weighted Pseudonormal").
@@ -154,11 +158,10 @@ def _keep(
     if query.sides:
         share = angle * facing / (abs(query.determinant) * math.sqrt(dot(normal, normal))) if facing else 0.0
         query.side = share if is_first else query.side + share
-    if is_first or (query.object_id, corners, row) < (
-        query.best_object,
-        query.best_corners,
-        query.best_element,
-    ):
+    on_edge = int(corners == 3 and min(weights) < _ON_EDGE)
+    best = query.best_object, query.best_corners, query.best_on_edge, query.best_element
+    if is_first or (query.object_id, corners, on_edge, row) < best:
+        query.best_on_edge = on_edge
         query.distance, query.limit, query.facing = distance, (distance + slack) ** 2, facing
         query.best_object, query.best_corners, query.best_element = query.object_id, corners, row
         query.weights[0], query.weights[1], query.weights[2] = weights

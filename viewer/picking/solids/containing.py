@@ -16,6 +16,7 @@ from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
+from viewer.scene.solids.joining import joined_solids
 from viewer.scene.solids.solid import is_inside, solid_of
 
 _POINTS_AT_ONCE = 1 << 20
@@ -30,35 +31,35 @@ def object_contains(scene: Scene, number: int, points: Floats) -> Bools:
 
 def scene_contains(accelerator: Accelerator, points: Floats) -> Bools:
     """For points (n, 3) in C order, and the objects that can be hit."""
-    mirror, inside = accelerator.mirror, np.zeros(len(points), bool)
-    if (
-        len(
-            objects := np.flatnonzero(
-                mirror.hittable[: mirror.count] & (mirror.shape_ids[: mirror.count] >= 0)
-            )
-        )
-        == 1
-    ):
-        return _instances_contain(
-            mirror.shapes[mirror.shape_ids[objects[0]]], mirror.world_from_object, objects, points
-        )
+    mirror, inside, objects = accelerator.mirror, np.zeros(len(points), bool), _hittable(accelerator)
+    matrices = mirror.world_from_object
+    if len(objects) == 1:
+        return _instances_contain(mirror.shapes[mirror.shape_ids[objects[0]]], matrices, objects, points)
+    for pieces, mesh in joined_solids(mirror, objects):
+        inside |= _instances_contain(mesh, matrices, pieces[:1], points)
     for rows, objects in _in_boxes(accelerator, points):
-        slots = np.where(mirror.hittable[objects], mirror.shape_ids[objects], -1)
-        for slot, pairs in groups_of(slots):
+        for slot, pairs in groups_of(np.where(mirror.hittable[objects], mirror.shape_ids[objects], -1)):
             if slot >= 0:
-                shape, chosen = mirror.shapes[slot], rows[pairs]
-                held = _instances_contain(shape, mirror.world_from_object, objects[pairs], points[chosen])
-                inside[chosen[held]] = True
+                held = _instances_contain(mirror.shapes[slot], matrices, objects[pairs], points[rows[pairs]])
+                inside[rows[pairs][held]] = True
     return inside
 
 
 def behind_surfaces(accelerator: Accelerator, points: Floats, closest: NDArray[Any], at_back: Bools) -> Bools:
     """Which points are inside a solid, or are `at_back` of a `closest` triangle that is an open surface's."""
     mirror, behind = accelerator.mirror, scene_contains(accelerator, points)
+    joined = joined_solids(mirror, _hittable(accelerator))
+    closed = [number for each in joined if solid_of(each.mesh).closed for number in each.objects]
     rows = np.flatnonzero(at_back & ~behind)
+    rows = rows[~np.isin(closest["object_id"][rows], closed)]
     for slot, group in groups_of(mirror.shape_ids[closest["object_id"][rows]]):
         behind[rows[group]] = solid_of(mirror.shapes[slot]).senses[closest["triangle"][rows[group]]] == 0
     return behind
+
+
+def _hittable(accelerator: Accelerator) -> Ints:
+    mirror = accelerator.mirror
+    return np.flatnonzero(mirror.hittable[: mirror.count] & (mirror.shape_ids[: mirror.count] >= 0))
 
 
 def _in_boxes(accelerator: Accelerator, points: Floats) -> Iterator[tuple[Ints, Ints]]:

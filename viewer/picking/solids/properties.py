@@ -9,7 +9,7 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple
 from viewer.geometry.bounds import box_of, is_empty
 from viewer.geometry.runs import groups_of
-from viewer.geometry.transforms import transform_points
+from viewer.geometry.transforms import translation
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.hits.hit import Hit
 from viewer.scene.scene import Scene
@@ -19,6 +19,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.solids.integrals import integrals_of
+from viewer.scene.solids.joining import joined_solids
 from viewer.scene.solids.solid import solid_of
 from viewer.scene.solids.surface import solid_integrals
 
@@ -106,19 +107,17 @@ def _of_objects(scene: Scene, objects: Ints) -> Properties:
     box = _box_around(scene, objects)
     if is_empty(box):
         raise ValueError("there is nothing to measure")
-    centre, slots = box.mean(axis=0), scene.shape_ids[objects]
-    matrices = scene.world_from_object[objects]
-    matrices[:, :3, 3] -= centre
-    placed = [(scene.shapes[slot], matrices[rows]) for slot, rows in groups_of(slots)]
-    open_ones = [each for each in placed if _is_open(each[0])]
-    if sum(len(instances) for _, instances in open_ones) > 1:
-        # A file may split one solid into an object for each of its faces or materials.
-        joined = _joined(open_ones)
-        if joined and solid_of(joined).closed:
-            placed = [*(each for each in placed if not _is_open(each[0])), (joined, np.eye(4)[None])]
-            open_ones = []
-    sums = np.sum([_sums(*each) for each in placed], axis=0)
-    closed = not open_ones and bool(sums[_VOLUME, _MEASURE] > 0)
+    centre, sums, is_open = box.mean(axis=0), np.zeros((3, 4)), False
+    shift = translation(-centre)
+    joined = list(joined_solids(scene, objects))
+    pieces = np.isin(objects, [number for each in joined for number in each.objects])
+    # A piece's open surface counts with the solid that it is joined into.
+    slots = 2 * scene.shape_ids[objects] + pieces
+    placed = [(scene.shapes[key // 2], objects[rows], key % 2 == 0) for key, rows in groups_of(slots)]
+    for shape, instances, with_open in placed + [(each.mesh, each.objects[:1], True) for each in joined]:
+        sums += _sums(shape, shift @ scene.world_from_object[instances], with_open)
+        is_open |= with_open and _is_open(shape)
+    closed = not is_open and bool(sums[_VOLUME, _MEASURE] > 0)
     row = sums[_VOLUME if closed else _AREA if sums[_AREA, _MEASURE] > 0 else _POINTS]
     return Properties(
         float(sums[_AREA, _MEASURE]),
@@ -142,24 +141,11 @@ def _is_open(shape: Shape) -> bool:
     return isinstance(shape, Mesh) and len(shape.triangles) > 0 and not solid_of(shape).closed
 
 
-def _joined(placed: list[tuple[Any, Floats]]) -> Mesh | None:
-    """None if that would multiply the scene's triangles, as with the leaves of a tree."""
-    stored, drawn = (
-        sum(len(mesh.triangles) * len(each) ** power for mesh, each in placed) for power in (0, 1)
-    )
-    if drawn > 8 * stored:
-        return None
-    corners = np.concatenate(
-        [transform_points(matrix, mesh.vertices[mesh.triangles]) for mesh, each in placed for matrix in each]
-    )
-    return Mesh(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3), copy=False)
-
-
-def _sums(shape: Shape, matrices: Floats) -> Floats:
+def _sums(shape: Shape, matrices: Floats, with_open: bool) -> Floats:
     """(3, 4), for all instances of a shape."""
     linear, centre = matrices[:, :3, :3], np.nan_to_num(shape.bounds).mean(axis=0)
     determinants = np.abs(np.einsum("ij,ij->i", linear[:, 0], np.cross(linear[:, 1], linear[:, 2])))
-    own = _own_sums(shape, centre, None)
+    own = _own_sums(shape, centre, None, with_open)
     sums = np.zeros((len(matrices), 3, 4))
     sums[:, :, _MEASURE], sums[:, :, _MOMENT] = own[:, _MEASURE], own[:, _MOMENT] @ linear.transpose(0, 2, 1)
     metrics = linear.transpose(0, 2, 1) @ linear
@@ -169,12 +155,12 @@ def _sums(shape: Shape, matrices: Floats) -> Floats:
     # A stretch changes each face's area by a factor of its own.
     stretched = np.abs(metrics - squares[:, None, None] * np.eye(3)).max(axis=(1, 2)) > 1e-13 * squares
     for row in np.flatnonzero(stretched):
-        sums[row, _AREA] = _own_sums(shape, centre, linear[row])[_AREA]
+        sums[row, _AREA] = _own_sums(shape, centre, linear[row], with_open)[_AREA]
     sums[:, :, _MOMENT] += sums[:, :, :1] * (linear @ centre + matrices[:, :3, 3])[:, None]
     return sums.sum(axis=0)
 
 
-def _own_sums(shape: Shape, centre: Floats, linear: Floats | None) -> Floats:
+def _own_sums(shape: Shape, centre: Floats, linear: Floats | None, with_open: bool) -> Floats:
     """(3, 4) about `centre`. With a `linear` map, only the area is of use."""
     sums = np.zeros((3, 4))
     if isinstance(shape, Sphere):
@@ -182,7 +168,7 @@ def _own_sums(shape: Shape, centre: Floats, linear: Floats | None) -> Floats:
         sums[_AREA, _MEASURE] = 4 * np.pi * shape.radius**2 * (1 if linear is None else _mean_stretch(linear))
     elif len(shape.triangles):
         inside = solid_integrals(shape, centre, linear)
-        rest = integrals_of(shape.vertices, solid_of(shape).open_triangles, 1, centre, linear=linear)
+        rest = integrals_of(shape.vertices, solid_of(shape).open_triangles, with_open, centre, linear=linear)
         sums[_VOLUME] = np.append(inside.volume, inside.volume_moment)
         sums[_AREA] = np.append(inside.area + rest.area, inside.area_moment + rest.area_moment)
     else:

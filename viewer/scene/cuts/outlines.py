@@ -15,8 +15,7 @@ class PlaneSegments(NamedTuple):
 
     @classmethod
     def joined(cls, parts: "list[PlaneSegments]") -> "PlaneSegments":
-        empty = cls(np.empty((0, 2, 2)), np.empty(0, np.int64))
-        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+        return cls(*map(np.concatenate, zip(NO_SEGMENTS, *parts, strict=True)))
 
     def clipped(self, half_planes: Floats) -> "PlaneSegments":
         """The parts where a x + b y + c <= 0 for each row (a, b, c)."""
@@ -29,6 +28,9 @@ class PlaneSegments(NamedTuple):
             shares = heights[rows, outer] / (heights[rows, outer] - heights[rows, 1 - outer])
             ends[rows, outer] += shares[:, None] * (ends[rows, 1 - outer] - ends[rows, outer])
         return PlaneSegments(ends, regions)
+
+
+NO_SEGMENTS = PlaneSegments(np.empty((0, 2, 2)), np.empty(0, np.int64))
 
 
 class Polylines(NamedTuple):

@@ -9,10 +9,11 @@ from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.runs import groups_of
 from viewer.kernels.memory import address_of
 from viewer.kernels.sections.slicing import slice_triangles
-from viewer.scene.cuts.outlines import PlaneSegments
+from viewer.scene.cuts.outlines import NO_SEGMENTS, PlaneSegments
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.solids.integrals import triangle_record
+from viewer.scene.solids.joining import joined_solids
 from viewer.scene.solids.solid import solid_of
 
 _SPHERE_SIDES, _FEWEST_SIDES, _ALL_SPHERE_SIDES = 2048, 64, 65_536
@@ -32,30 +33,54 @@ class Slices(NamedTuple):
 
 def slices_of(scene: Scene, objects: Ints, placements: Floats, rounding: Floats) -> Slices:
     """Where z = 0 crosses each object under its placement. What is within `rounding` above it stays."""
-    closed, open_ones, radii = [], [], np.zeros(len(objects))
-    tolerances, may_overlap = np.zeros(len(objects)), np.zeros(len(objects), bool)
+    radii, tolerances, may_overlap = (
+        np.zeros(len(objects)),
+        np.zeros(len(objects)),
+        np.zeros(len(objects), bool),
+    )
+
+    def sliced(mesh: Mesh, rows: Ints) -> tuple[PlaneSegments, PlaneSegments]:
+        solid = solid_of(mesh)
+        tolerances[rows] = np.maximum(tolerances[rows], solid.tolerance)
+        may_overlap[rows] |= not solid.is_single_shell
+        placed = rows, placements[rows], rounding[rows]
+        return _slice(mesh, solid.triangles, *placed), _slice(mesh, solid.open_triangles, *placed)
+
     # Instances of a shape are sliced in one call, but an object with hidden faces has a shape of its own.
-    keys = np.where(np.isin(objects, scene.partly_hidden), -1 - objects, scene.shape_ids[objects])
+    keys, found = np.where(np.isin(objects, scene.partly_hidden), -1 - objects, scene.shape_ids[objects]), []
     for key, rows in groups_of(keys):
         shape = scene.shapes[scene.shape_ids[objects[rows[0]]]]
         if not isinstance(shape, Mesh):
             radii[rows] = shape.radius
-            continue
-        mesh = _shown_part(scene, int(objects[rows[0]]), shape) if key < 0 else shape
-        if not len(mesh.triangles):
-            continue
-        solid = solid_of(mesh)
-        tolerances[rows], may_overlap[rows] = solid.tolerance, not solid.is_single_shell
-        for triangles, found in ((solid.triangles, closed), (solid.open_triangles, open_ones)):
-            if len(triangles):
-                record = triangle_record(mesh.vertices, triangles)
-                ends, owners = slice_triangles(
-                    address_of(record), len(mesh.vertices), placements[rows], rounding[rows]
-                )
-                found.append(PlaneSegments(ends.reshape(-1, 2, 2), rows[owners]))
+        elif len(shape.triangles):
+            found.append(sliced(_shown_part(scene, -1 - key, shape) if key < 0 else shape, rows))
+    closed, opened = [each[0] for each in found], PlaneSegments.joined([each[1] for each in found])
     if radii.any():
         closed.append(_slice_spheres(np.flatnonzero(radii), radii, placements))
-    return Slices(PlaneSegments.joined(closed), PlaneSegments.joined(open_ones), tolerances, may_overlap)
+
+    for pieces, mesh in joined_solids(scene, _whole_objects(scene)) if len(opened.ends) else ():
+        if len(rows := np.flatnonzero(np.isin(objects, pieces))):
+            may_overlap[rows[0]] = True
+            loops, curves = sliced(mesh, rows[:1])
+            others = ~np.isin(opened.regions, rows)
+            opened = PlaneSegments.joined(
+                [PlaneSegments(opened.ends[others], opened.regions[others]), curves]
+            )
+            closed.append(loops)
+    return Slices(PlaneSegments.joined(closed), opened, tolerances, may_overlap)
+
+
+def _slice(mesh: Mesh, triangles: Ints, rows: Ints, placements: Floats, rounding: Floats) -> PlaneSegments:
+    if not len(triangles):
+        return NO_SEGMENTS
+    record = triangle_record(mesh.vertices, triangles)
+    ends, owners = slice_triangles(address_of(record), len(mesh.vertices), placements, rounding)
+    return PlaneSegments(ends.reshape(-1, 2, 2), rows[owners])
+
+
+def _whole_objects(scene: Scene) -> Ints:
+    partly = [number for number in scene.partly_hidden if scene.hidden_elements(number) is not None]
+    return np.setdiff1d(np.flatnonzero(scene.shown & (scene.shape_ids >= 0)), np.array(partly, np.int64))
 
 
 def _shown_part(scene: Scene, number: int, mesh: Mesh) -> Mesh:
