@@ -74,6 +74,27 @@ def test_values_are_kept():
         assert hit_on(mesh).data == {"heat": 0.75, "label": 7} and mesh.face_data["label"].dtype == np.int16
 
 
+@pytest.mark.parametrize("encoding", ["ascii", "binary"])
+def test_the_properties_of_a_ply_that_trimesh_read(tmp_path, encoding):
+    heat, label = SQUARE[:, 1].astype(np.float32), np.array([4, 7], np.int32)
+    stored = trimesh.Trimesh(
+        SQUARE, HALVES, vertex_attributes={"heat": heat}, face_attributes={"label": label}
+    )
+    stored.export(tmp_path / "a.ply", encoding=encoding)
+    other = trimesh.load_mesh(tmp_path / "a.ply")
+    assert hit_on(Mesh.of(other)).data == {"heat": 0.75, "label": 7}
+    other.faces = other.faces[::-1]
+    assert hit_on(Mesh.of(other)).data.get("label") is None
+
+
+def test_an_explicit_structured_grid():
+    grid = (
+        pyvista.ImageData(dimensions=(3, 3, 3)).cast_to_structured_grid().cast_to_explicit_structured_grid()
+    )
+    mesh = Mesh.of(grid)
+    assert (len(mesh.triangles), mesh.cells.count) == (48, 8)
+
+
 @pytest.mark.parametrize("library", ["trimesh", "trimesh PBR", "open3d", "open3d tensors", "pyvista"])
 def test_the_texture_lies_as_in_the_file(tmp_path, library):
     Image.fromarray(np.uint8([[[255, 0, 0], [0, 0, 0]], [[0, 0, 255], [0, 0, 0]]])).save(tmp_path / "a.png")

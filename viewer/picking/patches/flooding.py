@@ -59,4 +59,6 @@ def _selection(scene: Scene, hit: Hit, rows: Ints, vertices: bool) -> Selection:
         used = np.zeros(len(mesh.vertices), bool)
         used[mesh.triangles[rows]] = True
         return Selection.of("vertex", hit.object_id, np.flatnonzero(used))
-    return whole_faces(scene, Selection.of("face", hit.object_id, rows))
+    faces = Selection.of("face", hit.object_id, rows)
+    # A cell at a volume's edge is one face, but has sides that are no part of the patch.
+    return faces if mesh.cells else whole_faces(scene, faces)

@@ -1,5 +1,6 @@
 """Meshes of trimesh, PyVista and Open3D, known by their attributes so that none of them is imported."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from viewer.scene.shapes.material import V_DOWN, V_UP, Material, Texture, UvTran
 from viewer.scene.shapes.topology import Labels
 from viewer.scene.shapes.vtk_datasets import dataset_arguments
 
+_PLY_GEOMETRY = re.compile(r"n?[xyz]|[stuv]|texture_[uv]|red|green|blue|alpha|vertex_ind(ex|ices)|texcoord")
 _ALPHA_MODES: dict[str | None, Any] = {"MASK": "mask", "BLEND": "blend"}
 
 
@@ -46,8 +48,9 @@ def _from_trimesh(other: Any) -> dict[str, Any]:
     colors: Any = _array(visual, "vertex_colors") if visual.kind == "vertex" else None
     if visual.kind == "face":
         colors = by_face(np.asarray(visual.face_colors), rows)
-    of_vertices = _numeric(getattr(other, "vertex_attributes", {}), len(other.vertices))
-    of_faces = _numeric(getattr(other, "face_attributes", {}), len(rows))
+    of_vertices, of_faces = _ply_properties(other, faces)
+    of_vertices = _numeric({**of_vertices, **getattr(other, "vertex_attributes", {})}, len(other.vertices))
+    of_faces = _numeric({**of_faces, **getattr(other, "face_attributes", {})}, len(rows))
     uvs = _array(visual, "uv")
     return {
         "vertices": other.vertices,
@@ -57,6 +60,28 @@ def _from_trimesh(other: Any) -> dict[str, Any]:
         "attributes": value_attributes(of_vertices, of_faces, rows),
         **(_trimesh_materials(visual, uvs is not None) if visual.kind == "texture" else {}),
     }
+
+
+def _ply_properties(other: Any, faces: NDArray[Any] | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """trimesh leaves a PLY's further properties in its metadata. They hold while the rows are the file's."""
+    raw = other.metadata.get("_ply_raw", {})
+    tables = [raw.get(element, {}).get("data", {}) for element in ("vertex", "face")]
+    of_vertices, of_faces = (
+        {name: table[name] for name in (table.dtype.names if hasattr(table, "dtype") else table)}
+        for table in tables
+    )
+    corners = of_faces.get("vertex_indices", of_faces.get("vertex_index", np.empty(0)))
+    corners = corners["f1"] if corners.dtype.names else corners  # A binary list comes with its length.
+    if faces is None or not np.array_equal(np.sort(faces), np.sort(corners) if corners.ndim == 2 else None):
+        of_faces = {}
+    stored = [np.ravel(of_vertices.get(axis, ())) for axis in "xyz"]
+    if not of_faces and not np.array_equal(np.transpose(stored), other.vertices, equal_nan=True):
+        of_vertices = {}
+    of_vertices, of_faces = (
+        {name: values for name, values in table.items() if not _PLY_GEOMETRY.fullmatch(name)}
+        for table in (of_vertices, of_faces)
+    )
+    return of_vertices, of_faces
 
 
 def _trimesh_materials(visual: Any, has_uvs: bool) -> dict[str, Any]:

@@ -68,6 +68,10 @@ def _run(algorithm: Any, dataset: Any) -> Any:
 
 
 def _with_explicit_points(dataset: Any) -> Any:
+    if dataset.IsA("vtkExplicitStructuredGrid"):  # VTK's surface filter crashes on a copy of one.
+        from vtkmodules.vtkFiltersCore import vtkAppendFilter
+
+        return _run(vtkAppendFilter(), dataset)
     if dataset.IsA("vtkPointSet"):
         return dataset
     from vtkmodules.vtkFiltersGeneral import vtkImageDataToPointSet, vtkRectilinearGridToPointSet
