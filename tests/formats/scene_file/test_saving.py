@@ -218,3 +218,14 @@ def test_models_with_legacy_bytes_in_their_paths_are_found_again(tmp_path, count
     again = reopened(scene, tmp_path / "a.json")
     assert_same_objects(again, scene)
     assert (again.names, again.notices) == (["schädel", "körper"][:count], [])
+
+
+def test_a_deep_hierarchy_costs_no_more_than_its_size(tmp_path):
+    scene, parent = viewer.Scene(), None
+    for level in range(900):
+        parent = scene.add(None, f"joint {level}", parent=parent)
+    scene.add(None, "joint 0/joint 1")
+    save(scene, path := tmp_path / "deep.json")
+    fresh = viewer.load(path)
+    assert path.stat().st_size < 100 * len(scene) and fresh.paths == scene.paths
+    assert fresh[parent.path].id == 899 and fresh.paths[-1] == "joint 0/joint 1[2]"

@@ -57,7 +57,7 @@ class Restorer:
         ]
         self._followed: list[str] = []
         self._detached: list[str] = []
-        self.heir_of = cache(self._find_heir)
+        self.heir_of, self._named = cache(self._find_heir), cache(self._find_named)
 
     def landmarks(self, entries: Iterable[StoredLandmark]) -> tuple[Landmark, ...]:
         entries = list(entries)
@@ -89,6 +89,8 @@ class Restorer:
             found.append(position and Anchor(position, detached=entry.detached))
             if entry.is_tied and position:
                 searched[row] = self._tie_of(entry, position)
+                if self._awaits_its_file(entry.object):
+                    found[row] = waiting(searched.pop(row)[0])
             elif entry.is_tied:
                 found[row] = self._as_typed(entry, label)
         ties, heirs = [tie for tie, _ in searched.values()], [heir for _, heir in searched.values()]
@@ -111,6 +113,10 @@ class Restorer:
         if index is not None and index >= len(self._witnesses):
             raise ValueError(f"there is no `surface` {index}, as `surfaces` holds {len(self._witnesses)}")
         return None if index is None else self._witnesses[index]
+
+    def _awaits_its_file(self, path: str | None) -> bool:
+        """No object of another file may stand in for one whose file is missing."""
+        return self._is_incomplete and self._named(path) is None
 
     def _converted(self, lengths: tuple[float, ...]) -> Triple:
         return tuple(value * self._scale for value in lengths)  # type: ignore[return-value]
@@ -144,6 +150,8 @@ class Restorer:
         self, path: str | None, topology: str | None, was_detached: bool
     ) -> tuple[int | None, bool]:
         """The object that stands for a stored one, and whether that is sure."""
+        if self._awaits_its_file(path):
+            return None, path not in self._ambiguous and not has_namesakes(self.scene, path)
         if path in self._matched and not was_detached:
             if (number := self._matched[path]) >= 0 or has_namesakes(self.scene, path):
                 return (None, False) if number < 0 else (number, True)
@@ -184,7 +192,7 @@ class Restorer:
             numbers.setdefault(prints[shape_id] if shape_id >= 0 else "", []).append(number)
         return numbers
 
-    def _named(self, name: str | None) -> int | None:
+    def _find_named(self, name: str | None) -> int | None:
         """By path or unique name. A group, or no name, stands for the only shape within it."""
         scene = self.scene
         number = None if name is None else scene.number_at(name)

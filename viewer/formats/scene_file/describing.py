@@ -42,6 +42,9 @@ from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.source import Snapshot, unit_scales_of
 from viewer.scene.units import metres_in
 
+_DEEPEST_BY_PATH = 16
+"""A deeper parent is named by its entry's index, as paths add up to the square of the depth."""
+
 
 def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | None = None) -> SceneDocument:
     """What was read keeps its entries, with the changes, and what was added since comes after them."""
@@ -110,7 +113,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
 def _named_objects(origin: Origin, base: Snapshot, changes: Changes, parents: Ints) -> set[int]:
     """The objects as read that a change or a `parent` names by path."""
     tree = zip(walk(origin.document.objects), origin.firsts, strict=True)
-    children = [first for (entry, _), first in tree if entry.parent is not None and first < base.count]
+    children = [first for (entry, _), first in tree if isinstance(entry.parent, str) and first < base.count]
     named = {*changes, *(each.get("parent", -1) for each in changes.values())}
     named |= {*parents[children].tolist(), *parents[base.count :].tolist()}
     return {number for number in named if 0 <= number < base.count}
@@ -168,7 +171,7 @@ def _revised_entries(
         if entry.mesh is not None:
             entry = replace(entry, mesh=embedded.get(index))
         if (
-            entry.parent is not None
+            isinstance(entry.parent, str)
             and (first := origin.firsts[index]) < as_read.count
             and entry.file not in origin.missing
         ):
@@ -255,12 +258,16 @@ def _added_entries(
     rows = zip(
         scene.names[first:], naming.parents[first:], *(each[first:].tolist() for each in columns), strict=True
     )
-    for name, parent, shape_id, matrix, visible, rgba in rows:
+    indices: dict[int, int] = {}
+    earlier = len(origin_of(scene).firsts)
+    for number, (name, parent, shape_id, matrix, visible, rgba) in enumerate(rows, first):
         if parent != REMOVED:
+            indices[number] = earlier + len(entries)
+            by_index = parent in indices and scene.depths[parent] >= _DEEPEST_BY_PATH
             entries.append(
                 Entry(
                     str(name),
-                    None if parent < 0 else naming.paths[parent],
+                    None if parent < 0 else indices[parent] if by_index else naming.paths[parent],
                     color=paint_of(rgba) or UNSET,
                     visible=visible,
                     **({} if shape_id < 0 else _shape_fields(underived(scene.shapes[shape_id]), index_of)),

@@ -212,6 +212,10 @@ class Expansion:
             return self.firsts[holder]
         if holder >= 0:
             raise ValueError("`parent` cannot be given among `children`")
+        if isinstance(entry.parent, int):
+            if entry.parent >= len(self.entries) or self.entries[entry.parent].inline:
+                raise ValueError(f"`parent` {entry.parent} is no earlier entry with an object of its own")
+            return self.firsts[entry.parent]
         self._paths.catch_up(self._names, self._parents)
         parent = self.aliases.get(entry.parent, self._paths.number_at(entry.parent))
         if parent is None:

@@ -62,7 +62,7 @@ class Entry(Record):
     """An object: a file, a shape, an embedded mesh or a group. It is scaled, then rotated, then moved."""
 
     name: str | None = None
-    parent: str | None = None
+    parent: str | Index | None = None
     file: str | None = None
     inline: bool = False
     shape: ShapeName | None = None
@@ -219,6 +219,7 @@ class SceneDocument(Record, kw_only=True):
         work = (*self.landmarks, *self.measurements)
         return (
             bool(view or self.changes or self.hidden or self.files or self.parts or self.surfaces)
+            or any(isinstance(entry.parent, int) for entry in self.objects)
             or not all(plane.cap for plane in self.sections)
             or any(each.needs_version_2 for each in work)
         )
