@@ -16,9 +16,7 @@ void main() {
     gl_Position = lifted(view_position, point_size);
     gl_PointSize = point_size;
 #ifdef SPLAT
-    float pixels = max(radius_in_pixels(row, radius, view_position), 2.0);
-    gl_PointSize = 2.0 * pixels + 1.0;
-    disc = vec4((gl_Position.xy / gl_Position.w + 1.0) / pixel, pixels, view_position.z);
+    disc = place_disc(view_position, max(radius_in_pixels(row, radius, view_position), 2.0));
 #endif
     cut(row, view_position);
 }

@@ -52,10 +52,7 @@ void main() {
     number = row[3].z;
     view_position = to_view_space(row, position);
 #if defined(CONES)
-    float radius = radius_in_pixels(row, detail, view_position);
-    gl_Position = clip_from_view * vec4(view_position, 1.0);
-    gl_PointSize = 2.0 * radius + 1.0;
-    disc = vec4((gl_Position.xy / gl_Position.w + 1.0) / pixel, radius, view_position.z);
+    disc = place_disc(view_position, radius_in_pixels(row, detail, view_position));
 #elif defined(POINT)
     gl_PointSize = 2.0 * radius_in_pixels(row, detail, view_position);
     gl_Position = lifted(view_position, 3.0 * scale);

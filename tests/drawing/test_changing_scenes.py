@@ -8,6 +8,7 @@ from tests.picking.changes import change_at_random
 from viewer.drawing.gpu.buffers import GeometryBuffers
 from viewer.drawing.renderer import Renderer
 from viewer.geometry.transforms import translation
+from viewer.scene.style import Style
 
 CAMERA = viewer.Camera((3, 4, 14))
 
@@ -53,7 +54,7 @@ def test_a_change_uploads_only_what_it_touches(easel, uploads):
 
     def uploaded():
         uploads.clear()
-        easel.draw(scene, CAMERA)
+        easel.draw(scene, CAMERA, Style(creases=False))
         return uploads
 
     added = scene.add(square())

@@ -35,7 +35,9 @@ def test_under_sections_culling_and_hiding(easel, world, orthographic):
     scene.cull_backfaces = True
     assert 4 not in check()
     planes = [((0, 0, 0.3), (0.1, 0.2, 1)), ((1.4, 0, 0), (1, 0, 0))]
-    scene.sections = [viewer.Section(transform_points(world, point), normal) for point, normal in planes]
+    scene.sections = [
+        viewer.Section(transform_points(world, point), normal, False) for point, normal in planes
+    ]
     culled = check()
     scene.cull_backfaces = False
     assert (check() >= 0).sum() > (culled >= 0).sum()

@@ -157,3 +157,11 @@ def test_the_point_size_scales_loose_points():
     plain = (hues_in(viewer.render(scene, FACING, SIZE)) == 0).sum()
     scene.point_size = 4
     assert (hues_in(viewer.render(scene, FACING, SIZE)) == 0).sum() > 6 * plain > 0
+
+
+def test_a_stray_point_costs_a_cloud_no_digits():
+    points, camera = ball(900), viewer.Camera((0, 0, 4), ortho_height=2.4)
+    for cloud in (points, np.vstack([points, [3e7, 1e7, 0]])):
+        drawn = hues_in(viewer.render(scene_of(viewer.Mesh(cloud), color=HUES[0]), camera, SIZE))
+        x, y = camera.project(points, SIZE)[0].round().astype(int).T
+        assert (drawn[y, x] == 0).all()

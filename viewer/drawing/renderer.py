@@ -25,6 +25,7 @@ EMPTY = Selection()
 _PLAIN = Style()
 _SLICE_SECONDS = 0.04
 _UPLOAD_SECONDS = 0.15
+_CREASE_WAIT_SECONDS = 0.005
 _AT_ONCE = 1_500_000
 """A picture of up to this many elements is drawn at once, with no stand-in before it."""
 
@@ -73,7 +74,16 @@ class Renderer:
             return True
         if scene.row_count != len(gpu_scene.table.drawn):  # the old copy is drawn, and lacks the new objects
             selection = hover = EMPTY
-        key = gpu_scene, self._uploader.updates, scene.journal.revision, camera, size, style
+        gpu_scene.creases.collect(0 if moving or self._work else _CREASE_WAIT_SECONDS)
+        key = (
+            gpu_scene,
+            self._uploader.updates,
+            gpu_scene.creases.version,
+            scene.journal.revision,
+            camera,
+            size,
+            style,
+        )
         fresh = key != self._key
         if fresh or not self._work:  # LODs reorder the elements under a plan that is being drawn
             self._uploader.take_lods(
@@ -99,7 +109,9 @@ class Renderer:
             self._pacing.learn(perf_counter() - started, self._drafted)
         elif gpu_scene.batch_set.elements > self._pacing.budget / 4:
             self._uploader.start_lods()
-        return loading or self._shown.unfinished or self._work is not None
+        if not (moving or self._work):  # only after a finished picture, which it thus never delays
+            gpu_scene.creases.start(gpu_scene.batch_set, self._shown.targets.view)
+        return loading or gpu_scene.creases.pending or self._shown.unfinished or self._work is not None
 
     def release(self) -> None:
         self._uploader.release()
@@ -119,6 +131,7 @@ class Renderer:
     ) -> Iterator[bool]:
         """Ever better pictures of one view. Yields True when one is ready, and False at a pause."""
         view, budget = gpu_scene.view_of(camera, size, style), self._pacing.budget
+        gpu_scene.creases.complete_if_quick(gpu_scene.batch_set, view)
         if moving or (
             gpu_scene.batch_set.ranges is not None
             and gpu_scene.batch_set.elements > max(_AT_ONCE, 8 * budget)

@@ -25,6 +25,7 @@ def draw_still(target: moderngl.Framebuffer, scene: Scene, camera: Camera, style
         list(gpu_scene.upload(gpu_scene.batch_set))
         gpu_scene.culling.fewest = _FEWEST_CULLED
         view = gpu_scene.view_of(camera, target.size, style)
+        gpu_scene.creases.complete(gpu_scene.batch_set, view)
         plan = plan_frame(gpu_scene, view)
         targets = owner.own(FrameTargets(programs, target.size))
         list(draw_picture(targets, gpu_scene, view, plan, find_ties=True))

@@ -27,7 +27,9 @@ class View:
 
     def __init__(self, scene: Scene, camera: Camera, size: Size, style: Style) -> None:
         self.camera, self.size, self.aspect = camera, size, size[0] / size[1]
-        self.scale, self.grid, self.bounds, self.up = style.scale, style.grid, scene.bounds, scene.up
+        self.scale, self.bounds, self.up = style.scale, scene.bounds, scene.up
+        self.grid = scene.bulk if style.grid else None
+        """The box that the grid lies under, if there is one."""
         self.near, self.far = camera.depth_range(self.bounds)
         self.perspective = camera.ortho_height is None
         self.anchor_depth = self.near if self.perspective else min(max(camera.distance, self.near), self.far)
@@ -35,6 +37,8 @@ class View:
         self.unit = float(camera.height_at(self.anchor_depth))
         self.jitter: Pixel = (0, 0)
         self.culls, self.point_size = scene.cull_backfaces, scene.point_size
+        self.creases = style.creases and style.surface == "shaded"
+        self.fills_caps = style.surface != "wireframe"
         normals = unit(np.reshape([section.normal for section in scene.sections], (-1, 3)))
         points = np.reshape([section.point for section in scene.sections], (-1, 3))
         kept = np.einsum("ij,ij->i", normals, points - self.anchor) / self.unit
@@ -55,6 +59,11 @@ class View:
         view = copy(self)
         view.jitter = jitter
         return view
+
+    @property
+    def eye(self) -> Floats:
+        """Homogeneous, in view space. That of an orthographic view is a direction."""
+        return np.array((0, 0, -self.anchor_depth / self.unit, 1) if self.perspective else (0, 0, -1, 0))
 
     @property
     def area(self) -> Area:
@@ -103,10 +112,9 @@ class View:
         """The uniform block that view.glsl declares."""
         sections = np.tile([0.0, 0, 0, 1], (MAX_SECTIONS, 1))
         sections[: len(self.sections)] = self.sections
-        eye = (0, 0, -self.anchor_depth / self.unit, 1) if self.perspective else (0, 0, -1, 0)
         width, height = self.size
         matrices = self.view_from(origin, length).T, self.clip_from_view().T
-        parts = *matrices, sections, eye, (2 / width, 2 / height, self.scale, height)
+        parts = *matrices, sections, self.eye, (2 / width, 2 / height, self.scale, height)
         return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
 
     def sees(self, centres: Floats, radii: Floats, origin: Floats, length: float) -> Bools:

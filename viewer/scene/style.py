@@ -12,3 +12,5 @@ class Style:
     grid: bool = False
     scale: float = 1.0
     """Framebuffer pixels in one window unit, for the width of outlines, lines and points."""
+    creases: bool = True
+    """Lines along the sharp and the open edges of parts, on a shaded surface."""

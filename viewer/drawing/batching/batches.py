@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from viewer.drawing.batching.drawn_shapes import drawn_shapes
 from viewer.drawing.batching.submeshes import Geometry, MaterialKey, Submesh, in_unit_ball, submeshes_of
 from viewer.geometry.arrays import Floats, Ints
-from viewer.geometry.bounds import box_of, diagonal_of
+from viewer.geometry.bounds import diagonal_of
 from viewer.geometry.runs import starts_of
 from viewer.progress import report
 from viewer.scene.scene import Scene
@@ -20,6 +21,9 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.style import Style
+from viewer.scene.visibility.coplanar import size_class
+from viewer.scene.visibility.splats import is_cloud
+from viewer.scene.visibility.strays import bulk_of
 
 MERGED_ALONE = 32768
 """A submesh with one user joins a merged batch up to this many elements."""
@@ -112,6 +116,19 @@ class BatchSet:
             ranges = [batch.full_ranges() if batch.ranges is None else batch.ranges for batch in batches]
             self.ranges = np.concatenate(ranges)
 
+    def coplanar_ranks(self, scene: Scene) -> Ints:
+        """Each object's place in the order in which coplanar surfaces win."""
+        classes = size_class(self._diagonals, scene.world_from_object[: len(self.shapes)])
+        ranks = np.empty(len(classes), np.int64)
+        ranks[np.argsort(classes, kind="stable")] = np.arange(len(classes))
+        return ranks
+
+    @cached_property
+    def _diagonals(self) -> Floats:
+        shapes = self.shapes.tolist()
+        by_shape = {shape: diagonal_of(shape.bounds) if shape else 0.0 for shape in set(shapes)}
+        return np.array([by_shape[shape] for shape in shapes])
+
     def with_replaced(self, replacements: Mapping[Batch, Batch]) -> "BatchSet":
         return BatchSet([replacements.get(batch, batch) for batch in self.batches], self.shapes, self.frames)
 
@@ -165,12 +182,10 @@ def _frames(shapes: Sequence[Shape]) -> Floats:
     for number, shape in enumerate(shapes):
         if isinstance(shape, Sphere):
             radii[number] = shape.radius
-        elif len(shape.vertices) > 1000:
+        elif (len(shape.vertices) > 1000 or is_cloud(shape)) and bulk_of(shape) is not shape.bounds:
             # One stray vertex at zero must not cost a scan in map coordinates its digits.
-            bulk = box_of(np.sort(shape.vertices[:: len(shape.vertices) // 64], axis=0)[8:-8])
-            aside = np.hypot.reduce(bulk.mean(axis=0) - centres[number])
-            if 100 * diagonal_of(bulk) < aside <= radii[number]:
-                centres[number], radii[number] = bulk.mean(axis=0), radii[number] + aside
+            centre = bulk_of(shape).mean(axis=0)
+            centres[number], radii[number] = centre, radii[number] + np.hypot.reduce(centre - centres[number])
     return np.column_stack([centres, np.where(radii > 0, radii, 1)])
 
 

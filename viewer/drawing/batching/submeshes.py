@@ -145,6 +145,8 @@ def submeshes_of(shape: Shape, style: Style) -> Iterator[Submesh]:
             for number, rows in _by_material(shape, kind):
                 material = shape.materials[number] if 0 <= number < len(shape.materials) else _PLAIN
                 given = {name: each for name, each in attributes.items() if name != "uv" or material.texture}
+                if "uv" in given and material.hides_vertex_colors:
+                    given.pop("color", None)
                 geometry = _geometry(shape, kind, rows, given)
                 if len(geometry):
                     detail = radius_of_splats(shape) if kind == "point" else number + 1

@@ -15,18 +15,24 @@ from viewer.geometry.arrays import Ints
 
 ROW_LAYOUT = ("row_x", "row_y", "row_z", "row_paint")
 _BLOCK_ROWS = 1 << 16
-_MISSING = {"normal": 0.0, "uv": 1e30, "color": 1.0}
+_MISSING = {"normal": 0.0, "uv": 1e30, "color": 1.0, "field": np.nan}
 _MODES = {1: moderngl.POINTS, 2: moderngl.LINES, 3: moderngl.TRIANGLES}
 
 
-class GeometryBuffers(Owner):
-    """One geometry. `rows` and `scratch` are shared: the instances, and indices gathered for one call."""
+class SharedBuffers(Owner):
+    """What all geometries draw through: the rows of their instances, and indices gathered for one call."""
 
-    def __init__(
-        self, ctx: moderngl.Context, geometry: Geometry, rows: moderngl.Buffer, scratch: moderngl.Buffer
-    ) -> None:
+    def __init__(self, ctx: moderngl.Context) -> None:
         super().__init__()
-        self._ctx, self.geometry, self._rows, self._scratch = ctx, geometry, rows, scratch
+        self.ctx = ctx
+        self.rows, self.indices = (self.own(ctx.buffer(reserve=64, dynamic=True)) for _ in range(2))
+
+
+class GeometryBuffers(Owner):
+    def __init__(self, shared: SharedBuffers, geometry: Geometry) -> None:
+        super().__init__()
+        self._ctx, self._rows, self._scratch = shared.ctx, shared.rows, shared.indices
+        self.geometry = geometry
         self._columns: list[tuple[moderngl.Buffer, str, str]] = []
         self._indices: moderngl.Buffer | None = None
         self._elements: Ints | None = None
@@ -94,7 +100,7 @@ class GeometryBuffers(Owner):
             self._elements = elements
         if (program.glo, gathered) not in self._arrays:
             columns: list[tuple[Any, ...]] = [each for each in self._columns if program.get(each[2], None)]
-            if program.get("field", None):
+            if self._field and program.get("field", None):
                 columns.append((self._field, "4f4" if "VECTORS" in self._field_defines else "f4", "field"))
             if "object" not in self.geometry.attributes:
                 columns.append(row_column(program, self._rows, "/i"))

@@ -7,6 +7,7 @@ import moderngl
 import numpy as np
 
 from viewer.drawing.batching.batches import BatchSet
+from viewer.drawing.batching.field_values import ABSENT, field_defines
 from viewer.drawing.batching.submeshes import Geometry, Origin
 from viewer.drawing.view import View
 from viewer.geometry.arrays import Floats
@@ -16,8 +17,6 @@ from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 
-ABSENT = np.float32(-3e38)
-"""As color_map.glsl has it."""
 _COLORS_ACROSS = 1024
 
 
@@ -98,7 +97,7 @@ class FieldColors:
             values = values.take(geometry.origin_rows, axis=0)
         by_corner = geometry.corners > 1 and all(origin.elements is not None for origin in geometry.origins)
         nearest = by_corner and not all(self.legend.is_interpolated(origin.shape) for origin in present)
-        return FieldColumn(values, ("FIELD", *("VECTORS",) * vectors, *("NEAREST_CORNER",) * nearest))
+        return FieldColumn(values, field_defines(vectors, nearest))
 
     def samples(self, batch_set: BatchSet) -> Floats:
         """One value for each cluster, for the objects that are drawn as a single dot."""

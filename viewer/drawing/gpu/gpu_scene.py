@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import moderngl
-import numpy as np
 
 from viewer.drawing.batching.batches import BatchSet
 from viewer.drawing.batching.draw_calls import DrawCall, Slice, slices_of
 from viewer.drawing.batching.submeshes import Geometry
-from viewer.drawing.gpu.buffers import GeometryBuffers, refill, row_column
+from viewer.drawing.creases.crease_lines import CreaseLines
+from viewer.drawing.gpu.buffers import GeometryBuffers, SharedBuffers, refill, row_column
+from viewer.drawing.gpu.cap_buffers import CapBuffers
 from viewer.drawing.gpu.field_colors import FieldColors
 from viewer.drawing.gpu.instance_table import InstanceTable
 from viewer.drawing.gpu.material_table import MaterialTable
@@ -18,12 +19,10 @@ from viewer.drawing.gpu.point_sizes import needs_cones, point_uniforms
 from viewer.drawing.gpu.programs import Owner, Programs, set_uniforms
 from viewer.drawing.gpu.triangle_culling import SmallTriangleCulling
 from viewer.drawing.view import BLOCK_BYTES, View
-from viewer.geometry.arrays import Floats, Ints, Pixel, Size
-from viewer.geometry.bounds import diagonal_of
+from viewer.geometry.arrays import Floats, Pixel, Size
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
-from viewer.scene.visibility.coplanar import size_class
 
 _CLIP_DISTANCE0 = 0x3000
 _DEEP = 1000
@@ -37,7 +36,9 @@ class GpuScene(Owner):
         self.ctx, self.programs, self.scene, self.batch_set = programs.ctx, programs, scene, batch_set
         self.table = self.own(InstanceTable(self.ctx, scene, batch_set.frames))
         self._block = self.own(self.ctx.buffer(reserve=BLOCK_BYTES, dynamic=True))
-        self._rows, self._scratch = (self.own(self.ctx.buffer(reserve=64, dynamic=True)) for _ in range(2))
+        self._shared = self.own(SharedBuffers(self.ctx))
+        self.creases = self.own(CreaseLines(self._shared, self.table))
+        self.caps = self.own(CapBuffers(self._shared, scene, self.table))
         self.culling = self.own(SmallTriangleCulling(programs))
         self._bound: object = None
         self._buffers: dict[int, GeometryBuffers] = {}
@@ -49,7 +50,6 @@ class GpuScene(Owner):
         """For the bound view."""
         self.has_ties = False
         """Whether a picture has shown coplanar surfaces."""
-        self._diagonals: tuple[BatchSet, Floats] | None = None
 
     def upload(self, batch_set: BatchSet) -> Iterator[None]:
         """Upload what is new in a batch set, release what it lacks, and draw from it from then on."""
@@ -90,6 +90,7 @@ class GpuScene(Owner):
         view, table = View(self.scene, camera, size, style), self.table
         table.update(view)
         self.field_colors.update(self.scene.legend)
+        self.caps.update(self.batch_set)
         if not view.perspective and view.far - view.near > _DEEP * view.unit:
             view.narrow_to(
                 table.centres[:, table.drawn], table.radii[table.drawn], table.origin, table.length
@@ -97,7 +98,7 @@ class GpuScene(Owner):
         return view
 
     def buffers_for(self, geometry: Geometry) -> GeometryBuffers:
-        return GeometryBuffers(self.ctx, geometry, self._rows, self._scratch)
+        return GeometryBuffers(self._shared, geometry)
 
     @contextmanager
     def bound_view(self, view: View) -> Iterator[None]:
@@ -164,7 +165,7 @@ class GpuScene(Owner):
             uniforms["instance_table"] = self.table.texture
         else:
             uniforms |= {"tint": float(batch.tints[0]), "detail": batch.detail}
-            self.set_instances(each.objects)
+            self.set_instances(self.table.rows.take(each.objects, axis=0))
         set_uniforms(
             program,
             # The two sides of a thin wall meet in an LOD.
@@ -179,21 +180,9 @@ class GpuScene(Owner):
             for part in each.parts:
                 buffers.draw(program, part, len(each.objects))
 
-    def set_instances(self, objects: Ints) -> None:
-        """The objects that the next geometry is drawn for, unless it is a merged one."""
-        refill(self._rows, self.table.rows.take(objects, axis=0))
-
-    def coplanar_ranks(self) -> Ints:
-        """Each object's place in the order in which coplanar surfaces win."""
-        if self._diagonals is None or self._diagonals[0] is not self.batch_set:
-            shapes = self.batch_set.shapes.tolist()
-            by_shape = {shape: diagonal_of(shape.bounds) if shape else 0.0 for shape in set(shapes)}
-            self._diagonals = self.batch_set, np.array([by_shape[shape] for shape in shapes])
-        diagonals = self._diagonals[1]
-        classes = size_class(diagonals, self.scene.world_from_object[: len(diagonals)])
-        ranks = np.empty(len(classes), np.int64)
-        ranks[np.argsort(classes, kind="stable")] = np.arange(len(classes))
-        return ranks
+    def set_instances(self, rows: Floats) -> None:
+        """The table rows that the next geometry is drawn with, unless it is a merged one."""
+        refill(self._shared.rows, rows)
 
     def draw_dots(self, view: View, rows: Floats) -> None:
         colors = self.field_colors
@@ -201,9 +190,9 @@ class GpuScene(Owner):
         program = self.programs.get("splat", "splat", *self.set_clipping(view), *field)
         set_uniforms(program, **self.field_uniforms)
         if program.glo not in self._dot_arrays:
-            array = self.ctx.vertex_array(program, [row_column(program, self._rows, "")])
+            array = self.ctx.vertex_array(program, [row_column(program, self._shared.rows, "")])
             self._dot_arrays[program.glo] = self.own(array)
-        refill(self._rows, rows)
+        self.set_instances(rows)
         self.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.PROGRAM_POINT_SIZE)
         self._dot_arrays[program.glo].render(moderngl.POINTS, len(rows))
 

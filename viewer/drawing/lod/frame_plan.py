@@ -1,5 +1,6 @@
 """What to draw in one frame: the items in view, as fine as a budget allows."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ _TOLERANCES = 2 ** np.arange(-1, 7.1, 0.25, dtype=np.float32)
 _WIDEST_DOT = 10
 _DOT_COST = 1.5
 _DEPTH_BANDS = 16
+_COARSEST_WITH_CREASES = 8
+"""In pixels. The creases would stand off a coarser LOD."""
 
 
 class FramePlan(NamedTuple):
@@ -26,12 +29,22 @@ class FramePlan(NamedTuple):
     """Table rows of the objects drawn as one dot, each with its colour, value and size filled in."""
     tolerance: float = 0.0
     """How many pixels wide the detail is that an LOD leaves out."""
+    creases: Sequence[DrawCall] = ()
 
 
-def plan_frame(
-    gpu_scene: GpuScene, view: View, budget: float | None = None, only: Ints | None = None
+def plan_frame(gpu_scene: GpuScene, view: View, budget: float | None = None) -> FramePlan:
+    """With no budget, or no LODs, the plan is at full detail."""
+    plan = plan_surfaces(gpu_scene, view, budget)
+    if plan.tolerance > _COARSEST_WITH_CREASES:
+        return plan
+    creases = gpu_scene.creases.calls(gpu_scene.batch_set, view, None if budget is None else budget / 2)
+    return plan._replace(creases=creases)
+
+
+def plan_surfaces(
+    gpu_scene: GpuScene, view: View, budget: float | None, only: Ints | None = None
 ) -> FramePlan:
-    """With no budget, or no LODs, the plan is at full detail. `only` chooses among the objects."""
+    """`only` chooses among the objects."""
     batch_set, table = gpu_scene.batch_set, gpu_scene.table
     frame = table.origin, table.length
     items = np.flatnonzero(_wanted(table, only)[batch_set.objects])

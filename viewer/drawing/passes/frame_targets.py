@@ -77,9 +77,9 @@ class FrameTargets(Owner):
         return self.render_target()
 
     @cached_property
-    def overlay(self) -> moderngl.Framebuffer:
-        """For what is drawn on the surfaces, and leaves their depths and numbers as they are."""
-        return self.with_depth(self.raw, writes=False)
+    def strokes(self) -> tuple[RenderTarget, moderngl.Framebuffer]:
+        """The picture before any line is drawn on it, and the framebuffer that lines go to."""
+        return self.render_target(), self.with_depth(self.raw, writes=False)
 
     @cached_property
     def tie_search(self) -> tuple[moderngl.Framebuffer, moderngl.Query]:

@@ -7,17 +7,17 @@ import numpy as np
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.gpu.render_target import OVER
 from viewer.drawing.view import View
-from viewer.geometry.arrays import unit
+from viewer.geometry.arrays import Floats, unit
 from viewer.geometry.bounds import corners_of, diagonal_of, is_empty
 from viewer.scene.camera import front_of
 
 
-def draw_grid(programs: Programs, view: View) -> None:
+def draw_grid(programs: Programs, view: View, box: Floats) -> None:
     """It goes behind everything, so that it never hides what a click would find."""
     camera, up, front = view.camera, unit(view.up), front_of(view.up)
     axes = np.array([np.cross(up, front), front])
     span = float(camera.height_at(camera.distance))
-    bounds = np.outer([0, 0], up) if is_empty(view.bounds) else view.bounds
+    bounds = np.outer([0, 0], up) if is_empty(box) else box
     floor, middle = (corners_of(bounds) @ up).min(), axes @ bounds.mean(axis=0)
     radius = 1.1 * diagonal_of(bounds) or span
     # From close by, the grid shrinks around the target and gets finer.

@@ -10,7 +10,7 @@ from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.point_sizes import point_uniforms
 from viewer.drawing.gpu.programs import set_uniforms
 from viewer.drawing.gpu.render_target import ADD, OVER
-from viewer.drawing.lod.frame_plan import plan_frame
+from viewer.drawing.lod.frame_plan import plan_surfaces
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.view import View
 from viewer.geometry.arrays import Ints, Triple
@@ -33,7 +33,7 @@ def mark_objects(targets: FrameTargets, count: int, objects: Ints) -> None:
 
 def mark_silhouettes(gpu_scene: GpuScene, view: View, objects: Ints, budget: float) -> None:
     """Green wherever `objects` lie, buried or not, if that is cheap."""
-    plan = plan_frame(gpu_scene, view, budget, objects)
+    plan = plan_surfaces(gpu_scene, view, budget, objects)
     if plan.cost <= 3 * budget:
         gpu_scene.ctx.blend_func = ADD
         with gpu_scene.bound_view(view):

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.render_target import OVER
 from viewer.drawing.lod.frame_plan import FramePlan
+from viewer.drawing.passes.caps import cap_pass, outline_pass
+from viewer.drawing.passes.creases import crease_pass
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.grid import draw_grid
 from viewer.drawing.passes.screen_space import clear_pass, eye_dome_pass
@@ -23,13 +25,18 @@ def draw_picture(
 ) -> Iterator[None]:
     targets.view = view
     clear_pass(targets)
-    if view.grid:
-        draw_grid(targets.programs, view.shifted((0, 0)))
+    if view.grid is not None:
+        draw_grid(targets.programs, view.shifted((0, 0)), view.grid)
     dot_pass(targets, gpu_scene, plan)
     yield from opaque_pass(targets, gpu_scene, plan)
     yield from tie_pass(targets, gpu_scene, plan, find_ties)
+    cap_pass(targets, gpu_scene)
     eye_dome_pass(targets, gpu_scene)
     yield from transparency_pass(targets, gpu_scene, plan)
+    if plan.creases or gpu_scene.caps.sections:
+        targets.strokes[0].copy(targets.raw)
+    crease_pass(targets, gpu_scene, plan.creases)
+    outline_pass(targets, gpu_scene)
     targets.show(targets.raw)
 
 

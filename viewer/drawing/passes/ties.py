@@ -80,7 +80,7 @@ def _settle(targets: FrameTargets, gpu_scene: GpuScene, calls: list[DrawCall]) -
     orders.clear()
     uniforms = _uniforms(targets, gpu_scene) | {
         "id_buffer": nearest_ids.texture,
-        "ranks": targets.object_texture("ranks", gpu_scene.coplanar_ranks()),
+        "ranks": targets.object_texture("ranks", gpu_scene.batch_set.coplanar_ranks(gpu_scene.scene)),
         "layers": min(max(_ORDERS // (len(gpu_scene.table.radii) + 1), 1), 4096),
     }
     slices = (each for call in calls for each in _in_file_order(gpu_scene, targets, call))
