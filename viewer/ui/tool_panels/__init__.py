@@ -4,6 +4,7 @@ from imgui_bundle import imgui
 
 from viewer.editor.editor import Editor
 from viewer.ui.layout import Column
+from viewer.ui.tool_panels.align import AlignPanel
 from viewer.ui.tool_panels.landmarks import LandmarkPanel
 from viewer.ui.tool_panels.measure import MeasurePanel
 from viewer.ui.tool_panels.move import MovePanel
@@ -21,6 +22,7 @@ class ToolPanels:
             tools.measure: ("Measure", MeasurePanel().draw),
             tools.section: ("Sections", section_panel),
             tools.move: ("Transform", MovePanel().draw),
+            tools.align: ("Align and compare", AlignPanel().draw),
         }
 
     def draw(self, column: Column) -> None:
