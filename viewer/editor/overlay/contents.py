@@ -125,7 +125,7 @@ class Overlay:
             editor.viewport.camera,
             tool.landmarks,
         )
-        hidden = self._hidden.get(state, lambda: self._find_hidden(points))
+        hidden = self._hidden.get(state, lambda: self._find_hidden(tool.surface_points()))
         detached = np.array([bool(each.anchor and each.anchor.detached) for each in tool.landmarks])
         names = self._labels.get((editor.scene.journal.revision, tool.landmarks), self._landmark_labels)
         overlay_shapes: list[OverlayShape] = [
