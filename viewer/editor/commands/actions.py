@@ -270,6 +270,8 @@ MENUS = [
         ], _fields),
         _View("Larger points", _of(viewing.scale_points, 2**0.25), "]", repeats=True),
         _View("Smaller points", _of(viewing.scale_points, 2**-0.25), "[", repeats=True),
+        _View("Creases", lambda e: viewing.restyle(e, creases=not e.viewport.style.creases),
+              checked=attrgetter("viewport.style.creases")),
         _View("Grid", lambda e: viewing.restyle(e, grid=not e.viewport.style.grid), "Shift+G",
               checked=attrgetter("viewport.style.grid")),
         None,
