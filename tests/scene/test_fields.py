@@ -30,7 +30,7 @@ def strip(**data):
     return viewer.Mesh(corners, [[2 * x, 2 * x + 2, 2 * x + 3, 2 * x + 1] for x in range(4)], **data)
 
 
-@pytest.mark.parametrize("count", [30, 1000, 200_000])
+@pytest.mark.parametrize("count", [21, 1000, 200_000])
 @pytest.mark.parametrize("outlier", [1e30, -9999, math.inf, math.nan])
 def test_default_limits_survive_an_outlier(count, outlier):
     low, high = legend_of(np.append(np.linspace(10, 20, count), outlier)).limits

@@ -10,7 +10,7 @@ import numpy as np
 from viewer.cli.load_options import load_options
 from viewer.cli.terminal import noted
 from viewer.cli.view import apply_display, camera_of, size_of
-from viewer.editor.overlay.comparison import alignment_rows, comparison_rows, looseness_text
+from viewer.editor.overlay.comparison import alignment_rows, comparison_rows, doubt_about
 from viewer.editor.overlay.readout import Scale
 from viewer.formats.loading import load
 from viewer.formats.models.registry import SCENE_SUFFIX
@@ -107,8 +107,8 @@ def _table(scale: Scale, alignment: "Alignment | None", comparison: Comparison, 
         (f"Fit {label if label.isupper() else label.lower()}", text)
         for label, text in (alignment_rows(alignment, scale) if alignment else ())
     ]
-    if alignment and not alignment.determined:
-        rows.append(("Fit", looseness_text(alignment)))
+    if alignment and (doubt := doubt_about(alignment)):
+        rows.append(("Fit", doubt))
     rows += comparison_rows(comparison, scale)
     if passed is not None:
         rows.append(("Result", "passed" if passed else "failed"))

@@ -14,8 +14,12 @@ def alignment_rows(alignment: "Alignment", scale: Scale) -> list[tuple[str, str]
     return [*rows, ("Scale", f"{alignment.scale:.6g}")] if abs(alignment.scale - 1) > 1e-9 else rows
 
 
-def looseness_text(alignment: "Alignment") -> str:
+def doubt_about(alignment: "Alignment") -> str | None:
     count = alignment.loose_motions
+    if alignment.poor:
+        return "The fit is poor: the pose is wrong, or the shapes differ. Pairs of points can set the pose."
+    if not count:
+        return None
     return f"Not determined: the scan can slide or turn in {count} way{'s' * (count > 1)} and fit as well."
 
 

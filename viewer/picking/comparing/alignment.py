@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike
 from viewer.geometry.arrays import Floats, as_vectors, read_only
 from viewer.geometry.registration import fit_pairs
 from viewer.geometry.transforms import IDENTITY, transform_points
-from viewer.picking.comparing.icp import Fit, principal_starts, refine
+from viewer.picking.comparing.icp import Fit, refine
 from viewer.picking.comparing.models import PlacedModel, both_models, moved_transform
+from viewer.picking.comparing.pose_search import GOOD_MISFIT, misfits, search_poses
 from viewer.picking.comparing.reference import Reference
 from viewer.scene.scene_object import SceneObject
 
 _STAGES = ((2_000, 80), (20_000, 12), (200_000, 3))
 """Points and most steps. The last stage leaves an error of about a hundredth of the noise."""
-_TRIAL_POINTS, _TRIAL_STEPS = 300, 12
-_NEAR = 0.02
-"""Poses are scored by their mean distance, with each distance capped at this share of the scan's size."""
+_POOR = 0.02
+"""A fit is poor if its RMS is above this share of the scan's radius, as no scanner is that noisy."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class Alignment:
     """How many ways the scan can slide or turn and fit as well: 3 on a plane, 2 on a cylinder."""
     residuals: Floats
     """The distance that is left within each pair."""
+    poor: bool
+    """Whether the two lie so far apart that the pose is likely wrong, or the shapes differ."""
 
     @property
     def determined(self) -> bool:
@@ -44,7 +46,7 @@ class Alignment:
         return float(np.cbrt(np.linalg.det(self.transform[:3, :3])))
 
     def to_dict(self) -> dict[str, Any]:
-        figures = {name: getattr(self, name) for name in ("rms", "overlap", "scale", "determined")}
+        figures = {name: getattr(self, name) for name in ("rms", "overlap", "scale", "determined", "poor")}
         return {"transform": self.transform.tolist(), **figures, "residuals": self.residuals.tolist()}
 
 
@@ -82,7 +84,10 @@ def find_alignment(
     else:
         fit = replace(refine(reference, points[: _STAGES[1][0]], fit, scale, 0), loose_motions=0)
     residuals = np.linalg.norm(transform_points(fit.transform, ends[:, 0]) - ends[:, 1], axis=1)
-    return Alignment(read_only(fit.transform.copy()), fit.rms, fit.overlap, fit.loose_motions, residuals)
+    moved = transform_points(fit.transform, points[: _STAGES[0][0]])
+    is_poor = not fit.rms <= _POOR * np.median(np.linalg.norm(moved - np.median(moved, axis=0), axis=1))
+    transform = read_only(fit.transform.copy())
+    return Alignment(transform, fit.rms, fit.overlap, fit.loose_motions, residuals, is_poor)
 
 
 def _best_of_all_starts(
@@ -90,20 +95,14 @@ def _best_of_all_starts(
 ) -> Fit:
     """The fit from where the scan stands is kept unless another is clearly better: parts can be symmetric."""
 
-    def score(fit: Fit, count: int | None = None) -> float:
-        moved = transform_points(fit.transform, points[:count])
-        cap = _NEAR * float(np.linalg.norm(np.ptp(np.percentile(moved, [2, 98], axis=0), axis=0))) + 1e-300
-        return float(np.minimum(reference.match(moved, cap).distances / cap, 1).mean())
+    def misfit(fit: Fit) -> float:
+        return float(misfits(reference, transform_points(fit.transform, points)[None])[0])
 
-    target = model.samples(len(points))
-    if (to_beat := score(near)) < 0.1 or len(target) < 3:
+    if (to_beat := misfit(near)) < GOOD_MISFIT or len(target := model.samples(len(points), by_area=True)) < 3:
         return near
-    starts = principal_starts(points, target, scale)
-    trials = [refine(reference, points[:_TRIAL_POINTS], Fit(start), False, _TRIAL_STEPS) for start in starts]
-    promising = sorted(trials, key=lambda fit: score(fit, _TRIAL_POINTS))[:3]
-    fits = [refine(reference, points, Fit(fit.transform), scale, _STAGES[0][1]) for fit in promising]
-    best = min(fits, key=score)
-    return best if score(best) < 0.7 * to_beat else near
+    poses = search_poses(reference, points, target, scale)
+    best = min((refine(reference, points, Fit(pose), scale, _STAGES[0][1]) for pose in poses), key=misfit)
+    return best if misfit(best) < 0.7 * to_beat else near
 
 
 def _as_pairs(pairs: ArrayLike) -> Floats:

@@ -6,13 +6,12 @@ Fractional RMSD").
 """
 
 from dataclasses import dataclass
-from itertools import permutations, product
 
 import numpy as np
 
 from viewer.geometry.arrays import Floats
 from viewer.geometry.registration import fit_planes
-from viewer.geometry.transforms import transform_points, translation
+from viewer.geometry.transforms import transform_points
 from viewer.picking.comparing.reference import Reference
 from viewer.progress import report
 
@@ -66,33 +65,6 @@ def refine(reference: Reference, points: Floats, start: Fit, scale: bool, steps:
         transform = step.transform @ transform
         is_settled = cutoff == wanted and step.travel < _SETTLED * cutoff
     return fit
-
-
-def principal_starts(points: Floats, target: Floats, scale: bool) -> list[Floats]:
-    """Motions that lay centroid on centroid: one with no turn, and the 24 that match the principal axes."""
-    (centre, spread, axes), (target_centre, target_spread, target_axes) = map(
-        _principal_frame, (points, target)
-    )
-    signed = (
-        np.eye(3)[list(order)] * signs
-        for order in permutations(range(3))
-        for signs in product((1, -1), repeat=3)
-    )
-    turns = [np.eye(3), *(target_axes @ each @ axes.T for each in signed)]
-    starts = []
-    for turn in turns:
-        if np.linalg.det(turn) > 0:
-            linear = np.eye(4)
-            linear[:3, :3] = turn * (target_spread / spread if scale and spread else 1)
-            starts.append(translation(target_centre) @ linear @ translation(-centre))
-    return starts
-
-
-def _principal_frame(points: Floats) -> tuple[Floats, float, Floats]:
-    distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)
-    kept = points[distances <= 4 * np.median(distances)]
-    variances, axes = np.linalg.eigh(np.cov(kept.T, bias=True))
-    return kept.mean(axis=0), float(np.sqrt(max(variances.sum(), 0))), axes
 
 
 def _cutoff_of(distances: Floats) -> float:

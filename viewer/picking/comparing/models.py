@@ -12,6 +12,10 @@ from viewer.scene.scene_object import SceneObject
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 
+_COARSE_VERTICES = 1000
+"""Fewer vertices than this are corners of a design, which say little of where its faces lie."""
+_COARSE_SAMPLES = 5000
+
 
 @dataclass(frozen=True, eq=False)
 class PlacedModel:
@@ -39,21 +43,31 @@ class PlacedModel:
         rows = zip(self.objects.tolist(), self.shapes, self.world_from_object, strict=True)
         return [(number, shape, matrix) for number, shape, matrix in rows if isinstance(shape, Mesh)]
 
-    def samples(self, count: int) -> Floats:
+    def samples(self, count: int, by_area: bool = False) -> Floats:
         """Up to `count` world points in random order: the scan's own vertices, or points on a coarse mesh."""
         random, meshes = np.random.default_rng(0), self.meshes()
-        total = sum(len(mesh.vertices) for _, mesh, _ in meshes)
-        found = [np.empty((0, 3))]
-        for _, mesh, matrix in meshes:
-            share = -(-count * len(mesh.vertices) // max(total, 1))
-            found.append(transform_points(matrix, _sampled(mesh, share, total < _COARSE_VERTICES, random)))
+        sizes = [np.ones(1) * len(mesh.vertices) for _, mesh, _ in meshes]
+        by_area = (by_area or np.sum(sizes) < _COARSE_VERTICES) and all(
+            len(each[1].triangles) for each in meshes
+        )
+        if by_area:
+            sizes = [_areas(mesh, matrix) for _, mesh, matrix in meshes]
+            count = min(count, _COARSE_SAMPLES)
+        total, found = sum(each.sum() for each in sizes), [np.empty((0, 3))]
+        for (_, mesh, matrix), size in zip(meshes, sizes, strict=True):
+            if not size.any():
+                continue
+            share = int(np.ceil(count * size.sum() / total))
+            if by_area:
+                corners = mesh.vertices[mesh.triangles[random.choice(len(size), share, p=size / size.sum())]]
+                local = np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), share), corners)
+            else:
+                local = mesh.vertices[
+                    random.choice(len(mesh.vertices), min(share, len(mesh.vertices)), False)
+                ]
+            found.append(transform_points(matrix, local))
         points = np.concatenate(found)
         return random.permutation(points[np.isfinite(points).all(axis=1)])[:count]
-
-
-_COARSE_VERTICES = 1000
-"""Fewer vertices than this are corners of a design, which say little of where its faces lie."""
-_COARSE_SAMPLES = 5000
 
 
 def both_models(scan: SceneObject, reference: SceneObject) -> tuple[PlacedModel, PlacedModel]:
@@ -77,14 +91,6 @@ def moved_transform(scene: Scene, number: int, motion: Floats) -> Floats:
     return world if parent < 0 else np.linalg.solve(scene.world_from_object[parent], world)
 
 
-def _sampled(mesh: Mesh, count: int, by_area: bool, random: np.random.Generator) -> Floats:
-    if by_area and len(mesh.triangles):
-        corners = mesh.vertices[mesh.triangles].astype(np.float64)
-        areas = np.nan_to_num(
-            np.linalg.norm(np.cross(*(corners[:, 1:] - corners[:, :1]).swapaxes(0, 1)), axis=1)
-        )
-        if areas.any():
-            chosen = random.choice(len(areas), min(count, _COARSE_SAMPLES), p=areas / areas.sum())
-            return np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), len(chosen)), corners[chosen])
-    rows = random.choice(len(mesh.vertices), min(count, len(mesh.vertices)), replace=False)
-    return mesh.vertices[rows].astype(np.float64)
+def _areas(mesh: Mesh, world_from_object: Floats) -> Floats:
+    a, b, c = transform_points(world_from_object, mesh.vertices)[mesh.triangles.T]
+    return np.nan_to_num(np.linalg.norm(np.cross(b - a, c - a), axis=1), posinf=0)

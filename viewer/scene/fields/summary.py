@@ -54,7 +54,7 @@ class Summary:
         if not len(sample):
             return (1.0, 10.0) if positive else (0.0, 1.0)
         low, high = self.minimum if self.minimum > 0 or not positive else sample[0], self.maximum
-        tail = max(round(_TAIL * len(sample)), len(sample) >= 20)
+        tail = max(round(_TAIL * len(sample)), 1 if len(sample) >= 20 else 0)
         scaled = np.log if positive else np.float64
         inner_low, inner_high = sample[tail], sample[-1 - tail]
         if reach := _OUTLIER_SPANS * (scaled(inner_high) - scaled(inner_low)):

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from viewer.editor.commands import comparing
 from viewer.editor.commands.selecting import toggle_visible
 from viewer.editor.editor import Editor
-from viewer.editor.overlay.comparison import alignment_rows, comparison_rows, looseness_text
+from viewer.editor.overlay.comparison import alignment_rows, comparison_rows, doubt_about
 from viewer.editor.overlay.readout import Scale
 from viewer.editor.tools.align import AlignTool
 from viewer.ui import theme, widgets
@@ -124,8 +124,8 @@ def _alignment(editor: Editor, tool: AlignTool) -> None:
     if (result := tool.result) is None:
         return
     widgets.number_rows(alignment_rows(result, Scale.of(editor.scene)), 6.2)
-    if not result.determined:
-        widgets.text(looseness_text(result), theme.WARNING, wrap=True)
+    if doubt := doubt_about(result):
+        widgets.text(doubt, theme.WARNING, wrap=True)
     pressed = widgets.button_row(["Copy matrix", "Export scan…"])
     if pressed:
         (comparing.copy_matrix if pressed == "Copy matrix" else comparing.export_scan)(editor)

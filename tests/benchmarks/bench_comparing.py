@@ -1,0 +1,83 @@
+"""Aligning and comparing a scan, and changing the field on display."""
+
+import numpy as np
+import open3d
+import trimesh
+
+import viewer
+from tests.benchmarks import inputs
+from tests.benchmarks.bench_scenes import SIZE
+from tests.benchmarks.harness import OURS, Row, best_seconds, scaled
+from tests.comparing.models import pose, sampled
+from viewer.app.offscreen import offscreen
+from viewer.drawing.renderer import Renderer
+from viewer.geometry.transforms import transform_points
+
+NOISE = 1e-3
+
+
+def comparing(options):
+    """A noisy scan of a million points, 5 degrees off its reference: aligned, and its signed deviation."""
+    vertices, faces = inputs.bumpy_sphere(200_000)
+    model = trimesh.Trimesh(vertices * (1.3, 1, 0.8), faces, process=False)
+    truth = sampled(model, 1_000_000, NOISE)
+    points, errors = transform_points(pose(0, 5, 0.02), truth), {}
+
+    def ours():
+        scene = viewer.Scene()
+        scan, reference = scene.add(viewer.Mesh(points)), scene.add(viewer.Mesh(model.vertices, faces))
+        motion = viewer.align(scan, reference).transform
+        viewer.compare(scan, reference)
+        errors[OURS] = np.abs(transform_points(motion, points[:999]) - truth[:999]).max()
+
+    def theirs():
+        """Coarse to fine, on samples of the same sizes as ours."""
+        registration, arrays = open3d.pipelines.registration, open3d.utility
+        mesh = open3d.geometry.TriangleMesh(
+            arrays.Vector3dVector(model.vertices), arrays.Vector3iVector(faces)
+        )
+        target = open3d.geometry.PointCloud(mesh.vertices)
+        target.normals, motion = mesh.compute_vertex_normals().vertex_normals, np.eye(4)
+        for count, reach, steps in ((2_000, 0.3, 80), (20_000, 0.03, 12), (200_000, 0.02, 3)):
+            source = open3d.geometry.PointCloud(arrays.Vector3dVector(points[:count]))
+            method = registration.TransformationEstimationPointToPlane()
+            criteria = registration.ICPConvergenceCriteria(max_iteration=steps)
+            motion = registration.registration_icp(
+                source, target, reach, motion, method, criteria
+            ).transformation
+        solid = open3d.t.geometry.RaycastingScene()
+        solid.add_triangles(np.float32(model.vertices), np.uint32(faces))
+        solid.compute_signed_distance(np.float32(transform_points(motion, points)))
+        errors["Open3D"] = np.abs(transform_points(motion, points[:999]) - truth[:999]).max()
+
+    yield Row("Align and compare 1M points", "s", best_seconds({OURS: ours, "Open3D": theirs}, 2))
+    yield Row("The pose's largest error", "thousandths of the noise", scaled(errors, 1e3 / NOISE))
+
+
+def fields(options):
+    """A new field and new limits on ten million points, to the next moving frame."""
+    random, count = np.random.default_rng(0), 10_000_000
+    data = {"intensity": random.integers(0, 4000, count, np.uint16), "time": np.arange(count) + 4e8}
+    scene = viewer.Scene()
+    scene.add(viewer.Mesh(random.random((count, 3)) * (1, 0.01, 1), vertex_data=data, copy=False))
+    scene.color_by("intensity")
+    camera = scene.opening_camera(SIZE)
+    with offscreen(SIZE) as screen:
+        renderer = Renderer(screen.ctx)
+
+        def frame(*coloring, **settings):
+            scene.color_by(*coloring, **settings)
+            renderer.draw(screen.framebuffer, scene, camera, SIZE, moving=True)
+            screen.ctx.finish()
+
+        while renderer.draw(screen.framebuffer, scene, camera, SIZE):
+            pass
+        changes = {
+            "New limits": lambda: frame(scene.coloring.field, limits=(0, 1 + random.random())),
+            "Another field": lambda: frame(next(each for each in data if each != scene.coloring.field)),
+        }
+        for name, change in changes.items():
+            yield Row(f"{name} on 10M points", "ms", scaled(best_seconds({OURS: change}, 4), 1e3))
+
+
+BENCHMARKS = {"comparing": comparing, "fields": fields}
