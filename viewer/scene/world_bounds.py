@@ -23,6 +23,8 @@ _PRODUCTS = 1 << 20
 """Of a vertex and an axis, held at a time."""
 
 _BLOCK_BOXES = WeakKeyDictionary[Mesh, Floats]()
+_LAST_EXTENTS = WeakKeyDictionary[Mesh, tuple[Floats, Floats]]()
+"""Of each large mesh, with their axes, so that dragging it reads no vertices."""
 
 
 class WorldBounds:
@@ -125,13 +127,17 @@ def _extents(shape: Shape, axes: Floats) -> Floats:
     """The least and the greatest product (n, 2) of each of `axes` (n, 3) with a point of the shape."""
     if not isinstance(shape, Mesh):
         return np.outer(shape.radius * np.linalg.norm(axes, axis=1), (-1, 1))
+    if (last := _LAST_EXTENTS.get(shape)) and np.array_equal(last[0], axes):
+        return last[1]
     vertices = shape.vertices if shape.used_vertices is None else shape.vertices[shape.used_vertices]
     if len(vertices) < _MANY_VERTICES:
         vertices, step = _finite(vertices), _PRODUCTS // len(vertices)
         return np.concatenate([_ranges(vertices, axes[at : at + step]) for at in range(0, len(axes), step)])
     if shape not in _BLOCK_BOXES:
         _BLOCK_BOXES[shape] = _block_boxes(vertices)
-    return np.array([_range_by_blocks(vertices, _BLOCK_BOXES[shape], axis) for axis in axes])
+    extents = np.array([_range_by_blocks(vertices, _BLOCK_BOXES[shape], axis) for axis in axes])
+    _LAST_EXTENTS[shape] = axes, extents
+    return extents
 
 
 def _finite(vertices: Floats) -> Floats:
@@ -150,7 +156,7 @@ def _block_boxes(vertices: Floats) -> Floats:
 
 
 def _range_by_blocks(vertices: Floats, boxes: Floats, axis: Floats) -> tuple[float, float]:
-    ((low, high),) = _ranges(_finite(vertices[:: _BLOCK // 8]), axis[None])
+    ((low, high),) = _ranges(_finite(vertices[:: _BLOCK // 2]), axis[None])
     with np.errstate(invalid="ignore"):
         ends = boxes * axis
         is_within = (ends.min(axis=1).sum(axis=1) >= low) & (ends.max(axis=1).sum(axis=1) <= high)

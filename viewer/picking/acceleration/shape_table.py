@@ -1,6 +1,7 @@
 """A scene's shapes as the records that kernels read, by slot."""
 
 import threading
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -109,11 +110,11 @@ class ShapeTable:
     def _keep_materials(self, slot: int, mesh: Mesh) -> tuple[int, int]:
         """The addresses for a ShapeRecord's `material_of` and `single_sided`."""
         flags, labels = (
-            [each.double_sided is False for each in mesh.materials],
+            tuple([each.double_sided is False for each in mesh.materials]),
             mesh.triangle_labels.materials,
         )
         material_of = None if labels is None else np.ascontiguousarray(labels, np.int32)
-        single_sided = np.array([False, *flags]) if any(flags) else None
+        single_sided = _flag_table(flags) if any(flags) else None
         self._material_tables[slot] = material_of, single_sided
         return (
             0 if material_of is None else address_of(material_of),
@@ -136,3 +137,9 @@ class ShapeTable:
         self._with_points_or_lines = earlier._with_points_or_lines & slots
         self._clouds = earlier._clouds & slots
         return np.flatnonzero(~same).tolist()
+
+
+@lru_cache
+def _flag_table(flags: tuple[bool, ...]) -> NDArray[np.bool_]:
+    """Thousands of meshes share a few."""
+    return np.array([False, *flags])
