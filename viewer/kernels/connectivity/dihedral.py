@@ -17,8 +17,8 @@ def unit_normals(vertices: np.ndarray, triangles: np.ndarray, twins: np.ndarray)
     donors = np.full(len(triangles), -1, np.int8)
     for row in range(len(triangles)):
         a, b, c = triangles[row, 0], triangles[row, 1], triangles[row, 2]
-        ux, uy, uz = _side(vertices, a, b)
-        vx, vy, vz = _side(vertices, b, c)
+        ux, uy, uz = side_vector(vertices, a, b)
+        vx, vy, vz = side_vector(vertices, b, c)
         x, y, z = uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx
         doubled_area = math.sqrt(x * x + y * y + z * z)
         first, second = ux * ux + uy * uy + uz * uz, vx * vx + vy * vy + vz * vz
@@ -81,7 +81,7 @@ def winding_sign(triangles: np.ndarray, half_edge: int, twin: int) -> float:
 
 
 @inlined
-def _side(vertices: np.ndarray, start: int, end: int) -> tuple[float, float, float]:
+def side_vector(vertices: np.ndarray, start: int, end: int) -> tuple[float, float, float]:
     return (
         np.float64(vertices[end, 0]) - np.float64(vertices[start, 0]),
         np.float64(vertices[end, 1]) - np.float64(vertices[start, 1]),

@@ -1,0 +1,148 @@
+"""The surface that a triangle or a cloud's point belongs to, in its mesh's coordinates. Each is found once."""
+
+from dataclasses import dataclass, field
+from threading import Lock
+
+import numpy as np
+
+from viewer.geometry.arrays import Floats, Ints, read_only
+from viewer.geometry.fitting.least_squares import distances_to, evenly
+from viewer.kernels.fitting.growing import area_moments
+from viewer.picking.features.cad import cad_region
+from viewer.picking.features.dimensions import dimensions
+from viewer.picking.features.feature import Feature
+from viewer.picking.features.graphs import FittedRegion, PointGraph, TriangleGraph
+from viewer.picking.features.scanned import noisy_region
+from viewer.picking.features.tessellated import exact_region
+from viewer.scene.connectivity.adjacency import UNUSED, adjacency_of
+from viewer.scene.connectivity.caching import per_geometry
+from viewer.scene.connectivity.creases import smooth_patch
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.solids.solid import solid_of
+
+_MEASURED_POINTS, _VOTERS = 4000, 300
+_FREEFORM_POINTS = 40
+
+
+@dataclass
+class _Found:
+    """The features so far, and each element's place among them."""
+
+    owners: Ints
+    features: list[Feature] = field(default_factory=list)
+    smooth_patches: list[Feature] = field(default_factory=list)
+    lock: Lock = field(default_factory=Lock)
+
+    def at(self, row: int) -> Feature | None:
+        return self.features[self.owners[row]] if self.owners[row] >= 0 else None
+
+    def keep(self, feature: Feature, rows: Ints) -> Feature:
+        with self.lock:
+            self.features.append(feature)
+            self.owners[rows[self.owners[rows] < 0]] = len(self.features) - 1
+        return feature
+
+
+def surface_at_triangle(mesh: Mesh, triangle: int) -> Feature:
+    found, seed = _found_on_triangles(mesh), int(adjacency_of(mesh).originals[triangle])
+    if known := found.at(seed):
+        return known
+    graph = TriangleGraph(mesh)
+    if mesh.cad_faces:
+        region: FittedRegion | None = cad_region(graph, seed)
+    elif graph.adjacency.twins[seed, 0] == UNUSED:
+        region = None
+    else:
+        region = exact_region(graph, seed) or noisy_region(graph, seed)
+    if region:
+        feature = _on_triangles(graph, region)
+        return found.keep(feature, np.append(feature.elements, seed))
+    # A smooth patch may hold planes and fillets that are yet to be found, so it claims the seed alone.
+    patch = next((each for each in found.smooth_patches if _holds(each.elements, seed)), None)
+    if patch is None:
+        rows = smooth_patch(mesh, seed).astype(np.int32)
+        patch = _on_triangles(graph, FittedRegion(rows[graph.adjacency.originals[rows] == rows], None))
+        found.smooth_patches.append(patch)
+    return found.keep(patch, np.array([seed]))
+
+
+def surface_at_point(mesh: Mesh, row: int) -> Feature:
+    found = _found_on_points(mesh)
+    if known := found.at(row):
+        return known
+    graph = PointGraph(mesh)
+    seed = int(graph.nodes_at(mesh.vertices[mesh.points[row]]))
+    region = noisy_region(graph, seed)
+    feature = _on_points(graph, region or FittedRegion(graph.nearby(seed, _FREEFORM_POINTS), None))
+    return found.keep(feature, np.append(feature.elements, row) if region else np.array([row]))
+
+
+def _on_triangles(graph: TriangleGraph, region: FittedRegion) -> Feature:
+    mesh, rows = graph.mesh, region.rows
+    area, centroid = area_moments(graph.vertices, graph.triangles, rows)
+    rim = graph.places(graph.triangles.ravel()[graph.border(rows)])
+    points = np.concatenate([rim, graph.points(rows, _MEASURED_POINTS)])
+    outward = outward_normals(graph, evenly(rows, _VOTERS)) if region.surface else None
+    return Feature(
+        **dimensions(region.surface, points, centroid, outward),
+        area=area,
+        rms=region.rms if region.surface else None,
+        exact=region.surface is not None and region.rms <= graph.tolerance / 2,
+        elements=read_only(graph.adjacency.with_copies(rows)),
+        face_numbers=mesh.triangle_labels.faces,
+    )
+
+
+def outward_normals(graph: TriangleGraph, rows: Ints) -> tuple[Floats, Floats]:
+    """Triangles' centres and normals: out of the solid that they bound, or else out of their fronts."""
+    senses = solid_of(graph.mesh).senses[rows]
+    centres = graph.places(graph.triangles[rows]).mean(axis=1)
+    return centres, graph.normals[rows] * np.where(senses < 0, -1.0, 1.0)[:, None]
+
+
+def _on_points(graph: PointGraph, region: FittedRegion) -> Feature:
+    mesh, rows = graph.mesh, graph.rows[region.rows]
+    if len(graph.rows) < len(mesh.points) and region.surface:
+        rows = _with_points_between(graph, region)
+    vertices = mesh.points[rows]
+    points = mesh.vertices[vertices].astype(np.float64)
+    centroid, outward = points.mean(axis=0), None
+    if mesh.normals is not None and mesh.normals.domain == "vertex":
+        outward = evenly(points, _VOTERS), mesh.normals.values[evenly(vertices, _VOTERS)]
+    elif region.surface and region.surface.kind == "plane":
+        outward = centroid[None], (centroid - mesh.bounds.mean(axis=0))[None]
+    return Feature(
+        **dimensions(region.surface, evenly(points, 10 * _MEASURED_POINTS), centroid, outward),
+        rms=region.rms if region.surface else None,
+        exact=region.surface is not None and region.rms <= graph.tolerance / 2,
+        elements=read_only(np.sort(rows)),
+        face_numbers=mesh.point_labels.faces if mesh.point_labels.faces is not None else mesh.vertex_numbers,
+    )
+
+
+def _with_points_between(graph: PointGraph, region: FittedRegion) -> Ints:
+    """The points of a thinned cloud that lie on the surface, and nearest to one of the region's nodes."""
+    assert region.surface
+    mesh, band = graph.mesh, 4 * region.rms + graph.tolerance
+    is_member = np.zeros(len(graph.rows), bool)
+    is_member[region.rows] = True
+    found = [graph.rows[region.rows]]
+    for rows in np.array_split(np.arange(len(mesh.points)), 1 + len(mesh.points) // 1_000_000):
+        places = mesh.vertices[mesh.points[rows]]
+        close = np.flatnonzero(np.abs(distances_to(region.surface, places)) <= band)
+        found.append(rows[close[is_member[graph.nodes_at(places[close])]]])
+    return np.unique(np.concatenate(found))
+
+
+def _holds(ordered: Ints, row: int) -> bool:
+    return bool(ordered[min(int(np.searchsorted(ordered, np.int32(row))), len(ordered) - 1)] == row)
+
+
+@per_geometry
+def _found_on_triangles(mesh: Mesh) -> _Found:
+    return _Found(np.full(len(mesh.triangles), -1, np.int32))
+
+
+@per_geometry
+def _found_on_points(mesh: Mesh) -> _Found:
+    return _Found(np.full(len(mesh.points), -1, np.int32))
