@@ -1,6 +1,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 
 import viewer
@@ -85,6 +86,14 @@ def test_a_point_near_the_model_is_tied_and_keeps_its_gap(scene, tmp_path, suffi
     assert position_of(scene, again.anchor) == (0.3, 0.6, 0.007) and not any(map(outcome_of, scene.notices))
     scene[0].transform = translation((0, 0, 9))
     assert position_of(scene, again.anchor) == pytest.approx((0.3, 0.6, 9.007))
+
+
+def test_a_point_is_tied_to_what_is_hidden_too(scene, tmp_path):
+    scene.set_hidden_elements(0, np.array([True, False]))
+    scene[0].visible = False
+    (mark,) = load_landmarks(scene, put(tmp_path / "a.txt", "a,0.75,0.25,0\n"))
+    assert (mark.anchor.object_id, mark.anchor.element) == (0, 0)
+    assert not scene[0].visible and scene.hidden_elements(0).tolist() == [True, False]
 
 
 def test_a_gap_does_not_hide_a_small_change_of_the_model(scene, tmp_path):

@@ -86,6 +86,26 @@ def test_other_programs_read_what_is_written(tmp_path):
     assert (tmp_path / "a.txt").read_text() == "'=1+1,0.25,0.75,0.0\n"
 
 
+def test_exports_avoid_what_other_readers_stumble_over(tmp_path):
+    names = ["a, b", "//c", "pin 1 2 3", "50%2C"]
+    scene = scene_with([*((name, (3.3e-5, 2, 5)) for name in names), ("open", None)])
+    texts = {}
+    for suffix in SUFFIXES:
+        write_landmarks(scene, path := tmp_path / f"a{suffix}")
+        texts[suffix] = path.read_text()
+    assert [row.split(",")[0] for row in texts[".txt"].splitlines()] == [
+        "a%2C b",
+        "%2F/c",
+        "pin%201%202%203",
+        "50%252C",
+    ]
+    assert [name for name, _ in named_positions(tmp_path / "a.txt")] == names
+    assert 'x="0.000033"' in texts[".pp"]
+    assert {len(row) for row in csv.reader(texts[".fcsv"].splitlines()[3:])} == {16}
+    for point in json.loads(texts[".mrk.json"])["markups"][0]["controlPoints"]:
+        assert (point["description"], point["orientation"]) == ("", [-1, 0, 0, 0, -1, 0, 0, 0, 1])
+
+
 FIDUCIALS = "# Markups fiducial file version = 4.6\n# CoordinateSystem = {}\n7,1,2,3,0,0,0,1,1,1,0,a,,,2,0\n"
 MARKUPS = """{{"markups": [{{"coordinateSystem": "{}",
     "controlPoints": [{{"label": "a", "position": [1, 2, 3]}}]}}]}}"""

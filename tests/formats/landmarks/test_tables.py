@@ -78,6 +78,15 @@ def test_what_is_passed_over_on_a_guess_is_told(tmp_path):
     assert "Line 1" in first and "line 3" in second and "all seen twice" in second
 
 
+@pytest.mark.parametrize(
+    ("title", "sign"), [("# Markups fiducial file version = 5.6\n", 1), ("# Fiducial List file a.fcsv\n", -1)]
+)
+def test_a_fiducial_list_with_no_frame_and_returns_within_its_rows(tmp_path, title, sign):
+    rows = "".join(f"n{x},{x},2,5,0,0,0,1,1,1,1,p{x},,\r,2,0\n" for x in (1, 2))
+    found = [(entry.name, entry.position) for entry in read(tmp_path, title + rows, "a.fcsv").landmarks]
+    assert found == [("p1", (sign, 2 * sign, 5)), ("p2", (2 * sign, 2 * sign, 5))]
+
+
 def test_whole_numbers_under_0_1_2_may_mean_two_things(tmp_path):
     with pytest.raises(viewer.LoadError, match="line 1: this may be a header"):
         read(tmp_path, "0,1,2\n3,4,5\n")

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from viewer.formats.anchors.restoring import Restorer
 from viewer.formats.common.atomic import PathLike
 from viewer.formats.common.notices import Outcome, notice, prefixed
 from viewer.formats.common.reading import reading
 from viewer.formats.common.text import assumed_encodings, encoding_notices
 from viewer.formats.landmarks import read_contents, write_landmarks
-from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
+from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues
 from viewer.formats.landmarks.frames import mirrored
 from viewer.geometry.arrays import Triple
 from viewer.progress import report
@@ -89,10 +91,7 @@ def import_file(
     }
     attached: dict[int, Anchor] = {}
     if bare:
-        # Only bare positions need a search of the model, and with it the compiled kernels.
-        from viewer.picking.picker import Picker
-
-        picker = picker or Picker(scene)
+        picker = _picker_of_all(scene, picker)
         scale, imported.fits_only_mirrored = _fitting(picker, list(bare.values()), contents)
         imported.fits_only_mirrored &= not mirror
         attached = _attached(picker, bare, scale)
@@ -113,7 +112,24 @@ def import_file(
     return imported
 
 
-def _fitting(picker: "Picker", positions: list[Triple], contents: Contents) -> tuple[float, bool]:
+def _picker_of_all(scene: Scene, picker: "Picker | None") -> "Picker":
+    """One that also meets what the user has hidden, as points lie on that too."""
+    # Only bare positions need a search of the model, and with it the compiled kernels.
+    from viewer.picking.picker import Picker
+
+    shown_by_file = np.flatnonzero(scene.source.as_read.columns["visible"] if scene.source else scene.exists)
+    hidden = shown_by_file[~scene.visible[shown_by_file] & scene.exists[shown_by_file]]
+    if not (len(hidden) or len(scene.partly_hidden)):
+        return picker or Picker(scene)
+    whole = scene.copy()
+    whole.set_visible(hidden, True)
+    whole.coloring = None
+    for number in list(whole.element_masks):
+        whole.set_hidden_elements(number, None)
+    return Picker(whole)
+
+
+def _fitting(picker: "Picker", positions: list[Triple], contents: LandmarkContents) -> tuple[float, bool]:
     """The factor to the model's unit, and whether the points fit only mirrored.
 
     3D Slicer writes "mm" whatever its model was in, so the model itself decides between the likely units.
@@ -162,7 +178,7 @@ def _attached(picker: "Picker", positions: Mapping[int, Triple], scale: float) -
     return anchors
 
 
-def _beside_their_triangles(scene: Scene, contents: Contents) -> dict[int, Anchor]:
+def _beside_their_triangles(scene: Scene, contents: LandmarkContents) -> dict[int, Anchor]:
     """A table gives only the length of an offset. A position that still lies so far off its point is kept."""
     entries = [contents.landmarks[row] for row in contents.gaps]
     scale = conversion(contents.unit, scene.unit)

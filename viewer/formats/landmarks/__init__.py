@@ -9,7 +9,7 @@ from viewer.formats.common.atomic import PathLike, SaveError, write_atomically
 from viewer.formats.common.checking import check_file
 from viewer.formats.common.reading import reading
 from viewer.formats.landmarks import cloudcompare, meshlab, native, slicer, spreadsheet, templates
-from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues, Reader
+from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues, Reader
 from viewer.scene.scene import Scene
 
 MAX_FILE_BYTES = 2**28
@@ -42,7 +42,7 @@ def read_landmarks(path: PathLike, space: str | None = None) -> list[StoredLandm
     return read_contents(path, ModelFacts(space)).landmarks
 
 
-def read_contents(path: PathLike, model: ModelFacts) -> Contents:
+def read_contents(path: PathLike, model: ModelFacts) -> LandmarkContents:
     """Raises LoadError."""
     path = Path(path)
     with reading(path):

@@ -4,7 +4,7 @@ import re
 
 from viewer.formats.anchors.stored import stored_landmarks
 from viewer.formats.landmarks import spreadsheet
-from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
+from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues
 from viewer.formats.landmarks.escaping import escaped, unescaped
 from viewer.formats.tables.cells import is_number
 from viewer.formats.tables.writing import table_bytes
@@ -14,7 +14,7 @@ from viewer.scene.scene import Scene
 _UNREADABLE = r"[,\r\n]|^/(?=/)"
 
 
-def read(data: bytes, model: ModelFacts) -> Contents:
+def read(data: bytes, model: ModelFacts) -> LandmarkContents:
     contents = spreadsheet.read(data, model)
     for entry in contents.landmarks:
         entry.name = unescaped(entry.name)

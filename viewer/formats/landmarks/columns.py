@@ -51,6 +51,7 @@ _AXIS_HEADINGS = (
     "{}coordinate",
     "coord{}",
     "{}pos",
+    "p{}",
 )
 _HEIGHTS = ("elevation", "elev", "height", "z", "h", "up", "u", "level", "rl", "altitude")
 
@@ -116,8 +117,8 @@ def name_column(layout: TableLayout, rows: list[list[str]]) -> int | None:
     others = [place for place in others if all(row[place].strip() for row in rows)]
     words = [place for place in others if not all(is_number(row[place]) for row in rows)]
     # What stands before the position identifies the row, and what stands after it describes it.
-    leading = [place for place in others if place < min(places[axis] for axis in XYZ)]
-    counts = [place for place in leading if all(row[place].strip().isdecimal() for row in rows)]
+    leading = {place for place in others if place < min(places[axis] for axis in XYZ)}
+    counts = [place for place in sorted(leading) if all(row[place].strip().isdecimal() for row in rows)]
     unheaded = sorted(words + counts, key=lambda place: place not in leading)
     candidates = headed + unheaded + ([places["specimen"]] if "specimen" in places else [])
     differing = (place for place in candidates if len({row[place].strip() for row in rows}) > 1)

@@ -16,7 +16,7 @@ class ModelFacts(NamedTuple):
 
 
 @dataclass
-class Contents:
+class LandmarkContents:
     landmarks: list[StoredLandmark]
     unit: str | None = None
     """Of the positions, if the file states it."""
@@ -31,6 +31,6 @@ class Contents:
     notices: list[str] = field(default_factory=list)
 
 
-Reader: TypeAlias = Callable[[bytes, ModelFacts], Contents]
+Reader: TypeAlias = Callable[[bytes, ModelFacts], LandmarkContents]
 PointValues: TypeAlias = Sequence[Mapping[str, Any]]
 """The model's values at each landmark, as `Hit.data` gives them. Empty where they are not wanted."""

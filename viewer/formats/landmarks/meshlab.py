@@ -6,14 +6,14 @@ from xml.etree import ElementTree
 from viewer.formats.anchors.stored import StoredLandmark, stored_landmarks
 from viewer.formats.common.markup import parse_tree
 from viewer.formats.common.text import decode_file_name
-from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
+from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues
 from viewer.formats.tables.cells import Numbers, decimal_text
 from viewer.scene.scene import Scene
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def read(data: bytes, model: ModelFacts) -> Contents:
+def read(data: bytes, model: ModelFacts) -> LandmarkContents:
     root = parse_tree(data)
     if _plain(root.tag) not in ("pickedpoints", "pickpointstemplate"):
         raise ValueError(f"its root is <{root.tag}>, not <PickedPoints>")
@@ -30,7 +30,7 @@ def read(data: bytes, model: ModelFacts) -> Contents:
                 raise ValueError(f'in the point "{entry.name}", {error}') from None
             entry.position = x, y, z
         entries.append(entry)
-    return Contents(entries)
+    return LandmarkContents(entries)
 
 
 def write(scene: Scene, values: PointValues) -> bytes:

@@ -14,7 +14,7 @@ from viewer.formats.anchors.stored import (
 )
 from viewer.formats.common.documents import Record, parse, to_bytes
 from viewer.formats.landmarks import slicer
-from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
+from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues
 from viewer.scene.scene import Scene
 
 _TOP_LEVEL: Any = dict[str, msgspec.Raw] | list[msgspec.Raw]
@@ -42,18 +42,18 @@ class _SceneFile(msgspec.Struct):
     surfaces: tuple[StoredSurface, ...] = ()
 
 
-def read(data: bytes, model: ModelFacts) -> Contents:
+def read(data: bytes, model: ModelFacts) -> LandmarkContents:
     keys = parse(data, _TOP_LEVEL)
     if isinstance(keys, list):
-        return Contents(list(parse(data, list[_LandmarkWithValues])))
+        return LandmarkContents(list(parse(data, list[_LandmarkWithValues])))
     if "markups" in keys:  # A second download is called "points.mrk (1).json".
         return slicer.read_markups(data, model)
     if "objects" in keys:
         scene = parse(data, _SceneFile)
         unit = scene.unit if scene.version > 1 else None  # In version 1 it is only a label.
-        return Contents(list(scene.landmarks), unit, parts=scene.parts, surfaces=scene.surfaces)
+        return LandmarkContents(list(scene.landmarks), unit, parts=scene.parts, surfaces=scene.surfaces)
     file = parse(data, LandmarkFile)
-    return Contents(
+    return LandmarkContents(
         list(file.landmarks),
         file.unit,
         measurements=file.measurements,

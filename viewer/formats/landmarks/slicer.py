@@ -10,7 +10,7 @@ import msgspec
 from viewer.formats.anchors.stored import StoredLandmark, stored_landmarks
 from viewer.formats.common.documents import parse, to_bytes
 from viewer.formats.common.text import decode
-from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
+from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues
 from viewer.formats.landmarks.escaping import escaped, unescaped
 from viewer.formats.landmarks.frames import USUAL_SPACE, in_model_frame
 from viewer.formats.landmarks.spreadsheet import position_in
@@ -66,7 +66,7 @@ class _MarkupsFile(msgspec.Struct):
     markups: tuple[_Markup, ...]
 
 
-def read_markups(data: bytes, model: ModelFacts) -> Contents:
+def read_markups(data: bytes, model: ModelFacts) -> LandmarkContents:
     entries: list[StoredLandmark] = []
     markups = [markup for markup in parse(data, _MarkupsFile).markups if markup.control_points]
     if len(units := set(filter(None, map(_unit_of, markups)))) > 1:
@@ -78,7 +78,7 @@ def read_markups(data: bytes, model: ModelFacts) -> Contents:
                 if isinstance(point.position, str):
                     raise ValueError(f'the position of "{entries[-1].name}" is not three numbers')
                 entries[-1].position = in_model_frame(point.position, markup.coordinate_system, model.space)
-    return Contents(entries, next(iter(units), None), usual_unit="mm")
+    return LandmarkContents(entries, next(iter(units), None), usual_unit="mm")
 
 
 def write_markups(scene: Scene, values: PointValues) -> bytes:
@@ -108,9 +108,9 @@ def markups_of(points: list[NamedPoint], space: str | None, unit: str | None, fi
     return to_bytes({"@schema": _SCHEMA, "markups": [markup]})
 
 
-def read_fiducials(data: bytes, model: ModelFacts) -> Contents:
+def read_fiducials(data: bytes, model: ModelFacts) -> LandmarkContents:
     # Slicer ends a line at LF alone. Saving a CRLF file again, it keeps the CR in the middle of each row.
-    table = table_of(re.sub(r"\r+(?=,)", "", decode(data)), _FIDUCIALS)
+    table = table_of(re.sub(r"(?<!\r)\r++(?=,)", "", decode(data)), _FIDUCIALS)
     frame, label = _frame_stated_in("".join(table.titles)), table.layout.places.get("label")
     entries: list[StoredLandmark] = []
     for line, cells in table.rows():
@@ -119,7 +119,7 @@ def read_fiducials(data: bytes, model: ModelFacts) -> Contents:
         status = cells[len(_KEYS)].strip() if len(cells) > len(_KEYS) else None
         if status not in _NOT_PLACED and (position := position_in(table, line, cells)):
             entries[-1].position = in_model_frame(position, frame, model.space)
-    return Contents(entries, usual_unit="mm")
+    return LandmarkContents(entries, usual_unit="mm")
 
 
 def write_fiducials(scene: Scene, values: PointValues) -> bytes:

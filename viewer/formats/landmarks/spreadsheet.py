@@ -16,7 +16,7 @@ from viewer.formats.landmarks.columns import (
     name_column,
     value_heading,
 )
-from viewer.formats.landmarks.contents import Contents, ModelFacts, PointValues
+from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues
 from viewer.formats.landmarks.frames import in_model_frame
 from viewer.formats.tables.cells import is_blank, unguarded
 from viewer.formats.tables.layout import heading_of
@@ -33,10 +33,10 @@ _ELEMENTS = {"triangle": "triangle", "line": "segment", "point": "cloud_point"}
 _FRAMES = {"l": "LPS", "r": "RAS"}
 
 
-def read(data: bytes, model: ModelFacts) -> Contents:
+def read(data: bytes, model: ModelFacts) -> LandmarkContents:
     table = table_of(decode(data), LANDMARK_COLUMNS, (*XYZ, *WEIGHTS))
     places, header, rows = table.layout.places, table.layout.header, list(table.rows())
-    contents = Contents([], table.unit, notices=_lines_passed_over(table))
+    contents = LandmarkContents([], table.unit, notices=_lines_passed_over(table))
     names = name_column(table.layout, [cells for _, cells in rows])
     if "specimen" in places and names != places["specimen"]:
         rows = _rows_of_model(rows, places["specimen"], model.file_name, contents.notices)
@@ -149,7 +149,7 @@ def _tie_in(table: Table, row: dict[str, str]) -> dict[str, Any]:
 
 
 def _row(scene: Scene, entry: StoredLandmark, anchor: Anchor | None) -> dict[str, Any]:
-    row = {"name": entry.name, "object": entry.object, "topology": entry.topology}
+    row: dict[str, Any] = {"name": entry.name, "object": entry.object, "topology": entry.topology}
     normal = normal_of(scene, anchor) if anchor else None
     for headings, values in ((XYZ, entry.position), (WEIGHTS, entry.barycentric), (NORMAL, normal)):
         row.update(zip(headings, () if values is None else values, strict=False))  # type: ignore[arg-type]

@@ -172,7 +172,7 @@ def _holds_no_data(cells: list[str]) -> bool:
 
 def _holds_a_row(text: str) -> bool:
     """Three numbers on end, whatever parts them."""
-    return bool(re.search(r"([,;|\s]++[-+]?\d[\d.eE+-]*+){3}", text))
+    return bool(re.search(r"([,;|\s]++[-+]?\d[\d.eE+-]*+){3}", text[:1000]))
 
 
 def _lines(text: str) -> io.StringIO:

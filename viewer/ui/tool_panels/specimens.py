@@ -18,7 +18,7 @@ class SpecimenList:
     def draw(self, editor: Editor) -> None:
         data_set.keep_listed(editor)
         state, scan = editor.data_set, editor.document.scan
-        if not (progress := state.progress(scan)):
+        if scan is None or not (progress := state.progress(scan)):
             return
         rows = self._rows.get(
             (state.specimens, tuple(state.template), scan, editor.scene.landmarks),
