@@ -120,6 +120,8 @@ class Source:
     """Of each object as read, if any file was converted; see `annotations.placements`."""
     unedited: Floats | None = None
     """Each object's transform as its model has it; NaN for one that an entry of the scene file places."""
+    is_incomplete: bool = False
+    """Whether a file was missing."""
     model_stamp: tuple[int, int, int] | None = None
     """By which the model file is known under a new name."""
 

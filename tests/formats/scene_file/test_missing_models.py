@@ -53,7 +53,7 @@ def test_a_scene_opens_without_its_model_and_has_all_its_work_once_that_is_locat
 
 def test_the_command_line_gives_no_miss_for_a_model_that_is_not_there(worked_on, capsys):
     _, path, moved = worked_on
-    cast = ["cast", str(path), "--ray", "0.1", "0.2", "9", "0", "0", "-1"]
+    cast = ["cast", str(path), "--ray", "0.1", "0.1", "9", "0", "0", "-1"]
     assert main(cast) == 1 and "--locate model.obj" in capsys.readouterr().err
     assert main(["landmarks", str(path)]) == 0 and "tip" in capsys.readouterr().out
     assert main([*cast, "--locate", "model.obj", str(moved), "--file-unit", "cm", "--unit", "in"]) == 0

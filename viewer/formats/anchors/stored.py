@@ -186,7 +186,7 @@ class AnchorWriter:
         if not numbers or len(self._scene) == 1 or self._evidence is False:
             return ()
         parts = Parts.of(self._scene)
-        return tuple(stored_parts(parts, parts.with_look_alikes(numbers)))
+        return tuple(stored_parts(parts, parts.with_look_alikes(numbers, self._scene.names)))
 
     def fields(self, anchor: Anchor | None) -> dict[str, Any]:
         if anchor is None:

@@ -82,7 +82,11 @@ def build(
         matched, expansion.firsts, files, models, factors, waiting, frozenset(missing), located=located or {}
     )
     scene.source = Source(
-        as_placed, origin=origin, unit_scales=expansion.unit_scales, unedited=expansion.unedited
+        as_placed,
+        origin=origin,
+        unit_scales=expansion.unit_scales,
+        unedited=expansion.unedited,
+        is_incomplete=is_incomplete,
     )
     return scene
 

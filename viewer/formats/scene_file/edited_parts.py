@@ -40,7 +40,7 @@ def describe_parts(
             each for each in edited.keys() | offsets[file] if each is not None and 0 <= each < model.count
         ]
         if numbers and model.count > 1:
-            numbers = model.parts.with_look_alikes(numbers)
+            numbers = model.parts.with_look_alikes(numbers, model.naming.names)
             described[file] = tuple(
                 replace(
                     part,

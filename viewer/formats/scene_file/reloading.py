@@ -16,7 +16,13 @@ from viewer.formats.scene_file.file_units import means, set_factor, unit_facts, 
 from viewer.formats.scene_file.library import Locations, assemble, in_unit, read
 from viewer.formats.scene_file.missing import missing_files
 from viewer.formats.scene_file.origin import origin_of
-from viewer.scene.annotations.counterparts import Correspondence, carry_annotations, counterparts, take_over
+from viewer.scene.annotations.counterparts import (
+    Correspondence,
+    carry_annotations,
+    counterparts,
+    take_over,
+    trusted,
+)
 from viewer.scene.annotations.parts import Parts
 from viewer.scene.comparison import underived
 from viewer.scene.scene import Scene
@@ -156,7 +162,7 @@ def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> list[str]:
         return []
     added = np.flatnonzero(old.exists[base.count :]) + base.count
     heirs = np.full(old.row_count + 1, -1)  # The last entry serves the roots' parent, -1.
-    heirs[: base.count] = counterparts(base.parts, Parts.of(fresh), fresh)
+    heirs[: base.count] = counterparts(trusted(base.parts, old), Parts.of(fresh), fresh)
     heirs[added] = fresh.row_count + np.arange(len(added))
     transforms = old.parent_from_object.copy()
     added_parents = parents_as_added(base, old)[added - base.count]

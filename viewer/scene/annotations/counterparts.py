@@ -33,12 +33,17 @@ def counterparts(old: Parts, new: Parts, new_scene: "Scene") -> Ints:
     return heirs
 
 
+def trusted(parts: Parts, scene: "Scene") -> Parts:
+    """While a file is missing, what hangs under its objects is not in its place."""
+    return parts.without_places() if scene.source and scene.source.is_incomplete else parts
+
+
 class Correspondence:
     """Between a scene and the one that replaces it. It holds both, so it should not be kept."""
 
     def __init__(self, old: "Scene", new: "Scene", heirs: Ints | None = None) -> None:
         self.old, self.new = old, new
-        self.heirs = counterparts(Parts.of(old), Parts.of(new), new) if heirs is None else heirs
+        self.heirs = counterparts(trusted(Parts.of(old), old), Parts.of(new), new) if heirs is None else heirs
         self._tie_of = ties_in(old)
         self._rows = cache(self._find_rows)
         self._is_alike = cache(self._has_same_topology)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -67,16 +67,21 @@ class Parts:
     def __len__(self) -> int:
         return len(self.exists)
 
-    def with_look_alikes(self, numbers: Sequence[int]) -> list[int]:
-        """These objects, and all that could be taken for one of them: by name, or by lying in its place."""
-        present = np.flatnonzero(self.exists)
+    def with_look_alikes(self, numbers: Sequence[int], names: Sequence[str]) -> list[int]:
+        """These objects, and those that could be taken for one of them: by name, or by lying in its place."""
         keys = _keys(self.boxes)
-        chosen = np.isin(keys, keys[list(numbers)]) & self.exists
-        chosen[list(numbers)] = True
-        plain = {plain_path(self.paths[number]) for number in numbers}
-        return [
-            number for number in present.tolist() if chosen[number] or plain_path(self.paths[number]) in plain
-        ]
+        in_place = np.flatnonzero(np.isin(keys, keys[list(numbers)]) & self.exists)
+        chosen = {*numbers, *in_place[: _MOST_COINCIDENT * len(numbers)].tolist()}
+        own_names = {plain_path(names[number]) for number in numbers}
+        paths = {plain_path(self.paths[number]) for number in numbers}
+        named = (
+            each for each in np.flatnonzero(self.exists).tolist() if plain_path(names[each]) in own_names
+        )
+        return sorted(chosen.union(each for each in named if plain_path(self.paths[each]) in paths))
+
+    def without_places(self) -> "Parts":
+        """To be matched by name alone."""
+        return replace(self, boxes=np.full_like(self.boxes, np.nan))
 
 
 def levels_of(depths: Ints) -> list[Ints]:
