@@ -5,7 +5,7 @@ import numpy as np
 from viewer.kernels.bvh.nodes import HIGH_PLANES, WIDTH, Node
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load
-from viewer.kernels.records import Int
+from viewer.kernels.records import Int, Numbers
 from viewer.kernels.simd.functions import absolute, broadcast, convert
 from viewer.kernels.simd.types import Float64x8, Vec3
 from viewer.kernels.simd.vectors import maximum
@@ -40,6 +40,17 @@ def squared_gaps_to_point(node: Node, point: Vec3, padding: float) -> Float64x8:
         gap = maximum(maximum(below, -above), 0.0)
         total = total + gap * gap
     return total
+
+
+@inlined
+def box_gaps(node: Node, low: Numbers, high: Numbers) -> Float64x8:
+    """The largest gap along any axis to a box in the BVH's frame, and 0 where they overlap."""
+    gap = broadcast(0.0, 8)
+    for axis in range(3):
+        below = convert(load(node.planes, WIDTH * axis, 8), np.float64) - high[axis]
+        above = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64) - low[axis]
+        gap = maximum(maximum(below, -above), gap)
+    return gap
 
 
 @inlined

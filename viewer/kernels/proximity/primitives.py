@@ -36,11 +36,10 @@ def closest_on_triangle(a: Vec3, b: Vec3, c: Vec3) -> tuple[float, Triple]:
         u, v, w = u / total, v / total, w / total
         point = a + (b - a) * v + (c - a) * w
         return dot(point, point), (u, v, w)
-    (on_ab, s), (on_bc, t), (on_ca, r) = (
-        closest_on_segment(a, b),
-        closest_on_segment(b, c),
-        closest_on_segment(c, a),
-    )
+    # Only an edge that the origin lies beyond can be nearest, unless the triangle has no area.
+    on_ab, s = (math.inf, 0.0) if w > 0 and total > 0 else closest_on_segment(a, b)
+    on_bc, t = (math.inf, 0.0) if u > 0 and total > 0 else closest_on_segment(b, c)
+    on_ca, r = (math.inf, 0.0) if v > 0 and total > 0 else closest_on_segment(c, a)
     if on_ab <= min(on_bc, on_ca):
         return on_ab, (1 - s, s, 0.0)
     return (on_bc, (0.0, 1 - t, t)) if on_bc <= on_ca else (on_ca, (r, 0.0, 1 - r))

@@ -9,12 +9,13 @@ import math
 import numpy as np
 
 from viewer.kernels.bvh.blas import BLAS, Blas, corner_at
-from viewer.kernels.bvh.nodes import HIGH_PLANES, WIDTH, Node
+from viewer.kernels.bvh.nodes import Node
 from viewer.kernels.bvh.traversal import traversal_with
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.memory import load, pointer, record, store
+from viewer.kernels.proximity.boxes import box_gaps
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
-from viewer.kernels.simd.functions import broadcast, convert, make_vector
+from viewer.kernels.simd.functions import make_vector
 from viewer.kernels.simd.types import Float64x8, Vec3
 from viewer.kernels.simd.vec3 import cross, dot
 from viewer.kernels.simd.vectors import maximum, minimum
@@ -110,12 +111,7 @@ def _exposure(windings: WindingQuery, point: Vec3, step: Vec3) -> float:
 
 @inlined
 def _bound_boxes(query: CrossingQuery, node: Node) -> Float64x8:
-    gap = broadcast(0.0, 8)
-    for axis in range(3):
-        low = convert(load(node.planes, WIDTH * axis, 8), np.float64)
-        high = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64)
-        gap = maximum(gap, maximum(low - query.high[axis], (high - query.low[axis]) * -1.0))
-    return gap
+    return box_gaps(node, query.low, query.high)
 
 
 @inlined

@@ -86,7 +86,8 @@ def _instances_contain(shape: Shape | None, matrices: Floats, objects: Ints, poi
     has_volume = np.linalg.det(linear) != 0
     inverses = np.linalg.inv(np.where(has_volume[:, None, None], linear, np.eye(3)))
     if len(distinct) == 1:
-        local = (points - positions[0]) @ inverses[0].T
+        local = points - positions[0] if positions.any() else points
+        local = local if np.array_equal(linear[0], np.eye(3)) else local @ inverses[0].T
     else:
         local = np.einsum("nij,nj->ni", inverses[which], points - positions[which])
     inside = (

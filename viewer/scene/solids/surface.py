@@ -44,13 +44,13 @@ def _exposed(mesh: Mesh) -> _Exposed:
     solid = solid_of(mesh)
     if solid.is_single_shell or not len(solid.triangles):
         return _Exposed(1.0, np.empty((0, 10)))
-    blas, weights = shell_bvh(mesh).blases, np.empty(len(solid.triangles))
+    bvh, weights = shell_bvh(mesh), np.empty(len(solid.triangles))
     fragments = [np.empty((0, 10))] * -(-len(weights) // _TRIANGLES_A_JOB)
 
     def work(jobs: Iterator[int]) -> None:
-        (windings, _stack), segments = winding_query(blas), np.empty((len(weights) + 1, 4))
+        (windings, _stack), segments = winding_query(bvh), np.empty((len(weights) + 1, 4))
         query = one_record(
-            CROSSING_QUERY, limit=solid.tolerance, blas=address_of(blas), segments=address_of(segments)
+            CROSSING_QUERY, limit=solid.tolerance, blas=address_of(bvh.blases), segments=address_of(segments)
         )
         for job in jobs:
             first = job * _TRIANGLES_A_JOB

@@ -23,14 +23,14 @@ def windings_about(
 
     `ranks` has one for each triangle and one for each point. Only triangles below a point's rank count.
     """
-    points, found = np.array(points, np.float64, order="C"), np.empty(len(points), np.int32)
+    points, found = np.require(points, np.float64, "CW"), np.empty(len(points), np.int32)
     tables = {} if factors is None else {"factors": np.ascontiguousarray(factors, np.int8)}
     point_ranks = np.array(() if ranks is None else ranks[1], np.int32)
     if ranks is not None:
         tables["ranks"] = np.ascontiguousarray(ranks[0], np.int32)
 
     def work(jobs: Iterator[int]) -> None:
-        query, _stack = winding_query(bvh.blases, **{name: address_of(each) for name, each in tables.items()})
+        query, _stack = winding_query(bvh, **{name: address_of(each) for name, each in tables.items()})
         for job in jobs:
             run = slice(job * _POINTS_A_JOB, (job + 1) * _POINTS_A_JOB)
             winding_numbers(address_of(query), points[run], point_ranks[run], found[run])
