@@ -2,7 +2,7 @@
 
 import math
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,9 @@ from viewer.picking.rays.caps import nearer_of, trace_with_caps, with_all_caps
 from viewer.picking.rays.pixels import crossings_behind, pick_pixels
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
+
+if TYPE_CHECKING:
+    from viewer.picking.features.feature import Feature
 
 _CASTS_BETWEEN_REVIEWS = 256
 """Of whether a single-level BVH would pay. Fewer notice it sooner, and slow every cast."""
@@ -204,6 +207,18 @@ class Picker:
         view = CameraRays(self.scene, camera, size, places)
         with self.reading() as accelerator:
             return pick_pixels(accelerator, view, clouds)
+
+    def feature_at(self, hit: Hit) -> "Feature":
+        """The plane, cylinder, cone, sphere, torus or freeform patch that a hit lies on, with its sizes."""
+        from viewer.picking.features.finding import feature_at  # Its kernels load slowly.
+
+        return feature_at(self.scene, hit)
+
+    def edge_at(self, hit: Hit) -> "Feature | None":
+        """The line, circle, arc or curve along the nearest side of the hit's triangle that is an edge."""
+        from viewer.picking.features.finding import edge_at
+
+        return edge_at(self.scene, hit)
 
     def explain(self, camera: Camera, pixel: Pixel, size: Size) -> Explanation:
         """The ray of a pick, the bounding spheres about it, and the work that each phase did."""
