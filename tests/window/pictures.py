@@ -1,13 +1,18 @@
-"""Takes the manual's screenshots: python -m tests.window.pictures FOLDER"""
+"""Takes the manual's screenshots: python -m tests.window.pictures FOLDER [NAME ...]"""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import trimesh
 from PIL import Image
 
+import viewer
+from tests.comparing.models import pose, sampled
 from tests.window.desktop import Desktop
+from viewer.geometry.transforms import transform_points
 from viewer.resources import DEMO, SCENES
 
 
@@ -38,23 +43,69 @@ def measuring(window):
     window.move(850, 460)
 
 
+def reading_values(window):
+    window.pick(700, 420)
+    window.move(560, 330)
+
+
+def comparing(window):
+    window.keys("shift+a", "Return")
+    window.wait_for_title("*")
+    window.settled_picture()
+    window.click(200, 324)  # Tolerance
+    window.type("0.05")
+    window.keys("Return")
+    window.settled_picture()
+    window.click(170, 380)  # Compare
+    window.settled_picture()
+    window.pick(672, 459)
+    window.keys("shift+p")
+    window.pick(512, 294)
+
+
+def write_wavy_plate(folder):
+    x, y = np.mgrid[-2:2:160j, -1.4:1.4:112j].reshape(2, -1)
+    corners = np.arange(160 * 112).reshape(160, 112)[:-1, :-1].reshape(-1, 1) + np.array([0, 1, 113, 112])
+    height = 0.5 * np.exp(-((x - 0.6) ** 2 + y**2) * 1.5) + 0.12 * np.sin(3 * x) * np.cos(2 * y)
+    data = {"temperature": 40 + 90 * height - 6 * x, "pressure": 101.3 + np.cos(x * y)}
+    scene = viewer.Scene()
+    scene.add(viewer.Mesh(np.c_[x, height, y], corners, vertex_data=data), "plate")
+    scene.color_by("temperature")
+    viewer.save(scene, folder / "plate.json", viewer.Camera((2.4, 4.6, 6.4), (0, 0, 0)))
+    return [folder / "plate.json"]
+
+
+def write_dented_scan(folder):
+    mesh = viewer.load(SCENES / "bracket.obj")[0].shape
+    model = trimesh.Trimesh(mesh.vertices, mesh.triangles)
+    points = sampled(model, 400_000, model.scale * 1e-4)
+    for place, depth in (((24, 5, 10), 0.004), ((5, 20, 10), -0.003)):
+        nearness = np.exp(-np.sum((points - place) ** 2, axis=1) / (0.09 * model.scale) ** 2)
+        points += np.outer(nearness, (depth * model.scale, depth * model.scale, 0))
+    trimesh.PointCloud(transform_points(pose(0, 6, 0.01 * model.scale), points)).export(folder / "scan.ply")
+    return [folder / "scan.ply", SCENES / "bracket.obj"]
+
+
 SHOTS = {
+    "values": (write_wavy_plate, reading_values),
+    "comparing": (write_dented_scan, comparing),
     "picking": (DEMO, picking),
     "explain": (DEMO, explaining),
     "measuring": (SCENES / "bracket.obj", measuring),
 }
 
 
-def main(folder):
+def main(folder, names):
     folder.mkdir(exist_ok=True)
-    for name, (scene, gestures) in SHOTS.items():
+    for name in names or SHOTS:
+        scene, gestures = SHOTS[name]
         with tempfile.TemporaryDirectory() as state, Desktop() as desktop:
             os.environ["PICKVIEW_STATE"] = state
-            window = desktop.open(scene, "--print-picks")
+            window = desktop.open(*(scene(Path(state)) if callable(scene) else [scene]), "--print-picks")
             window.pick(640, 40)
             gestures(window)
             Image.fromarray(window.settled_picture()).save(folder / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -14,6 +14,7 @@ from viewer.picking.measuring.measurements import Reading
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.slots import Shape
 from viewer.scene.units import conversion, readout_unit_of
 from viewer.scene.visibility.strays import bulk_of, world_bulk_of
 
@@ -69,7 +70,8 @@ def hit_rows(scene: Scene, hit: Hit, camera: Camera) -> list[tuple[str, str]]:
         ("Bearing", bearing(camera, hit.point), _bearing_text),
         ("Primitive", hit.primitive, str),
         ("Instance", hit.instance, str),
-        ("Face" if hit.kind == "triangle" else hit.kind.title(), hit.face, str),
+        ("On", "a section's cap" if hit.kind == "cap" else None, str),
+        (_face_word(hit, shape), hit.face, str),
         ("Triangle", hit.triangle, str),
         (
             "Vertices",
@@ -85,6 +87,12 @@ def hit_rows(scene: Scene, hit: Hit, camera: Camera) -> list[tuple[str, str]]:
         ("Material", hit.material, str),
     ]
     return [(label, write(value)) for label, value, write in fields if value is not None]
+
+
+def _face_word(hit: Hit, shape: Shape) -> str:
+    if isinstance(shape, Mesh) and shape.cells is not None:
+        return "Cell"
+    return "Face" if hit.kind == "triangle" else hit.kind.title()
 
 
 def reading_rows(reading: Reading, scale: Scale) -> list[tuple[str, str]]:

@@ -37,10 +37,12 @@ class AlignTool(Tool):
 
     @property
     def snaps(self) -> bool:
-        return True
+        return self.workspace.scene.comparison is None
 
     @property
     def hint(self) -> str:
+        if self.workspace.scene.comparison:
+            return "Click: read the deviation    Shift+P: pin it    Drag: orbit"
         if self.roles is None:
             return "Open a scan together with its reference"
         on_scan, on_reference = map(len, self.clicks)
@@ -114,7 +116,7 @@ class AlignTool(Tool):
         return np.linalg.norm(transform_points(motion, pairs[:, 0]) - pairs[:, 1], axis=1)
 
     def click(self, press: Press) -> None:
-        if hit := self.snapped_hit(press):
+        if self.workspace.scene.comparison is None and (hit := self.snapped_hit(press)):
             if (side := self._side_of(hit.object_id)) is None:
                 self.note("Click on the scan or on the reference")
             else:
