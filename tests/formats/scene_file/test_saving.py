@@ -25,7 +25,7 @@ from viewer.geometry.transforms import rotation, translation
 from viewer.scene.annotations.types import Anchor, Landmark, Measurement
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.material import Material, Texture
-from viewer.scene.shapes.topology import Labels
+from viewer.scene.shapes.topology import Cells, Labels
 
 
 def reopened(scene, path):
@@ -229,3 +229,19 @@ def test_a_deep_hierarchy_costs_no_more_than_its_size(tmp_path):
     fresh = viewer.load(path)
     assert path.stat().st_size < 100 * len(scene) and fresh.paths == scene.paths
     assert fresh[parent.path].id == 899 and fresh.paths[-1] == "joint 0/joint 1[2]"
+
+
+def test_a_volume_mesh_keeps_its_cells_groups_and_sides(tmp_path):
+    scene, cells = viewer.Scene(), Cells(np.array([[0, 1, 2, 3]]), np.array([1]), 2)
+    labels = Labels(np.array([1]), groups=np.array([0]))
+    material = Material(double_sided=False, hides_vertex_colors=True)
+    parts = {"cells": cells, "triangle_labels": labels, "group_names": ("lid",), "materials": (material,)}
+    scene.add(viewer.Mesh(np.eye(4)[:, :3], [[0, 1, 2]], **parts))
+    save(scene, path := tmp_path / "work.json")
+    mesh = viewer.load(path)[0].shape
+    assert (mesh.cells.tetrahedra.tolist(), mesh.cells.numbers.tolist(), mesh.cells.count) == (
+        [[0, 1, 2, 3]],
+        [1],
+        2,
+    )
+    assert (mesh.topology.group_names, mesh.materials) == (("lid",), (material,))

@@ -90,9 +90,10 @@ def reload(
         overruled = Outcome.OVERRULED in map(outcome_of, fresh.notices)
         included = document.included.items()
         document.included = {} if overruled else {path: stamps.get(path, stamp) for path, stamp in included}
+        # The view of a scene that lacked a model was not framed for that model.
+        has_grown = old.source and old.source.is_incomplete and len(fresh.shapes) > len(old.shapes)
         editor.adopt(
-            document,
-            editor.viewport.camera if len(old.shapes) else fresh.opening_camera(editor.viewport.size),
+            document, fresh.opening_camera(editor.viewport.size) if has_grown else editor.viewport.camera
         )
         if click and click.hit is result.clicked:
             editor.workspace.click = click.followed(editor.scene, editor.viewport.camera)

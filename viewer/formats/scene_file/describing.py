@@ -36,7 +36,6 @@ from viewer.scene.camera import Camera
 from viewer.scene.comparison import underived
 from viewer.scene.paths import REMOVED, Naming
 from viewer.scene.scene import Y_UP, Scene
-from viewer.scene.shapes.attributes import is_data
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.source import Snapshot, unit_scales_of
@@ -105,7 +104,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         surfaces=writer.surfaces(),
         meshes=tuple(map(embed, meshes)),
     )
-    if document.needs_version_2 or any(any(map(is_data, mesh.attributes)) for mesh in meshes):
+    if document.needs_version_2:
         return document
     return replace(document, version=1, unit=UNSET if unit is None else unit)  # Older releases open it too.
 

@@ -14,7 +14,7 @@ from viewer.formats.common.documents import Record
 from viewer.scene.shapes.attributes import SURFACE_ATTRIBUTES, Attribute, is_data
 from viewer.scene.shapes.material import Color, Material, Texture, UvTransform, Wrap
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.shapes.topology import ELEMENT_KINDS, Labels
+from viewer.scene.shapes.topology import ELEMENT_KINDS, Cells, Labels
 
 _DATA, _DATA_INDICES = "data.", "indices."
 """Before the name of an attribute, these name its arrays."""
@@ -60,6 +60,8 @@ class StoredMaterial(Record):
     alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
     alpha_cutoff: float = 0.5
     unlit: bool = False
+    double_sided: bool | None = None
+    hides_vertex_colors: bool = False
 
 
 class EmbeddedMesh(Record):
@@ -68,6 +70,14 @@ class EmbeddedMesh(Record):
     arrays: dict[str, Array]
     linear_colors: bool = False
     materials: tuple[StoredMaterial, ...] = ()
+    group_names: tuple[str, ...] = ()
+    cell_count: Annotated[int, Meta(ge=0)] | None = None
+
+    @property
+    def needs_version_2(self) -> bool:
+        has_data = any(name.startswith(_DATA) for name in self.arrays) or self.cell_count is not None
+        materials = (each.double_sided is not None or each.hides_vertex_colors for each in self.materials)
+        return has_data or bool(self.group_names) or any(materials)
 
 
 def embed(mesh: Mesh) -> EmbeddedMesh:
@@ -83,6 +93,8 @@ def embed(mesh: Mesh) -> EmbeddedMesh:
         }
     for kind in ELEMENT_KINDS:
         arrays |= {f"{kind}.{name}": labels for name, labels in vars(mesh.labels(kind)).items()}
+    if cells := mesh.cells:
+        arrays |= {"cells.tetrahedra": cells.tetrahedra, "cells.numbers": cells.numbers}
     stored_materials, images = [], dict[int, str]()
     for material in mesh.materials:
         stored = {name: getattr(material, name) for name in StoredMaterial.__struct_fields__}
@@ -92,7 +104,9 @@ def embed(mesh: Mesh) -> EmbeddedMesh:
             stored["texture"] = Image(image, texture.image_from_uv, texture.wrap, texture.pixelated)
         stored_materials.append(StoredMaterial(**stored))
     packed = {name: _packed(array) for name, array in arrays.items() if array is not None and len(array)}
-    return EmbeddedMesh(packed, mesh.linear_colors, tuple(stored_materials))
+    return EmbeddedMesh(
+        packed, mesh.linear_colors, tuple(stored_materials), mesh.topology.group_names, cells and cells.count
+    )
 
 
 def mesh_of(embedded: EmbeddedMesh) -> Mesh:
@@ -108,6 +122,12 @@ def mesh_of(embedded: EmbeddedMesh) -> Mesh:
     }
     for kind in ELEMENT_KINDS:
         parts[f"{kind}_labels"] = Labels(*(arrays.get(f"{kind}.{key.name}") for key in fields(Labels)))
+    if embedded.cell_count is not None:
+        tetrahedra, numbers = (
+            arrays.get("cells.tetrahedra", np.empty((0, 4), np.int32)),
+            arrays.get("cells.numbers", np.empty(0, np.int32)),
+        )
+        parts["cells"] = Cells(tetrahedra, numbers, embedded.cell_count)
     return Mesh(
         arrays.get("vertices", ()),
         arrays.get("triangles", ()),
@@ -116,6 +136,7 @@ def mesh_of(embedded: EmbeddedMesh) -> Mesh:
         linear_colors=embedded.linear_colors,
         materials=tuple(_material(stored, arrays) for stored in embedded.materials),
         vertex_numbers=arrays.get("vertex_numbers"),
+        group_names=embedded.group_names,
         **parts,
     )
 
