@@ -197,7 +197,7 @@ class Picker:
         if surface is None:
             return [first, *(hit for hit in hits if hit.distance >= first.distance)]
         drawn = [surface] if first is surface else [first, surface]
-        return drawn + crossings_behind(self.scene, surface, hits)
+        return drawn + crossings_behind(self.scene, surface, hits, first.distance)
 
     def pick_many(
         self, camera: Camera, size: Size, pixels: ArrayLike | None = None, *, clouds: bool = True

@@ -34,8 +34,10 @@ class WorldBounds:
         """Each object's quick box (n, 2, 3), and room for more; empty for a group or a hidden object."""
         self.whole: Floats = EMPTY
         self._bulk: Floats | None = None
-        self._best, self._is_tight = self.boxes, np.empty((0, 3), bool)
-        """The best box known for each object, and along which axes it is tight."""
+        self._best: Floats = self.boxes
+        """The best box known for each object."""
+        self._is_tight: Bools = np.empty((0, 3), bool)
+        """Along which axes that is the least one."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WorldBounds, ()

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.picking.hits.cap_points import ManyCapPoints, OneCapPoint
 from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit, hit_of_point
-from viewer.picking.hits.surface_points import ManyPoints, OnePoint
+from viewer.picking.hits.surface_points import HitKind, ManyPoints, OnePoint
 from viewer.scene.paths import Naming
 from viewer.scene.shapes.attributes import is_data
 from viewer.scene.shapes.mesh import Mesh
@@ -26,6 +26,7 @@ _RUN = 1 << 14
 """Fields are worked out this many hits at a time, which stay in the processor's cache."""
 SURFACE, CLOUD_POINT, LINE, FIRST_CAP = range(4)
 """What a record of `RawHits` is on."""
+_SOURCES: dict[HitKind, int] = {"triangle": SURFACE, "point": CLOUD_POINT, "line": LINE}
 
 
 @dataclass
@@ -222,7 +223,7 @@ class Hits:
     def _groups(self) -> list[tuple[Callable[..., ManyPoints], Ints]]:
         """The rays that hit each shape or cap, with what reads their fields."""
         groups: list[tuple[Callable[..., ManyPoints], Ints]] = []
-        for kind, source in (("triangle", SURFACE), ("point", CLOUD_POINT), ("line", LINE)):
+        for kind, source in _SOURCES.items():
             for shape, rays in self._by_shape(np.flatnonzero(self._is_on(source))):
                 groups.append((partial(ManyPoints, shape, kind), rays))
         for index, cut in enumerate(self._cuts):

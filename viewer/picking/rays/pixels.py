@@ -25,8 +25,8 @@ def pick_pixels(accelerator: Accelerator, view: CameraRays, clouds: bool) -> Hit
     return Hits(accelerator.mirror, view.shape, raw, depth=depths.reshape(view.shape))
 
 
-def crossings_behind(scene: Scene, surface: Hit, crossings: list[Hit]) -> list[Hit]:
-    """A ray's crossings without the one that is drawn, and without the undrawn backs before it."""
+def crossings_behind(scene: Scene, surface: Hit, crossings: list[Hit], distance: float) -> list[Hit]:
+    """A ray's crossings without the `surface` that is drawn, and without the undrawn backs before a distance."""
     own = [hit for hit in crossings if (hit.object_id, hit.kind) == (surface.object_id, surface.kind)]
     # On a shared edge, the list may hold the neighbouring triangle.
     drawn = min(
@@ -34,7 +34,7 @@ def crossings_behind(scene: Scene, surface: Hit, crossings: list[Hit]) -> list[H
         key=lambda hit: (abs(hit.distance - surface.distance), hit.triangle != surface.triangle),
         default=None,
     )
-    start = surface.distance - COPLANAR_GAP * diagonal_of(scene.boxes[surface.object_id])
+    start = min(distance, surface.distance) - COPLANAR_GAP * diagonal_of(scene.boxes[surface.object_id])
     return [hit for hit in crossings if hit is not drawn and (hit.front or hit.distance >= start)]
 
 

@@ -70,7 +70,7 @@ def _estimated_radius(mesh: Mesh) -> float:
     """From the k nearest neighbours in a sample of fixed size, so that any cloud takes as long."""
     count = len(mesh.points)
     rows = np.random.default_rng(0).choice(count, min(count, _SAMPLES), replace=False)
-    sample = mesh.vertices[mesh.points[rows]].astype(np.float64)
+    sample: Floats = mesh.vertices[mesh.points[rows]].astype(np.float64)
     sample, repeats = _distinct(sample[np.isfinite(sample).all(axis=1)])
     if len(sample) < _FEWEST_POINTS:
         return 0.0
@@ -100,7 +100,7 @@ def _share_of_places(share: float, repeats: Ints) -> float:
     With k copies of each, repeats are binomial: pairs / singles = (k - 1) * share / (2 * (1 - share)).
     """
     singles, pairs = np.count_nonzero(repeats == 1), np.count_nonzero(repeats == 2)
-    copies = 1 + 2 * pairs * (1 - share) / (max(singles, 1) * share)
+    copies = 1 + 2 * pairs * (1 - share) / (max(int(singles), 1) * share)
     return float(1 - (1 - share) ** copies)
 
 
