@@ -101,11 +101,15 @@ class Tool:
             _SNAP_REACH * self.viewport.style.scale,
         )
 
-    def snapped_hit(self, press: Press) -> Hit | None:
+    def snapped(self, press: Press) -> "Snap | None":
         """The point that a click snaps to, which also becomes the one in the readout."""
         snap = self.snap(press.camera, press.pixel, press.size)
         if snap and snap.kind != "surface":
             self.workspace.click = Click.on(self.workspace.scene, [snap.hit], snap=snap.kind)
+        return snap
+
+    def snapped_hit(self, press: Press) -> Hit | None:
+        snap = self.snapped(press)
         return snap.hit if snap else None
 
     def grabbed(self, points: ArrayLike, press: Press) -> int | None:
