@@ -38,7 +38,7 @@ class BrushTool(Tool):
         return Selection()
 
     def click(self, press: Press) -> None:
-        self._finish_stroke(self.workspace.scene.selection, self._no_paint(press), [press.pixel], press)
+        self._paint_in_a_job([press.pixel], press)
 
     def drag(self, press: Press) -> Drag | None:
         return self._paint(press) if self.workspace.picker else None
@@ -47,37 +47,41 @@ class BrushTool(Tool):
     def _brush_pixels(self) -> float:
         return self.radius * self.viewport.style.scale
 
-    def _no_paint(self, press: Press) -> Selection:
+    def _mode_at(self, press: Press) -> SelectionMode:
         """A brush paints faces or vertices, never whole objects."""
         scene = self.workspace.scene
         hit = self.workspace.pick(self.viewport, press.pixel)
         has_faces = any(isinstance(shape, Mesh) and len(shape.triangles) for shape in scene.shapes)
         is_on_cloud = hit is not None and hit.kind == "point"
-        mode: SelectionMode = "face" if has_faces and not is_on_cloud else "vertex"
-        return Selection("vertex" if scene.selection.mode == "vertex" else mode)
+        return "vertex" if scene.selection.mode == "vertex" or is_on_cloud or not has_faces else "face"
 
     def _paint(self, press: Press) -> Drag:
-        """The selection follows the stroke, and becomes one step to undo at its end."""
-        scene = self.workspace.scene
-        before, painted, path = scene.selection, self._no_paint(press), [press.pixel]
+        """The selection follows the stroke, unless the queries are still being compiled."""
+        scene, is_live = self.workspace.scene, self.workspace.queries_ready
+        before, mode, path = scene.selection, self._mode_at(press), [press.pixel]
         self.workspace.click = None
         try:
-            while pixel := (yield):
-                path.append(pixel)
-                if self.workspace.queries_ready and math.dist(pixel, path[0]) >= self._brush_pixels / 4:
-                    painted |= self._brushed([path[0], pixel], painted.mode, press)
-                    scene.selection, path = _with_paint(before, painted, press), [pixel]
-        finally:
-            shown, scene.selection = scene.selection, before
-        scene.selection = shown
-        self._finish_stroke(before, painted, path, press)
+            while True:
+                pixel = yield
+                path += [pixel] if pixel else []
+                if is_live and (not pixel or math.dist(pixel, path[0]) >= self._brush_pixels / 4):
+                    painted, path = self._brushed([path[0], path[-1]], mode, press), path[-1:]
+                    scene.selection = _with_paint(scene.selection, painted, press)
+                if not pixel:
+                    break
+        except GeneratorExit:
+            scene.selection = before
+            raise
+        if not is_live:
+            self._paint_in_a_job(path, press)
 
-    def _finish_stroke(self, before: Selection, painted: Selection, path: list[Pixel], press: Press) -> None:
-        def finish(rest: Selection) -> None:
-            self.workspace.scene.selection = before
-            select(self.workspace, _with_paint(before, painted | rest, press))
-
-        self.workspace.jobs.start("Selecting", lambda: self._brushed(path, painted.mode, press), finish)
+    def _paint_in_a_job(self, path: list[Pixel], press: Press) -> None:
+        workspace, mode = self.workspace, self._mode_at(press)
+        workspace.jobs.start(
+            "Selecting",
+            lambda: self._brushed(path, mode, press),
+            lambda painted: select(workspace, _with_paint(workspace.scene.selection, painted, press)),
+        )
 
     def _brushed(self, path: list[Pixel], mode: SelectionMode, press: Press) -> Selection:
         from viewer.picking.patches import select_brush

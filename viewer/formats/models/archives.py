@@ -27,6 +27,7 @@ from viewer.scene.scene import Scene
 MAX_FILES = 20_000
 _MAX_FOLDER_DEPTH = 64
 _BLOCK_BYTES = 2**22
+_BEST_USUAL_RATIO, _READ_AHEAD = 50, 2**17
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
 _PREFERRED = ("glTF", "STEP", "3MF", "OBJ", "COLLADA", "FBX", "PLY", "STL")
 """Where one model is offered in several formats, those that keep the most of it come first."""
@@ -103,17 +104,24 @@ def _root_of_manifest(folder: Path, models: list[Path]) -> Path | None:
 def _unpack(archive: Path, folder: Path, budget: Budget) -> list[Path]:
     try:
         if archive.suffix.lower() in (".zip", ".zae"):
-            files = _unpack_zip(archive, folder, budget)
-        elif archive.name.lower().endswith((".tar.gz", ".tgz")):
-            files = _unpack_tar(archive, folder, budget)
-        else:
-            with gzip.open(archive) as source:
-                files = [_write(source, folder / archive.stem, budget)]
+            return _unpack_zip(archive, folder, budget)
+        _check_gzipped_size(archive)
+        if archive.name.lower().endswith((".tar.gz", ".tgz")):
+            return _unpack_tar(archive, folder, budget)
+        with gzip.open(archive) as source:
+            return [_write(source, folder / archive.stem, budget)]
     except _DAMAGE as error:
         raise ValueError(f"the archive is damaged or cut short: {error}") from None
     except NotImplementedError as error:
         raise ValueError(f"the archive is packed in a way that cannot be read: {error}") from None
-    return files
+
+
+def _check_gzipped_size(archive: Path) -> None:
+    """gzip states no reliable size. What packs far better than a model is measured before it fills a disk."""
+    with archive.open("rb") as packed, gzip.open(packed) as source:
+        while source.read(_BLOCK_BYTES) and source.tell() > _BEST_USUAL_RATIO * (packed.tell() - _READ_AHEAD):
+            report(f"Unpacking {archive.name}")
+            check_unpacked(source.tell())
 
 
 def _unpack_zip(archive: Path, folder: Path, budget: Budget) -> list[Path]:

@@ -121,9 +121,9 @@ def _part(scene: Scene, number: int, mesh: Mesh, triangles: Ints, points: Ints) 
         part.vertices = transform_points(world, part.vertices.astype(np.float64))
         if NORMAL in part.of_vertices:
             part.of_vertices[NORMAL] = transform_normals(world, part.of_vertices[NORMAL])
-    for values in (part.of_vertices, part.of_faces):
-        if COLOR in values:
-            values[COLOR] = _as_srgb_bytes(values[COLOR], mesh.linear_colors)
+    for table in (part.of_vertices, part.of_faces):
+        if COLOR in table:
+            table[COLOR] = _as_srgb_bytes(table[COLOR], mesh.linear_colors)
     labels = mesh.triangle_labels
     part.of_vertices[VERTEX_ID] = rows if mesh.vertex_numbers is None else mesh.vertex_numbers[rows]
     part.of_vertices[OBJECT_ID] = np.full(len(rows), number, np.int32)

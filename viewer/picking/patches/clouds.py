@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer import progress
 from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.picking.features.graphs import PointGraph
 from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.shapes.mesh import Mesh
 
@@ -60,8 +61,6 @@ def with_neighbours(mesh: Mesh, chosen: Bools) -> Bools:
 
 @per_geometry
 def _links(mesh: Mesh) -> _Links:
-    from viewer.picking.features.graphs import PointGraph
-
     points = mesh.vertices.take(mesh.points, axis=0)
     finite, nodes = np.isfinite(points).all(axis=1), np.full(len(points), -1, np.int32)
     if not finite.any():

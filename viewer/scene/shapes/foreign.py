@@ -72,7 +72,7 @@ def _ply_properties(other: Any, faces: NDArray[Any] | None) -> tuple[dict[str, A
     )
     corners = of_faces.get("vertex_indices", of_faces.get("vertex_index", np.empty(0)))
     corners = corners["f1"] if corners.dtype.names else corners  # A binary list comes with its length.
-    if faces is None or not np.array_equal(np.sort(faces), np.sort(corners) if corners.ndim == 2 else None):
+    if faces is None or corners.ndim != 2 or not np.array_equal(np.sort(faces), np.sort(corners)):
         of_faces = {}
     stored = [np.ravel(of_vertices.get(axis, ())) for axis in "xyz"]
     if not of_faces and not np.array_equal(np.transpose(stored), other.vertices, equal_nan=True):

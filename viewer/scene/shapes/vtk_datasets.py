@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.polygons import segments_of, strip_triangles, triangulate
 from viewer.scene.shapes.arrays import as_coordinates, as_indices
-from viewer.scene.shapes.attributes import Attribute, by_face, value_attributes
+from viewer.scene.shapes.attributes import by_face, value_attributes
 from viewer.scene.shapes.topology import Cells, Labels
 
 MAX_CUT_CELLS = 5_000_000
@@ -26,7 +26,7 @@ def dataset_arguments(dataset: Any, notices: list[str]) -> dict[str, Any]:
     vertices = as_coordinates(_numpy(points.GetData()) if points else (), 3, "points", False)
     of_points = _values(dataset.GetPointData(), len(vertices), notices)
     of_cells = _values(dataset.GetCellData(), dataset.GetNumberOfCells(), notices)
-    arguments = {
+    arguments: dict[str, Any] = {
         "vertices": vertices,
         "normals": _take_active(of_points, dataset.GetPointData().GetNormals(), 3),
         "uvs": _take_active(of_points, dataset.GetPointData().GetTCoords(), 2),
@@ -46,7 +46,7 @@ def dataset_arguments(dataset: Any, notices: list[str]) -> dict[str, Any]:
     if arguments["colors"] is None and not len(cells[1]) + len(cells[2]):
         colors = _take_colors(of_cells, dataset.GetCellData())
         arguments["colors"] = None if colors is None else by_face(colors, cells[0])
-    attributes: dict[str, Attribute] = value_attributes(of_points, of_cells, np.concatenate(cells))
+    attributes = value_attributes(of_points, of_cells, np.concatenate(cells))
     return arguments | {"attributes": attributes}
 
 

@@ -96,7 +96,7 @@ def _xml_reader(path: Path, kind: str) -> Any:
 def _legacy_reader(path: Path) -> Any:
     from vtkmodules.vtkIOLegacy import vtkDataSetReader
 
-    reader = vtkDataSetReader()
+    reader: Any = vtkDataSetReader()
     with path.open("rb") as file:
         if file.read(1) == b"#":
             reader.SetFileName(str(path))
