@@ -36,6 +36,7 @@ def test_what_is_only_nearly_simple_is_not_forced():
     assert recognized(revolved(*PROFILES["cylinder"][:2], stretch=1.001)) is None
     assert recognized(revolved(1 + STEPS**4, STEPS)) is None
     assert recognized(np.zeros((9, 9, 3))) is None
+    assert recognized(revolved(*PROFILES["sphere"][:2]) * 1e307) is None
 
 
 def test_a_rational_spline_in_step_is_a_cylinder():

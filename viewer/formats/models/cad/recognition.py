@@ -13,12 +13,15 @@ from viewer.geometry.fitting.surfaces import AnalyticSurface
 
 # As a share of a patch's size. Files give their numbers to seven digits or more.
 _TOLERANCE = 1e-6
+# Squares of anything larger may overflow, and LAPACK never returns from an infinity.
+_LARGEST = 1e30
 
 
 def recognized(samples: Floats) -> AnalyticSurface | None:
     """`samples` (n, m, 3) lie on a grid of the surface's parameters."""
     points = samples.reshape(-1, 3)
-    if not (np.isfinite(points).all() and (tolerance := _TOLERANCE * np.ptp(points, axis=0).max()) > 0):
+    tolerance = _TOLERANCE * np.ptp(points, axis=0).max()
+    if not (np.abs(points).max() < _LARGEST and tolerance > 1 / _LARGEST):
         return None
     middle, (_, _, normal) = _principal_axes(points)
     if np.abs((points - middle) @ normal).max() <= tolerance:

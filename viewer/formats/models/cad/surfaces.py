@@ -37,7 +37,8 @@ class ExactSurfaces:
         self._per_unit = per_unit
         self._listed: dict[int, AnalyticSurface] = {}
         for faces in lists:
-            self._listed |= max((dict(_checked(faces, per_unit, scale)) for scale in scales), key=len)
+            choices = [list(_checked(faces, per_unit, scale)) for scale in scales]
+            self._listed |= dict(sorted(choices, key=len)[-1])
         self._recognized: list[AnalyticSurface] = []
         boxes = []
         for samples in patches:

@@ -56,7 +56,7 @@ def read(path: Path) -> Scene:
     face_values = of_faces.values(scene.notices)
     if face_colors is not None and colors and colors.indices is None and varies(face_colors):
         face_values["color"] = face_colors
-    blocks = [(face_values, of_faces.count), ({}, len(sizes) - of_faces.count)]
+    blocks: list[tuple[Values, int]] = [(face_values, of_faces.count), ({}, len(sizes) - of_faces.count)]
     if lines is not None:
         blocks.append((of_edges.values(scene.notices), len(lines)))
     mesh = Mesh(

@@ -12,6 +12,7 @@ from viewer.formats.models.threemf.pictures import Pictures
 from viewer.formats.models.threemf.properties import Properties
 from viewer.formats.models.threemf.slicers import SlicerProject, SlicerVolume, cura_role
 from viewer.formats.models.threemf.streaming import read_model
+from viewer.geometry.arrays import Ints
 from viewer.progress import report
 from viewer.scene.shapes.mesh import Mesh
 
@@ -91,7 +92,7 @@ def _without_helpers(mesh: Mesh, volumes: list[SlicerVolume]) -> tuple[Mesh | No
     helpers = [volume for volume in volumes if volume.role]
     if not helpers:
         return mesh, []
-    owners = np.zeros(len(mesh.triangles), np.int32)
+    owners: Ints = np.zeros(len(mesh.triangles), np.int32)
     for number, volume in enumerate(helpers, 1):
         owners[volume.members.start : volume.members.stop] = number
     present, owners = np.unique(owners, return_inverse=True)
