@@ -1,77 +1,163 @@
-"""Collecting the points of a measurement."""
+"""The measuring tool: click one thing for its size, or two for the distance and angle between them."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from viewer.editor.features.background import Background
 from viewer.editor.input.gestures import Drag, Press
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
+from viewer.editor.state.click import Click
 from viewer.editor.state.history import Edit, assignment
 from viewer.editor.tools.tool import Tool
+from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.anchors import anchor_of
-from viewer.picking.measuring.measurements import KINDS, Reading, measure
+from viewer.picking.measuring.measurements import KINDS, measure
+from viewer.picking.measuring.operands import point_anchors, selection_operands
+from viewer.picking.measuring.reading import Reading
 from viewer.scene.annotations.anchoring import positions_of
-from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind
+from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind, Operand
+from viewer.scene.camera import Camera
 
 if TYPE_CHECKING:
-    from viewer.picking.snapping.snaps import SnapKind
+    from viewer.picking.measuring.targets import Target
+    from viewer.picking.snapping.snaps import Snap, SnapKind
 
 _FACE_STEPS = {"thickness": (0,), "point_to_plane": (1,), "face_angle": (0, 1)}
 """The clicks of each kind that choose a face."""
+_REACH = 8.0
+_PATIENCE = 0.02
+_PENDING = Reading(problem="Measuring…", marks=[])
 
 
 class MeasureTool(Tool):
-    kind: MeasurementKind = "distance"
+    kind: MeasurementKind = "between"
+    """That picks features or whole parts. "distance" is the same with points, and the two can be mixed."""
+    whole_parts = False
     anchors: tuple[Anchor, ...] = ()
+    operands: tuple[Operand, ...] = ()
     _adjusted: tuple[MeasurementKind, int] | None = None
+    _dragged: tuple[Anchor, ...] = ()
 
     @property
     def snaps(self) -> bool:
-        return True
+        return not (self.kind == "between" and self.whole_parts)
+
+    @property
+    def picks_features(self) -> bool:
+        return self.kind == "between" and not self.whole_parts
 
     @property
     def snap_kinds(self) -> "frozenset[SnapKind]":
         kind, step = self._adjusted or (self.kind, len(self.anchors))
         if step in _FACE_STEPS.get(kind, ()):
             # An edge or a vertex belongs to several faces, so it cannot stand for one.
-            return super().snap_kinds & {"centre"}
+            return frozenset()
         # Of a faceted bore, only the vertices lie on the true circle.
-        return super().snap_kinds & {"vertex"} if kind == "circle" else super().snap_kinds
+        chosen = super().snap_kinds & {"vertex"} if kind == "circle" else super().snap_kinds
+        return chosen | {"landmark"} if self._snapping.enabled else chosen
 
     @property
     def prompt(self) -> str:
+        if self.kind == "between" and self.whole_parts:
+            return "Click a second part" if self.anchors else "Click a part"
         prompts = KINDS[self.kind].prompts
         return prompts[min(len(self.anchors), len(prompts) - 1)]
 
     @property
     def hint(self) -> str:
         finish = "    Enter: finish" if KINDS[self.kind].points is None else ""
-        return f"{self.prompt}{finish}    Delete: take back    Esc: start again"
+        keep = "    Enter: keep this size" if self._has_size else ""
+        return f"{self.prompt}{finish}{keep}    Delete: take back    Esc: start again"
 
     @property
     def measurements(self) -> tuple[Measurement, ...]:
         return self.workspace.scene.measurements
 
+    @property
+    def shown(self) -> tuple[Measurement, ...]:
+        """Those that are kept, and then the size of the one thing that has been clicked since."""
+        return self.measurements + (Measurement("size", self.anchors, "", self.operands),) * self._has_size
+
     def reset(self) -> bool:
-        begun, self.anchors = bool(self.anchors), ()
+        begun, self.anchors, self.operands = bool(self.anchors), (), ()
         self._readings: Cached[list[Reading]] = Cached()
+        self._slow_readings: Background[dict[Measurement, Reading]] = Background(_PATIENCE)
         return begun
 
+    def choose(self, kind: MeasurementKind, whole_parts: bool = False) -> None:
+        """A first click stays where the new kind can go on from it."""
+        if not {kind, self.kind} <= {"between", "distance"}:
+            self.reset()
+        self.kind, self.whole_parts = kind, whole_parts
+
     def readings(self) -> list[Reading]:
-        picker, scene = self.workspace.picker, self.workspace.scene
+        """One for each of `shown`. Fits and gaps are found in a job, and keep their last values meanwhile."""
+        picker, shown = self.workspace.picker, self.shown
         if picker is None:
             return []
-        key = (scene.journal.revision, scene.measurements)
-        return self._readings.get(key, lambda: [measure(picker, each) for each in scene.measurements])
+        key = (picker, picker.scene.journal.revision, shown)
+        if any(each.operands for each in shown):
+            self._slow_readings.is_ready(
+                self.workspace.jobs,
+                key,
+                lambda: {each: measure(picker, each) for each in shown if each.operands},
+            )
+        slow = self._slow_readings.last or {}
+        return self._readings.get(
+            (*key, slow),
+            lambda: [slow.get(each, _PENDING) if each.operands else measure(picker, each) for each in shown],
+        )
+
+    def snap(self, camera: Camera, pixel: Pixel, size: Size) -> "Snap | None":
+        from viewer.picking.snapping.snaps import snap
+
+        assert self.workspace.picker
+        reach = _REACH * self.viewport.style.scale
+        return snap(self.workspace.picker, camera, pixel, size, self.snap_kinds, reach, self._dragged)
+
+    def target(self, camera: Camera, pixel: Pixel, size: Size) -> "Target | None":
+        """The feature that a click would take. None where it takes a point: a landmark, or on freeform."""
+        from viewer.picking.measuring.targets import target_at
+        from viewer.picking.snapping.annotations import nearest_annotation
+
+        picker, reach = self.workspace.picker, _REACH * self.viewport.style.scale
+        if picker is None or nearest_annotation(picker, camera, pixel, size, reach, ()):
+            return None
+        target = target_at(picker, camera, pixel, size, reach)
+        return None if target is None or target.feature.kind == "freeform" else target
 
     def click(self, press: Press) -> None:
-        if hit := self.snapped_hit(press):
-            self.anchors += (anchor_of(hit),)
-            if len(self.anchors) == KINDS[self.kind].points:
-                self._finish()
+        view, scene = (press.camera, press.pixel, press.size), self.workspace.scene
+        if not self.snaps:
+            if hit := self.workspace.hit:
+                self._take(anchor_of(hit), Operand("object"))
+        elif target := self.target(*view) if self.picks_features else None:
+            if target.operand_kind != "surface":
+                self.workspace.click = Click.on(scene, [target.hit], snap=_word_for(target))
+            self._take(*target.operand)
+        elif snap := self.snapped(press):
+            self._take(snap.anchor, Operand())
+
+    def measure_selection(self) -> None:
+        """Take the selection as a click would: a surface fitted to it, or the one or two parts in it."""
+        scene = self.workspace.scene
+        if not 1 <= len(scene.selection.objects) <= 2:
+            self.note("Select faces, vertices or objects of one or two parts first")
+            return
+        try:
+            taken = selection_operands(scene, scene.selection)
+        except ValueError as error:
+            self.note(str(error))
+            return
+        self.choose("between", self.whole_parts)
+        if len(taken) == 2:
+            self.reset()
+        for anchor, operand in taken:
+            self._take(anchor, operand)
 
     def drag(self, press: Press) -> Drag | None:
-        ends = [(row, end) for row, each in enumerate(self.measurements) for end in range(len(each.anchors))]
+        ends = [(row, end) for row, each in enumerate(self.measurements) for end in point_anchors(each)]
         points = positions_of(
             self.workspace.scene, [self.measurements[row].anchors[end] for row, end in ends]
         )
@@ -79,26 +165,65 @@ class MeasureTool(Tool):
         return None if grabbed is None else self._slide(*ends[grabbed], press)
 
     def confirm(self) -> None:
-        if KINDS[self.kind].points is None and len(self.anchors) > 1:
-            self._finish()
+        if self._has_size:
+            self._finish("size")
+        elif KINDS[self.kind].points is None and len(self.anchors) > 1:
+            self._finish(self.kind)
 
     def delete(self) -> None:
         if self.anchors:
-            self.anchors = self.anchors[:-1]
+            self.anchors, self.operands = self.anchors[:-1], self.operands[:-1]
         elif self.measurements:
             self.remove(len(self.measurements) - 1)
 
     def remove(self, row: int) -> None:
         self.workspace.history.apply(self._edit("Delete measurement", row))
 
-    def overlay_shapes(self) -> list[OverlayShape]:
-        points = positions_of(self.workspace.scene, self.anchors)
-        return [Stroke(points, "measure"), Markers(points, "measure")] if self.anchors else []
+    def rename(self, row: int, name: str) -> None:
+        if name.strip() != self.measurements[row].name:
+            renamed = replace(self.measurements[row], name=name.strip())
+            self.workspace.history.apply(self._edit("Rename measurement", row, renamed))
 
-    def _finish(self) -> None:
+    def overlay_shapes(self) -> list[OverlayShape]:
+        points = positions_of(self.workspace.scene, () if self._has_size else self.anchors)
+        return [Stroke(points, "measure"), Markers(points, "measure")] if len(points) else []
+
+    @property
+    def _has_size(self) -> bool:
+        return len(self.operands) == 1 and self.operands[0].kind not in ("point", "centre")
+
+    def _take(self, anchor: Anchor, operand: Operand) -> None:
+        if self._has_size and self._is_taken(anchor, operand):
+            self._finish("size")
+            return
+        self.anchors, self.operands = (*self.anchors, anchor), (*self.operands, operand)
+        if len(self.anchors) == KINDS[self.kind].points:
+            self._finish(self.kind)
+
+    def _is_taken(self, anchor: Anchor, operand: Operand) -> bool:
+        """Whether this is the same thing again."""
         assert self.workspace.picker
-        measurement, self.anchors = Measurement(self.kind, self.anchors), ()
-        if problem := measure(self.workspace.picker, measurement).problem:
+        if (anchor.object_id, operand) != (self.anchors[0].object_id, self.operands[0]):
+            return False
+        if operand.kind in ("object", "selection"):
+            return True
+        first, second = (
+            measure(self.workspace.picker, Measurement("size", (each,), "", (operand,)))
+            for each in (self.anchors[0], anchor)
+        )
+        return first.values == second.values
+
+    def _finish(self, kind: MeasurementKind) -> None:
+        assert self.workspace.picker
+        if any(each.kind != "point" for each in self.operands):
+            measurement = Measurement(
+                "size" if kind == "size" else "between", self.anchors, "", self.operands
+            )
+        else:
+            measurement = Measurement("distance" if kind == "between" else kind, self.anchors)
+        self.anchors, self.operands = (), ()
+        # Features are measured in a job, and show any problem in the list.
+        if not measurement.operands and (problem := measure(self.workspace.picker, measurement).problem):
             self.note(problem)
         else:
             self.workspace.history.apply(self._edit("Measure", len(self.measurements), measurement))
@@ -109,13 +234,18 @@ class MeasureTool(Tool):
         self.workspace.click, self._adjusted = None, (measurement.kind, end)
         try:
             while pixel := (yield):
+                self._dragged = (anchors[end],)
                 if snap := self.snap(press.camera, pixel, press.size):
-                    anchors[end] = anchor_of(snap.hit)
+                    anchors[end] = replace(snap.anchor)  # A copy, to tell it from a landmark's own.
                     adjusted = replace(measurement, anchors=tuple(anchors))
                     self.workspace.history.preview(self._edit("Adjust", row, adjusted))
         finally:
-            self._adjusted = None
+            self._adjusted, self._dragged = None, ()
 
     def _edit(self, label: str, row: int, *measurements: Measurement) -> Edit:
         changed = (*self.measurements[:row], *measurements, *self.measurements[row + 1 :])
         return assignment(self.workspace.scene, label, "measurements", changed)
+
+
+def _word_for(target: "Target") -> str:
+    return "corner" if target.feature.kind == "corner" else "edge"

@@ -24,7 +24,7 @@ def principal_axes(points: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def solve_least_squares(matrix: Floats, targets: Floats) -> Floats:
-    """By the normal equations, damped just enough to have an answer always. Columns should be of like size."""
+    """By the normal equations, damped just enough to have an answer. Columns should be of like size."""
     products = matrix.T @ matrix
     products.flat[:: len(products) + 1] += 1e-14 * products.trace() + 1e-300
     return np.linalg.solve(products, matrix.T @ targets)

@@ -40,7 +40,7 @@ def _quadric_normals(points: Floats) -> Floats:
 
 
 class Guesses:
-    """For points about the origin. `tangents` are places on the surface and its normals there, of any sign."""
+    """For points about the origin. `tangents` are places on the surface, and normals of either sign."""
 
     def __init__(self, points: Floats, tangents: tuple[Floats, Floats] | None = None) -> None:
         self._points, self._given_tangents = points, tangents

@@ -7,7 +7,7 @@ from viewer.kernels.compiling import compiled
 
 @compiled
 def trace_chains(links: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The end by which each edge is entered, chain after chain, and where each chain starts and the last stops.
+    """The end by which each edge is entered, chain after chain, and the bounds of the chains.
 
     `links` gives for each end the end of another edge that it is joined to, or -1.
     """

@@ -1,4 +1,4 @@
-"""Orthogonal distance fitting by Levenberg-Marquardt (Shakarji 1998, the algorithms of NIST's testing system).
+"""Orthogonal distance fitting by Levenberg-Marquardt (Shakarji 1998).
 
 All kinds share seven unknowns: a shift (3), a tilt of the axis (2), the radius and the shape. The damping
 leaves alone those that do not move a surface, such as a shift along a cylinder.

@@ -64,12 +64,15 @@ def _as_one(points: Floats, closed: bool, tolerance: float) -> Feature | None:
     for chosen in (distinct, bends) if len(bends) < len(points) else (distinct,):
         if len(chosen) >= 4 and _has_enough_chords(chosen):
             circle = fit_circle(chosen)
-            spokes = chosen - circle.centre
-            offsets = np.column_stack([np.hypot.reduce(spokes, axis=1) - circle.radius, spokes @ circle.axis])
-            size = min(circle.radius, float(np.ptp(chosen, axis=0).max()))
-            if circle.errors.max() <= tolerance or _is_noise(offsets, size):
+            if circle.errors.max() <= tolerance:
                 return _arc(points, circle, closed, tolerance)
-    return None
+    if len(bends) < max(0.9 * len(points), _LEAST_NOISY_POINTS):  # Noise leaves few points in line.
+        return None
+    circle = fit_circle(distinct)
+    spokes = distinct - circle.centre
+    offsets = np.column_stack([np.hypot.reduce(spokes, axis=1) - circle.radius, spokes @ circle.axis])
+    is_round = _is_noise(offsets, min(circle.radius, float(np.ptp(distinct, axis=0).max())))
+    return _arc(points, circle, closed, tolerance) if is_round else None
 
 
 def _is_noise(offsets: Floats, size: float) -> bool:

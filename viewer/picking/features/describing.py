@@ -1,8 +1,14 @@
 """A feature in an engineer's words."""
 
+import json
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from viewer.picking.features.feature import Feature
+from viewer.picking.hits.hit import Hit
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
 
 DIAMETER = "⌀"
 _WHOLE_DEGREES = 200.0
@@ -38,3 +44,14 @@ def describe(
         return f"{text}, {number(feature.length)} {'deep' if name == 'Hole' else 'long'}"
     degrees = feature.sweep_degrees if feature.kind == "arc" else feature.cone_degrees
     return f"{text}, {degrees:.2f}°" if degrees else text
+
+
+def features_json(picker: "Picker", found: Hit | list[Hit] | None) -> str:
+    """One line: each hit's own JSON, with its feature and the words for that under "feature"."""
+
+    def record(hit: Hit) -> dict[str, Any]:
+        feature = picker.feature_at(hit)
+        words = describe(feature, "{:.6g}".format, picker.scene.unit)
+        return json.loads(hit.to_json()) | {"feature": {"description": words} | feature.to_dict()}
+
+    return json.dumps([record(hit) for hit in found] if isinstance(found, list) else found and record(found))

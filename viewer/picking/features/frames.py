@@ -1,4 +1,4 @@
-"""Features are found in a mesh's own coordinates, so that they serve all of its instances, however they move."""
+"""Features are found in a mesh's own coordinates, so that they serve all of its instances."""
 
 from functools import lru_cache
 

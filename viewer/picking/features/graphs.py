@@ -128,7 +128,7 @@ class PointGraph:
         return self._nodes.take(evenly(nodes, most), axis=0)
 
     def pairs(self, nodes: Ints) -> Floats:
-        """Neighbouring points (k, 2, 3). The very nearest are passed over, as like noise brings them nearer."""
+        """Neighbouring points (k, 2, 3). The nearest are passed over, as they tend to have like noise."""
         return self._nodes[np.column_stack([nodes.repeat(3), self.neighbours[nodes, -3:].ravel()])]
 
     def grow(
@@ -161,7 +161,7 @@ def _triangle_tables(mesh: Mesh) -> tuple[Ints, Ints, Bools]:
 
 @per_geometry
 def _flat_faces(mesh: Mesh) -> tuple[Bools, Ints]:
-    """Which triangles lie in a flat patch that blends into too many others to be a facet; neighbours but those.
+    """The triangles of flat patches that blend into too many others to be facets; the neighbours but those.
 
     The top of a rounded boss is one, though all of its corners lie on the torus around it.
     """

@@ -14,7 +14,7 @@ _SAME_STATION = 2e-3
 
 
 def axial_frame(axis: Floats) -> Floats:
-    """Rows of a right-handed frame, the last of which is the axis. An axis along x, y or z keeps them exact."""
+    """Rows of a right-handed frame, the last of which is the axis."""
     across = np.eye(3)[np.argmin(np.abs(axis))]
     across = across - (across @ axis) * axis
     x, y, z = (across / math.sqrt(across @ across)).tolist()

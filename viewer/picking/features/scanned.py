@@ -151,7 +151,7 @@ def _normal_scatter(graph: Graph, surface: AnalyticSurface, rows: Ints) -> float
 def _is_stable(
     graph: Graph, surface: AnalyticSurface, rows: Ints, band: float, degrees: float, most: int
 ) -> bool:
-    """Whether a wider band adds little. A patch that fits a freeform surface by chance grows along with it."""
+    """Whether a wider band adds little. A patch that fits a freeform surface grows along with it."""
     seeds, count = evenly(rows, 20), len(rows)
     for _ in range(4):
         wider = graph.grow(surface, seeds, band, degrees, most + 1)[0]

@@ -1,4 +1,4 @@
-"""The surface that a triangle or a cloud's point belongs to, in its mesh's coordinates. Each is found once."""
+"""The surface that a triangle or a cloud's point belongs to, found once in its mesh's coordinates."""
 
 from dataclasses import dataclass, field
 from threading import Lock

@@ -7,8 +7,11 @@ import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.kernels.frustum.gather import ElementBatch
+from viewer.picking.edges.mesh_edges import surface_edges
 from viewer.picking.elements.polygon_parts import PolygonParts, edge_weights, parts_by_mesh
+from viewer.picking.elements.selections import by_mesh
 from viewer.picking.frustum.pick_frustum import CORNER_COUNTS, PickFrustum
+from viewer.scene.connectivity.flatness import diagonals
 from viewer.scene.shapes.topology import ElementKind
 
 Candidates: TypeAlias = tuple[Ints, Floats]
@@ -29,14 +32,22 @@ def at_vertices(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKin
 
 
 def on_edges(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKind) -> Candidates:
-    own = _all_edges(batch, kind)
+    own = ~_diagonals(pick_frustum, batch, kind)
     for rows, parts in _polygons(pick_frustum, batch, kind):
         own[rows] = parts.on_outline()
     return _along_edges(pick_frustum, batch, *np.nonzero(own))
 
 
+def on_creases(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKind) -> Candidates:
+    """Only the edges that a person sees, and not those between the facets of a curved face."""
+    sharp = np.zeros((len(batch.objects), 3), bool)
+    for mesh, rows in by_mesh(pick_frustum.picker.scene, batch.objects):
+        sharp[rows] = surface_edges(mesh).segments_at(mesh, batch.elements[rows]) >= 0
+    return _along_edges(pick_frustum, batch, *np.nonzero(sharp))
+
+
 def at_midpoints(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKind) -> Candidates:
-    whole, candidates = _all_edges(batch, kind), []
+    whole, candidates = ~_diagonals(pick_frustum, batch, kind), []
     for rows, parts in _polygons(pick_frustum, batch, kind):
         whole[rows], (places, edges, shares, _) = parts.whole_edges(), parts.stretches()
         candidates.append((rows[places], edge_weights(edges, shares.mean(axis=1))))
@@ -46,8 +57,12 @@ def at_midpoints(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKi
 
 def at_centres(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKind) -> Candidates:
     weights: Floats = np.full((len(batch.objects), 3), 1 / 3)
+    weights[_diagonals(pick_frustum, batch, kind).any(axis=1)] = -1
     for rows, parts in _polygons(pick_frustum, batch, kind):
         weights[rows] = parts.centres()
+    for mesh, rows in by_mesh(pick_frustum.picker.scene, batch.objects):
+        if mesh.cad_faces:  # They may be curved. The flat ones are found as patches.
+            weights[rows] = -1
     # A quad's centre lies on its diagonal, and rounding may put it just outside both halves.
     rows = np.flatnonzero(weights.min(axis=1) > -1e-9)
     weights = np.maximum(weights[rows], 0)
@@ -74,9 +89,12 @@ def _at_corners(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKin
     return rows, np.eye(3)[corners]
 
 
-def _all_edges(batch: ElementBatch, kind: ElementKind) -> Bools:
-    """A mask with a row for each element, and a column for each of its edges."""
-    return np.ones((len(batch.objects), 3 if kind == "triangle" else 1), bool)
+def _diagonals(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKind) -> Bools:
+    """Which edges lie within a flat face: a row for each element, and a column for each of its edges."""
+    flat = np.zeros((len(batch.objects), 3 if kind == "triangle" else 1), bool)
+    for mesh, rows in by_mesh(pick_frustum.picker.scene, batch.objects) if kind == "triangle" else ():
+        flat[rows] = diagonals(mesh, batch.elements[rows])
+    return flat
 
 
 def _along_edges(pick_frustum: PickFrustum, batch: ElementBatch, rows: Ints, firsts: Ints) -> Candidates:

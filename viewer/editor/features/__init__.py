@@ -1,0 +1,1 @@
+"""Features in the window: finding them without holding up a frame, and putting them into words."""

@@ -1,0 +1,128 @@
+"""The feature under the cursor and the one that was clicked, each found without delaying a frame."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+from viewer.editor.editor import Editor
+from viewer.editor.features.background import Background
+from viewer.editor.features.wording import feature_title
+from viewer.editor.overlay.readout import Scale
+from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
+from viewer.editor.state.click import Click
+from viewer.geometry.arrays import Pixel, Size
+from viewer.picking.features.feature import Feature
+from viewer.scene.camera import Camera
+from viewer.scene.scene import Scene
+from viewer.scene.selection import Selection
+from viewer.scene.shapes.mesh import Mesh
+
+if TYPE_CHECKING:
+    from viewer.picking.measuring.targets import Target
+    from viewer.picking.picker import Picker
+
+_PLAIN_REACH = 4.0
+"""In display units. A plain click is not moved, so only what it all but touches is named."""
+_HOVER_PATIENCE, _CLICK_PATIENCE = 0.010, 0.003
+
+
+@dataclass(frozen=True)
+class LitFeature:
+    selection: Selection = field(default_factory=Selection)
+    shapes: list[OverlayShape] = field(default_factory=list)
+
+
+class HoveredFeature:
+    def __init__(self) -> None:
+        self._found: Background[tuple[Target | None, Selection]] = Background(_HOVER_PATIENCE)
+        self._valid_for: tuple[object, ...] = ()
+
+    def lit(self, editor: Editor, pixel: Pixel) -> LitFeature | None:
+        """None where the usual highlight or snap should show."""
+        tools, picker, viewport = editor.tools, editor.workspace.picker, editor.viewport
+        is_measuring = tools.current is tools.measure and tools.measure.picks_features
+        is_selecting = tools.current is tools.select and editor.scene.selection.mode == "object"
+        if not (picker and editor.workspace.queries_ready and (is_measuring or is_selecting)):
+            return None
+        view, revision = (viewport.camera, pixel, viewport.size), editor.scene.journal.revision
+        find = tools.measure.target if is_measuring else partial(_plain_target, picker, viewport.style.scale)
+        known = self._found.last
+
+        def compute() -> "tuple[Target | None, Selection]":
+            target = find(*view)
+            return target, known[1] if known and _same_elements(known[0], target) else _elements_of(
+                picker.scene, target
+            )
+
+        is_ready = self._found.is_ready(editor.jobs, (picker, revision, is_measuring, *view), compute)
+        if is_ready:
+            self._valid_for = picker, revision
+        # The last one stays lit for the moment that it takes, unless its elements may be gone.
+        if not self._found.last or self._valid_for != (picker, revision):
+            return None
+        target, selection = self._found.last
+        if target is None or target.feature.kind == "freeform":
+            return None
+        return LitFeature(selection, _shapes(target, Scale.of(editor.scene) if is_measuring else None))
+
+
+class ClickedFeature:
+    def __init__(self) -> None:
+        self._found: Background[Feature | None] = Background(_CLICK_PATIENCE)
+
+    def of(self, editor: Editor) -> Feature | None:
+        """None until it is known."""
+        click, picker = editor.workspace.click, editor.workspace.picker
+        if not (click and click.hit and picker and editor.workspace.queries_ready):
+            return None
+        compute = partial(_clicked, picker, editor.viewport.style.scale, click)
+        # The click is kept with its identity, which spares comparing its hits field by field.
+        return self._found.last if self._found.is_ready(editor.jobs, (id(click), click), compute) else None
+
+
+def _plain_target(
+    picker: "Picker", scale: float, camera: Camera, pixel: Pixel, size: Size
+) -> "Target | None":
+    from viewer.picking.measuring.targets import target_at
+
+    if picker.pick(camera, pixel, size) is None:
+        return None
+    return target_at(picker, camera, pixel, size, _PLAIN_REACH * scale, centres=False)
+
+
+def _clicked(picker: "Picker", scale: float, click: Click) -> Feature | None:
+    assert click.hit
+    if click.press is None or click.index:
+        return picker.feature_at(click.hit)
+    target = _plain_target(picker, scale, click.press.camera, click.press.pixel, click.press.size)
+    return target and target.feature
+
+
+def _same_elements(first: "Target | None", second: "Target | None") -> bool:
+    """The renderer keeps a highlight for as long as it is the same object."""
+    if first is None or second is None:
+        return False
+    return first.feature.elements is second.feature.elements and first.hit.object_id == second.hit.object_id
+
+
+def _elements_of(scene: Scene, target: "Target | None") -> Selection:
+    if target is None or target.feature.kind == "freeform" or not len(target.feature.elements):
+        return Selection()
+    feature, mesh = target.feature, scene.shape_of(target.feature.object_id)
+    if target.hit.kind == "point" and isinstance(mesh, Mesh):
+        return Selection.of("vertex", feature.object_id, mesh.points[feature.elements])
+    return Selection.of("face", feature.object_id, feature.elements)
+
+
+def _shapes(target: "Target", scale: Scale | None) -> list[OverlayShape]:
+    """With a `scale`, the feature is named."""
+    feature, shapes = target.feature, list[OverlayShape]()
+    if feature.path is not None:
+        shapes.append(Stroke(feature.path, "hover", width=2.5))
+    if target.operand_kind == "centre":
+        shapes.append(Markers([feature.point], "hover", "ring", ["centre"]))
+    elif feature.kind == "corner":
+        shapes.append(Markers([feature.point], "hover", "square", ["corner"] if scale else ()))
+    elif scale:
+        shapes.append(Markers([target.hit.point], "hover", "none", [feature_title(feature, scale)]))
+    return shapes
