@@ -1,0 +1,1 @@
+"""Curves along a surface, as a scene keeps them."""
