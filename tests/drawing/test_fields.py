@@ -20,7 +20,6 @@ from viewer.geometry.transforms import scaling, translation
 from viewer.scene.fields.colormaps import NAN_COLOR
 from viewer.scene.selection import Selection
 from viewer.scene.shapes import primitives as shapes
-from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.material import Material, Texture
 
 CORNERS = square().vertices * 0.9
@@ -142,8 +141,7 @@ def test_an_lod_shows_the_field(easel, kind):
 
 
 def test_colours_by_face():
-    colors = Attribute(HUES[:2].astype(float), np.arange(2))
-    scene = scene_of(viewer.Mesh(CORNERS, TRIANGLES, colors=colors))
+    scene = scene_of(viewer.Mesh(CORNERS, TRIANGLES, face_colors=HUES[:2].astype(float)))
     picked = viewer.Picker(scene).pick_many(FACING, SIZE).triangle
     assert (hues_in(viewer.render(scene, FACING, SIZE)) == picked)[away_from_outlines(picked, 3)].all()
 
@@ -200,3 +198,11 @@ def test_a_highlight_only_outlines_colours_that_are_data(easel, make, chosen):
         changed = (easel.finished(scene, FACING, **{role: chosen}) != plain).any(axis=2)
         assert not changed[15:145, 55:185].any()
         assert changed[80, 40:52].any()
+
+
+def test_selecting_a_loose_cloud_leaves_every_point_its_colour(easel):
+    scene = mapped(viewer.Mesh(np.random.default_rng(0).uniform(-0.8, 0.8, (1500, 3))))
+    plain = easel.finished(scene, FACING)
+    changed = (easel.finished(scene, FACING, PLAIN, Selection.of("object", 0)) != plain).any(axis=2)
+    assert changed[30:130, 70:170].mean() < 0.01
+    assert changed[30:130, 50:62].any(axis=1).mean() > 0.5

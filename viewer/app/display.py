@@ -7,7 +7,7 @@ from typing import Protocol
 
 import moderngl
 
-from viewer.app.offscreen import read_pixels, save_picture
+from viewer.app.offscreen import note_driver_start, read_pixels, save_picture
 from viewer.drawing.renderer import Renderer
 from viewer.editor.editor import Editor
 from viewer.editor.files.data_set import title_of
@@ -52,6 +52,7 @@ class GlDisplay:
     def __init__(self, editor: Editor, surface: Surface, panes: Panes) -> None:
         self._editor, self._surface, self._panes = editor, surface, panes
         self._target = surface.framebuffer
+        note_driver_start()
         self._renderer = Renderer(self._target.ctx)
         self._upload: Job | None = None
         self._upload_ended = False

@@ -107,7 +107,7 @@ def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[
 
 
 def note_driver_start() -> None:
-    """Call before making an OpenGL context."""
+    """Call when an OpenGL context is made."""
     global _started_in
     if _is_forked():
         raise GraphicsError(

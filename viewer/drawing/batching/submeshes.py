@@ -156,7 +156,7 @@ def submeshes_of(shape: Shape, style: Style) -> Iterator[Submesh]:
 def _attributes(mesh: Mesh, kind: ElementKind, style: Style) -> dict[str, Attribute]:
     found = {"normal": mesh.normals, "uv": mesh.uvs, "color": mesh.colors}
     if kind != "triangle":
-        return {name: each for name, each in found.items() if each and each.domain != "corner"}
+        return {name: each for name, each in found.items() if each and each.indices is None}
     if style.shading != "file":
         found["normal"] = Attribute(smooth_normals(mesh)) if style.shading == "smooth" else None
     if style.surface != "shaded":

@@ -13,14 +13,17 @@ from viewer.drawing.gpu.render_target import OVER, RenderTarget
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.masks import mark_elements, mark_objects, mark_silhouettes, mark_splats
 from viewer.drawing.view import Area
-from viewer.geometry.arrays import Triple
+from viewer.geometry.arrays import Ints, Triple
 from viewer.geometry.bounds import box_of
+from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.visibility.splats import is_cloud
 
 _SLICE_ELEMENTS = 1 << 16
 _SKETCHED_MESHES = 1000
+_CLOUD_GAP = 8
+"""In window units. The outline of a cloud passes over gaps of about this width."""
 _MOST_MARKED_POINTS = 32
 """More of a cloud's points are outlined as a region, as dots would cover their colours."""
 
@@ -98,18 +101,19 @@ class Layer:
         """Yields whether there is more to do."""
         targets, (render_target, mask, onto_mask) = self._targets, self._render_targets
         area = targets.view.area_of(box_of(gpu_scene.scene.boxes[chosen.objects].reshape(-1, 3)))
+        of_clouds = _are_colored_clouds(gpu_scene.scene, chosen.objects)
         if chosen.mode == "object":
             mask.clear()
             with mask.within(area):
                 mark_objects(targets, gpu_scene.scene.row_count, chosen.objects)
             if self._style.shows_buried and len(chosen) < np.count_nonzero(gpu_scene.table.drawn):
                 mark_silhouettes(gpu_scene, targets.view, chosen.objects, budget / 2)
-            self._outline(below, area)
+            self._outline(below, area, of_clouds)
             yield False
         if min(len(chosen.objects), len(gpu_scene.scene.shapes)) > _SKETCHED_MESHES:
             budget = _SKETCHED_MESHES  # each has to be looked up
         sketch = math.ceil(len(chosen) / budget)
-        is_region = _is_region_of_clouds(gpu_scene, chosen)
+        is_region = of_clouds and len(chosen) > _MOST_MARKED_POINTS
         as_dots = chosen.mode == "vertex" and not is_region
         for step in (sketch, 1):
             if as_dots:  # dots gather in the mask, so that half of them are never shown
@@ -131,36 +135,35 @@ class Layer:
             if as_dots:
                 render_target.copy(mask)
             else:
-                self._outline(below, area)
+                self._outline(below, area, of_clouds)
             yield step > 1
 
-    def _outline(self, below: RenderTarget, area: Area) -> None:
+    def _outline(self, below: RenderTarget, area: Area, of_clouds: bool) -> None:
         (render_target, mask, _), view, style = self._render_targets, self._targets.view, self._style
         reach = tuple(np.divide(max(style.outline * view.scale, 0.6), view.size))
         textures = {"mask": mask.texture, "id_buffer": self._targets.id_buffer.texture}
+        coarse_level = max(round(math.log2(_CLOUD_GAP * view.scale)), 1)
+        if of_clouds:
+            mask.texture.build_mipmaps(0, coarse_level)
         render_target.copy(below)
         with render_target.within(area):
             self._targets.programs.full_screen_pass(
                 "highlight",
                 OVER,
                 "full_screen",
-                (),
+                ("CLOUD",) * of_clouds,
                 reach=reach,
+                coarse_level=coarse_level,
                 color=style.color,
                 tint=style.tint,
                 **textures,
             )
 
 
-def _is_region_of_clouds(gpu_scene: GpuScene, chosen: Selection) -> bool:
-    """Whether these are many points of clouds whose colours are data."""
-    if (
-        chosen.mode != "vertex"
-        or len(chosen) <= _MOST_MARKED_POINTS
-        or len(chosen.objects) > _SKETCHED_MESHES
-    ):
+def _are_colored_clouds(scene: Scene, objects: Ints) -> bool:
+    """Whether all are clouds, and their colours are data."""
+    if len(objects) > _SKETCHED_MESHES:
         return False
-    scene = gpu_scene.scene
-    shapes = [scene.shape_of(number) for number in chosen.objects.tolist()]
+    shapes = [shape for number in objects.tolist() if (shape := scene.shape_of(number)) is not None]
     colored = scene.legend is not None or any(isinstance(each, Mesh) and each.colors for each in shapes)
     return colored and all(map(is_cloud, shapes))

@@ -21,7 +21,7 @@ from viewer.scene.visibility.coplanar import COPLANAR_GAP
 
 _SAMPLED_ELEMENTS = 50_000
 """A larger picture is searched for ties through about this many of its elements."""
-_FEWEST_OF_A_CALL, _MOST_OF_A_MESH = 1024, 8192
+_FEWEST_OF_A_CALL, _MOST_OF_A_MESH = 1024, 4096
 _FEWEST_PIXELS = 3
 _ORDERS = 1 << 22
 """That half of a 24-bit depth buffer tells apart with room to spare; backs take the other half."""
