@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from viewer.geometry.arrays import Floats, as_triple, unit
+from viewer.picking.curves import curve_points
 from viewer.picking.measuring.operands import resolve
 from viewer.picking.measuring.reading import Reading, Unmeasurable, by_axis, middle_of
 from viewer.picking.measuring.sizes import relation_of, size_of
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
 _ARC_STEPS = 96
+_POINT_BY_POINT = ("Click the first point", "Click the next point")
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,15 @@ def _polyline(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) -> 
     return Reading(values, [points], middle_of(points[-2:]))
 
 
+def _curve(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats, closed: bool) -> Reading:
+    try:
+        line = curve_points(picker, anchors, closed)
+    except ValueError as error:
+        raise Unmeasurable(str(error)) from None
+    length = float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum())
+    return Reading({"length": length}, [line], as_triple(line[len(line) // 2], "point"))
+
+
 def _angle(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) -> Reading:
     arms = points[[0, 2]] - points[1]
     shorter = np.hypot.reduce(arms, axis=1).min()
@@ -203,7 +215,11 @@ KINDS: dict[MeasurementKind, KindInfo] = {
     ),
     "size": KindInfo("Size", 1, ("Click a face, an edge or a corner",), None, is_offered=False),
     "distance": KindInfo("Distance", 2, ("Click the first point", "Click the second point"), _distance),
-    "polyline": KindInfo("Polyline", None, ("Click the first point", "Click the next point"), _polyline),
+    "polyline": KindInfo("Polyline", None, _POINT_BY_POINT, _polyline),
+    "curve": KindInfo("Curve", None, _POINT_BY_POINT, partial(_curve, closed=False), is_offered=False),
+    "closed_curve": KindInfo(
+        "Closed curve", None, _POINT_BY_POINT, partial(_curve, closed=True), is_offered=False
+    ),
     "angle": KindInfo("Angle", 3, ("Click one end", "Click the corner", "Click the other end"), _angle),
     "circle": KindInfo(
         "Circle", 3, ("Click a point on the circle", "Click a second point", "Click a third point"), _circle
