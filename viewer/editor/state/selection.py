@@ -35,18 +35,18 @@ def selection_at(scene: Scene, hit: Hit | None, mode: SelectionMode) -> Selectio
     return Selection(mode)
 
 
-def select(workspace: Workspace, chosen: Selection, modifiers: Modifiers = NO_MODIFIERS) -> None:
+def combined(current: Selection, chosen: Selection, modifiers: Modifiers) -> Selection:
     """Shift adds, Ctrl toggles, and both together take away."""
+    if current.mode != chosen.mode:
+        current = Selection(chosen.mode)
+    if modifiers.shift:
+        return current - chosen if modifiers.control else current | chosen
+    return current ^ chosen if modifiers.control else chosen
+
+
+def select(workspace: Workspace, chosen: Selection, modifiers: Modifiers = NO_MODIFIERS) -> None:
     workspace.history.commit()
-    current = (
-        workspace.scene.selection if workspace.scene.selection.mode == chosen.mode else Selection(chosen.mode)
-    )
-    if modifiers.shift and modifiers.control:
-        workspace.scene.selection = current - chosen
-    elif modifiers.shift:
-        workspace.scene.selection = current | chosen
-    else:
-        workspace.scene.selection = current ^ chosen if modifiers.control else chosen
+    workspace.scene.selection = combined(workspace.scene.selection, chosen, modifiers)
     workspace.history.commit()
 
 
