@@ -118,7 +118,9 @@ def _prepared_picker(scene: Scene) -> "Picker":
 
 def _prepare_queries(picker: "Picker") -> None:
     from viewer.picking.regions.selecting import prepare
+    from viewer.picking.snapping.snaps import prepare_snapping
     from viewer.scene.cuts import prepare_cuts
 
     prepare(picker)
+    prepare_snapping(picker)
     prepare_cuts()
