@@ -74,6 +74,7 @@ class Restorer:
                 tuple(next(anchors) for _ in each.points),
                 each.name,
                 tuple(Operand(what.kind, what.runs, what.digest) for what in each.operands),
+                each.semilandmarks,
             )
             for each in stored
         )

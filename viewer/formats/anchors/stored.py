@@ -95,16 +95,19 @@ class StoredMeasurement(Record):
     points: tuple[StoredAnchor, ...]
     name: str = ""
     operands: tuple[StoredOperand, ...] = ()
+    semilandmarks: Annotated[int, Meta(ge=0, le=10_000)] = 0
 
     def __post_init__(self) -> None:
         if not all(entry.is_tied or entry.position for entry in self.points):
             raise ValueError("each of `points` needs a `position` or a place on an object")
+        if self.semilandmarks == 1:
+            raise ValueError("`semilandmarks` must be 2 or more")
         if len(self.operands) not in (0, len(self.points)):
             raise ValueError("`operands` must hold one entry for each of `points`")
 
     @property
     def needs_version_2(self) -> bool:
-        is_new = bool(self.name or self.operands) or self.kind in ("size", "between")
+        is_new = bool(self.name or self.operands) or self.kind in ("size", "between", "curve", "closed_curve")
         return is_new or any(point.needs_version_2 for point in self.points)
 
 
@@ -170,6 +173,7 @@ class AnchorWriter:
                 tuple(StoredAnchor(**self.fields(anchor)) for anchor in each.anchors),
                 each.name,
                 tuple(StoredOperand(what.kind, what.runs, what.digest) for what in each.operands),
+                each.semilandmarks,
             )
             for each in self._scene.measurements
         )

@@ -8,7 +8,17 @@ from viewer.geometry.arrays import Triple
 from viewer.scene.shapes.topology import ElementKind
 
 MeasurementKind: TypeAlias = Literal[
-    "distance", "polyline", "angle", "circle", "point_to_plane", "face_angle", "thickness", "size", "between"
+    "distance",
+    "polyline",
+    "angle",
+    "circle",
+    "point_to_plane",
+    "face_angle",
+    "thickness",
+    "size",
+    "between",
+    "curve",
+    "closed_curve",
 ]
 AnchorKind: TypeAlias = ElementKind | Literal["sphere", "cap"]
 OperandKind: TypeAlias = Literal["point", "surface", "edge", "centre", "object", "selection"]
@@ -95,3 +105,5 @@ class Measurement:
     name: str = ""
     operands: tuple[Operand, ...] = ()
     """One for each anchor, or none where all are points."""
+    semilandmarks: int = 0
+    """Of a curve: how many evenly spaced points it is resampled to."""
