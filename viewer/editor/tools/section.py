@@ -80,7 +80,7 @@ class SectionTool(Tool):
         outline = self.cut().world_outline.reshape(-1, 3)
         camera = seen_from(self.viewport.camera, section.normal, scene.up)
         box = box_of(outline if len(outline) else self._outline(section))
-        self.viewport.camera = camera.framing(box, self.viewport.size, fill=0.65)
+        self.viewport.camera = camera.framing(box, self.viewport.size, fill=0.55)
 
     def switch_cap(self, index: int) -> None:
         section = self.sections[index]
@@ -120,15 +120,14 @@ class SectionTool(Tool):
         self.workspace.history.commit()
 
     def drag(self, press: Press) -> Drag | None:
-        handles = [self._outline(section).mean(axis=0) for section in self.sections]
+        handles = self._handles()
         grabbed = self.grabbed(handles, press)
         return None if grabbed is None else self._slide(grabbed, handles[grabbed], press)
 
     def overlay_shapes(self) -> list[OverlayShape]:
         overlay_shapes: list[OverlayShape] = []
-        for number, section in enumerate(self.sections, 1):
+        for number, (section, centre) in enumerate(zip(self.sections, self._handles(), strict=True), 1):
             outline = self._outline(section)
-            centre = outline.mean(axis=0)
             length = 0.08 * self.viewport.camera.height_at(self.viewport.camera.distance)
             overlay_shapes += [
                 Stroke(outline, "section", closed=True),
@@ -136,6 +135,19 @@ class SectionTool(Tool):
                 Markers([centre], "section", "handle", [str(number)] if len(self.sections) > 1 else ()),
             ]
         return overlay_shapes
+
+    def _handles(self) -> list[Floats]:
+        """In the middle of each plane. Where an earlier one is in the way, on the side that it keeps."""
+        handles: list[Floats] = []
+        for section in self.sections:
+            outline = self._outline(section)
+            handle, crowding = outline.mean(axis=0), 0.1 * np.linalg.norm(outline[2] - outline[0])
+            for other, taken in zip(self.sections, handles, strict=False):
+                if np.linalg.norm(handle - taken) < crowding:
+                    middles = (outline + np.roll(outline, 1, axis=0)) / 2
+                    handle = (handle + middles[(middles @ other.normal).argmin()]) / 2
+            handles.append(handle)
+        return handles
 
     def _slide(self, index: int, handle: Floats, press: Press) -> Drag:
         axis, start, least, greatest = self.span(index)
@@ -156,8 +168,8 @@ class SectionTool(Tool):
         (left, bottom), (right, top) = seen.min(axis=0), seen.max(axis=0)
         return section.point + np.array([[left, bottom], [right, bottom], [right, top], [left, top]]) @ across
 
-    def _add_through(self, feature: "Feature | None") -> None:
-        if feature is None or feature.radius is None:
+    def _add_through(self, feature: "Feature") -> None:
+        if feature.radius is None:
             self.note("That is not a hole or a shaft: click one, then add the plane")
             return
         axis, toward_eye = np.array(feature.axis or (0, 0, 0)), -self.viewport.camera.basis[2]
