@@ -16,7 +16,6 @@ from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools.tool import SnapOptions, Tool
 from viewer.geometry.arrays import Floats
-from viewer.picking.anchors import anchor_of
 from viewer.scene.annotations.anchoring import position_of, world_offset_of
 from viewer.scene.annotations.types import Landmark
 
@@ -141,10 +140,10 @@ class LandmarkTool(Tool):
             self.current = grabbed
         elif self.is_complete and not press.modifiers.shift:
             self.note("Every name of the template is placed. Shift+click adds one more landmark.")
-        elif hit := self.snapped_hit(press):
+        elif snap := self.snapped(press):
             index = len(self.landmarks) if waiting is None else waiting
             name = self._new_name() if waiting is None else self.landmarks[waiting].name
-            self.workspace.history.apply(self._edit("Place landmark", index, Landmark(name, anchor_of(hit))))
+            self.workspace.history.apply(self._edit("Place landmark", index, Landmark(name, snap.anchor)))
             self.current = index
 
     def drag(self, press: Press) -> Drag | None:
@@ -195,7 +194,7 @@ class LandmarkTool(Tool):
         while pixel := (yield):
             if snap := self.snap(press.camera, pixel, press.size):
                 self.workspace.history.preview(
-                    self._edit("Move landmark", index, Landmark(name, anchor_of(snap.hit)))
+                    self._edit("Move landmark", index, Landmark(name, snap.anchor))
                 )
 
     def _landmark_under(self, press: Press) -> int | None:
