@@ -96,8 +96,10 @@ class Splice(Edit):
 
     def carried(self, reload: ReloadMapping) -> Edit:
         def mapped(items: Any) -> Any:
-            work = (items, ()) if self.subject == "landmarks" else ((), items)
-            landmarks, measurements = mapped_annotations(*work, lambda anchor: reload.anchors[id(anchor)])
+            landmarks, measurements = (items, ()) if self.subject == "landmarks" else ((), items)
+            landmarks, measurements = mapped_annotations(
+                landmarks, measurements, lambda anchor: reload.anchors[id(anchor)]
+            )
             return landmarks or measurements
 
         return replace(self, before=mapped(self.before), after=mapped(self.after))
@@ -132,7 +134,7 @@ class ObjectEdit(Edit):
             if (gone := (heirs < 0) & (edit.objects < len(earlier.parents))).any():
                 away.append((earlier, edit._only(gone)))
         reload.returned += [edit for edit in kept[1:] if len(edit.objects)]
-        joined = {
+        joined: dict[str, Any] = {
             name: np.concatenate([getattr(each, name) for each in kept])
             for name in ("before", "after", "objects")
         }
@@ -207,8 +209,8 @@ class CompoundEdit(Edit):
 
     @classmethod
     def of(cls, label: str, edits: "list[Edit]") -> "CompoundEdit":
-        values = (tuple(getattr(edit, side) for edit in edits) for side in ("before", "after"))
-        return cls(label, "several", *values, tuple(edits))
+        before, after = (tuple(getattr(edit, side) for edit in edits) for side in ("before", "after"))
+        return cls(label, "several", before, after, tuple(edits))
 
     @property
     def changes_nothing(self) -> bool:

@@ -12,5 +12,7 @@ class HostRequests:
     clipboard: Callable[[str], object] = lambda text: None
     warm_up: Callable[[Scene], object] = lambda scene: None
     """Does in a loading thread what the first frame of a scene would otherwise wait for."""
+    save_report: Callable[..., object] = lambda *_: None
+    """As `viewer.save_report`, whose pictures need a graphics context of the host's."""
     screenshot_to: Path | None = None
     closed: bool = False

@@ -96,7 +96,7 @@ def _set_view(scene: Scene, document: SceneDocument) -> None:
         raise ValueError("`up` must not be zero")
     scene.up, scene.cull_backfaces = document.up or scene.up, document.cull_backfaces
     scene.readout_unit, scene.point_size = document.readout_unit, document.point_size or 1.0
-    scene.coloring = document.coloring and _coloring(document.coloring)
+    scene.coloring = _coloring(document.coloring) if document.coloring else None
     scene.sections = tuple(Section(plane.point, plane.normal, plane.cap) for plane in document.sections)
     scene.camera = _camera(document.camera, scene) if document.camera else None
 
@@ -106,7 +106,7 @@ def _coloring(stored: StoredColoring) -> Coloring:
     hidden = tuple(
         (-math.inf if low is None else low, math.inf if high is None else high) for low, high in stored.hidden
     )
-    return Coloring(**structs.asdict(stored) | {"hidden": hidden})
+    return Coloring(stored.field, stored.colormap, stored.limits, stored.component, stored.log, hidden)
 
 
 def _camera(view: StoredCamera, scene: Scene) -> Camera:

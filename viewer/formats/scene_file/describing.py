@@ -84,7 +84,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         up=None if up == Y_UP else up,
         camera=StoredCamera(view.eye, view.target, view.up, view.fov, view.ortho_height) if view else None,
         cull_backfaces=scene.cull_backfaces,
-        coloring=scene.coloring and StoredColoring(**asdict(scene.coloring)),
+        coloring=StoredColoring(**asdict(scene.coloring)) if scene.coloring else None,
         comparison=(
             pair
             and StoredComparison(
@@ -252,7 +252,7 @@ def _added_entries(
     scene: Scene, base: Snapshot, naming: Naming, matrices: Floats, index_of: Callable[[Mesh], int]
 ) -> list[Entry]:
     """Flat and in their order, so that they keep their numbers."""
-    first, entries = base.count, []
+    first, entries = base.count, list[Entry]()
     columns = (scene.shape_ids, matrices, scene.visible, scene.colors)
     rows = zip(
         scene.names[first:], naming.parents[first:], *(each[first:].tolist() for each in columns), strict=True

@@ -105,7 +105,11 @@ def embed(mesh: Mesh) -> EmbeddedMesh:
         stored_materials.append(StoredMaterial(**stored))
     packed = {name: _packed(array) for name, array in arrays.items() if array is not None and len(array)}
     return EmbeddedMesh(
-        packed, mesh.linear_colors, tuple(stored_materials), mesh.topology.group_names, cells and cells.count
+        packed,
+        mesh.linear_colors,
+        tuple(stored_materials),
+        mesh.topology.group_names,
+        cells.count if cells else None,
     )
 
 

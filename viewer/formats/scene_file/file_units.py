@@ -155,7 +155,7 @@ def set_factor(scene: Scene, file: str, factor: float) -> None:
         stretch = np.where(np.arange(16).reshape(4, 4) % 4 == 3, change, 1.0)
         stretch[3, 3] = 1
         edits = (
-            structs.replace(each, matrix=each.matrix and (each.matrix * stretch).tolist())
+            structs.replace(each, matrix=each.matrix and np.multiply(each.matrix, stretch).tolist())
             for each in entry.edits
         )
         return structs.replace(entry, edits=tuple(edits))

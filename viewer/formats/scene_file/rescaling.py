@@ -1,6 +1,6 @@
 """A whole scene, in another unit."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,7 +34,9 @@ def convert(scene: Scene, unit: str) -> None:
         return replace(anchor, position=position, tie=tie)
 
     scene.landmarks, scene.measurements = mapped_annotations(scene.landmarks, scene.measurements, scaled)
-    scene.sections = [replace(each, point=np.multiply(each.point, factor)) for each in scene.sections]
+    scene.sections = [
+        replace(each, point=as_triple(np.multiply(each.point, factor), "point")) for each in scene.sections
+    ]
     if pair := scene.comparison:
         lengths = (length and length * factor for length in (pair.tolerance, pair.reach))
         scene.comparison = type(pair)(pair.scan, pair.reference, *lengths)
@@ -45,6 +47,5 @@ def convert(scene: Scene, unit: str) -> None:
 def scaled_camera(camera: Camera, factor: float) -> Camera:
     if factor == 1:
         return camera
-    lengths = {name: np.multiply(getattr(camera, name), factor) for name in ("eye", "target")}
-    height = camera.ortho_height and camera.ortho_height * factor
-    return Camera(**asdict(camera) | lengths | {"ortho_height": height})
+    eye, target = np.multiply([camera.eye, camera.target], factor)
+    return Camera(eye, target, camera.up, camera.fov, camera.ortho_height and camera.ortho_height * factor)

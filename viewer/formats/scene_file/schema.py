@@ -215,7 +215,7 @@ class SceneDocument(Record, kw_only=True):
     @property
     def needs_version_2(self) -> bool:
         view = self.readout_unit or self.coloring or self.comparison or self.point_size
-        work = (*self.landmarks, *self.measurements, *self.meshes)
+        work: tuple[Any, ...] = (*self.landmarks, *self.measurements, *self.meshes)
         return (
             bool(view or self.changes or self.hidden or self.files or self.parts or self.surfaces)
             or any(isinstance(entry.parent, int) for entry in self.objects)

@@ -1,0 +1,1 @@
+"""One HTML page with pictures and tables of the work on a scene, to send to a colleague."""

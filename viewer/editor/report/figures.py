@@ -1,0 +1,149 @@
+"""A report's pictures: which views to take, and the callouts drawn over each as SVG."""
+
+import base64
+import io
+from collections.abc import Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from viewer.editor.report.contents import Callout
+from viewer.editor.report.markup import Html, joined, tag
+from viewer.geometry.arrays import Bools, Floats, Size, unit
+from viewer.geometry.runs import starts_of
+from viewer.picking.regions.selecting import visible_points
+from viewer.scene.camera import Camera, front_of
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
+
+_MOST_VIEWS = 4
+_MOST_LABELS = 120
+"""In one picture. More could not be read, and are drawn as dots alone."""
+_WIDTH = 1000
+"""Of a picture, in the units of its SVG."""
+_LABEL_HEIGHT, _LETTER_WIDTH, _MARGIN = 22, 7.6, 4
+_LEADER_LENGTHS = (34, 62, 96, 140)
+_LEADER_ANGLES = np.radians([0, 30, -30, 60, -60, 100, -100, 140, -140, 180])
+
+
+class Figure(NamedTuple):
+    camera: Camera
+    shown: Bools
+    """Which callouts it sees."""
+
+
+def choose_views(picker: "Picker", first: Camera, size: Size, callouts: Sequence[Callout]) -> list[Figure]:
+    """The given view, and then as few others as show the remaining callouts: a greedy set cover."""
+    scene = picker.scene
+    up, front = unit(scene.up), front_of(scene.up)
+    sides = (
+        a * front + 0.8 * b * np.cross(up, front) + 0.7 * c * up for c, a, b in product((1, -1), repeat=3)
+    )
+    cameras = [
+        first,
+        *(Camera(side, (0, 0, 0), up, fov=30).framing(scene.bulk, size, fill=0.92) for side in sides),
+    ]
+    figures = [Figure(camera, _seen(picker, camera, size, callouts)) for camera in cameras]
+    chosen, missing = figures[:1], ~figures[0].shown
+    while len(chosen) < _MOST_VIEWS and (best := max(figures, key=lambda each: (each.shown & missing).sum())):
+        if not (best.shown & missing).any():
+            break
+        chosen.append(best)
+        missing = missing & ~best.shown
+    if (
+        len(chosen) == 1
+        and scene.legend
+        and any(len(getattr(each, "triangles", ())) for each in scene.shapes)
+    ):
+        # A colour map covers the far side too.
+        chosen.append(max(figures, key=lambda each: -each.camera.basis[2] @ first.basis[2]))
+    return chosen
+
+
+def _seen(picker: "Picker", camera: Camera, size: Size, callouts: Sequence[Callout]) -> Bools:
+    if not callouts:
+        return np.zeros(0, bool)
+    points, starts = (
+        np.concatenate([each.points for each in callouts]),
+        starts_of(np.array([len(each.points) for each in callouts])),
+    )
+    places = np.array([each.place for each in callouts])
+    return np.logical_or.reduceat(visible_points(picker, camera, points), starts) & _in_frame(
+        camera, size, places
+    )
+
+
+def _in_frame(camera: Camera, size: Size, points: Floats) -> Bools:
+    pixels = _projected(camera, size, points) * size[0] / _WIDTH
+    return ((pixels >= 0) & (pixels <= size)).all(axis=1)
+
+
+def _projected(camera: Camera, size: Size, points: Floats) -> Floats:
+    """In the SVG's units; NaN behind the camera."""
+    pixels, depths = camera.project(np.reshape(points, (-1, 3)), size)
+    pixels[(depths <= 0) & (camera.ortho_height is None)] = np.nan
+    return (pixels + 0.5) * _WIDTH / size[0]
+
+
+def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Callout], buried: Bools) -> Html:
+    """`buried` callouts, which no view shows, are drawn dashed."""
+    size, camera = (pixels.shape[1], pixels.shape[0]), figure.camera
+    height = _WIDTH * size[1] / size[0]
+    Image.fromarray(pixels).save(png := io.BytesIO(), "PNG")
+    source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    rows = [
+        row
+        for row in np.flatnonzero(figure.shown | buried)
+        if _in_frame(camera, size, callouts[row].place)[0]
+    ]
+    places = _projected(camera, size, np.array([callouts[row].place for row in rows]))
+    widths = [max(_LETTER_WIDTH * len(callouts[row].text) + 12, _LABEL_HEIGHT) for row in rows]
+    centres = _label_centres(places, widths, height) if len(rows) <= _MOST_LABELS else None
+    marks, labels = [], []
+    for index, row in enumerate(rows):
+        callout = callouts[row]
+        style = f"{callout.kind}{' buried' * bool(buried[row])}"
+        strokes = (_projected(camera, size, stroke) for stroke in callout.strokes)
+        lines = [_polyline(stroke, "stroke") for stroke in strokes if np.isfinite(stroke).all()]
+        dots = _projected(camera, size, callout.points)
+        lines += [tag("circle", r=3.5, **_at("c", dot)) for dot in dots[np.isfinite(dots).all(axis=1)]]
+        if centres is not None:
+            lines.insert(0, _polyline(np.array([places[index], centres[index]]), "leader"))
+            labels.append(tag("g", _label(callout.text, centres[index], widths[index]), class_=style))
+        marks.append(tag("g", *lines, class_=style))
+    picture = tag("image", href=source, width=_WIDTH, height=f"{height:.1f}")
+    return tag("svg", picture, *marks, *labels, viewBox=f"0 0 {_WIDTH} {height:.1f}", role="img")
+
+
+def _label_centres(places: Floats, widths: Sequence[float], height: float) -> Floats:
+    """Each label takes the first free spot around its point, trying first those away from the middle."""
+    frame = np.array([_WIDTH, height])
+    centres, halves = list(places), [np.full(2, 5.0)] * len(places)  # The points themselves stay clear.
+    for place, width in zip(places, widths, strict=True):
+        half, outward = np.array([width, _LABEL_HEIGHT]) / 2, place - frame / 2
+        angles = np.arctan2(outward[1], outward[0]) + _LEADER_ANGLES
+        directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        tried = np.concatenate([place + directions * (length + half - half[1]) for length in _LEADER_LENGTHS])
+        tried = tried.clip(half + _MARGIN, np.maximum(frame - half - _MARGIN, half + _MARGIN))
+        overlaps = np.maximum(half + halves + _MARGIN - np.abs(tried[:, None] - centres), 0).prod(axis=2)
+        centres.append(tried[overlaps.sum(axis=1).argmin()])
+        halves.append(half)
+    return np.array(centres[len(places) :]).reshape(-1, 2)
+
+
+def _label(text: str, centre: Floats, width: float) -> Html:
+    corner = centre - np.array([width, _LABEL_HEIGHT]) / 2
+    box = tag("rect", width=f"{width:.1f}", height=_LABEL_HEIGHT, rx=_LABEL_HEIGHT / 2, **_at("", corner))
+    return joined(box, tag("text", text, **_at("", centre)))
+
+
+def _polyline(points: Floats, style: str) -> Html:
+    return tag("polyline", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in points.tolist()), class_=style)
+
+
+def _at(prefix: str, point: Floats) -> dict[str, Any]:
+    return {f"{prefix}x": f"{point[0]:.1f}", f"{prefix}y": f"{point[1]:.1f}"}
