@@ -23,7 +23,10 @@ if TYPE_CHECKING:
     from viewer.picking.anchors import anchor_of as anchor_of
     from viewer.picking.comparing.alignment import align as align
     from viewer.picking.comparing.deviation import compare as compare
+    from viewer.picking.features.feature import Feature as Feature
+    from viewer.picking.features.selected import fit as fit
     from viewer.picking.hits.hit import Hit as Hit
+    from viewer.picking.measuring.relations import between as between
     from viewer.picking.picker import Picker as Picker
     from viewer.picking.solids.properties import properties as properties
     from viewer.scene.annotations.anchoring import position_of as position_of
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Anchor": "scene.annotations.types",
     "Camera": "scene.camera",
+    "Feature": "picking.features.feature",
     "GraphicsError": "app.offscreen",
     "Hit": "picking.hits.hit",
     "Landmark": "scene.annotations.types",
@@ -53,6 +57,8 @@ _HOMES = {
     "align": "picking.comparing.alignment",
     "compare": "picking.comparing.deviation",
     "anchor_of": "picking.anchors",
+    "between": "picking.measuring.relations",
+    "fit": "picking.features.selected",
     "cut_of": "scene.cuts",
     "load": "editor.loading",
     "load_landmarks": "editor.files.landmark_files",

@@ -121,6 +121,9 @@ def _info(parser: ArgumentParser) -> None:
 def _pick(parser: ArgumentParser) -> None:
     _pixel(parser, "from the top left, counted from 0", required=True)
     parser.add_argument("--all", action="store_true", help="list every crossing, nearest first")
+    parser.add_argument(
+        "--feature", action="store_true", help="add the plane, hole or other face at each hit"
+    )
     _view(parser)
 
 

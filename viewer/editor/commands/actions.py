@@ -217,7 +217,8 @@ MENUS = [
         None,
         _tool("Landmarks", "landmark", "P", "location_dot"),
         _tool("Measure", "measure", "M", "ruler"),
-        Menu("Kind of measurement", [_tool(each.label, "measure", kind=key) for key, each in KINDS.items()]),
+        Menu("Kind of measurement", [_tool(each.label, "measure", kind=key, whole_parts=False)
+                                     for key, each in KINDS.items() if each.is_offered]),
         _switch("Snap", "tools.snapping", "enabled", "V"),
         None,
         _tool("Sections", "section", "K", "scissors"),

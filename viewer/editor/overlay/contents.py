@@ -1,13 +1,14 @@
 """Turns the editor's state into the overlay shapes that are drawn over the scene."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from viewer.editor.editor import Editor
+from viewer.editor.features.lighting import HoveredFeature
 from viewer.editor.overlay.results import explanation_shapes, hit_shapes, measurement_shapes
 from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
 from viewer.editor.overlay.values import displayed_value
@@ -37,6 +38,7 @@ class Hover:
     hit: Hit | None = None
     selection: Selection = _NOTHING
     snap: "Snap | None" = None
+    shapes: tuple[OverlayShape, ...] = ()
 
 
 class Overlay:
@@ -44,6 +46,7 @@ class Overlay:
         self._editor = editor
         self._hover: Cached[Hover] = Cached()
         self._highlight = _NOTHING
+        self._feature = HoveredFeature()
         self._explanation: Cached[Explanation] = Cached()
         self._measured: Cached[list[OverlayShape]] = Cached()
         self._labels: Cached[NDArray[Any]] = Cached()
@@ -65,7 +68,10 @@ class Overlay:
             editor.tools.current.highlight_settings,
         )
         snapping = editor.tools.current.snaps and editor.tools.current.snap_kinds
-        return self._hover.get((pointer.pixel, snapping, *state), self._find_hover)
+        hover = self._hover.get((pointer.pixel, snapping, *state), self._find_hover)
+        if lit := self._feature.lit(editor, pointer.pixel):
+            return replace(hover, selection=lit.selection, snap=None, shapes=tuple(lit.shapes))
+        return hover
 
     def explanation(self) -> "Explanation | None":
         picker, click = self._editor.workspace.picker, self._editor.workspace.click
@@ -93,7 +99,7 @@ class Overlay:
                 editor.viewport.camera,
                 editor.viewport.style.scale / editor.viewport.size[1],
             )
-        overlay_shapes += self._landmark_shapes()
+        overlay_shapes += [*self._landmark_shapes(), *self.hover().shapes]
         if (snap := self.hover().snap) and snap.kind in _SNAP_GLYPHS:
             overlay_shapes += [] if snap.edge is None else [Stroke(snap.edge, "hover", width=2.5)]
             overlay_shapes.append(Markers([snap.hit.point], "hover", _SNAP_GLYPHS[snap.kind], [snap.kind]))
@@ -158,10 +164,8 @@ class Overlay:
         return hidden
 
     def _measurement_shapes(self) -> list[OverlayShape]:
-        readings = self._editor.tools.measure.readings()
-        state = (
-            self._editor.workspace.picker,
-            self._editor.scene.journal.revision,
-            self._editor.scene.measurements,
+        scene, tool = self._editor.scene, self._editor.tools.measure
+        shown, readings = tool.shown, tool.readings()
+        return self._measured.get(
+            (scene.journal.revision, shown, readings), lambda: measurement_shapes(scene, shown, readings)
         )
-        return self._measured.get(state, lambda: measurement_shapes(self._editor.scene, readings))

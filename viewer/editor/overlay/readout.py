@@ -10,7 +10,7 @@ import numpy as np
 from viewer.editor.input.navigation import bearing
 from viewer.geometry.bounds import diagonal_of, is_empty
 from viewer.picking.hits.hit import Hit
-from viewer.picking.measuring.measurements import Reading
+from viewer.picking.measuring.reading import Reading
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
@@ -53,6 +53,9 @@ class Scale:
 
     def area(self, value: float) -> str:
         return f"{value * self.factor**2:.{_DIGITS}g} {self.unit + '²' if self.unit else ''}".rstrip()
+
+    def volume(self, value: float) -> str:
+        return f"{value * self.factor**3:.{_DIGITS}g} {self.unit + '³' if self.unit else ''}".rstrip()
 
 
 def _fractions(values: Iterable[float]) -> str:
@@ -103,8 +106,12 @@ def reading_rows(reading: Reading, scale: Scale) -> list[tuple[str, str]]:
             rows.append(("Line of sight", "clear" if value else "blocked"))
         elif key.endswith("degrees"):
             rows.append((key.removesuffix("degrees").strip("_").capitalize() or "Angle", f"{value:.3f}°"))
+        elif key in ("area", "volume"):
+            rows.append((key.title(), scale.area(value) if key == "area" else scale.volume(value)))
+        elif key == "rms":
+            rows.append(("RMS", scale.length(value)))
         else:
-            text = _fractions([value]) if key.startswith("normal") else scale.length(value)
+            text = _fractions([value]) if key.startswith(("normal", "axis")) else scale.length(value)
             rows.append((key if len(key) == 2 else key.replace("_", " ").capitalize(), text))
     return rows
 

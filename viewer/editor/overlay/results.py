@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from viewer.editor.overlay.readout import Scale, reading_rows
+from viewer.editor.features.wording import reading_label
+from viewer.editor.overlay.readout import Scale
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke, arc
 from viewer.geometry.arrays import Floats
 from viewer.geometry.bounds import corners_of
 from viewer.geometry.transforms import transform_points
 from viewer.picking.hits.hit import Hit
-from viewer.picking.measuring.measurements import Reading
+from viewer.picking.measuring.reading import Reading
 from viewer.scene.annotations.anchoring import positions_of
+from viewer.scene.annotations.types import Measurement
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
@@ -44,12 +46,16 @@ def hit_shapes(scene: Scene, hit: Hit, camera: Camera, unit: float) -> list[Over
     return [*overlay_shapes, Markers([hit.point], "hit", "target")]
 
 
-def measurement_shapes(scene: Scene, readings: list[Reading]) -> list[OverlayShape]:
-    scale, anchors = Scale.of(scene), [anchor for each in scene.measurements for anchor in each.anchors]
-    overlay_shapes: list[OverlayShape] = [Markers(positions_of(scene, anchors), "measure")]
-    for reading in readings:
-        text = reading.problem or reading_rows(reading, scale)[0][1]
-        label = f"R {text}" if reading.headline == "radius" else text
+def measurement_shapes(
+    scene: Scene, measurements: tuple[Measurement, ...], readings: list[Reading]
+) -> list[OverlayShape]:
+    scale, overlay_shapes = Scale.of(scene), list[OverlayShape]()
+    for measurement, reading in zip(measurements, readings, strict=False):
+        marks = positions_of(scene, measurement.anchors) if reading.marks is None else reading.marks
+        if not len(marks):  # It is still being measured.
+            continue
+        label = reading_label(measurement, reading, scale)
+        overlay_shapes.append(Markers(marks, "measure"))
         overlay_shapes += [Stroke(stroke, "measure") for stroke in reading.strokes]
         overlay_shapes.append(
             Markers([reading.label_at], "warning" if reading.problem else "measure", "none", [label])

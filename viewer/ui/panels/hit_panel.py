@@ -6,6 +6,8 @@ from imgui_bundle import imgui
 
 from viewer.editor.commands import selecting
 from viewer.editor.editor import Editor
+from viewer.editor.features.lighting import ClickedFeature
+from viewer.editor.features.wording import feature_detail, feature_title
 from viewer.editor.overlay.readout import Scale, hit_rows
 from viewer.editor.overlay.values import data_rows, displayed_value
 from viewer.editor.state.cached import Cached
@@ -62,6 +64,7 @@ class HitPanels:
     def __init__(self) -> None:
         self._rows: Cached[list[tuple[str, str]]] = Cached()
         self._count: Cached[int] = Cached()
+        self._feature = ClickedFeature()
         self._listed_index = 0
 
     def draw(self, editor: Editor, column: Column, explanation: "Explanation | None") -> None:
@@ -84,6 +87,11 @@ class HitPanels:
                     self._crossings(editor, click, column)
 
     def _hit(self, editor: Editor, hit: Hit, camera: Camera) -> None:
+        # Both lines are always there, so that nothing moves when the feature arrives.
+        feature, scale = self._feature.of(editor), Scale.of(editor.scene, hit)
+        widgets.text(feature_title(feature, scale) if feature else "", wrap=True)
+        widgets.hint(feature_detail(feature, scale) if feature else "")
+        imgui.separator()
         start = imgui.get_cursor_pos()
         readout(
             editor.scene,
