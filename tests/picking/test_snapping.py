@@ -46,6 +46,11 @@ def test_each_kind_agrees_with_testing_every_triangle(seed, kind):
         slack = 1 if kind == "edge" else 1e-4
         if found is None or found.kind == "surface":
             assert least > 8 - slack
+        elif any(
+            abs(np.subtract(found.hit.point, each.point) @ each.normal) < 1e-7 * camera.distance
+            for each in scene.sections
+        ):  # A section's outline may come nearer than any triangle's own.
+            assert np.hypot(*(pixel_of(camera, found.hit.point) - pixel)) < least + slack
         else:
             assert found.kind == kind
             assert abs(np.hypot(*(pixel_of(camera, found.hit.point) - pixel)) - least) < slack
@@ -65,10 +70,10 @@ def test_the_features_of_a_quad(camera, offset):
 
 
 @both_projections
-def test_a_diagonal_is_no_edge_unless_the_file_has_triangles(camera):
+def test_a_diagonal_is_no_edge_in_a_polygon_or_a_flat_face(camera):
     quad = sheet(1)
     assert snapped(scene_of(quad), camera, (0.5, 0.5, 0)).kind == "surface"
-    assert snapped(scene_of(Mesh(quad.vertices, quad.triangles)), camera, (0.5, 0.5, 0)).kind == "edge"
+    assert snapped(scene_of(Mesh(quad.vertices, quad.triangles)), camera, (0.5, 0.5, 0)).kind == "surface"
 
 
 def test_an_edge_snap_at_a_corner_names_one_of_the_polygons_edges():
