@@ -110,7 +110,7 @@ def test_a_section_cuts_slides_as_one_step_and_flips(user):
 
     user.click(FRONT)
     user.choose("Along Z")
-    assert depth() == pytest.approx(-1)
+    assert depth() == 0 and user.editor.workspace.pick(user.editor.viewport, FRONT).kind == "cap"
     assert user.editor.hit is None, "the old hit is cut away"
     user.editor.tools.section.flip(0)
     assert depth() == pytest.approx(1)
