@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from viewer.editor.input.gestures import Modifiers, Press
-from viewer.editor.state.selection import select
+from viewer.editor.state.selection import combined, select
 from viewer.editor.tools.tool import Tool
 from viewer.picking.hits.hit import Hit
 from viewer.scene.connectivity.creases import CREASE_DEGREES
@@ -91,8 +91,7 @@ class PatchTool(Tool):
 
     def _select(self, hit: Hit, modifiers: Modifiers, before: Selection) -> None:
         def finish(found: Selection) -> None:
-            self.workspace.scene.selection = before
-            select(self.workspace, found, modifiers)
+            select(self.workspace, combined(before, found, modifiers))
             self._clicked = _Clicked(hit, modifiers, before, self.workspace.scene.selection)
 
         self.workspace.jobs.start("Selecting", self._search(hit), finish)
