@@ -7,12 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from viewer.app.live_window import Window as Window
     from viewer.app.offscreen import GraphicsError as GraphicsError
     from viewer.app.offscreen import render as render
-    from viewer.app.show import Selected as Selected
+    from viewer.app.report import save_report as save_report
     from viewer.app.show import show as show
     from viewer.editor.files.landmark_files import load_landmarks as load_landmarks
     from viewer.editor.files.landmark_files import save_landmarks as save_landmarks
+    from viewer.editor.scripting.selected import Selected as Selected
     from viewer.formats.common.atomic import SaveError as SaveError
     from viewer.formats.common.errors import LoadError as LoadError
     from viewer.formats.loading import load as load
@@ -52,8 +54,9 @@ _HOMES = {
     "SaveError": "formats.common.atomic",
     "Scene": "scene.scene",
     "Section": "scene.section",
-    "Selected": "app.show",
+    "Selected": "editor.scripting.selected",
     "Sphere": "scene.shapes.sphere",
+    "Window": "app.live_window",
     "align": "picking.comparing.alignment",
     "compare": "picking.comparing.deviation",
     "anchor_of": "picking.anchors",
@@ -68,6 +71,7 @@ _HOMES = {
     "render": "app.offscreen",
     "save": "formats.scene_file",
     "save_landmarks": "editor.files.landmark_files",
+    "save_report": "app.report",
     "set_file_unit": "formats.scene_file",
     "save_outline": "formats.outlines",
     "show": "app.show",
@@ -76,6 +80,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("pickview")
     if name not in _HOMES:
         raise AttributeError(f"module 'viewer' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"viewer.{_HOMES[name]}"), name)

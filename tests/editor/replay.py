@@ -3,12 +3,12 @@
 import numpy as np
 
 import viewer
-from viewer.app.show import call_on_picks
 from viewer.editor.commands import actions
 from viewer.editor.controller import Controller
 from viewer.editor.editor import Editor
 from viewer.editor.files import opening
 from viewer.editor.input.gestures import NO_MODIFIERS, Modifiers
+from viewer.editor.scripting.live_view import LiveView
 from viewer.editor.state.document import Document
 from viewer.geometry.transforms import translation
 from viewer.scene.shapes.primitives import box
@@ -36,7 +36,8 @@ class User:
         self.picks, self.copied, self._clock = [], [], 0.0
         self.editor = Editor(SIZE)
         self.controller = Controller(self.editor)
-        call_on_picks(self.controller, self.picks.append)
+        self.view = LiveView(self.controller)
+        self.view.on_pick(self.picks.append)
         self.editor.host.clipboard = self.copied.append
         if scene is not None:
             opening.show_document(self.editor, Document(scene), lambda *_: camera)

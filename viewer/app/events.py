@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from viewer.app.display import GlDisplay
 from viewer.app.shared_glfw import glfw
-from viewer.app.window import Window
+from viewer.app.window import SystemWindow
 from viewer.editor.commands import actions
 from viewer.editor.commands.action import chord
 from viewer.editor.controller import Controller
@@ -30,6 +30,11 @@ _KEY_NAMES = {
     glfw.KEY_TAB: "Tab",
     glfw.KEY_DELETE: "Delete",
     glfw.KEY_BACKSPACE: "Backspace",
+    glfw.KEY_SPACE: "Space",
+    glfw.KEY_LEFT: "Left",
+    glfw.KEY_RIGHT: "Right",
+    glfw.KEY_UP: "Up",
+    glfw.KEY_DOWN: "Down",
     glfw.KEY_HOME: "Home",
     glfw.KEY_PAGE_UP: "Page Up",
     glfw.KEY_PAGE_DOWN: "Page Down",
@@ -55,7 +60,7 @@ class Events:
     """Replaces moderngl-window's callbacks, which round the mouse's position and quit on Esc."""
 
     def __init__(
-        self, window: Window, controller: Controller, interface: Interface, display: GlDisplay
+        self, window: SystemWindow, controller: Controller, interface: Interface, display: GlDisplay
     ) -> None:
         self._window, self._editor, self._interface = window, controller.editor, interface
         self._post, self._display = controller.post, display

@@ -20,7 +20,7 @@ _SMALLEST = (480, 360)
 _STILL_WORKS = "info, pick, cast and landmarks work without it"
 
 
-class Window:
+class SystemWindow:
     def __init__(self, native: GlfwWindow) -> None:
         self.handle: Any = native._window
         self.address = ctypes.cast(self.handle, ctypes.c_void_p).value or 0
@@ -45,7 +45,7 @@ class Window:
 
 
 @contextmanager
-def open_window(size: Size, exact: bool) -> Iterator[Window]:
+def open_window(size: Size, exact: bool) -> Iterator[SystemWindow]:
     """With `exact`, `size` is the framebuffer's, whatever the display's scale."""
     if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
         raise GraphicsError("macOS opens a window only from the main thread")
@@ -67,7 +67,7 @@ def open_window(size: Size, exact: bool) -> Iterator[Window]:
             raise GraphicsError(
                 f"the window needs OpenGL 3.3, which this display lacks; {_STILL_WORKS}"
             ) from error
-    window = Window(native)
+    window = SystemWindow(native)
     try:
         if exact and (screen := window.screen()) and screen.framebuffer != size:
             density = screen.framebuffer[0] / screen.window[0]
@@ -83,7 +83,7 @@ def open_window(size: Size, exact: bool) -> Iterator[Window]:
 
 
 @contextmanager
-def imgui_on(window: Window) -> Iterator[None]:
+def imgui_on(window: SystemWindow) -> Iterator[None]:
     """ImGui passes each event on to the callbacks that are set by now."""
     imgui.backends.glfw_init_for_opengl(window.address, True)
     try:
@@ -92,7 +92,7 @@ def imgui_on(window: Window) -> Iterator[None]:
         imgui.backends.glfw_shutdown()
 
 
-def _overflows_desktop(window: Window) -> bool:
+def _overflows_desktop(window: SystemWindow) -> bool:
     """As the usual size does on a laptop's 1920 x 1080 pixels, scaled to 150%."""
     if not (monitor := glfw.get_primary_monitor()):
         return False

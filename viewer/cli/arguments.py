@@ -169,6 +169,12 @@ def _render(parser: ArgumentParser) -> None:
     _view(parser)
 
 
+def _report(parser: ArgumentParser) -> None:
+    _output(parser, "an .html file", required=True)
+    parser.add_argument("--title", help="the heading; by default the file's name")
+    _view(parser)
+
+
 def _landmarks(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="source", type=Path, metavar="POINTS", help="a landmark file to import"
@@ -240,6 +246,11 @@ _COMMANDS = {
         "align a scan with its reference, and map its deviation",
         _compare,
         ("scan.ply part.step --tolerance 0.1 -o map.png", "scan.ply part.stl --no-align --json"),
+    ),
+    "report": _Command(
+        "write one HTML page with pictures, measurements, landmarks and deviation",
+        _report,
+        ("work.json -o report.html", 'skull.ply -o skull.html --title "Specimen 7"'),
     ),
     "landmarks": _Command(
         "export or convert landmarks",

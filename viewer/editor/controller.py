@@ -17,6 +17,7 @@ from viewer.editor.events import Hovered, Opened, Picked, ViewChanged
 from viewer.editor.files.recovery import Recovery
 from viewer.editor.files.reloading import Watcher
 from viewer.editor.overlay.contents import Hover, Overlay
+from viewer.editor.state.on_screen import DrawnScene
 from viewer.scene.events import Event
 from viewer.scene.selection import Selection
 from viewer.signals import Signal
@@ -76,6 +77,11 @@ class Controller:
     def post(self, call: Callable[[], object]) -> None:
         """Have the next `step` run `call`. Safe from any thread."""
         self._posted.append(call)
+        self._wake()
+
+    def redraw(self) -> None:
+        """Ask for a frame, from any thread."""
+        self._frames_owed = _SETTLING_FRAMES
         self._wake()
 
     def idle_seconds(self) -> float:
@@ -148,6 +154,10 @@ class Controller:
         if hover.hit is not self._hovered.hit:
             self._hovered = hover
             self._announce(Hovered(hover.hit))
+        if self.editor.document.from_caller:
+            self.editor.pointer.drawn = DrawnScene.of(
+                self.editor.scene, getattr(self.editor.pointer, "drawn", None)
+            )
         self._refining = display.draw_scene(hover.selection, moving)
         return self._refining
 

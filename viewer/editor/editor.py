@@ -1,6 +1,7 @@
 """The parts of one viewer, put together. Commands take the whole; the parts know only what they use."""
 
 from viewer.editor.input.pointer import Pointer
+from viewer.editor.state.additions import Additions
 from viewer.editor.state.deviation import DeviationUpdater
 from viewer.editor.state.document import Document
 from viewer.editor.state.history import History
@@ -19,6 +20,7 @@ from viewer.scene.scene import Scene
 
 class Editor:
     __slots__ = (
+        "additions",
         "data_set",
         "deviation",
         "host",
@@ -41,6 +43,7 @@ class Editor:
         self.pointer = Pointer(self.workspace, self.viewport, self.tools)
         self.data_set = self.tools.landmark.data_set
         self.deviation = DeviationUpdater(self.workspace)
+        self.additions = Additions()
         self.host = HostRequests()
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.colors import as_srgb_alpha
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
 from viewer.scene.columns import ObjectColumn, ObjectColumns
@@ -338,9 +339,4 @@ _BLANKS = {name: column.blank for name, column in vars(Hierarchy).items() if isi
 
 
 def _rgba(colors: ArrayLike | None) -> Floats | float:
-    if colors is None:
-        return np.nan
-    array = np.empty(0) if isinstance(colors, str) else np.asarray(colors, np.float64)
-    if array.shape[-1:] not in ((3,), (4,)) or (array < 0).any() or (array > 1).any():
-        raise ValueError("color must be red, green, blue and perhaps alpha, each from 0 to 1")
-    return array if array.shape[-1] == 4 else np.insert(array, 3, 1.0, axis=-1)
+    return np.nan if colors is None else as_srgb_alpha(colors)

@@ -133,6 +133,15 @@ class Scene(Hierarchy):
     def __iter__(self) -> Iterator[SceneObject]:
         return (SceneObject(self, number) for number in np.flatnonzero(self.exists).tolist())
 
+    def __contains__(self, key: object) -> bool:
+        """An object of this scene, or whatever `scene[key]` finds."""
+        if isinstance(key, SceneObject):
+            return key.scene is self and key.exists
+        try:
+            return isinstance(key, int | np.integer | str) and self[key] is not None  # type: ignore[index]
+        except LookupError:
+            return False
+
     def __getitem__(self, key: int | str) -> SceneObject:
         """An object by its number, its path or its name."""
         if isinstance(key, str):

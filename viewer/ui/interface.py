@@ -19,6 +19,7 @@ from viewer.ui.panels.file_dialog import BuiltInDialog, NativeDialog, file_dialo
 from viewer.ui.panels.hit_panel import READOUT_WIDTH, HitPanels
 from viewer.ui.panels.messages import messages
 from viewer.ui.panels.outliner import outliner
+from viewer.ui.panels.script import script_panel
 from viewer.ui.panels.sheets import Sheets
 from viewer.ui.screen import Screen
 from viewer.ui.tool_panels import ToolPanels
@@ -69,6 +70,7 @@ class Interface:
             bars.menu_bar(editor, layout)
             left = bars.toolbar(editor, layout, gap, top) + gap
             column = Column(layout, left, top, em(LEFT_WIDTH), bottom, gap)
+            script_panel(editor, column)
             self._tool_panels.draw(column)
             legend, hit = editor.scene.legend, self.overlay.hover().hit or editor.hit
             self._legend.draw(column, value_at(legend, hit) if legend and hit else None)

@@ -49,7 +49,7 @@ class OverlayPainter:
         self._draw.add_text(((width - size.x) // 2, (height - size.y) // 2), theme.packed(theme.MUTED), text)
 
     def _stroke(self, stroke: Stroke, points: Floats, positions: Floats, in_view: Bools) -> None:
-        colour = theme.ROLES[stroke.role]
+        colour = _colour_of(stroke)
         if in_view.all():
             path = positions.tolist()
             if stroke.filled:
@@ -69,7 +69,7 @@ class OverlayPainter:
 
     def _markers(self, markers: Markers, positions: Floats, in_view: Bools) -> None:
         shown = np.flatnonzero(in_view & ((positions >= 0) & (positions < self._screen.window)).all(axis=1))
-        colour = theme.ROLES[markers.role]
+        colour = _colour_of(markers)
         for index in shown[:_MOST_MARKERS].tolist():
             x, y = positions[index].tolist()
             opacity = 0.35 if markers.dimmed is not None and markers.dimmed[index] else 1.0
@@ -139,3 +139,7 @@ class OverlayPainter:
         enter, leave = crossings[first <= 0].max(initial=0), crossings[last <= 0].min(initial=1)
         inset = 1e-9 * (leave - enter)
         return start + np.outer([enter + inset, leave - inset], end - start) if enter < leave else None
+
+
+def _colour_of(shape: OverlayShape) -> theme.Rgba:
+    return theme.ROLES[shape.role] if isinstance(shape.role, str) else shape.role

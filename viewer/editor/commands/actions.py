@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.editor.commands import coloring, comparing, selecting, unit_menus, viewing
+from viewer.editor.commands import coloring, comparing, reporting, selecting, unit_menus, viewing
 from viewer.editor.commands.action import Action, Command, Menu
 from viewer.editor.commands.cancelling import cancel
 from viewer.editor.editor import Editor
@@ -153,6 +153,7 @@ MENUS = [
         Action("Save landmarks beside the model", saving.save_beside,
                enabled=lambda e: _model(e) and (_landmarks(e) or _measurements(e))),
         Action("Save screenshot…", exporting.save_screenshot, "F12"),
+        Action("Save a report…", reporting.ask_to_save_report),
         None,
         Action("Use a template of names…", data_set.ask_for_template),
         Action("Import landmarks…", exporting.ask_to_import_landmarks),
@@ -294,6 +295,9 @@ def perform(editor: Editor, action: Action) -> None:
 
 
 def press_key(editor: Editor, chord: str, repeated: bool = False) -> None:
+    if chord in editor.additions.keys:
+        editor.prompts.attempt(editor.additions.keys[chord])
+        return
     action = _BY_CHORD.get(chord)
     if action is None or (repeated and not action.repeats):
         return

@@ -1,11 +1,14 @@
 """Presses and drags, as tools and the camera receive them."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from viewer.geometry.arrays import Pixel, Size
 from viewer.scene.camera import Camera
+
+if TYPE_CHECKING:
+    from viewer.editor.state.on_screen import DrawnScene
 
 Button: TypeAlias = Literal["left", "middle", "right"]
 Drag: TypeAlias = Generator[None, Pixel | None, None]
@@ -32,3 +35,4 @@ class Press:
     pixel: Pixel
     modifiers: Modifiers = NO_MODIFIERS
     button: Button = "left"
+    drawn: "DrawnScene | None" = field(default=None, compare=False)

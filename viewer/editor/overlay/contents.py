@@ -100,6 +100,7 @@ class Overlay:
                 editor.viewport.style.scale / editor.viewport.size[1],
             )
         overlay_shapes += [*self._landmark_shapes(), *self.hover().shapes]
+        overlay_shapes += [shape for drawing in editor.additions.drawings.values() for shape in drawing]
         if (snap := self.hover().snap) and snap.kind in _SNAP_GLYPHS:
             overlay_shapes += [] if snap.edge is None else [Stroke(snap.edge, "hover", width=2.5)]
             overlay_shapes.append(Markers([snap.hit.point], "hover", _SNAP_GLYPHS[snap.kind], [snap.kind]))

@@ -33,7 +33,14 @@ def hit_shapes(scene: Scene, hit: Hit, camera: Camera, unit: float) -> list[Over
     if isinstance(mesh, Mesh) and hit.kind != "sphere":
         corners = mesh.vertices[mesh.elements(hit.kind)[hit.element]]
         world = transform_points(scene.world_from_object[hit.object_id], corners)
-        overlay_shapes.append(Stroke(world, "hit", closed=True, filled=hit.kind == "triangle"))
+        overlay_shapes.append(
+            Stroke(
+                world,
+                "hit",
+                closed=True,
+                filled=hit.kind == "triangle" and not (scene.legend or hit.uv or hit.color),
+            )
+        )
     if hit.normal is not None:
         length = (
             _NORMAL_UNITS

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Bools, Floats
 from viewer.geometry.transforms import look_basis
+from viewer.scene.shapes.material import Color
 
 Role: TypeAlias = Literal[
     "hit", "normal", "hover", "landmark", "measure", "section", "faint", "met", "warning"
@@ -19,7 +20,7 @@ Glyph: TypeAlias = Literal["target", "dot", "ring", "square", "diamond", "triang
 @dataclass(frozen=True)
 class Stroke:
     points: ArrayLike
-    role: Role
+    role: Role | Color
     width: float = 1.5
     closed: bool = False
     filled: bool = False
@@ -30,7 +31,7 @@ class Stroke:
 class Markers:
     points: ArrayLike
     """(n, 3)"""
-    role: Role
+    role: Role | Color
     glyph: Glyph = "dot"
     labels: Sequence[str] = ()
     dimmed: Bools | None = None
