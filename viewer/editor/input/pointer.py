@@ -11,6 +11,7 @@ import numpy as np
 from viewer.editor.input import navigation
 from viewer.editor.input.gestures import NO_MODIFIERS, Button, Drag, Modifiers, Press
 from viewer.editor.state.click import Click
+from viewer.editor.state.on_screen import DrawnScene
 from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools import Tools
@@ -33,6 +34,7 @@ class Pointer:
         self.pivot: Floats | None = None
         """What an orbit in progress turns about."""
         self.wheel_rests_at = 0.0
+        self.drawn: DrawnScene | None = None
         self._drag: Drag | None = None
         self._unanswered: list[Press] = []
         self._deferred: list[Callable[[], object]] = []
@@ -49,7 +51,9 @@ class Pointer:
     def press(self, pixel: Pixel, button: Button = "left", modifiers: Modifiers = NO_MODIFIERS) -> None:
         if self.pressed is None:
             self.pixel = pixel
-            self.pressed = Press(self._viewport.camera, self._viewport.size, pixel, modifiers, button)
+            self.pressed = Press(
+                self._viewport.camera, self._viewport.size, pixel, modifiers, button, self.drawn
+            )
 
     def move(self, pixel: Pixel) -> None:
         self.pixel, press = pixel, self.pressed
@@ -116,8 +120,9 @@ class Pointer:
         workspace = self._workspace
         assert workspace.picker
         workspace.history.commit()
-        crossings = workspace.picker.pick_all(press.camera, press.pixel, press.size)
-        workspace.click = Click.on(workspace.scene, crossings, press)
+        workspace.click = (press.drawn and press.drawn.click(workspace.scene, press)) or Click.on(
+            workspace.scene, workspace.picker.pick_all(press.camera, press.pixel, press.size), press
+        )
         hit = workspace.hit
         self._tools.current.click(press)
         self.clicked.emit(hit)
