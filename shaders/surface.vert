@@ -6,6 +6,7 @@
 #include "point_size.glsl"
 
 in vec3 position;
+// `detail` is the place of a triangle's material in its mesh, or the radius of a point's splat.
 #ifdef MERGED
 in float tint, detail;
 #else

@@ -75,7 +75,11 @@ def test_back_faces_differ_and_a_mirror_keeps_the_front():
 def test_edges_leave_out_a_polygons_diagonal():
     polygon = scene_of(square(), transform=scaling(0.9))
     halves = scene_of(viewer.Mesh(square().vertices * 0.9, square().triangles))
-    shaded, diagonal, side = picture_of(polygon), (slice(75, 85), slice(115, 125)), (80, slice(48, 50))
+    shaded, diagonal, side = (
+        picture_of(polygon, creases=False),
+        (slice(75, 85), slice(115, 125)),
+        (80, slice(48, 50)),
+    )
     assert (picture_of(polygon, surface="edges")[diagonal] == shaded[diagonal]).all()
     assert (shaded - picture_of(polygon, surface="edges"))[side].max() > 25
     assert (shaded - picture_of(halves, surface="edges"))[diagonal].max() > 25

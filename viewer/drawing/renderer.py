@@ -25,7 +25,7 @@ EMPTY = Selection()
 _PLAIN = Style()
 _SLICE_SECONDS = 0.04
 _UPLOAD_SECONDS = 0.15
-_CREASE_WAIT_SECONDS = 0.005
+_CREASE_WAIT_SECONDS = 0.015
 _AT_ONCE = 1_500_000
 """A picture of up to this many elements is drawn at once, with no stand-in before it."""
 

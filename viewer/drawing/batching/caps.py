@@ -80,7 +80,7 @@ def hatch_patterns(objects: Ints, corners: Floats) -> Ints:
 def _field(cut: "Cut", legend: Legend) -> tuple[Floats, tuple[str, ...]] | None:
     """The values at the corners (m, 3, 1 or 4) of the caps of volume meshes, and the shader's defines."""
     meshes = {number: mesh for number, (mesh, _) in cut.volume_meshes.items()}
-    attributes = {number: found for number, mesh in meshes.items() if (found := _in_cells(mesh, legend))}
+    attributes = {number: each for number, mesh in meshes.items() if (each := _in_cells(mesh, legend))}
     if not attributes or not len(cut.triangles):
         return None
     found = cut.corner_values_of(dict(attributes)).reshape(len(cut.triangles), 3, -1)

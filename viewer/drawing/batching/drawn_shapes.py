@@ -18,7 +18,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
-from viewer.scene.shapes.topology import ELEMENT_KINDS, Labels, Topology
+from viewer.scene.shapes.topology import Labels, Topology
 from viewer.scene.visibility.splats import splat_radius
 
 
@@ -98,18 +98,19 @@ def _forget(reference: weakref.ref[Mesh], mask_identity: int) -> None:
 
 def _without(mesh: Mesh, hidden: Bools) -> DerivedMesh:
     shown = ~hidden
-    kept = np.split(shown, [mesh.first_element("line"), mesh.first_element("point")])
+    triangles, lines, points = np.split(shown, [mesh.first_element("line"), mesh.first_element("point")])
     topology = Topology(
-        mesh.triangles.compress(kept[0], axis=0),
-        mesh.lines.compress(kept[1], axis=0),
-        mesh.points.compress(kept[2]),
-        None,
-        *(_kept_labels(mesh.labels(kind), rows) for kind, rows in zip(ELEMENT_KINDS, kept, strict=True)),
+        mesh.triangles.compress(triangles, axis=0),
+        mesh.lines.compress(lines, axis=0),
+        mesh.points.compress(points),
+        triangle_labels=_kept_labels(mesh.triangle_labels, triangles),
+        line_labels=_kept_labels(mesh.line_labels, lines),
+        point_labels=_kept_labels(mesh.point_labels, points),
     )
     attributes = {
         name: each
         if each.indices is None
-        else Attribute(each.values, each.indices[shown if each.domain == "face" else kept[0]])
+        else Attribute(each.values, each.indices[shown if each.domain == "face" else triangles])
         for name, each in mesh.attributes.items()
     }
     return _derived(mesh, topology, attributes, unshared=False)

@@ -48,12 +48,13 @@ class MaterialKey(NamedTuple):
         return self.texture is not None or "COLORS" in self.defines
 
 
-class Origin(NamedTuple):
+class MeshRows(NamedTuple):
     """Where some of a geometry's positions lie in a shape, so that further attributes can follow them."""
 
     shape: Shape
     kind: ElementKind
-    count: int
+    size: int
+    """How many positions."""
     first_vertex: int = 0
     elements: Ints | slice | None = None
     """If given, the positions are the corners of these in turn, and otherwise a run of vertices."""
@@ -63,7 +64,7 @@ class Origin(NamedTuple):
         mesh, values, indices = self.shape, attribute.values, attribute.indices
         assert isinstance(mesh, Mesh)
         if self.elements is None:
-            return values[self.first_vertex : self.first_vertex + self.count] if indices is None else None
+            return values[self.first_vertex : self.first_vertex + self.size] if indices is None else None
         every = mesh.elements(self.kind)
         if indices is None:
             return values.take(every[self.elements].ravel(), axis=0)
@@ -85,7 +86,7 @@ class Geometry:
     """By their names in surface.vert, one row a position."""
     frame: Floats | None = None
     """The centre and radius (4,) that bring `positions` into the unit ball, unless they lie there."""
-    origins: Sequence[Origin] = ()
+    origins: Sequence[MeshRows] = ()
     """Of all positions in turn."""
     origin_rows: Ints | None = None
     """For an LOD: which of the positions of `origins` each of its own stands for."""
@@ -136,7 +137,7 @@ def submeshes_of(shape: Shape, style: Style) -> Iterator[Submesh]:
     wires = ("WIREFRAME",) if style.surface == "wireframe" else ()
     if isinstance(shape, Sphere):
         material_key = MaterialKey("sphere", () if style.surface == "shaded" else ("CIRCLES", *wires))
-        corners, origin = _BOX_CORNERS * np.float64(shape.radius), Origin(shape, "triangle", 8)
+        corners, origin = _BOX_CORNERS * np.float64(shape.radius), MeshRows(shape, "triangle", 8)
         yield Submesh(material_key, CLAY, Geometry(corners, _BOX_TRIANGLES, 3, origins=(origin,)))
         return
     for kind in ELEMENT_KINDS:
@@ -190,9 +191,9 @@ def _geometry(mesh: Mesh, kind: ElementKind, rows: Ints | slice, given: dict[str
         values = {name: each.values[low:high] for name, each in given.items()}
         in_order = high - low == elements.size > 4096 and (elements.ravel()[1:] > elements.ravel()[:-1]).all()
         indices = None if in_order else elements - low if low else elements
-        origin = Origin(mesh, kind, high - low, low)
+        origin = MeshRows(mesh, kind, high - low, low)
         return Geometry(mesh.vertices[low:high], indices, corners, values, origins=(origin,))
-    origin = Origin(mesh, kind, elements.size, elements=rows)
+    origin = MeshRows(mesh, kind, elements.size, elements=rows)
     values = {name: found for name, each in given.items() if (found := origin.gather(each)) is not None}
     return Geometry(mesh.vertices.take(elements.ravel(), axis=0), None, corners, values, origins=(origin,))
 

@@ -40,6 +40,9 @@ def known_creases(mesh: Mesh) -> Ints | None:
 def find_creases(meshes: Iterable[Mesh]) -> None:
     """Make them known."""
     pending = {_key(_source(mesh)): _source(mesh) for mesh in meshes if known_creases(mesh) is None}
+    for key, mesh in list(pending.items()):
+        if len(mesh.triangles) > 4 * _SAMPLED_TRIANGLES and not _looks_machined(mesh):
+            _remember(pending.pop(key), _NONE)
     small = [mesh for mesh in pending.values() if len(mesh.triangles) <= _SMALL_TRIANGLES]
     groups = np.cumsum([len(mesh.triangles) for mesh in small], dtype=np.int64) // _SMALL_TRIANGLES
     for rows in np.split(np.arange(len(small)), np.flatnonzero(np.diff(groups)) + 1) if small else ():
@@ -72,8 +75,6 @@ def _forget(key: tuple[int, int], _: object) -> None:
 
 
 def _of_large_mesh(mesh: Mesh) -> Ints:
-    if not _looks_machined(mesh):
-        return _NONE
     creases = creases_of(mesh)
     half_edges = np.concatenate([creases.sharp, creases.boundary])
     is_sharp = np.arange(len(half_edges)) < len(creases.sharp)
@@ -84,7 +85,7 @@ def _of_large_mesh(mesh: Mesh) -> Ints:
 
 
 def _looks_machined(mesh: Mesh) -> bool:
-    """Whether a sample has flat faces or the slivers of a CAD tessellation. If not, no adjacency is built."""
+    """Whether a sample has flat faces or the slivers of a CAD tessellation. If not, no more work is done."""
     rows = np.random.default_rng(0).integers(0, len(mesh.triangles), _SAMPLED_TRIANGLES)
     corners = mesh.vertices[mesh.triangles[np.unique(rows)]].astype(np.float64) / (
         diagonal_of(mesh.bounds) or 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.drawing.batching.batches import BatchSet
 from viewer.drawing.batching.field_values import ABSENT, field_defines
-from viewer.drawing.batching.submeshes import Geometry, Origin
+from viewer.drawing.batching.submeshes import Geometry, MeshRows
 from viewer.drawing.view import View
 from viewer.geometry.arrays import Floats
 from viewer.scene.fields.colormaps import NAN_COLOR
@@ -87,12 +87,12 @@ class FieldColors:
         if len(parts) == 1 and parts[0] is not None and not vectors:
             values = parts[0]
         else:
-            values = np.zeros((sum(origin.count for origin in geometry.origins), 4 if vectors else 1), "f4")
+            values = np.zeros((sum(origin.size for origin in geometry.origins), 4 if vectors else 1), "f4")
             start = 0
             for origin, part in zip(geometry.origins, parts, strict=True):
                 rows = np.reshape(ABSENT if part is None else part, (1 if part is None else len(part), -1))
-                values[start : start + origin.count, : rows.shape[1]] = rows
-                start += origin.count
+                values[start : start + origin.size, : rows.shape[1]] = rows
+                start += origin.size
         if geometry.origin_rows is not None:
             values = values.take(geometry.origin_rows, axis=0)
         by_corner = geometry.corners > 1 and all(origin.elements is not None for origin in geometry.origins)
@@ -114,7 +114,7 @@ class FieldColors:
             self._samples = self.key, batch_set, np.concatenate(found)
         return self._samples[2]
 
-    def _values_of(self, origin: Origin) -> Floats | None:
+    def _values_of(self, origin: MeshRows) -> Floats | None:
         assert self.legend
         if origin.shape not in self._attributes:
             self._attributes[origin.shape] = self.legend.drawn_values(origin.shape)

@@ -57,7 +57,7 @@ def outline_pass(targets: FrameTargets, gpu_scene: GpuScene) -> None:
             gpu_scene.set_instances(_row(gpu_scene, section))
             ctx.enable_only(moderngl.DEPTH_TEST)
             ctx.depth_func = "<="
-            for nudge in nudges(round(1.3 * view.scale)):
+            for nudge in nudges(round(view.scale)):
                 set_uniforms(program, nudge=nudge, picture=picture.texture, strength=0.74)
                 section.outline.draw(program, range(len(section.geometry.outline)), 1)
 

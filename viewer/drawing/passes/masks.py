@@ -84,10 +84,10 @@ def _draw(
 
 def _unhidden(scene: Scene, mode: SelectionMode, keys: Ints) -> Ints:
     """Without hidden triangles, and without the hidden points of clouds."""
+    if not len(scene.partly_hidden):
+        return keys
     shown = np.ones(len(keys), bool)
-    for number in (
-        np.intersect1d(scene.partly_hidden, keys >> 32).tolist() if len(scene.partly_hidden) else ()
-    ):
+    for number in np.intersect1d(scene.partly_hidden, keys >> 32).tolist():
         hidden, mesh = scene.hidden_elements(number), scene.shape_of(number)
         if hidden is None or not isinstance(mesh, Mesh):
             continue
@@ -108,7 +108,7 @@ def _geometry(gpu_scene: GpuScene, chosen: Selection, corners: int) -> Geometry:
     for group in np.split(order, np.flatnonzero(np.diff(shape_ids[order])) + 1) if len(keys) else ():
         shape_id = shape_ids[group[0]]
         if shape_id >= 0 and isinstance(mesh := scene.shapes[shape_id], Mesh):
-            rows = keys[group] & 0xFFFFFFFF
+            rows: Ints = keys[group] & 0xFFFFFFFF
             if chosen.mode == "face":
                 rows = mesh.triangles.take(rows, axis=0)[:, :corners].ravel()
             positions.append(mesh.vertices.take(rows, axis=0))

@@ -78,7 +78,7 @@ def _settle(targets: FrameTargets, gpu_scene: GpuScene, calls: list[DrawCall]) -
     nearest_ids, orders, framebuffer = targets.tie_order
     nearest_ids.copy(targets.id_buffer)
     orders.clear()
-    uniforms = _uniforms(targets, gpu_scene) | {
+    uniforms: dict[str, Any] = _uniforms(targets, gpu_scene) | {
         "id_buffer": nearest_ids.texture,
         "ranks": targets.object_texture("ranks", gpu_scene.batch_set.coplanar_ranks(gpu_scene.scene)),
         "layers": min(max(_ORDERS // (len(gpu_scene.table.radii) + 1), 1), 4096),
