@@ -37,6 +37,7 @@ class View:
         self.unit = float(camera.height_at(self.anchor_depth))
         self.jitter: Pixel = (0, 0)
         self.culls, self.point_size = scene.cull_backfaces, scene.point_size
+        self.white_background = style.white_background
         self.creases = style.creases and style.surface == "shaded"
         self.fills_caps = style.surface != "wireframe"
         normals = unit(np.reshape([section.normal for section in scene.sections], (-1, 3)))

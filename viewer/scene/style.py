@@ -14,3 +14,5 @@ class Style:
     """Framebuffer pixels in one window unit, for the width of outlines, lines and points."""
     creases: bool = True
     """Lines along the sharp and the open edges of parts, on a shaded surface."""
+    white_background: bool = False
+    """As for paper, in place of the dark one."""
