@@ -18,9 +18,11 @@ from numpy.typing import NDArray
 
 from viewer.defaults import DEFAULT_SIZE
 from viewer.drawing.still import draw_still
+from viewer.editor.loading import load
 from viewer.formats.common.atomic import SaveError, write_atomically
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
+from viewer.scene.conversion import as_scene
 from viewer.scene.scene import Scene
 from viewer.scene.style import Style
 
@@ -84,9 +86,10 @@ def offscreen(size: Size) -> Iterator[Offscreen]:
 
 
 def render(
-    scene: Scene, camera: Camera | None = None, size: Size = DEFAULT_SIZE, style: Style | None = None
+    scene: Any, camera: Camera | None = None, size: Size = DEFAULT_SIZE, style: Style | None = None
 ) -> NDArray[np.uint8]:
     """The scene alone, as an array (height, width, 3). With no camera, the view that it opens with."""
+    scene = as_scene(scene, load)
     if _is_forked():
         return _render_in_new_process(scene, camera, size, style)
     # A context is current in one thread, so a thread of its own leaves an open window's context alone.
