@@ -1,7 +1,7 @@
 """The manual's examples run, each page in order, in a folder that holds the project's scenes.
 
 A block fenced as "csv rays.csv" is saved under that name. One after "<!-- not run -->" is left out.
-A page whose Python calls `viewer.show` runs in a process of its own, and its window is clicked and closed.
+A page whose Python opens a window runs in a process of its own, and its window is clicked and closed.
 Commands that open a window have only their arguments checked.
 """
 
@@ -74,7 +74,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
         if file_name:
             Path(file_name).write_text(text, encoding="utf-8")
         elif language == "python":
-            if "viewer.show(" in text:
+            if re.search(r"viewer\.(show|Window)\(", text):
                 run_in_a_window([*earlier, text])
             else:
                 run_python(text, names)
