@@ -12,7 +12,7 @@ from viewer.picking.elements.selections import (
     selection_table,
     whole_faces,
 )
-from viewer.scene.annotations.counterparts import carry_selection
+from viewer.scene.annotations.counterparts import Correspondence
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.mesh import Mesh
@@ -91,5 +91,6 @@ def test_a_reload_keeps_objects_by_path_and_elements_by_topology(scene):
     new = Scene()
     new.add(sheet(3), "strip")
     new.add(box(), "right", parent=new.add(name="group"))
-    assert carry_selection(Selection.of("object", [1, 2, 5]), scene, new).objects.tolist() == [0, 2]
-    assert carry_selection(Selection.of("face", [1, 2, 5], 1), scene, new).keys.tolist() == [2 << 32 | 1]
+    across = Correspondence(scene, new)
+    assert across.selection(Selection.of("object", [1, 2, 5])).objects.tolist() == [0, 2]
+    assert across.selection(Selection.of("face", [1, 2, 5], 1)).keys.tolist() == [2 << 32 | 1]

@@ -7,7 +7,7 @@ import pytest
 
 import viewer
 from tests.formats.scene_file.files import EVERY_WAY, anchor_on, cube, put_obj, put_scene, reopened
-from viewer.formats.scene_file import set_file_unit
+from viewer.formats.scene_file import reload, set_file_unit
 from viewer.geometry.transforms import rotation, translation
 from viewer.scene.annotations import Landmark
 from viewer.scene.annotations.anchoring import position_of
@@ -152,3 +152,14 @@ def test_version_1_is_written_where_it_holds_everything(tmp_path):
     viewer.save(scene, path := tmp_path / "work.json")
     assert json.loads(path.read_bytes()).keys() == {"version", "sections", "objects", "landmarks"}
     assert json.loads(path.read_bytes())["version"] == 1
+
+
+def test_an_open_version_1_scene_stays_true_when_its_model_comes_back_in_inches(tmp_path):
+    model = pair(tmp_path / "a.obj", "mm", 25.4)
+    scene = viewer.load(put_scene(tmp_path / "old.json", {"file": "a.obj"}, unit="mm"))
+    before = scene.copy()
+    pair(model, "in", 1)
+    for _ in range(2):
+        reload(scene)
+        assert_alike(scene, before)
+    assert_alike(reopened(scene, lambda: None), before)

@@ -83,7 +83,8 @@ def show_document(editor: Editor, document: Document, view: OpeningView | None =
     editor.adopt(document, (view or Scene.opening_camera)(scene, editor.viewport.size))
     editor.prompts.messages.clear()
     editor.prompts.notices(scene.notices)
-    locating.offer(editor)
+    if scene.source and scene.source.is_incomplete:
+        locating.offer(editor)
 
 
 def read_document(paths: Sequence[Path], options: Mapping[str, Any] | None = None) -> Document:

@@ -69,6 +69,22 @@ def unit_facts(origin: Origin, file: str, scene_unit: str | None) -> FileFacts:
     return FileFacts(taken, stated, _size_of(origin.model_as_read(file)))
 
 
+def with_units_as_read(origin: Origin, document: SceneDocument) -> SceneDocument:
+    """A version 1 document cannot tell that a model's unit has changed, but a scene that was open can."""
+    earlier = origin.as_stored
+    if (
+        document.version > 1
+        or earlier is None
+        or not metres_in(earlier.unit or None)
+        or earlier.unit != document.unit
+    ):
+        return document
+    unconverted, files = replace(origin, factors={}), origin.files.keys() - origin.missing
+    facts = earlier.files or {file: unit_facts(unconverted, file, earlier.unit or None) for file in files}
+    added = {entry.file: FileFacts(earlier.unit or None) for entry, _ in walk(document.objects) if entry.file}
+    return structs.replace(document, version=2, files=added | facts)
+
+
 def file_units(scene: Scene) -> dict[Path, str | None]:
     """The unit that each of the scene's own files is taken to be in."""
     origin = origin_of(scene)

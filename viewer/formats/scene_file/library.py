@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -38,9 +38,13 @@ Locations: TypeAlias = Mapping[Any, PathLike]
 """New paths of files, each by its old path or its name."""
 
 
-def read(path: Path, locate: Locations | None = None) -> Scene:
-    data = path.read_bytes()
-    scene = assemble(parse(data, SceneDocument), path, locate=locate)
+def read(
+    path: Path,
+    locate: Locations | None = None,
+    revise: Callable[[SceneDocument], SceneDocument] | None = None,
+) -> Scene:
+    document = parse(data := path.read_bytes(), SceneDocument)
+    scene = assemble(revise(document) if revise else document, path, locate=locate)
     assert scene.source
     snapshot = Snapshot(scene) if scene.source.origin.document.changes else scene.source.as_read
     scene.stored = Stored(path.absolute(), digest_of(data), snapshot)

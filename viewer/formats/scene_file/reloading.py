@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from viewer.formats.common.notices import Outcome, notice, outcome_of
 from viewer.formats.common.reading import reading
 from viewer.formats.models.registry import load_model, load_with
 from viewer.formats.scene_file.changes import apply_changes, changes_since, parents_as_added
-from viewer.formats.scene_file.file_units import means, set_factor, unit_facts, unit_taken
+from viewer.formats.scene_file.file_units import means, set_factor, unit_facts, unit_taken, with_units_as_read
 from viewer.formats.scene_file.library import Locations, assemble, in_unit, read
 from viewer.formats.scene_file.missing import missing_files
 from viewer.formats.scene_file.origin import origin_of
@@ -104,7 +105,9 @@ def _detached(scene: Scene) -> list[str]:
 def _reopened(scene: Scene, locate: Locations) -> Scene:
     """The scene without its unsaved work."""
     if scene.stored and scene.stored.path.exists():
-        return load_with(lambda path: read(path, locate), scene.stored.path)
+        return load_with(
+            lambda path: read(path, locate, partial(with_units_as_read, origin_of(scene))), scene.stored.path
+        )
     if (source := scene.source) is None:
         return Scene()
     origin = origin_of(scene)
