@@ -97,7 +97,7 @@ def test_a_later_change_does_not_reach_earlier_hits():
 
 def test_a_hit_pickles_without_its_scene_and_prints_briefly():
     hit = picker_of(viewer.Mesh(*closed_blob(0))).cast((0, 0, 0), DOWN)
-    assert len(pickle.dumps(hit)) < 500
+    assert len(pickle.dumps(hit)) < 600
     assert pickle.loads(pickle.dumps(hit)) == hit
     shown = "Hit('object 0', face=1, point=(0.25, 0.5, 0.0), distance=5.0)"
     assert repr(picker_of(square()).cast((0.25, 0.5, 5), DOWN)) == shown
@@ -137,3 +137,20 @@ def test_data_is_the_same_in_one_hit_and_in_a_batch():
     assert hit.data == hits[0].data == {"heat": 10, "id": 8, "flow": [1, 3.5, 0], "label": 3}
     assert {name: values[0].tolist() for name, values in hits.data.items()} == hit.data
     assert np.isnan(hits.data["heat"][1]) and hits.data["id"][1] == -1
+
+
+def test_a_hits_point_and_normal_are_vectors_and_still_tuples():
+    scene = viewer.Scene()
+    scene.add(viewer.Sphere(1))
+    hit = viewer.Picker(scene).cast((0, 0, 5), (0, 0, -1))
+    for each in (hit, pickle.loads(pickle.dumps(hit))):
+        assert each.point + 0.5 * each.normal == (0, 0, 1.5) and (1, 1, 1) - each.point / 2 == (1, 1, 0.5)
+    assert (-hit.normal, repr(hit.point), {hit.point}) == ((0, 0, -1), "(0.0, 0.0, 1.0)", {(0, 0, 1)})
+    assert (hit.point + np.float64(2) * hit.normal).tolist() == [0, 0, 3]
+    assert type(hit.to_dict()["point"]) is tuple
+
+
+@pytest.mark.parametrize("pixels", [(40, 30), [(40, 30), (41, 30)]])
+def test_swapping_size_and_pixels_is_refused(pixels):
+    with pytest.raises(ValueError, match="swapped"):
+        viewer.Picker(viewer.Scene()).pick_many(viewer.Camera(), pixels, (80, 60))

@@ -204,6 +204,8 @@ class Picker:
     ) -> Hits:
         """The surfaces and clouds at pixels (..., 2), or maps (height, width) of the view, with `depth`."""
         places = None if pixels is None else as_vectors(pixels, "pixels", width=2, finite=True)
+        if np.shape(pixels) == (2,) and (np.ndim(size) > 1 or np.all(np.asarray(pixels) >= size)):
+            raise ValueError("size and pixels seem swapped; the order is pick_many(camera, size, pixels)")
         view = CameraRays(self.scene, camera, size, places)
         with self.reading() as accelerator:
             return pick_pixels(accelerator, view, clouds)

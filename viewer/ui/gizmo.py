@@ -90,8 +90,10 @@ def _view_and_projection(camera: Camera, centre: Floats, unit: float, aspect: fl
     view[:3, 3] = view[:3, :3] @ (centre - camera.eye) / unit
     if camera.ortho_height is not None:
         view[2, 3] = -_VIEW_HEIGHT
-        return view, orthographic(_VIEW_HEIGHT, aspect, 20 * _VIEW_HEIGHT)
-    return view, perspective(camera.fov, aspect, -view[2, 3] / 20, -view[2, 3] * 20)
+        projection = orthographic(_VIEW_HEIGHT, aspect, 20 * _VIEW_HEIGHT)
+    else:
+        projection = perspective(camera.fov, aspect, -view[2, 3] / 20, -view[2, 3] * 20)
+    return view, camera.clip_from_plain((aspect, 1)) @ projection
 
 
 def _axis_and_angle(turn: Floats) -> tuple[Floats, float]:

@@ -26,14 +26,15 @@ def orbited(camera: Camera, pivot: ArrayLike, upright: ArrayLike, yaw: float, pi
 
 
 def shifted(camera: Camera, offset: Floats) -> Camera:
-    return Camera(camera.eye + offset, camera.target + offset, camera.up, camera.fov, camera.ortho_height)
+    return replace(camera, eye=camera.eye + offset, target=camera.target + offset)
 
 
 def panned(camera: Camera, grabbed: ArrayLike, shift: Pixel, size: Size) -> Camera:
     """Moved sideways, so that `grabbed` shifts by so many pixels."""
     right, up, forward = camera.basis
     step = camera.height_at(np.subtract(grabbed, camera.eye) @ forward) / size[1]
-    return shifted(camera, step * (shift[1] * up - shift[0] * right))
+    stretch, skew, _, _ = camera.lens(size)
+    return shifted(camera, step * (shift[1] * up - (shift[0] + skew * shift[1]) / stretch * right))
 
 
 def zoomed(camera: Camera, towards: ArrayLike, steps: float, bounds: Floats) -> Camera:
@@ -58,7 +59,7 @@ def seen_from(camera: Camera, side: ArrayLike, upright: ArrayLike) -> Camera:
     height = float(unit(side) @ unit(upright))
     up = upright if abs(height) < 0.999 else -math.copysign(1, height) * front_of(upright)
     eye = camera.target + camera.distance * unit(side)
-    return Camera(eye, camera.target, up, camera.fov, camera.ortho_height)
+    return replace(camera, eye=eye, up=up)
 
 
 def with_other_projection(camera: Camera) -> Camera:

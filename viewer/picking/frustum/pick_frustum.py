@@ -13,6 +13,7 @@ from viewer.kernels.frustum.culling import Frustum
 from viewer.kernels.frustum.gather import ElementBatch
 from viewer.kernels.frustum.sampling import GIVEN, sample_elements
 from viewer.picking.frustum.outlines import rasterise
+from viewer.picking.rays.camera_rays import principal_pixel
 from viewer.picking.rays.clouds import hidden_by_clouds, widest_splat
 from viewer.picking.rays.pixels import ON_SURFACE_PIXELS
 from viewer.scene.annotations.anchoring import ROUNDING
@@ -57,12 +58,13 @@ class PickFrustum:
         perspective, pixel = camera.ortho_height is None, float(camera.height_at(1.0)) / size[1]
 
         # In perspective the frustum leans toward the region, and otherwise it is shifted there.
-        x, y = ((self.centre - (size[0] / 2 - 0.5, size[1] / 2 - 0.5)) * pixel).tolist()
+        x, y = ((self.centre - principal_pixel(camera, size)) * pixel).tolist()
+        stretch, skew, _, _ = camera.lens(size)
         dx, dy = (half * pixel).tolist()
-        lean = np.array([[1, 0, -x * perspective], [0, -1, -y * perspective], [0, 0, 1]])
+        lean = np.array([[stretch, skew, -x * perspective], [0, -1, -y * perspective], [0, 0, 1]])
         self.from_eye = lean @ camera.basis
         if not perspective:
-            self.eye += x * camera.basis[0] - y * camera.basis[1]
+            self.eye += (x + skew * y) / stretch * camera.basis[0] - y * camera.basis[1]
         planes = [[0, 0, -1, near], [0, 0, 1, -far]]
         for a, b, reach in ((1, 0, dx), (-1, 0, dx), (0, 1, dy), (0, -1, dy)):
             planes.append([a, b, -reach, 0] if perspective else [a, b, 0, -reach])

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Triple, as_triple
+from viewer.geometry.arrays import as_triple
 from viewer.geometry.componentwise import difference, dot
 from viewer.picking.hits.cap_points import OneCapPoint, locate_on_cap
 from viewer.picking.hits.surface_points import HitKind as HitKind
 from viewer.picking.hits.surface_points import HitObject, OnePoint, RawHit
+from viewer.picking.hits.vectors import Vector3
 from viewer.scene.scene import Scene
 
 
@@ -41,8 +42,8 @@ class Hit:
     path: str = _in_batches(3, None)
     """The names from the root, joined by "/" and made unique."""
     object_id: int = _in_batches(4, -1)
-    point: Triple = _in_batches(1, math.nan, "x y z")
-    local_point: Triple = _in_batches(9, math.nan, "local_x local_y local_z")
+    point: Vector3 = _in_batches(1, math.nan, "x y z")
+    local_point: Vector3 = _in_batches(9, math.nan, "local_x local_y local_z")
     distance: float = _in_batches(0, math.inf)
     """From the ray's origin, in world units."""
     face: int | None = _in_batches(5, -1)
@@ -51,11 +52,11 @@ class Hit:
     vertices: tuple[int, ...] | None = _in_batches(10, -1, "v0 v1 v2")
     """The file's numbers for the corners."""
     barycentric: tuple[float, ...] | None = _in_batches(11, math.nan, "b0 b1 b2")
-    normal: Triple | None = _in_batches(7, math.nan, "nx ny nz")
+    normal: Vector3 | None = _in_batches(7, math.nan, "nx ny nz")
     """The unit geometric normal in the world, out of the front side."""
     front: bool | None = _in_batches(8, False)
     """Whether the ray met the front side."""
-    shading_normal: Triple | None = _in_batches(12, math.nan, "shading_nx shading_ny shading_nz")
+    shading_normal: Vector3 | None = _in_batches(12, math.nan, "shading_nx shading_ny shading_nz")
     uv: tuple[float, float] | None = _in_batches(13, math.nan, "u v")
     color: tuple[float, float, float, float] | None = _in_batches(14, math.nan, "red green blue alpha")
     """The vertex colour and alpha, from 0 to 1."""
@@ -78,11 +79,12 @@ class Hit:
             known = self.__dict__
             if "_point" not in known:
                 known["_point"] = OnePoint.of_raw_hit(*known["_found"])
-            known[name] = value = getattr(known["_point"], name)
+            value = getattr(known["_point"], name)
+            known[name] = value = Vector3(value) if value and name in _VECTORS else value
             return value
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Hit, **self.to_dict()), ()
+        return partial(Hit, **{name: getattr(self, name) for name in _FIELDS}), ()
 
     def __repr__(self) -> str:
         where = (
@@ -91,13 +93,16 @@ class Hit:
         return f"Hit({self.path!r}{where}, point={self.point}, distance={self.distance})"
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FIELDS}
+        """Of plain values only."""
+        values = {name: getattr(self, name) for name in _FIELDS}
+        return values | {name: tuple(values[name]) for name in _VECTORS if values[name]}
 
     def to_json(self) -> str:
         """One line, with every digit."""
         return json.dumps(self.to_dict())
 
 
+_VECTORS = {"point", "local_point", "normal", "shading_normal"}
 _FIELDS = dict.fromkeys(each.name for each in fields(Hit))
 BATCH_FIELDS: dict[str, BatchField] = dict(
     sorted(
@@ -132,7 +137,7 @@ def hit_at(
 
         if on_cap := locate_on_cap(caps_of(scene), point.object_id, point.point):
             hit = hit_from(OneCapPoint(owner, *on_cap, None), origin, direction)
-            vars(hit).update(point=point.point, local_point=point.local_point)
+            vars(hit).update(point=Vector3(point.point), local_point=Vector3(point.local_point))
     return hit
 
 

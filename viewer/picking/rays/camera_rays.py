@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Pixel, Size
 from viewer.geometry.componentwise import Vector, dot
-from viewer.scene.camera import Camera
+from viewer.scene.camera import Camera, as_pair, checked_size
 from viewer.scene.scene import Scene
 
 Footprint: TypeAlias = tuple[float, float]
@@ -16,8 +16,8 @@ Footprint: TypeAlias = tuple[float, float]
 
 
 def pixel_ray(camera: Camera, pixel: Pixel, size: Size) -> tuple[Vector, Vector]:
-    x, y = _pair(pixel, "pixel")
-    return camera.ray(x, y, _checked_size(size))
+    x, y = as_pair(pixel, "pixel")
+    return camera.ray(x, y, checked_size(size))
 
 
 def near_distance(scene: Scene, camera: Camera, direction: Vector) -> Any:
@@ -32,11 +32,17 @@ def pixel_footprint(camera: Camera, size: Size) -> Footprint:
     return (0.0, step) if camera.ortho_height is None else (step, 0.0)  # type: ignore[return-value]
 
 
+def principal_pixel(camera: Camera, size: Size) -> Pixel:
+    """Where the view's axis meets the picture."""
+    (width, height), (_, _, right, up) = size, camera.lens(size)
+    return width / 2 - 0.5 + right * height, height / 2 - 0.5 - up * height
+
+
 class CameraRays:
     """The rays through some pixels, or through all in reading order, made a run at a time."""
 
     def __init__(self, scene: Scene, camera: Camera, size: Size, pixels: Floats | None) -> None:
-        self.camera, self.size = camera, _checked_size(size)
+        self.camera, self.size = camera, checked_size(size)
         self.near = near_distance(scene, camera, (1, 0, 0))
         self.footprint = pixel_footprint(camera, self.size)
         self._aim(pixels)
@@ -81,20 +87,3 @@ class CameraRays:
         self.shape: tuple[int, ...] = (int(height), int(width)) if pixels is None else pixels.shape[:-1]
         self.lengths = np.empty(math.prod(self.shape))
         """Each ray's distance for one unit of depth, filled in as it is made."""
-
-
-def _pair(value: Any, name: str) -> tuple[float, float]:
-    try:
-        first, second = map(float, value)
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be two numbers, not {value!r}") from None
-    if not math.isfinite(first + second):
-        raise ValueError(f"{name} must be finite, not {value!r}")
-    return first, second
-
-
-def _checked_size(size: Size) -> Any:
-    width, height = _pair(size, "size")
-    if width <= 0 or height <= 0:
-        raise ValueError(f"size must be a positive width and height, not {size!r}")
-    return width, height

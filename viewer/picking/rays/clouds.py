@@ -27,7 +27,7 @@ _CHUNK = 1 << 12
 def frontmost_points(accelerator: Accelerator, view: CameraRays, depths: Floats) -> tuple[Ints, Floats]:
     """The object and the point (n, 2) that are drawn before `depths`, or -1; and where the points lie.
 
-    That is (n, 3), along the camera's right, up and forward from each ray's origin.
+    That is (n, 3), from each ray's origin: right as the lens stretches it, up and forward.
     """
     return _trace(accelerator, view, depths, FRONTMOST)
 
@@ -58,6 +58,7 @@ def _trace(accelerator: Accelerator, view: CameraRays, depths: Floats, goal: int
     found, places = np.empty((count, 2), np.int32), np.empty((count, 3))
     basis = np.zeros((3, 4))
     basis[:, :3] = view.camera.basis
+    basis[0] = view.camera.lens(view.size)[:2] @ basis[:2]  # A splat is round in the picture.
     settings = one_record(
         SPLAT_QUERY,
         goal=goal,

@@ -8,7 +8,7 @@ from viewer.kernels.traverse.rays import DRAWN, NO_SURFACE
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.hits.batch import CLOUD_POINT, Hits, RawHits
 from viewer.picking.hits.hit import Hit
-from viewer.picking.rays.camera_rays import CameraRays
+from viewer.picking.rays.camera_rays import CameraRays, principal_pixel
 from viewer.picking.rays.caps import trace_with_caps
 from viewer.scene.annotations.anchoring import ROUNDING
 from viewer.scene.scene import Scene
@@ -26,7 +26,7 @@ def pick_pixels(accelerator: Accelerator, view: CameraRays, clouds: bool) -> Hit
 
 
 def crossings_behind(scene: Scene, surface: Hit, crossings: list[Hit], distance: float) -> list[Hit]:
-    """A ray's crossings without the `surface` that is drawn, and without the undrawn backs before a distance."""
+    """A ray's crossings without the drawn `surface`, and without the undrawn backs before a distance."""
     own = [hit for hit in crossings if (hit.object_id, hit.kind) == (surface.object_id, surface.kind)]
     # On a shared edge, the list may hold the neighbouring triangle.
     drawn = min(
@@ -54,6 +54,8 @@ def _add_clouds(accelerator: Accelerator, view: CameraRays, raw: RawHits, depths
     rays = np.flatnonzero(is_met)
     found, places = found.take(rays, 0), places.take(rays, 0)
     depths[rays] = places[:, 2]
+    stretch, skew, _, _ = view.camera.lens(view.size)
+    places[:, 0] = (places[:, 0] - skew * places[:, 1]) / stretch
     is_perspective = view.camera.ortho_height is None
     raw.distances[rays] = np.sqrt(np.einsum("ij,ij->i", places, places)) if is_perspective else places[:, 2]
     raw.records["object_id"][rays], raw.records["triangle"][rays] = found.T
@@ -65,7 +67,7 @@ def _before_surfaces(accelerator: Accelerator, view: CameraRays, rays: Ints, pla
     """A splat is lifted off the surface that it lies on, but a point that lies behind one is not picked."""
     depths, (width, growth) = places[:, 2], view.footprint
     pixel_widths = width + growth * depths
-    origins = view.pixels_at(rays) if width else np.subtract(view.size, 1) / 2
+    origins = view.pixels_at(rays) if width else np.array(principal_pixel(view.camera, view.size))
     centres = view.through(origins + places[:, :2] * (1, -1) / pixel_widths[:, None])
     rounding = 2 * ROUNDING * (max(map(abs, view.camera.eye)) + np.abs(depths))
     return depths - _surfaces(accelerator, centres)[1] <= ON_SURFACE_PIXELS * pixel_widths + rounding
