@@ -137,8 +137,10 @@ def copy_command(editor: Editor) -> None:
     if not (click and click.press):
         editor.prompts.note("Click first: the spot shown is snapped, or the scene has changed since")
         return
-    camera = click.press.camera
+    camera = click.press.camera.fixed_to(click.press.size)
     lens = ["--fov", camera.fov] if camera.ortho_height is None else ["--ortho-height", camera.ortho_height]
+    if not camera.is_plain:
+        lens += ["--lens", *camera.shift, camera.pixel_aspect, camera.skew]
     view = [
         "--size",
         *click.press.size,
