@@ -22,6 +22,7 @@ from viewer.picking.rays.camera_rays import CameraRays, Footprint, near_distance
 from viewer.picking.rays.caps import nearer_of, trace_with_caps, with_all_caps
 from viewer.picking.rays.pixels import crossings_behind, pick_pixels
 from viewer.scene.camera import Camera
+from viewer.scene.conversion import as_scene
 from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
@@ -43,9 +44,9 @@ class Picker:
 
     __slots__ = ("__weakref__", "_scene", "_tracker")
 
-    def __init__(self, scene: Scene) -> None:
-        if not isinstance(scene, Scene):
-            raise TypeError(f"Picker takes a Scene, not a {type(scene).__name__}")
+    def __init__(self, scene: Any) -> None:
+        """Takes a Scene, a shape, or a trimesh, PyVista or Open3D object."""
+        scene = as_scene(scene)
         self._scene, self._tracker = scene, SceneTracker(scene)
 
     @property
