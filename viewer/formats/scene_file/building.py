@@ -15,7 +15,7 @@ from viewer.formats.scene_file.expansion import Expansion
 from viewer.formats.scene_file.file_units import settle_units
 from viewer.formats.scene_file.hidden import restore_hidden
 from viewer.formats.scene_file.missing import missing_files
-from viewer.formats.scene_file.origin import Origin
+from viewer.formats.scene_file.origin import SceneOrigin
 from viewer.formats.scene_file.rescaling import scaled_camera
 from viewer.formats.scene_file.schema import SceneDocument, StoredCamera, StoredColoring
 from viewer.scene.camera import Camera
@@ -78,7 +78,7 @@ def build(
     )
     as_placed.note_settings(scene)
     matched = structs.replace(document, objects=entries)
-    origin = Origin(
+    origin = SceneOrigin(
         matched, expansion.firsts, files, models, factors, waiting, frozenset(missing), located=located or {}
     )
     scene.source = Source(

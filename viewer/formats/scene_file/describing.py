@@ -16,7 +16,7 @@ from viewer.formats.scene_file.embedded import embed, mesh_of
 from viewer.formats.scene_file.expansion import ONLY_PART, is_merged, walk
 from viewer.formats.scene_file.file_units import unit_facts
 from viewer.formats.scene_file.hidden import stored_hidden
-from viewer.formats.scene_file.origin import Origin, mapped_entries, origin_of
+from viewer.formats.scene_file.origin import SceneOrigin, mapped_entries, origin_of
 from viewer.formats.scene_file.placement import paint_of, placement_fields
 from viewer.formats.scene_file.schema import (
     Entry,
@@ -109,7 +109,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
     return replace(document, version=1, unit=UNSET if unit is None else unit)  # Older releases open it too.
 
 
-def _named_objects(origin: Origin, base: Snapshot, changes: Changes, parents: Ints) -> set[int]:
+def _named_objects(origin: SceneOrigin, base: Snapshot, changes: Changes, parents: Ints) -> set[int]:
     """The objects as read that a change or a `parent` names by path."""
     tree = zip(walk(origin.document.objects), origin.firsts, strict=True)
     children = [first for (entry, _), first in tree if isinstance(entry.parent, str) and first < base.count]
@@ -119,7 +119,7 @@ def _named_objects(origin: Origin, base: Snapshot, changes: Changes, parents: In
 
 
 def _file_facts(
-    origin: Origin, unit: str | None, entries: Sequence[Entry], named: set[int]
+    origin: SceneOrigin, unit: str | None, entries: Sequence[Entry], named: set[int]
 ) -> dict[str, FileFacts]:
     parts, stored = describe_parts(origin, entries, named), origin.document.files
     # What a missing file states is not known, so a version 1 scene must go on saying how it is read.
@@ -144,7 +144,7 @@ def _waiting_changes(stored: SceneDocument, index_of: Callable[[Mesh], int]) -> 
 
 
 def _revised_entries(
-    scene: Scene, origin: Origin, matrices: Floats, index_of: Callable[[Mesh], int]
+    scene: Scene, origin: SceneOrigin, matrices: Floats, index_of: Callable[[Mesh], int]
 ) -> list[Entry]:
     if scene.source is None:
         return []
@@ -199,7 +199,7 @@ def _column_edits(scene: Scene, as_read: Snapshot, firsts: list[int], matrices: 
 
 
 def _fix_inherited_colors(
-    scene: Scene, tree: list[tuple[Entry, int]], origin: Origin, changes: ColumnEdits
+    scene: Scene, tree: list[tuple[Entry, int]], origin: SceneOrigin, changes: ColumnEdits
 ) -> None:
     """In a file a colour passes down, and in a scene it does not: below a new one, state the others."""
     assert scene.source

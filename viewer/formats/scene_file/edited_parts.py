@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from viewer.formats.anchors.stored import StoredPart, parts_from, stored_parts
 from viewer.formats.scene_file.expansion import is_merged, walk
-from viewer.formats.scene_file.origin import Origin, mapped_entries
+from viewer.formats.scene_file.origin import SceneOrigin, mapped_entries
 from viewer.formats.scene_file.schema import Entry, PartEdit, SceneDocument
 from viewer.geometry.arrays import Floats
 from viewer.scene.annotations.parts import match_parts, plain_path, same_boxes
@@ -19,7 +19,7 @@ from viewer.scene.source import Snapshot
 
 
 def describe_parts(
-    origin: Origin, entries: Sequence[Entry], named: Iterable[int]
+    origin: SceneOrigin, entries: Sequence[Entry], named: Iterable[int]
 ) -> dict[str, tuple[StoredPart, ...]]:
     """For each file of several objects: how those lie that have an edit, or are `named` by their number."""
     tree = [entry for entry, _ in walk(entries)][: len(origin.firsts)]

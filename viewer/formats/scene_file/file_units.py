@@ -11,7 +11,7 @@ from msgspec import UNSET, structs
 from viewer.formats.common.atomic import PathLike
 from viewer.formats.common.notices import Outcome, notice
 from viewer.formats.scene_file.expansion import is_merged, walk
-from viewer.formats.scene_file.origin import Origin, mapped_entries, origin_of
+from viewer.formats.scene_file.origin import SceneOrigin, mapped_entries, origin_of
 from viewer.formats.scene_file.placement import placements
 from viewer.formats.scene_file.schema import Entry, FileFacts, SceneDocument
 from viewer.geometry.arrays import Floats
@@ -61,7 +61,7 @@ def unit_taken(facts: FileFacts, model: Scene) -> str | None:
     return model.unit
 
 
-def unit_facts(origin: Origin, file: str, scene_unit: str | None) -> FileFacts:
+def unit_facts(origin: SceneOrigin, file: str, scene_unit: str | None) -> FileFacts:
     """What a scene file must say for this file to be converted as it is now."""
     stated, taken = origin.stated_unit(file), _unit_of(origin, file, scene_unit)
     if conversion(stated or scene_unit, taken) == 1:
@@ -69,7 +69,7 @@ def unit_facts(origin: Origin, file: str, scene_unit: str | None) -> FileFacts:
     return FileFacts(taken, stated, _size_of(origin.model_as_read(file)))
 
 
-def with_units_as_read(origin: Origin, document: SceneDocument) -> SceneDocument:
+def with_units_as_read(origin: SceneOrigin, document: SceneDocument) -> SceneDocument:
     """A version 1 document cannot tell that a model's unit has changed, but a scene that was open can."""
     earlier = origin.as_stored
     if (
@@ -194,7 +194,7 @@ def set_factor(scene: Scene, file: str, factor: float) -> None:
     scene.set_transforms(moved, scaled(scene.parent_from_object)[moved])
 
 
-def _unit_of(origin: Origin, file: str, scene_unit: str | None) -> str | None:
+def _unit_of(origin: SceneOrigin, file: str, scene_unit: str | None) -> str | None:
     metres = metres_in(scene_unit)
     return unit_name(origin.factors[file] * metres) if metres and file in origin.factors else scene_unit
 

@@ -12,7 +12,7 @@ from viewer.formats.scene_file.schema import HiddenElements
 from viewer.geometry.arrays import Bools, Floats, as_triple
 from viewer.scene.annotations.anchoring import tolerance_of
 from viewer.scene.annotations.parts import same_boxes
-from viewer.scene.annotations.witness import Comparison
+from viewer.scene.annotations.witness import SampleComparison
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.attributes import element_count
 from viewer.scene.shapes.comparing import topology_of
@@ -60,7 +60,7 @@ def _means_the_same(stored: HiddenElements, mesh: Mesh, mask: Bools, restorer: R
         or (witness := restorer.witness(stored.surface)) is None
     ):
         return True
-    comparison = Comparison(witness, mesh)
+    comparison = SampleComparison(witness, mesh)
     if same_boxes(np.array(witness.box), mesh.bounds) and comparison.is_unchanged(was, was):
         return False  # Nothing seems to have moved but these, so they have traded places with others.
     return comparison.keeps_order(was, now)

@@ -12,7 +12,7 @@ from viewer.scene.source import Snapshot
 
 
 @dataclass(frozen=True)
-class Origin:
+class SceneOrigin:
     document: SceneDocument
     """Its edits name the parts as the files do now."""
     firsts: list[int]
@@ -40,14 +40,16 @@ class Origin:
         return source.as_read.settings["unit"] if source and source.model else self.models[file].unit
 
 
-def origin_of(scene: Scene) -> Origin:
+def origin_of(scene: Scene) -> SceneOrigin:
     if scene.source is None:
-        return Origin(SceneDocument(version=1, objects=()), [], {}, {})
+        return SceneOrigin(SceneDocument(version=1, objects=()), [], {}, {})
     if (model := scene.source.model) is None:
         return scene.source.origin
     # Inline, the model's objects keep their names, paths and numbers, so the scene can stand for it.
     entry = Entry(file=model.name, inline=True)
-    return Origin(SceneDocument(version=1, objects=(entry,)), [0], {model.name: model}, {model.name: scene})
+    return SceneOrigin(
+        SceneDocument(version=1, objects=(entry,)), [0], {model.name: model}, {model.name: scene}
+    )
 
 
 def mapped_entries(entries: Sequence[Entry], change: Callable[[Entry], Entry]) -> tuple[Entry, ...]:

@@ -9,7 +9,7 @@ from viewer.geometry.bounds import transform_boxes
 from viewer.geometry.transforms import transform_points
 from viewer.scene.annotations.anchoring import tolerance_of
 from viewer.scene.annotations.parts import same_boxes
-from viewer.scene.annotations.witness import Comparison, witness_of
+from viewer.scene.annotations.witness import SampleComparison, witness_of
 from viewer.scene.shapes.comparing import same_topology
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ElementKind
@@ -32,7 +32,7 @@ def new_rows(old: Mesh, new: Mesh, kind: RowKind, old_matrix: Floats, new_matrix
         return np.full(len(was), -1)
     keeps_order = False
     if is_alike:
-        comparison, ends = Comparison(witness_of(old, old_matrix), new), np.nan_to_num([was[0], now[0]])
+        comparison, ends = SampleComparison(witness_of(old, old_matrix), new), np.nan_to_num([was[0], now[0]])
         if not same_boxes(old.bounds, new.bounds) and comparison.is_affine(*ends):
             return own_rows
         keeps_order = comparison.keeps_order(*ends)

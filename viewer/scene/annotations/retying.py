@@ -25,7 +25,12 @@ from viewer.scene.annotations.anchoring import (
 from viewer.scene.annotations.locating import locate, locate_anywhere
 from viewer.scene.annotations.parts import same_boxes
 from viewer.scene.annotations.types import UNKNOWN_POSITION, Anchor, Tie, Witness
-from viewer.scene.annotations.witness import Comparison, has_loose_elements, has_separate_pieces, witness_of
+from viewer.scene.annotations.witness import (
+    SampleComparison,
+    has_loose_elements,
+    has_separate_pieces,
+    witness_of,
+)
 from viewer.scene.hierarchy import Hierarchy
 from viewer.scene.shapes.comparing import topology_of
 from viewer.scene.shapes.mesh import Mesh
@@ -109,7 +114,7 @@ class _Search:
         self.found: list[Anchor | None] = [None] * len(ties)
         self._numbered = [by_number(scene, tie, heir) for tie, heir in zip(ties, heirs, strict=True)]
         self._reach = cache(lambda number: reach_of(scene, number))
-        self._comparisons: dict[tuple[int, int], Comparison] = {}
+        self._comparisons: dict[tuple[int, int], SampleComparison] = {}
         self._inverses: dict[int, Floats] = {}
 
     def one_by_one(self, accepts: Callable[[Tie, Anchor], bool]) -> None:
@@ -200,11 +205,11 @@ class _Search:
         shape = self.scene.shape_of(anchor.object_id or 0)
         return shape if isinstance(shape, Mesh) else None
 
-    def _comparison(self, tie: Tie, anchor: Anchor, mesh: Mesh) -> Comparison:
+    def _comparison(self, tie: Tie, anchor: Anchor, mesh: Mesh) -> SampleComparison:
         assert tie.witness and anchor.object_id is not None
         key = id(tie.witness), anchor.object_id
         if key not in self._comparisons:
-            self._comparisons[key] = Comparison(tie.witness, mesh)
+            self._comparisons[key] = SampleComparison(tie.witness, mesh)
         return self._comparisons[key]
 
     def _old_local_point(self, tie: Tie) -> Floats:

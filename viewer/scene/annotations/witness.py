@@ -56,7 +56,7 @@ def has_separate_pieces(triangles: Ints) -> bool:
     return bool((highest_before < lowest_after).any())
 
 
-class Comparison:
+class SampleComparison:
     """A mesh beside the witness of an earlier one with the same topology, each in its own coordinates."""
 
     def __init__(self, witness: Witness, mesh: Mesh) -> None:
