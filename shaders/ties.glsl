@@ -3,6 +3,7 @@
 uniform sampler2D depths, id_buffer;
 uniform sampler2D gaps;  // for each object: how far off a surface may lie and still tie with it
 uniform vec2 lens;       // lens.x + lens.y * depth is the step in depth that spans the width of a pixel
+uniform vec2 polygon_offset;  // with which these surfaces went into the depth buffer
 
 const float DEPTH_STEP = 1.0 / 16777216.0;
 const float SNAP = 1.0 / 128.0;  // pixels by which the rasteriser's rounding can part two triangles
@@ -18,6 +19,9 @@ float nearest_object() {
 bool ties_with_nearest(float depth, float clip_w, float number) {
     float behind = depth - texelFetch(depths, ivec2(gl_FragCoord.xy), 0).r;
     float slope = fwidth(depth), pixel_depth = lens.x + lens.y * depth;
+#ifdef FIND_TIES
+    behind += polygon_offset.x * slope + 2.0 * polygon_offset.y * DEPTH_STEP;
+#endif
     float gap_pixels = max(of_object(gaps, number), of_object(gaps, nearest_object())) * focal / clip_w;
     bool tied = behind <= gap_pixels * (slope + pixel_depth) + SNAP * slope + 6.0 * DEPTH_STEP;
 #ifdef FIND_TIES

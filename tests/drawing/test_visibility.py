@@ -165,3 +165,16 @@ def test_a_stray_point_costs_a_cloud_no_digits():
         drawn = hues_in(viewer.render(scene_of(viewer.Mesh(cloud), color=HUES[0]), camera, SIZE))
         x, y = camera.project(points, SIZE)[0].round().astype(int).T
         assert (drawn[y, x] == 0).all()
+
+
+@pytest.mark.parametrize("sizes", [(1, 0.5), (0.5, 1)])
+def test_of_two_blended_surfaces_the_smaller_is_on_top(sizes):
+    scene = viewer.Scene()
+    for size, hue in zip(sizes, HUES, strict=False):
+        scene.add(placed(square().vertices * size), color=(*hue, 0.95))
+    assert_drawn_is_picked(scene, tilted_camera())
+
+
+def test_a_lone_translucent_part_shows_no_tie(easel):
+    easel.finished(scene_of(shapes.torus(), color=(1, 0, 0, 0.5)), tilted_camera())
+    assert not easel.renderer._uploader.gpu_scene.has_ties

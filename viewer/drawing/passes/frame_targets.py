@@ -37,6 +37,7 @@ class FrameTargets(Owner):
         self.version = 0
         """Grows whenever `shown` changes."""
         self._object_textures: dict[str, moderngl.Texture] = {}
+        self._with_tie_order: dict[RenderTarget, moderngl.Framebuffer] = {}
 
     def release(self) -> None:
         while self._object_textures:
@@ -87,14 +88,16 @@ class FrameTargets(Owner):
         return self.with_depth(self.render_target(1), writes=False), self.ctx.query(samples=True)
 
     @cached_property
-    def tie_order(self) -> tuple[RenderTarget, moderngl.Framebuffer, moderngl.Framebuffer]:
-        """Room for a copy of the ID buffer; a second depth buffer alone, and with the picture."""
+    def tie_order(self) -> tuple[RenderTarget, moderngl.Framebuffer]:
+        """Room for a copy of the ID buffer, and a second depth buffer."""
         orders = self.own(self.ctx.depth_renderbuffer(self.size))
-        return (
-            self.render_target(1, "f4"),
-            self.own(self.ctx.framebuffer([], orders)),
-            self.own(self.ctx.framebuffer([self.raw.texture, self.id_buffer.texture], orders)),
-        )
+        return self.render_target(1, "f4"), self.own(self.ctx.framebuffer([], orders))
+
+    def with_tie_order(self, picture: RenderTarget) -> moderngl.Framebuffer:
+        if picture not in self._with_tie_order:
+            colors, orders = [picture.texture, self.id_buffer.texture], self.tie_order[1].depth_attachment
+            self._with_tie_order[picture] = self.own(self.ctx.framebuffer(colors, orders))
+        return self._with_tie_order[picture]
 
     @cached_property
     def supersampling(self) -> "tuple[RenderTarget, FrameTargets]":

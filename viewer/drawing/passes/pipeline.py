@@ -10,7 +10,7 @@ from viewer.drawing.passes.creases import crease_pass
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.grid import draw_grid
 from viewer.drawing.passes.screen_space import clear_pass, eye_dome_pass
-from viewer.drawing.passes.surfaces import dot_pass, opaque_pass, transparency_pass
+from viewer.drawing.passes.surfaces import composite_pass, dot_pass, opaque_pass, transparency_pass
 from viewer.drawing.passes.ties import tie_pass
 from viewer.drawing.view import View
 
@@ -33,6 +33,8 @@ def draw_picture(
     cap_pass(targets, gpu_scene)
     eye_dome_pass(targets, gpu_scene)
     yield from transparency_pass(targets, gpu_scene, plan)
+    yield from tie_pass(targets, gpu_scene, plan, find_ties, translucent=True)
+    composite_pass(targets, plan)
     if plan.creases or gpu_scene.caps.sections:
         targets.strokes[0].copy(targets.raw)
     crease_pass(targets, gpu_scene, plan.creases)

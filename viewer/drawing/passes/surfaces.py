@@ -33,7 +33,7 @@ def opaque_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePlan) -> 
 
 
 def transparency_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePlan) -> Iterator[None]:
-    """Sum all layers, find the nearest, and composite both over what is opaque."""
+    """Sum all layers, and find the nearest."""
     if not (calls := [call for call in plan.calls if call.translucent]):
         return
     layers, onto_nearest, onto_sums = targets.transparency
@@ -41,6 +41,13 @@ def transparency_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePla
         layer.clear()
     yield from _draw_calls(targets, gpu_scene, plan, calls, onto_sums, "LAYERS")
     yield from _draw_calls(targets, gpu_scene, plan, calls, onto_nearest)
+
+
+def composite_pass(targets: FrameTargets, plan: FramePlan) -> None:
+    """The translucent layers over what is opaque."""
+    if not any(call.translucent for call in plan.calls):
+        return
+    layers = targets.transparency[0]
     with targets.raw.within(targets.view.area):
         textures = {name: layer.texture for name, layer in layers.items()}
         targets.programs.full_screen_pass("translucency", PREMULTIPLIED, "full_screen", (), **textures)

@@ -13,9 +13,10 @@ import numpy as np
 
 from viewer.drawing.batching.draw_calls import SLICE_ELEMENTS, DrawCall, Slice, slices_of
 from viewer.drawing.gpu.gpu_scene import GpuScene
+from viewer.drawing.gpu.render_target import RenderTarget
 from viewer.drawing.lod.frame_plan import FramePlan
 from viewer.drawing.passes.frame_targets import FrameTargets
-from viewer.drawing.passes.surfaces import draw_slices
+from viewer.drawing.passes.surfaces import DECAL_OFFSET, draw_slices
 from viewer.geometry.runs import ranges
 from viewer.scene.visibility.coplanar import COPLANAR_GAP
 
@@ -27,26 +28,36 @@ _ORDERS = 1 << 22
 """That half of a 24-bit depth buffer tells apart with room to spare; backs take the other half."""
 
 
-def tie_pass(targets: FrameTargets, gpu_scene: GpuScene, plan: FramePlan, search: bool) -> Iterator[None]:
+def tie_pass(
+    targets: FrameTargets, gpu_scene: GpuScene, plan: FramePlan, search: bool, translucent: bool = False
+) -> Iterator[None]:
+    """For the opaque surfaces, or for the nearest layer of the translucent ones."""
     calls = [
         call
         for call in plan.calls
-        if call.batch.material_key.kind in ("triangle", "sphere") and not (call.translucent or call.coarse)
+        if call.batch.material_key.kind in ("triangle", "sphere") and call.translucent == translucent
+        if not call.coarse
     ]
-    if calls and search and not gpu_scene.has_ties:
-        gpu_scene.has_ties = _shows_ties(targets, gpu_scene, calls, plan.cost)
-    if calls and gpu_scene.has_ties:
-        yield from _settle(targets, gpu_scene, calls)
+    if not calls:
+        return
+    picture = targets.transparency[0]["nearest"] if translucent else targets.raw
+    if search and not gpu_scene.has_ties:
+        gpu_scene.has_ties = _shows_ties(targets, gpu_scene, calls, picture, plan.cost)
+    if gpu_scene.has_ties:
+        yield from _settle(targets, gpu_scene, calls, picture)
 
 
-def _shows_ties(targets: FrameTargets, gpu_scene: GpuScene, calls: list[DrawCall], cost: int) -> bool:
+def _shows_ties(
+    targets: FrameTargets, gpu_scene: GpuScene, calls: list[DrawCall], picture: RenderTarget, cost: int
+) -> bool:
     ctx, view, (framebuffer, query) = targets.ctx, targets.view, targets.tie_search
     share = _SAMPLED_ELEMENTS / cost
     framebuffer.use()
     # The offset lets the depth test spare the shading of all that lies well behind.
-    ctx.depth_func, ctx.polygon_offset = "<=", (-1, -64)
+    ctx.depth_func, ctx.polygon_offset = "<=", (-1, 2 * DECAL_OFFSET[1])
     uniforms = _uniforms(targets, gpu_scene)
-    uniforms |= {"id_buffer": targets.id_buffer.texture, "picture": targets.raw.texture}
+    uniforms |= {"id_buffer": targets.id_buffer.texture, "picture": picture.texture}
+    uniforms["polygon_offset"] = DECAL_OFFSET if calls[0].translucent else (0, 0)
     with gpu_scene.bound_view(view), query:
         for call in calls:
             for each in slices_of(call) if share >= 1 else _sample(call, share):
@@ -74,8 +85,10 @@ def _sample(call: DrawCall, share: float) -> Iterator[Slice]:
     yield Slice(call, [call.geometry.take(elements)], objects, len(elements) * len(objects))
 
 
-def _settle(targets: FrameTargets, gpu_scene: GpuScene, calls: list[DrawCall]) -> Iterator[None]:
-    nearest_ids, orders, framebuffer = targets.tie_order
+def _settle(
+    targets: FrameTargets, gpu_scene: GpuScene, calls: list[DrawCall], picture: RenderTarget
+) -> Iterator[None]:
+    (nearest_ids, orders), framebuffer = targets.tie_order, targets.with_tie_order(picture)
     nearest_ids.copy(targets.id_buffer)
     orders.clear()
     uniforms: dict[str, Any] = _uniforms(targets, gpu_scene) | {
