@@ -110,8 +110,8 @@ def _coloring(stored: StoredColoring) -> Coloring:
 
 
 def _camera(view: StoredCamera, scene: Scene) -> Camera:
-    lens = {} if view.fov is None else {"fov": view.fov}
+    given = {name: value for name, value in structs.asdict(view).items() if value is not None}
     try:
-        return Camera(view.eye, view.target, view.up or scene.up, **lens, ortho_height=view.ortho_height)
+        return Camera(**{"up": scene.up} | given)
     except ValueError as error:
         raise ValueError(f"in `camera`, {error}") from None

@@ -82,7 +82,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         unit=unit,
         readout_unit=scene.readout_unit,
         up=None if up == Y_UP else up,
-        camera=StoredCamera(view.eye, view.target, view.up, view.fov, view.ortho_height) if view else None,
+        camera=_stored_camera(view) if view else None,
         cull_backfaces=scene.cull_backfaces,
         coloring=StoredColoring(**asdict(scene.coloring)) if scene.coloring else None,
         comparison=(
@@ -280,3 +280,9 @@ def _shape_fields(shape: Mesh | Sphere, index_of: Callable[[Mesh], int]) -> dict
     if isinstance(shape, Sphere):
         return {"shape": "sphere", "radius": float(shape.radius)}
     return {"mesh": index_of(shape)}
+
+
+def _stored_camera(camera: Camera) -> StoredCamera:
+    if camera.is_plain:
+        return StoredCamera(camera.eye, camera.target, camera.up, camera.fov, camera.ortho_height)
+    return StoredCamera(**asdict(camera))

@@ -131,6 +131,10 @@ class StoredCamera(Record):
     up: Triple | None = None
     fov: float | None = None
     ortho_height: float | None = None
+    shift: tuple[float, float] | None = None
+    pixel_aspect: float | None = None
+    skew: float | None = None
+    aspect: float | None = None
 
 
 class Plane(Record):
