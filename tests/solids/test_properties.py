@@ -85,3 +85,21 @@ def test_what_cannot_be_measured():
         properties(scene, Selection("face"))
     with pytest.raises(TypeError, match="give the scene first"):
         properties(Selection())
+
+
+def test_a_shell_that_passes_through_itself():
+    """A strip that is wound into a loop, and crosses itself over one square."""
+    left = [(0, 2), (4, 2), (4, 4), (3, 4), (3, 0)]
+    right = [(0, 1), (5, 1), (5, 5), (2, 5), (2, 0)]
+    vertices = [
+        (*point, z)
+        for pair in zip(left, right, strict=True)
+        for point, z in zip([*pair, *pair[::-1]], (0, 0, 1, 1), strict=True)
+    ]
+    sides = [
+        (4 * ring + k, 4 * ring + (k + 1) % 4, 4 * ring + 4 + (k + 1) % 4, 4 * ring + 4 + k)
+        for ring in range(4)
+        for k in range(4)
+    ]
+    found = properties(Mesh(vertices, [*sides, (3, 2, 1, 0), (16, 17, 18, 19)]))
+    assert found.volume == pytest.approx(5 + 3 + 2 + 3)

@@ -31,7 +31,7 @@ _POINTS_A_JOB = 4096
 def query_points(points: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
     """A caller's points (..., 3) as float64 rows in C order, and the shape of the answers."""
     given = as_vectors(points, "points", finite=True)
-    return np.require(given.reshape(-1, 3), np.float64, "CW"), given.shape[:-1] or (1,)
+    return np.require(given.reshape(-1, 3), np.float64, ["C", "W"]), given.shape[:-1] or (1,)
 
 
 def closest_hit(accelerator: Accelerator, point: Triple, max_distance: float) -> Hit | None:

@@ -64,7 +64,9 @@ def _between_objects(scene: Scene, first: int, second: int, limit: float) -> tup
     """None if they are no nearer than the limit."""
     shapes, pair = (scene.shape_of(first), scene.shape_of(second)), None
     if isinstance(shapes[0], Mesh) and isinstance(shapes[1], Mesh):
-        kinds = ([kind for kind in ELEMENT_KINDS if len(mesh.elements(kind))] for mesh in shapes)
+        kinds = (
+            [kind for kind in ELEMENT_KINDS if len(mesh.elements(kind))] for mesh in (shapes[0], shapes[1])
+        )
         for both in itertools.product(*kinds):
             if found := _between_elements(scene, (first, second), both, limit):
                 pair, limit = found, math.dist(found[0].point, found[1].point)
@@ -91,8 +93,8 @@ def _within(scene: Scene, number: int, hit: Hit) -> Hit | None:
 def _between_elements(
     scene: Scene, objects: tuple[int, int], kinds: tuple[ElementKind, ...], limit: float
 ) -> tuple[Hit, Hit] | None:
-    meshes = [scene.shapes[scene.shape_ids[number]] for number in objects]
-    blases = np.concatenate([blases_of([mesh], kind) for mesh, kind in zip(meshes, kinds, strict=True)])  # type: ignore[list-item]
+    meshes = [mesh for mesh in map(scene.shape_of, objects) if isinstance(mesh, Mesh)]
+    blases = np.concatenate([blases_of([mesh], kind) for mesh, kind in zip(meshes, kinds, strict=True)])
     stacks = np.empty((2, blases["stack_size"].max() + WIDTH), STACK_ENTRY)
     # The outer traversal may visit every element, so it takes the smaller mesh.
     order = np.argsort(blases["count"], kind="stable")

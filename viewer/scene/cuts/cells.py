@@ -34,7 +34,7 @@ def slice_cells(
     placed, tetrahedra = transform_points(plane_from_object, mesh.vertices), mesh.cells.tetrahedra
     # The four flags of a tetrahedron, read as one number.
     flags = (placed[:, 2] > tolerance).take(tetrahedra).view(np.uint32)[:, 0]
-    rows = np.flatnonzero((flags != 0) & (flags != 0x01010101))
+    rows: Ints = np.flatnonzero((flags != 0) & (flags != 0x01010101))
     if hidden is not None and (faces := mesh.triangle_labels.faces) is not None:
         rows = rows[~np.isin(mesh.cells.numbers[rows], faces[hidden[: len(faces)]])]
     corners = placed[tetrahedra[rows]]

@@ -92,7 +92,7 @@ class Cut:
         if self.tetrahedra[triangle] < 0:
             return {}
         number, rows = int(self.objects[triangle]), np.array([triangle])
-        point = (world_point - self.world_from_plane[:3, 3]) @ self.world_from_plane[:3, :2]
+        point = (np.asarray(world_point) - self.world_from_plane[:3, 3]) @ self.world_from_plane[:3, :2]
         found = {}
         for name, attribute in self.volume_meshes[number][0].attributes.items():
             if is_data(name) and attribute.domain != "corner":

@@ -80,9 +80,9 @@ def _other_planes(scene: Scene, index: int, world_from_plane: Floats) -> Floats:
         # Of two sections in one plane, the first has the cut.
         is_repeated = abs(height) <= rounding and along > 0 and number < index and other.cap
         if np.hypot(a, b) > _PARALLEL:
-            rows.append((a, b, height))
+            rows.append([a, b, height])
         elif height > rounding or is_repeated:
-            rows.append((0, 0, 1))
+            rows.append([0, 0, 1])
     return np.array(rows, np.float64).reshape(-1, 3)
 
 

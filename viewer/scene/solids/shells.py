@@ -37,7 +37,7 @@ def closed_shells(vertices: Floats, adjacency: Adjacency, centre: Floats, flatne
     areas, volumes, *_ = integrals_of(vertices, triangles, senses, centre, patches)
     # How many more times the file winds a patch as it is now oriented than against that.
     originals = adjacency.originals[adjacency.copies]
-    votes = np.bincount(patches, senses)
+    votes = np.bincount(patches, senses).astype(np.float64)
     votes += np.bincount(patches[originals], senses[originals] * copy_senses(adjacency), count)
     votes /= np.bincount(patches, used)
 
@@ -45,7 +45,8 @@ def closed_shells(vertices: Floats, adjacency: Adjacency, centre: Floats, flatne
     junctions = Junctions.of(triangles, np.flatnonzero(twins == NON_MANIFOLD), patches, senses)
     closed = junctions.without_fins(closed)
     junctions = junctions.among(closed)
-    groups, weights = junctions.groups(count), closed.astype(np.int64)
+    groups = junctions.groups(count)
+    weights: Ints = closed.astype(np.int64)
     if len(junctions.edges):
         weights = _joined_weights(vertices, junctions, groups, votes, volumes) * closed
 
@@ -58,7 +59,7 @@ def closed_shells(vertices: Floats, adjacency: Adjacency, centre: Floats, flatne
     return Shells(
         weights.astype(np.int8)[patches] * senses,
         groups.astype(np.int32)[patches],
-        extents * (bounding > 0),
+        np.where(bounding > 0, extents, 0.0),
         (np.sign(agreement) * (np.abs(agreement) >= _AGREED * bounding)).astype(np.int64),
         len(junctions.edges) > 0,
     )

@@ -17,6 +17,8 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.solids.integrals import Integrals, integrals_of
 from viewer.scene.solids.solid import shell_bvh, solid_of
 
+MOST_SELF_TESTED = 250_000
+"""A single shell of more triangles is taken not to pass through itself: the search would take seconds."""
 _TRIANGLES_A_JOB = 8192
 
 
@@ -41,9 +43,9 @@ def solid_integrals(mesh: Mesh, origin: Floats, linear: Floats | None = None) ->
 
 @per_geometry
 def _exposed(mesh: Mesh) -> _Exposed:
-    solid = solid_of(mesh)
-    if solid.is_single_shell or not len(solid.triangles):
-        return _Exposed(1.0, np.empty((0, 10)))
+    solid, whole = solid_of(mesh), _Exposed(1.0, np.empty((0, 10)))
+    if not len(solid.triangles) or (solid.is_single_shell and len(solid.triangles) > MOST_SELF_TESTED):
+        return whole
     bvh, weights = shell_bvh(mesh), np.empty(len(solid.triangles))
     fragments = [np.empty((0, 10))] * -(-len(weights) // _TRIANGLES_A_JOB)
 
@@ -58,4 +60,5 @@ def _exposed(mesh: Mesh) -> _Exposed:
             fragments[job] = exposed_parts(address_of(query), address_of(windings), first, run)
 
     share(len(fragments), work, lambda done: progress.report("Joining shells", done))
-    return _Exposed(weights, np.concatenate(fragments))
+    exposed = _Exposed(weights, np.concatenate(fragments))
+    return whole if solid.is_single_shell and not len(exposed.fragments) else exposed

@@ -23,7 +23,7 @@ def windings_about(
 
     `ranks` has one for each triangle and one for each point. Only triangles below a point's rank count.
     """
-    points, found = np.require(points, np.float64, "CW"), np.empty(len(points), np.int32)
+    points, found = np.require(points, np.float64, ["C", "W"]), np.empty(len(points), np.int32)
     tables = {} if factors is None else {"factors": np.ascontiguousarray(factors, np.int8)}
     point_ranks = np.array(() if ranks is None else ranks[1], np.int32)
     if ranks is not None:
