@@ -35,6 +35,7 @@ class View:
         self.anchor_depth = self.near if self.perspective else min(max(camera.distance, self.near), self.far)
         self.anchor = camera.eye + self.anchor_depth * camera.basis[2]
         self.unit = float(camera.height_at(self.anchor_depth))
+        self._clip_from_plain = camera.clip_from_plain(size)
         self.jitter: Pixel = (0, 0)
         self.culls, self.point_size = scene.cull_backfaces, scene.point_size
         self.white_background = style.white_background
@@ -99,6 +100,7 @@ class View:
             matrix[3, 2] = 1 / anchor
         else:
             matrix[2, 2:] = 2 / (far - near), (2 * anchor - far - near) / (far - near)
+        matrix = self._clip_from_plain @ matrix
         matrix[:2] += np.outer(np.divide(self.jitter, self.size) * 2, matrix[3])
         return matrix
 
