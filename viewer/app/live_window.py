@@ -98,7 +98,7 @@ class SteppedWindow(LiveView):
     def ask_for_points(self, count: int, prompt: str = "") -> list[Hit]:
         """Wait for the user to click that many points. Fewer come back if the window is closed first."""
         hits: list[Hit] = []
-        stop = self._listen("ask_for_points", Picked, lambda event: event.hit and hits.append(event.hit))
+        stop = self._listen("ask_for_points", Picked, lambda event: hits.extend(filter(None, [event.hit])))
         try:
             while (done := len(hits)) < count and not self.closed:
                 self._editor.additions.request = f"{prompt}\nClick point {done + 1} of {count}".strip()

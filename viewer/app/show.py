@@ -28,7 +28,7 @@ def show(
     `on_pick` gets the Hit of each click, or None for a click on nothing. Edits change `scene` itself.
     """
     if scene is None:
-        return show_files([], view=camera and (lambda *_: camera), size=size, on_pick=on_pick)
+        return show_files([], view=None if camera is None else lambda *_: camera, size=size, on_pick=on_pick)
     shown = as_scene(scene, load)
 
     def start(editor: Editor) -> None:

@@ -75,6 +75,13 @@ def _view(parser: ArgumentParser) -> None:
     lens = view.add_mutually_exclusive_group()
     lens.add_argument("--fov", type=_number, metavar="DEGREES", help="vertical; 45 with --eye and --target")
     lens.add_argument("--ortho-height", type=_number, metavar="H", help="an orthographic view this tall")
+    view.add_argument(
+        "--lens",
+        type=_number,
+        nargs=4,
+        metavar=("RIGHT", "UP", "PIXEL_ASPECT", "SKEW"),
+        help="of a calibrated camera",
+    )
     view.add_argument("--point-size", type=_number, metavar="FACTOR", help="on the size that suits a cloud")
     _sections(parser)
     field = parser.add_argument_group("field", "`pickview info` lists a file's fields.")

@@ -27,6 +27,8 @@ def pixel_of(args: Namespace) -> Pixel:
 
 def given_view(args: Namespace) -> dict[str, Any]:
     options = {name: getattr(args, name) for name in ("eye", "target", "up", "fov", "ortho_height")}
+    if args.lens:
+        options |= {"shift": args.lens[:2], "pixel_aspect": args.lens[2], "skew": args.lens[3]}
     return {name: value for name, value in options.items() if value is not None}
 
 

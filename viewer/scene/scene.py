@@ -246,7 +246,7 @@ class Scene(Hierarchy):
     @property
     def legend(self) -> Legend | None:
         """The colouring with its defaults settled. The same object for as long as nothing in it changes."""
-        return self.coloring and self.legend_of(self.coloring)
+        return self.legend_of(coloring) if (coloring := self.coloring) else None
 
     def legend_of(self, coloring: Coloring) -> Legend | None:
         """None while no mesh has the field."""

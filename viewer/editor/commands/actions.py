@@ -247,6 +247,8 @@ MENUS = [
         _switch("Follow selection", "viewport", "following", "Shift+F"),
         _View("Reset view", viewing.reset_view, "Home"),
         *(_View(f"Look along {name}", _of(viewing.look_from, side), name) for name, side in _AXES.items()),
+        _View("Roll left", _of(viewing.roll, 5), "Shift+Q", repeats=True),
+        _View("Roll right", _of(viewing.roll, -5), "Shift+E", repeats=True),
         _View("Orthographic", viewing.switch_projection, "O",
               checked=attrgetter("viewport.camera.ortho_height")),
         Menu("Cameras of the file", [], _file_cameras),

@@ -108,7 +108,7 @@ def _show_extreme(editor: Editor, found: Extreme | None, subject: str) -> None:
         middle = (viewport.size[0] - 1) / 2, (viewport.size[1] - 1) / 2
         editor.workspace.follow_scene(viewport.camera)
         hit = editor.workspace.pick(viewport, middle)
-        editor.workspace.click = hit and Click.on(scene, [hit])
+        editor.workspace.click = Click.on(scene, [hit]) if hit else None
 
 
 def _is_in_sight(editor: Editor, found: Extreme) -> bool:

@@ -10,7 +10,7 @@ from viewer.editor.editor import Editor
 from viewer.editor.input import navigation
 from viewer.editor.state.history import assignment
 from viewer.geometry.arrays import as_triple
-from viewer.scene.camera import Camera, first_view
+from viewer.scene.camera import first_view
 
 _OUTLINER_FROM_WIDTH = 1200
 _POINT_SIZES = 1 / 8, 8
@@ -28,7 +28,11 @@ def look_at_selection(editor: Editor) -> None:
     """Turn the camera, where it stands, to the middle of the selected objects."""
     centre, camera = editor.tools.move.centre_now(), editor.viewport.camera
     if centre is not None and tuple(centre) not in (camera.eye, camera.target):
-        editor.viewport.camera = Camera(camera.eye, centre, editor.scene.up, camera.fov, camera.ortho_height)
+        editor.viewport.camera = replace(camera, target=centre, up=editor.scene.up)
+
+
+def roll(editor: Editor, degrees: float) -> None:
+    editor.viewport.camera = editor.viewport.camera.rolled(degrees)
 
 
 def switch_projection(editor: Editor) -> None:

@@ -25,11 +25,9 @@ class DeviationUpdater:
         if (seen := (scene, scene.journal.revision, is_dragged)) == self._seen or workspace.jobs.busy:
             return
         self._seen = seen
-        inputs = pair and (
-            PlacedModel.of(scene, pair.scan),
-            PlacedModel.of(scene, pair.reference),
-            pair.reach,
-        )
+        inputs = None
+        if pair:
+            inputs = PlacedModel.of(scene, pair.scan), PlacedModel.of(scene, pair.reference), pair.reach
         if inputs != self._inputs:
             # The old values go at once, so that no click reads one that is no longer true.
             drop_deviation(scene)

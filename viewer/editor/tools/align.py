@@ -163,19 +163,18 @@ class AlignTool(Tool):
         """Align, as one step of undo."""
         if self.roles is None:
             return
-        scene, pairs, options = (
-            self.workspace.scene,
-            self.pairs(),
-            {"scale": self.scale, "best_fit": self.best_fit},
-        )
+        scene, pairs = self.workspace.scene, self.pairs()
         if not len(pairs):
             self._end_spread()
-        models, reference = both_models(*(scene[each] for each in self.roles)), self.roles[1]
+        reference = self.roles[1]
+        models = both_models(scene[self.roles[0]], scene[reference])
 
         def find() -> "Alignment":
             from viewer.picking.comparing.alignment import find_alignment
 
-            return find_alignment(*models, pairs if len(pairs) else None, **options)
+            return find_alignment(
+                *models, pairs if len(pairs) else None, scale=self.scale, best_fit=self.best_fit
+            )
 
         def apply(alignment: "Alignment") -> None:
             assert self.roles

@@ -46,14 +46,15 @@ class PlacedModel:
     def samples(self, count: int, by_area: bool = False) -> Floats:
         """Up to `count` world points in random order: the scan's own vertices, or points on a coarse mesh."""
         random, meshes = np.random.default_rng(0), self.meshes()
-        sizes = [np.ones(1) * len(mesh.vertices) for _, mesh, _ in meshes]
-        by_area = (by_area or np.sum(sizes) < _COARSE_VERTICES) and all(
+        sizes: list[Floats] = [np.ones(1) * len(mesh.vertices) for _, mesh, _ in meshes]
+        by_area = (by_area or int(np.sum(sizes)) < _COARSE_VERTICES) and all(
             len(each[1].triangles) for each in meshes
         )
         if by_area:
             sizes = [_areas(mesh, matrix) for _, mesh, matrix in meshes]
             count = min(count, _COARSE_SAMPLES)
-        total, found = sum(each.sum() for each in sizes), [np.empty((0, 3))]
+        total = sum(each.sum() for each in sizes)
+        found: list[Floats] = [np.empty((0, 3))]
         for (_, mesh, matrix), size in zip(meshes, sizes, strict=True):
             if not size.any():
                 continue

@@ -83,7 +83,7 @@ class FieldCache:
         key = mesh, None if quantity.axis is None else matrix[quantity.axis].tobytes()
         if key not in self._by_value:
             scalars = quantity.on(mesh, matrix)
-            mask = scalars and elements_reaching(mesh, scalars, coloring.hidden)
+            mask = elements_reaching(mesh, scalars, coloring.hidden) if scalars else None
             self._by_value[key] = mask if mask is not None and mask.any() else None
         if (by_value := self._by_value[key]) is None or chosen is None:
             return chosen if by_value is None else by_value

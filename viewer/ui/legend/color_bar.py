@@ -52,7 +52,8 @@ class ValueAxis:
 
 
 def packed_color(rgb: ArrayLike, alpha: int = 255) -> int:
-    return imgui.IM_COL32(*np.asarray(rgb).tolist(), alpha)
+    red, green, blue = np.asarray(rgb).tolist()
+    return imgui.IM_COL32(red, green, blue, alpha)
 
 
 def swatch(rgb: ArrayLike) -> None:

@@ -46,11 +46,11 @@ def readout(scene: Scene, hit: Hit, rows: list[tuple[str, str]]) -> None:
     imgui.pop_style_var()
     imgui.dummy((0, 0))
     if (value := displayed_value(scene, hit)) and scene.legend:
-        title, text, number = value
+        title, text, shown = value
         imgui.separator()
         widgets.text(title, theme.MUTED, wrap=True)
         with widgets.number_font(1.3):
-            swatch(scene.legend.colors_of(number))
+            swatch(scene.legend.colors_of(shown))
             widgets.text(text, wrap=True)
     if values := [row for row in data_rows(scene, hit) if not (value and row[0] == value[0])]:
         imgui.separator()
