@@ -18,7 +18,14 @@ from viewer.picking.explanation import Explanation, explain
 from viewer.picking.hits.batch import Hits
 from viewer.picking.hits.hit import Hit, found_hit
 from viewer.picking.rays.batches import given_rays
-from viewer.picking.rays.camera_rays import CameraRays, Footprint, near_distance, pixel_footprint, pixel_ray
+from viewer.picking.rays.camera_rays import (
+    CameraRays,
+    Footprint,
+    near_distance,
+    pixel_footprint,
+    pixel_ray,
+    refuse_swapped,
+)
 from viewer.picking.rays.caps import nearer_of, trace_with_caps, with_all_caps
 from viewer.picking.rays.pixels import crossings_behind, pick_pixels
 from viewer.scene.camera import Camera
@@ -205,8 +212,8 @@ class Picker:
     ) -> Hits:
         """The surfaces and clouds at pixels (..., 2), or maps (height, width) of the view, with `depth`."""
         places = None if pixels is None else as_vectors(pixels, "pixels", width=2, finite=True)
-        if np.shape(pixels) == (2,) and (np.ndim(size) > 1 or np.all(np.asarray(pixels) >= size)):
-            raise ValueError("size and pixels seem swapped; the order is pick_many(camera, size, pixels)")
+        if pixels is not None:
+            refuse_swapped(size, np.asarray(pixels))
         view = CameraRays(self.scene, camera, size, places)
         with self.reading() as accelerator:
             return pick_pixels(accelerator, view, clouds)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats, Pixel, Size, unit
+from viewer.geometry.arrays import Floats, Pixel, Size, as_triple, unit
 from viewer.geometry.bounds import diagonal_of
 from viewer.geometry.transforms import about, rotation, transform_points
 from viewer.scene.camera import Camera, front_of
@@ -26,7 +26,8 @@ def orbited(camera: Camera, pivot: ArrayLike, upright: ArrayLike, yaw: float, pi
 
 
 def shifted(camera: Camera, offset: Floats) -> Camera:
-    return replace(camera, eye=camera.eye + offset, target=camera.target + offset)
+    eye, target = np.add([camera.eye, camera.target], offset)
+    return replace(camera, eye=eye, target=target)
 
 
 def panned(camera: Camera, grabbed: ArrayLike, shift: Pixel, size: Size) -> Camera:
@@ -59,7 +60,7 @@ def seen_from(camera: Camera, side: ArrayLike, upright: ArrayLike) -> Camera:
     height = float(unit(side) @ unit(upright))
     up = upright if abs(height) < 0.999 else -math.copysign(1, height) * front_of(upright)
     eye = camera.target + camera.distance * unit(side)
-    return replace(camera, eye=eye, up=up)
+    return replace(camera, eye=as_triple(eye, "eye"), up=as_triple(up, "up"))
 
 
 def with_other_projection(camera: Camera) -> Camera:

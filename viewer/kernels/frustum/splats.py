@@ -10,12 +10,13 @@ from typing import Annotated
 import numpy as np
 
 from viewer.kernels.bvh.blas import BLAS, corner_at
-from viewer.kernels.bvh.nodes import HIGH_PLANES, WIDTH, Node
+from viewer.kernels.bvh.extents import slot_extents
+from viewer.kernels.bvh.nodes import Node
 from viewer.kernels.bvh.traversal import traversal_with
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
-from viewer.kernels.simd.functions import absolute, convert, make_vector, square_root, where
+from viewer.kernels.simd.functions import absolute, make_vector, square_root, where
 from viewer.kernels.simd.types import Float64x8, Vec3, Vec3x8
 from viewer.kernels.simd.vec3 import columns_of, dot, magnitude
 from viewer.kernels.simd.vectors import maximum, minimum
@@ -159,15 +160,12 @@ def _bounds(
 
 @inlined
 def _extents(node: Node) -> tuple[Vec3x8, Vec3x8]:
-    (x, half_x), (y, half_y), (z, half_z) = _extent(node, 0), _extent(node, 1), _extent(node, 2)
+    (x, half_x), (y, half_y), (z, half_z) = (
+        slot_extents(node, 0),
+        slot_extents(node, 1),
+        slot_extents(node, 2),
+    )
     return (x, y, z), (half_x, half_y, half_z)
-
-
-@inlined
-def _extent(node: Node, axis: Int) -> tuple[Float64x8, Float64x8]:
-    low = convert(load(node.planes, WIDTH * axis, 8), np.float64)
-    high = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64)
-    return (low + high) * 0.5, (high - low) * 0.5
 
 
 @inlined

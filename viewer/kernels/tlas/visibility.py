@@ -18,7 +18,7 @@ def is_hidden(tlas: Tlas, object_id: Int, corners: Int, element: Int) -> bool:
 
 
 @inlined
-def material_of(shape: ShapeRecord, triangle: Int) -> int:
+def material_of(shape: ShapeRecord, triangle: Int) -> Int:
     """Its index among the mesh's materials, or -1."""
     return np.int64(pointer(shape.material_of, np.int32)[triangle]) if shape.material_of else 0
 

@@ -76,7 +76,7 @@ def _cosine(instance: Instance, ray: Ray, triangle: Int, weights: Triple) -> flo
 
 @inlined
 def _widest_gap(batch: RayBatch, distance: float) -> float:
-    return _WIDEST_GAP_PIXELS * (batch.pixel_width + batch.pixel_growth * distance)
+    return _WIDEST_GAP_PIXELS * (batch.pixel_width + batch.pixel_growth * abs(distance))
 
 
 @inlined

@@ -20,6 +20,12 @@ def pixel_ray(camera: Camera, pixel: Pixel, size: Size) -> tuple[Vector, Vector]
     return camera.ray(x, y, checked_size(size))
 
 
+def refuse_swapped(size: Size, pixels: Floats) -> None:
+    """`pick` takes the pixel first. In that order, a lone pixel would be a silent miss."""
+    if pixels.shape == (2,) and (np.ndim(size) > 1 or np.all(pixels >= checked_size(size))):
+        raise ValueError("size and pixels seem swapped; the order is pick_many(camera, size, pixels)")
+
+
 def near_distance(scene: Scene, camera: Camera, direction: Vector) -> Any:
     """How far along a pixel's ray the near plane lies."""
     if camera.ortho_height is not None:
