@@ -114,6 +114,13 @@ def test_the_texture_lies_as_in_the_file(tmp_path, library):
     assert texel_at(mesh, hit_on(mesh)) == [255, 0, 0]
 
 
+def test_float_colours_above_one_are_bytes_or_refused():
+    assert hit_on(Mesh(SQUARE, HALVES, colors=[[204.0, 0, 51]] * 4)).color == pytest.approx((0.8, 0, 0.2, 1))
+    assert Mesh(SQUARE, colors=SQUARE * 2.5, linear_colors=True).colors.values.max() == 2.5
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        Mesh(SQUARE, colors=SQUARE * 2.5)
+
+
 def test_colours_by_face():
     red_and_blue = [[1.0, 0, 0], [0, 0, 1]]
     assert hit_on(Mesh(SQUARE, HALVES, colors=red_and_blue)).color == (0, 0, 1, 1)

@@ -12,6 +12,8 @@ from viewer.geometry.polygons import triangulate
 NO_INDICES: dict[tuple[int, ...], Ints] = {
     row: read_only(np.empty((0, *row), np.int32)) for row in ((), (2,), (3,), (4,))
 }
+_COLOR_RANGE = "colors must run from 0 to 1, or as whole numbers from 0 to 255"
+_COLOR_ROUNDING = 1e-3
 _UNSIGNED = {np.dtype(f"i{size}"): np.dtype(f"u{size}") for size in (4, 8)}
 
 
@@ -30,12 +32,22 @@ def as_colors(given: ArrayLike, copy: bool) -> NDArray[Any]:
         raise ValueError(f"colors must have shape (n, 3) or (n, 4), not {array.shape}")
     bytewise = array.dtype == np.uint8 or (array.dtype.kind in "iu" and array.max(initial=0) > 1)
     if bytewise and array.dtype != np.uint8 and not 0 <= array.min() <= array.max() <= 255:
-        raise ValueError("colors must run from 0 to 1, or as whole numbers from 0 to 255")
+        raise ValueError(_COLOR_RANGE)
     if array.shape[1] == 3:
         rgb, array, copy = array, np.empty((len(array), 4), np.uint8 if bytewise else array.dtype), False
         for channel, values in enumerate((*rgb.T, 255 if bytewise else 1)):
             array[:, channel] = values
     return _kept(array, np.uint8, copy) if bytewise else as_coordinates(array, 4, "colors", copy)
+
+
+def as_display_colors(given: ArrayLike) -> NDArray[Any]:
+    """sRGB, which ends at white: floats above 1 are bytes if they can be, and otherwise a mistake."""
+    array = _numbers(given, "colors")
+    if array.dtype.kind == "f" and (array > 1 + _COLOR_ROUNDING).any():
+        if not ((array >= 0) & (array <= 255) & (array == np.floor(array))).all():
+            raise ValueError(_COLOR_RANGE)
+        array = array.astype(np.uint8)
+    return as_colors(array, False)
 
 
 def as_values(given: ArrayLike, name: str, copy: bool) -> NDArray[Any]:

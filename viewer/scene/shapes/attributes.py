@@ -12,6 +12,7 @@ from viewer.scene.shapes.arrays import (
     NO_INDICES,
     as_colors,
     as_coordinates,
+    as_display_colors,
     as_indices,
     as_values,
     restore_read_only,
@@ -118,7 +119,11 @@ def by_face(values: NDArray[Any], rows: Ints) -> Attribute:
 
 
 def color_attribute(
-    colors: Attribute | ArrayLike | None, face_colors: ArrayLike | None, vertex_count: int, topology: Topology
+    colors: Attribute | ArrayLike | None,
+    face_colors: ArrayLike | None,
+    vertex_count: int,
+    topology: Topology,
+    is_linear: bool,
 ) -> Attribute | ArrayLike | None:
     """`colors` are by face too, if they number as the faces do and not as the vertices."""
     if face_colors is not None and colors is not None:
@@ -126,7 +131,7 @@ def color_attribute(
     given = colors if face_colors is None else face_colors
     if given is None or isinstance(given, Attribute):
         return given
-    values = as_colors(given, False)
+    values = as_colors(given, False) if is_linear else as_display_colors(given)
     if face_colors is None and len(values) == vertex_count:
         return values
     rows = _face_rows(topology)[: len(topology.triangles)]

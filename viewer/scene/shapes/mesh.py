@@ -98,7 +98,7 @@ class Mesh:
             cells and _checked_cells(cells, count, copy),
             tuple(group_names),
         )
-        colors = color_attribute(colors, face_colors, count, topology)
+        colors = color_attribute(colors, face_colors, count, topology, linear_colors)
         given = {NORMAL: normals, UV: uvs, COLOR: colors, **(attributes or {})}
         if vertex_data or face_data:
             given |= data_attributes(vertex_data, face_data, topology)

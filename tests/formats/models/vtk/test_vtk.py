@@ -115,18 +115,27 @@ def test_a_legacy_file_as_saved_on_windows(tmp_path):
     [
         ("1 2 3", "not a VTK file"),
         (LEGACY[:-4], "cut short"),
+        (LEGACY.removesuffix(" 8\n"), "cut short"),
         (LEGACY[: LEGACY.index("CELL_TYPES")], "cut short"),
         (LEGACY.replace("4 1 2 3 4", "4 1 2 3 400"), "index 400"),
         (LEGACY.replace("10 10", "10 12"), "cell 1"),
         (LEGACY.replace("POINTS 5", "POINTS 2000000000"), "limit"),
         ('<VTKFile type="ImageData"><ImageData WholeExtent="0 9999 0 9999 0 9999">', "limit"),
         ('<VTKFile type="PUnstructuredGrid">', "only lists others"),
-        ('<VTKFile type="PolyData"><PolyData><Piece', "cut short"),
+        ('<VTKFile type="PolyData"><PolyData><Piece</VTKFile>', "cut short"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_broken_files_are_refused(tmp_path, content, cause):
     assert cause in refusal(tmp_path, "a.vtk", content).cause
+
+
+def test_appended_data_that_ends_early_is_refused(tmp_path):
+    content = """<VTKFile type="PolyData"><PolyData><Piece NumberOfPoints="2"><Points>
+    <DataArray type="UInt8" NumberOfComponents="3" format="appended" offset="0"/></Points></Piece></PolyData>
+    <AppendedData encoding="raw">_\6\0\0\0abcdef</AppendedData></VTKFile>"""
+    assert load(tmp_path, "a.vtp", content).shapes[0].vertices[1].tolist() == list(b"def")
+    assert "cut short" in refusal(tmp_path, "a.vtp", content.partition("def")[0]).cause
 
 
 def test_a_mutated_file_opens_or_is_refused(tmp_path):

@@ -2,6 +2,7 @@
 
 import codecs
 import math
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from viewer.scene.shapes.vtk_datasets import dataset_arguments
 
 _HEAD_BYTES = 2**16
 _LEGACY_START = re.compile(rb"\s*#\s*vtk DataFile", re.IGNORECASE)
+_ASCII_LINE = re.compile(rb"^\s{0,9}ASCII\s", re.IGNORECASE | re.MULTILINE)
 _XML_TYPE = re.compile(rb"<VTKFile\s[^>]*?\btype\s*=\s*[\"'](\w+)")
 _XML_TYPES = ("PolyData", "UnstructuredGrid", "StructuredGrid", "RectilinearGrid", "ImageData")
 _BYTES_A_POINT = 24
@@ -31,9 +33,13 @@ def read(path: Path) -> Scene:
     require("vtkmodules", "VTK")
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
+        file.seek(max(path.stat().st_size - _HEAD_BYTES, 0))
+        tail = file.read()
     is_legacy = bool(_LEGACY_START.match(head.removeprefix(codecs.BOM_UTF8)))
     kind = None if is_legacy else _xml_type(head)
     _check_declared_size(head, path.stat().st_size)
+    if not is_legacy and b"</VTKFile" not in tail:  # VTK does not notice appended data that ends early.
+        raise ValueError("it is cut short: </VTKFile> is missing")
     seconds = 60 + path.stat().st_size / 50_000
     mesh, notices = run_isolated(_read_mesh, path.absolute(), kind, library="VTK", seconds=seconds)
     scene = new_scene(Z_UP, b"\n".join(head.splitlines()[1:2]) if is_legacy else b"")
@@ -98,12 +104,16 @@ def _legacy_reader(path: Path) -> Any:
 
     reader: Any = vtkDataSetReader()
     with path.open("rb") as file:
-        if file.read(1) == b"#":
-            reader.SetFileName(str(path))
-        else:  # VTK knows no byte order mark.
-            text = path.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip()
-            reader.ReadFromInputStringOn()
-            reader.SetBinaryInputString(text, len(text))
+        head = file.read(_HEAD_BYTES)
+        file.seek(-1, os.SEEK_END)
+        # VTK knows no byte order mark, and fills in zeros where text is cut off right after a digit.
+        ending = b"\n" if _ASCII_LINE.search(head) and not file.read().isspace() else b""
+    if head.startswith(b"#") and not ending:
+        reader.SetFileName(str(path))
+    else:
+        text = path.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip() + ending
+        reader.ReadFromInputStringOn()
+        reader.SetBinaryInputString(text, len(text))
     for kind in ("Scalars", "ColorScalars", "Vectors", "Normals", "Tensors", "TCoords", "Fields"):
         getattr(reader, f"ReadAll{kind}On")()
     return reader
