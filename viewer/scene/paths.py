@@ -54,7 +54,7 @@ class Paths:
                 self._repeats[plain] = repeat = self._repeats.get(plain, 1) + 1
                 node = self._node((above, f"{last}[{repeat}]"))
             owners[node], made[number - known] = number, node
-        texts = ["" if node == _NO_NODE else self._texts[node] for node in made]
+        texts: list[Any] = ["" if node == _NO_NODE else self._texts[node] for node in made]
         if None in texts:
             self.texts = None
         elif self.texts is not None:

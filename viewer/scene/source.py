@@ -164,6 +164,7 @@ def baseline_of(scene: "Scene") -> Snapshot:
 
 
 def placements_of(scene: "Scene") -> Placements:
-    source = scene.source
-    unedited = source and (source.as_read.columns["parent_from_object"] if source.model else source.unedited)
+    unedited = None
+    if source := scene.source:
+        unedited = source.as_read.columns["parent_from_object"] if source.model else source.unedited
     return baseline_of(scene).placements(unit_scales_of(scene), unedited)

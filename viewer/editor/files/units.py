@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from viewer.editor.editor import Editor
-from viewer.editor.state.edits import Edit
 from viewer.editor.state.history import assignment
+from viewer.editor.state.history.edits import Edit
 from viewer.scene.scene import Scene
 
 

@@ -79,7 +79,7 @@ def _seen(picker: "Picker", camera: Camera, size: Size, callouts: Sequence[Callo
 
 def _in_frame(camera: Camera, size: Size, points: Floats) -> Bools:
     pixels = _projected(camera, size, points) * size[0] / _WIDTH
-    return ((pixels >= 0) & (pixels <= size)).all(axis=1)
+    return np.asarray(((pixels >= 0) & (pixels <= size)).all(axis=1))
 
 
 def _projected(camera: Camera, size: Size, points: Floats) -> Floats:
@@ -97,7 +97,7 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
     source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     rows = [
         row
-        for row in np.flatnonzero(figure.shown | buried)
+        for row in np.flatnonzero(figure.shown | buried).tolist()
         if _in_frame(camera, size, callouts[row].place)[0]
     ]
     places = _projected(camera, size, np.array([callouts[row].place for row in rows]))

@@ -153,6 +153,7 @@ class Restorer:
         """The object that stands for a stored one, and whether that is sure."""
         if self._awaits_its_file(path):
             return None, path not in self._ambiguous and not has_namesakes(self.scene, path)
+        number: int | None
         if path in self._matched and not was_detached:
             if (number := self._matched[path]) >= 0 or has_namesakes(self.scene, path):
                 return (None, False) if number < 0 else (number, True)

@@ -8,12 +8,12 @@ from msgspec import structs
 
 from viewer.formats.anchors.restoring import Restorer
 from viewer.formats.common.notices import Outcome, notice, outcome_of, prefixed
-from viewer.formats.scene_file.changes import restore_changes
-from viewer.formats.scene_file.edited_parts import PartMatcher
+from viewer.formats.scene_file.edits.changes import restore_changes
+from viewer.formats.scene_file.edits.hidden import restore_hidden
+from viewer.formats.scene_file.edits.parts import PartMatcher
 from viewer.formats.scene_file.embedded import mesh_of
 from viewer.formats.scene_file.expansion import Expansion
 from viewer.formats.scene_file.file_units import settle_units
-from viewer.formats.scene_file.hidden import restore_hidden
 from viewer.formats.scene_file.missing import missing_files
 from viewer.formats.scene_file.origin import SceneOrigin
 from viewer.formats.scene_file.rescaling import scaled_camera
@@ -111,7 +111,8 @@ def _coloring(stored: StoredColoring) -> Coloring:
 
 def _camera(view: StoredCamera, scene: Scene) -> Camera:
     given = {name: value for name, value in structs.asdict(view).items() if value is not None}
+    given.setdefault("up", scene.up)
     try:
-        return Camera(**{"up": scene.up} | given)
+        return Camera(**given)
     except ValueError as error:
         raise ValueError(f"in `camera`, {error}") from None

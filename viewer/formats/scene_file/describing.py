@@ -10,12 +10,17 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from viewer.formats.anchors.stored import AnchorWriter
-from viewer.formats.scene_file.changes import Changes, changes_since, naming_before_changes, stored_changes
-from viewer.formats.scene_file.edited_parts import describe_parts
+from viewer.formats.scene_file.edits.changes import (
+    Changes,
+    changes_since,
+    naming_before_changes,
+    stored_changes,
+)
+from viewer.formats.scene_file.edits.hidden import stored_hidden
+from viewer.formats.scene_file.edits.parts import describe_parts
 from viewer.formats.scene_file.embedded import embed, mesh_of
 from viewer.formats.scene_file.expansion import ONLY_PART, is_merged, walk
 from viewer.formats.scene_file.file_units import unit_facts
-from viewer.formats.scene_file.hidden import stored_hidden
 from viewer.formats.scene_file.origin import SceneOrigin, mapped_entries, origin_of
 from viewer.formats.scene_file.placement import paint_of, placement_fields
 from viewer.formats.scene_file.schema import (

@@ -12,7 +12,7 @@ from viewer.formats.common.errors import LoadError
 from viewer.formats.common.notices import Outcome, notice, outcome_of
 from viewer.formats.common.reading import reading
 from viewer.formats.models.registry import load_model, load_with
-from viewer.formats.scene_file.changes import apply_changes, changes_since, parents_as_added
+from viewer.formats.scene_file.edits.changes import apply_changes, changes_since, parents_as_added
 from viewer.formats.scene_file.file_units import means, set_factor, unit_facts, unit_taken, with_units_as_read
 from viewer.formats.scene_file.library import Locations, assemble, in_unit, read
 from viewer.formats.scene_file.missing import missing_files

@@ -48,4 +48,6 @@ def scaled_camera(camera: Camera, factor: float) -> Camera:
     if factor == 1:
         return camera
     eye, target = np.multiply([camera.eye, camera.target], factor)
-    return Camera(eye, target, camera.up, camera.fov, camera.ortho_height and camera.ortho_height * factor)
+    return replace(
+        camera, eye=eye, target=target, ortho_height=camera.ortho_height and camera.ortho_height * factor
+    )

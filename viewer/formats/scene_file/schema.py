@@ -219,10 +219,12 @@ class SceneDocument(Record, kw_only=True):
     @property
     def needs_version_2(self) -> bool:
         view = self.readout_unit or self.coloring or self.comparison or self.point_size
+        lens = (getattr(self.camera, key, None) for key in ("shift", "pixel_aspect", "skew", "aspect"))
         work: tuple[Any, ...] = (*self.landmarks, *self.measurements, *self.meshes)
         return (
             bool(view or self.changes or self.hidden or self.files or self.parts or self.surfaces)
             or any(isinstance(entry.parent, int) for entry in self.objects)
+            or any(each is not None for each in lens)
             or not all(plane.cap for plane in self.sections)
             or any(each.needs_version_2 for each in work)
         )

@@ -36,7 +36,8 @@ def _pairs(points: Floats, low: Floats, high: Floats, rows: Ints, boxes: Ints) -
 
 def elements_near(vertices: Floats, elements: Ints, points: Floats, reach: float) -> tuple[Ints, Ints]:
     """The rows of the point and of the element, wherever an element's box comes within `reach` of a point."""
-    found_points, found_elements = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    found_points: list[Ints] = [np.empty(0, np.int64)]
+    found_elements = found_points.copy()
     for start in range(0, len(elements), 2**19):
         corners = [vertices.take(column, axis=0) for column in elements[start : start + 2**19].T]
         low, high = np.array(corners[0], np.float64), np.array(corners[0], np.float64)

@@ -59,8 +59,8 @@ def locate(
         lengths = np.linalg.norm(local, axis=1)
         for row in np.flatnonzero(np.abs(lengths - shape.radius) <= reach).tolist():
             if anchors[row].kind == "sphere":
-                weights = as_triple(local[row] * (shape.radius / lengths[row]), "point")
-                found[row] = replace(anchors[row], object_id=number, weights=weights)
+                on_sphere = as_triple(local[row] * (shape.radius / lengths[row]), "point")
+                found[row] = replace(anchors[row], object_id=number, weights=on_sphere)
         return found
     for kind in ELEMENT_KINDS:
         if rows := [row for row, anchor in enumerate(anchors) if anchor.kind == kind]:

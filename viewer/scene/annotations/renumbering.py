@@ -49,7 +49,8 @@ def centres_of(mesh: Mesh, kind: RowKind) -> Floats:
     if kind == "vertex":
         return np.asarray(mesh.vertices, np.float64)
     columns = mesh.elements(kind).T
-    return sum(mesh.vertices.take(column, axis=0).astype(np.float64) for column in columns) / len(columns)
+    corners = (mesh.vertices.take(column, axis=0) for column in columns)
+    return sum(corners, np.zeros((columns.shape[1], 3))) / len(columns)
 
 
 def _coinciding(points: Floats, others: Floats, reach: float) -> Ints:

@@ -24,7 +24,7 @@ def witness_of(mesh: Mesh, world_from_object: Floats) -> Witness:
         tuple(map(tuple, np.nan_to_num(each, posinf=0, neginf=0).tolist()))
         for each in (world_from_object[:3], mesh.bounds, _sample_of(mesh))
     )
-    return Witness(matrix, box, sample)
+    return Witness(matrix, (box[0], box[1]), sample)
 
 
 def _sample_rows(count: int) -> Ints:

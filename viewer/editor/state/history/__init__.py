@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.editor.state.edits import (
+from viewer.editor.state.history.edits import (
     ANNOTATIONS,
     CompoundEdit,
     Edit,
