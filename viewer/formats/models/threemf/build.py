@@ -6,10 +6,10 @@ import numpy as np
 
 from viewer.formats.models.assembly.splitting import split_mesh
 from viewer.formats.models.threemf.meshes import mesh_of
-from viewer.formats.models.threemf.model import Model, Reference
+from viewer.formats.models.threemf.model import Model, ObjectReference
 from viewer.formats.models.threemf.package import Package, part_key
 from viewer.formats.models.threemf.pictures import Pictures
-from viewer.formats.models.threemf.properties import Properties
+from viewer.formats.models.threemf.properties import PropertyGroups
 from viewer.formats.models.threemf.slicers import SlicerProject, SlicerVolume, cura_role
 from viewer.formats.models.threemf.streaming import read_model
 from viewer.geometry.arrays import Ints
@@ -29,11 +29,11 @@ class BuildNode(NamedTuple):
 class BuildGraph:
     def __init__(self, package: Package, pictures: Pictures, notices: list[str]) -> None:
         self.nodes: list[BuildNode] = []
-        self._waiting: list[tuple[str, Reference, SlicerVolume | None] | BuildNode] = []
+        self._waiting: list[tuple[str, ObjectReference, SlicerVolume | None] | BuildNode] = []
         """What each node is made from. It is longer than `nodes` until the components are followed."""
         self._package, self._pictures, self._notices = package, pictures, notices
         self._keys: dict[str, str] = {}
-        self._models: dict[str, tuple[Model, Properties]] = {}
+        self._models: dict[str, tuple[Model, PropertyGroups]] = {}
         self._project = SlicerProject(package, notices)
 
     def model(self, part: str) -> Model:
@@ -45,10 +45,10 @@ class BuildGraph:
             self._notices.extend(model.notices)
             if self._models and model.unit != next(iter(self._models.values()))[0].unit:
                 self._notices.append(f"The part {part} names another unit, {model.unit}, and was not scaled.")
-            self._models[key] = model, Properties(model.groups, self._pictures, self._notices)
+            self._models[key] = model, PropertyGroups(model.groups, self._pictures, self._notices)
         return self._models[key][0]
 
-    def add_items(self, part: str, items: list[Reference]) -> range:
+    def add_items(self, part: str, items: list[ObjectReference]) -> range:
         """The nodes of the items. Those of all their components are added too."""
         self._waiting += [(part, item, None) for item in items]
         objects: dict[tuple[str, int], BuildNode] = {}

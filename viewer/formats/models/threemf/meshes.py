@@ -3,7 +3,7 @@
 import numpy as np
 
 from viewer.formats.models.threemf.model import Object, whole_number
-from viewer.formats.models.threemf.properties import Properties
+from viewer.formats.models.threemf.properties import PropertyGroups
 from viewer.formats.models.threemf.rows import ABSENT
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.shapes.arrays import first_stray_index
@@ -13,7 +13,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import Labels
 
 
-def mesh_of(source: Object, name: str, properties: Properties) -> Mesh | None:
+def mesh_of(source: Object, name: str, properties: PropertyGroups) -> Mesh | None:
     if not source.triangles:
         return None
     vertices, triangles = source.vertices.required(), source.triangles.required()
@@ -41,7 +41,7 @@ def mesh_of(source: Object, name: str, properties: Properties) -> Mesh | None:
     return _painted(vertices, triangles, groups.astype(np.int64)[:, None] << 32 | entries, properties)
 
 
-def _painted(vertices: Floats, triangles: Ints, keys: Ints, properties: Properties) -> Mesh:
+def _painted(vertices: Floats, triangles: Ints, keys: Ints, properties: PropertyGroups) -> Mesh:
     """`keys` (m, 3) hold each corner's group in their upper half, and its entry in their lower."""
     used, corners = np.unique(keys, return_inverse=True)
     corners = corners.reshape(-1, 3).astype(np.int32)

@@ -42,7 +42,7 @@ _SKIPPED = {"beamlattice": "Beam lattices", "booleanshape": "Boolean shapes", "l
 _SKIPPED |= {"displacementmesh": "Displacement meshes"}
 
 
-class Reference(NamedTuple):
+class ObjectReference(NamedTuple):
     """A build item or a component."""
 
     part: str | None
@@ -56,7 +56,7 @@ class Object:
     attributes: Attributes
     vertices: ElementRows = field(default_factory=partial(ElementRows, VERTEX))
     triangles: ElementRows = field(default_factory=partial(ElementRows, TRIANGLE))
-    components: list[Reference] = field(default_factory=list)
+    components: list[ObjectReference] = field(default_factory=list)
     metadata: dict[str, str] = field(default_factory=dict)
     lattice_mesh: int = -1
     """The id of an object that shows its beam lattice as triangles."""
@@ -78,7 +78,7 @@ class Model:
         self.needs_lattices = False
         self.objects: dict[int, Object] = {}
         self.groups: dict[int, Group] = {}
-        self.items: list[Reference] = []
+        self.items: list[ObjectReference] = []
         self.notices: dict[str, None] = {}
         self.open_list: tuple[int, ElementRows] | None = None
         """Where in the parser's input the latest list of vertices or triangles began, and its rows."""
@@ -158,11 +158,11 @@ class Model:
     def _start_list(self, rows: ElementRows) -> None:
         self.open_list = self.parser.CurrentByteIndex, rows
 
-    def _reference(self, attributes: Attributes) -> Reference:
+    def _reference(self, attributes: Attributes) -> ObjectReference:
         self._references += 1
         check_objects(self._references)
         part, transform = attributes.get(f"{_PRODUCTION} path"), attributes.get("transform", "")
-        return Reference(part, whole_number(attributes, "objectid"), transform)
+        return ObjectReference(part, whole_number(attributes, "objectid"), transform)
 
 
 def whole_number(attributes: Attributes, name: str) -> int:

@@ -22,7 +22,7 @@ class PropertyGroup(NamedTuple):
     uvs: Floats | None = None
 
 
-class Properties:
+class PropertyGroups:
     """The groups of one model part. A faulty group is skipped with a notice: the mesh is still right."""
 
     def __init__(self, groups: dict[int, Group], pictures: Pictures, notices: list[str]) -> None:

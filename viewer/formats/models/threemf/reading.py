@@ -8,7 +8,7 @@ from viewer.formats.common.notices import notice
 from viewer.formats.models.assembly.hierarchy import check_placed, expand
 from viewer.formats.models.assembly.textures import Images
 from viewer.formats.models.threemf.build import BuildGraph, BuildNode
-from viewer.formats.models.threemf.model import Model, Reference
+from viewer.formats.models.threemf.model import Model, ObjectReference
 from viewer.formats.models.threemf.package import Package
 from viewer.formats.models.threemf.pictures import Pictures
 from viewer.geometry.arrays import Floats
@@ -49,12 +49,12 @@ def read(path: Path) -> Scene:
     return scene
 
 
-def _unused_objects(model: Model, notices: list[str]) -> list[Reference]:
+def _unused_objects(model: Model, notices: list[str]) -> list[ObjectReference]:
     """Stands in for an empty build."""
     components = {each.id for source in model.objects.values() for each in source.components if not each.part}
     if model.objects:
         notices.append("The build is empty, so every object is shown where it is defined.")
-    return [Reference(None, number, "") for number in model.objects if number not in components]
+    return [ObjectReference(None, number, "") for number in model.objects if number not in components]
 
 
 def _transforms(nodes: list[BuildNode]) -> Floats:

@@ -1,0 +1,1 @@
+"""Shortest paths along a surface."""
