@@ -34,6 +34,7 @@ from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
     from viewer.picking.features.feature import Feature
+    from viewer.picking.paths.surface_path import SurfacePath
 
 _CASTS_BETWEEN_REVIEWS = 256
 """Of whether a single-level BVH would pay. Fewer notice it sooner, and slow every cast."""
@@ -223,6 +224,12 @@ class Picker:
         from viewer.picking.features.finding import feature_at  # Its kernels load slowly.
 
         return feature_at(self.scene, hit)
+
+    def surface_path(self, start: Hit, end: Hit) -> "SurfacePath":
+        """The shortest path between two hits that stays on their object. ValueError if there is none."""
+        from viewer.picking.paths.surface_path import path_between  # Its kernels load slowly.
+
+        return path_between(self.scene, start, end)
 
     def edge_at(self, hit: Hit) -> "Feature | None":
         """The line, circle, arc or curve along the nearest side of the hit's triangle that is an edge."""
