@@ -76,7 +76,7 @@ def _slack(edges: Numbers, edge: Int, tolerance: float) -> float:
 
 
 @inlined
-def _drop_ended(edges: Numbers, active: Numbers, count: Int, y: float) -> Int:
+def _drop_ended(edges: Numbers, active: Numbers, count: Int, y: float) -> int:
     kept = 0
     for place in range(count):
         active[kept] = active[place]
@@ -125,7 +125,7 @@ def _spans(
     tolerance: float,
     clipped: bool,
     spans: Numbers,
-) -> Int:
+) -> int:
     """Write the left and right edge of each stretch of a slab that is inside. Returns their number."""
     winding, found, was_inside = 0, 0, False
     for place in range(count):

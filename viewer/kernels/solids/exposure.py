@@ -103,7 +103,8 @@ def _set_frame(query: CrossingQuery, a: Vec3, b: Vec3, c: Vec3) -> bool:
 @inlined
 def _exposure(windings: WindingQuery, point: Vec3, step: Vec3) -> float:
     """Layers that coincide share the change from inside to outside between them."""
-    behind = before = 0
+    behind: Int = 0
+    before: Int = 0
     for side in (-1.0, 1.0):
         behind, before = before, winding_at(windings, point + step * side)
     return (int(behind != 0) - int(before != 0)) / (behind - before) if behind != before else 0.0

@@ -85,6 +85,8 @@ def _as_selection(scene: Scene, chosen: "Feature | Hit") -> Selection:
         if chosen.triangle is None:
             raise ValueError(f"the hit is on a {chosen.kind}, and not on a face")
         return Selection.of("face", chosen.object_id, face_triangles(shape, chosen.triangle))
+    if not len(chosen.elements):
+        raise ValueError("the feature is an edge, a corner or a cap, and holds no faces; read its own fields")
     if len(shape.triangles):
         return Selection.of("face", chosen.object_id, chosen.elements)
     return Selection.of("vertex", chosen.object_id, shape.points[chosen.elements])
