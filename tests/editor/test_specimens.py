@@ -107,6 +107,7 @@ def test_measurements_export_with_the_values_on_the_screen(user, tmp_path, size,
     assert frame in export(user, "Export measurements…", tmp_path / "a.csv")
     (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     assert float(row["value"]) == pytest.approx(size)
+    assert (row["name"], row["parts"]) == ("Distance", "scan1")
 
 
 @pytest.mark.parametrize("units", [{}, {"unit": "in"}, {"file_unit": "cm"}, {"unit": "m", "file_unit": "cm"}])

@@ -5,30 +5,44 @@ from argparse import Namespace
 
 from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened, printable
-from viewer.editor.files.landmark_files import load_landmarks, sidecar_of, values_at_landmarks
-from viewer.formats.landmarks import read_template, spreadsheet, write_landmarks
+from viewer.editor.files.landmark_files import (
+    load_with_notices,
+    sidecar_of,
+    values_at_landmarks,
+    with_semilandmarks,
+)
+from viewer.formats.landmarks import FORMATS, format_of, read_protocol, spreadsheet, write_landmarks
+from viewer.formats.landmarks.templates import Template
+from viewer.scene.curves.plans import curves_in, drawn_curves
 
 
 def run(args: Namespace) -> None:
     if args.mirror and args.source is None:
         raise ValueError("--mirror applies to the file that --from names")
-    template = read_template(args.template) if args.template else []
+    template = read_protocol(args.template) if args.template else None
     (_export_study if args.file.is_dir() else _export_scene)(args, template)
 
 
-def _export_scene(args: Namespace, template: list[str]) -> None:
+def _export_scene(args: Namespace, template: Template | None) -> None:
     source, sidecar = args.source, sidecar_of(args.file)
     with opened(args.file, load_options(args), whole=False) as scene:
-        if source is None and not scene.landmarks:
+        if source is None and not (scene.landmarks or drawn_curves(scene.measurements)):
             if not sidecar.exists():
                 raise ValueError(f"{args.file} has no landmarks, and no {sidecar.name} beside it; see --from")
             source = sidecar
         if source is not None:
-            scene.landmarks = load_landmarks(scene, source, mirror=args.mirror)
+            imported = load_with_notices(scene, source, None, args.mirror)
+            scene.landmarks, scene.measurements = imported.landmarks, imported.measurements
         if template:
             from viewer.editor.tools.landmark import with_template
 
-            scene.landmarks = with_template(scene.landmarks, template)
+            scene.landmarks = with_template(scene.landmarks, template.names)
+        if not args.output or format_of(args.output) is not FORMATS[".json"]:
+            plans = {plan.name: plan for plan in template.curves} if template else {}
+            drawn = curves_in(drawn_curves(scene.measurements).values()).values()
+            scene = with_semilandmarks(
+                scene, [*plans.values(), *(each for each in drawn if each.name not in plans)]
+            )
         values = values_at_landmarks(scene)
         if args.output:
             write_landmarks(scene, args.output, filter(None, [source, args.template]), values)
@@ -36,7 +50,7 @@ def _export_scene(args: Namespace, template: list[str]) -> None:
             sys.stdout.buffer.write(spreadsheet.write(scene, values))
 
 
-def _export_study(args: Namespace, template: list[str]) -> None:
+def _export_study(args: Namespace, template: Template | None) -> None:
     from viewer.editor.specimens.study import gather
     from viewer.formats.landmarks.study import check_target, study_table, write_study
 

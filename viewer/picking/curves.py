@@ -49,7 +49,9 @@ def semilandmarks(picker: "Picker", curve: Measurement) -> tuple[Landmark, ...]:
         raise ValueError(f"a measurement of the kind {curve.kind!r} is no curve")
     points = evenly_spaced(curve_points(picker, curve.anchors, plan.closed), plan.semilandmarks, plan.closed)
     hits = map(picker.closest, points)
-    return tuple(Landmark(name, hit and anchor_of(hit)) for name, hit in zip(plan.names, hits, strict=True))
+    return tuple(
+        Landmark(name, anchor_of(hit) if hit else None) for name, hit in zip(plan.names, hits, strict=True)
+    )
 
 
 def evenly_spaced(polyline: Floats, count: int, closed: bool) -> Floats:
@@ -72,8 +74,10 @@ def _leg(picker: "Picker", start: Anchor, end: Anchor) -> Floats:
     if revision != picker.scene.journal.revision or len(legs) > _MOST_LEGS_KEPT:
         _, legs = _known_legs[picker] = picker.scene.journal.revision, {}
     if (start, end) not in legs:
+        from viewer.picking.paths.surface_path import path_between  # Only now, as it loads its kernels.
+
         first, last = hit_of(picker.scene, start), hit_of(picker.scene, end)
         if first is None or last is None:
             raise ValueError("A point of the curve is not on the model")
-        legs[start, end] = np.asarray(picker.surface_path(first, last).points, np.float64)
+        legs[start, end] = path_between(picker.scene, first, last).points
     return legs[start, end]

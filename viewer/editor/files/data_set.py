@@ -1,7 +1,7 @@
 """Annotating a folder of models: a template of names, and stepping from file to file."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from viewer.editor.editor import Editor
 from viewer.editor.files import opening, saving
@@ -10,6 +10,10 @@ from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_template
 from viewer.formats.common.errors import LoadError
 from viewer.formats.common.notices import outcome_of
+from viewer.scene.curves.plans import curves_in, drawn_curves
+
+if TYPE_CHECKING:
+    from viewer.formats.landmarks.templates import Template
 
 
 class SpecimenRow(NamedTuple):
@@ -35,9 +39,9 @@ def ask_for_template(editor: Editor) -> None:
 
 
 def use_template(editor: Editor, path: Path) -> None:
-    from viewer.formats.landmarks import read_template
+    from viewer.formats.landmarks import read_protocol
 
-    editor.data_set.template = read_template(path)
+    editor.data_set.template, editor.data_set.curves = read_protocol(path)
     editor.data_set.annotating = editor.data_set.is_template_chosen = True
     tool = editor.tools.landmark
     editor.use(tool)
@@ -83,26 +87,30 @@ def title_of(editor: Editor) -> str:
 
 def specimen_rows(editor: Editor) -> list[SpecimenRow]:
     """The open model counts as it is in the window, saved or not."""
-    from viewer.editor.specimens.study import lacking, study_names
+    from viewer.editor.specimens.study import lacking, study_template
 
-    data_set, landmarks = editor.data_set, editor.scene.landmarks
-    names, placed = (
-        tuple(each.name for each in landmarks),
-        tuple(each.name for each in landmarks if each.anchor),
-    )
+    data_set, scene, scan = editor.data_set, editor.scene, editor.document.scan
+    names = tuple(each.name for each in scene.landmarks)
+    placed = tuple(each.name for each in scene.landmarks if each.anchor)
+    curves = tuple(curves_in(drawn_curves(scene.measurements).values()).values())
     specimens = [
-        Specimen(each.path, names, placed) if each.path == editor.document.scan else each
+        Specimen(each.path, names, placed, curves) if each.path == scan else each
         for each in data_set.specimens
     ]
-    wanted = (
-        data_set.template
-        if data_set.is_template_chosen
-        else study_names([], (each.names for each in specimens))
-    )
-    return [
-        SpecimenRow(each.path, bool(each.placed), lacking(wanted, each.placed), each.problem)
-        for each in specimens
-    ]
+    wanted = _chosen_template(editor) or study_template(None, specimens)
+    rows = []
+    for each in specimens:
+        curves_lacking = lacking([plan.name for plan in wanted.curves], [plan.name for plan in each.curves])
+        lacks = lacking(wanted.names, each.placed) + curves_lacking
+        rows.append(SpecimenRow(each.path, bool(each.placed or each.curves), lacks, each.problem))
+    return rows
+
+
+def _chosen_template(editor: Editor) -> "Template | None":
+    from viewer.formats.landmarks.templates import Template
+
+    data_set = editor.data_set
+    return Template(data_set.template, data_set.curves) if data_set.is_template_chosen else None
 
 
 def export_study(editor: Editor, suffix: str) -> None:
@@ -114,9 +122,7 @@ def export_study(editor: Editor, suffix: str) -> None:
     folder = editor.document.scan.parent
 
     def write(path: Path) -> list[str]:
-        study, notices = gather(
-            folder, editor.data_set.template if editor.data_set.is_template_chosen else []
-        )
+        study, notices = gather(folder, _chosen_template(editor))
         write_study(study, path, [each.model for each in study])
         return [f"Saved {len(study)} specimens in {path.name}.", *notices]
 
@@ -169,8 +175,9 @@ def _leave(editor: Editor, then: saving.Then) -> None:
     """A scan is mostly turned or cut only to reach a spot, so the question about that comes once."""
     data_set, document = editor.data_set, editor.document
     data_set.annotating = True
-    if editor.scene.landmarks and not data_set.is_template_chosen:
-        data_set.template = [landmark.name for landmark in editor.scene.landmarks]
+    if not data_set.is_template_chosen:
+        data_set.template = [landmark.name for landmark in editor.scene.landmarks] or data_set.template
+        data_set.curves = list(editor.tools.landmark.curves.plans.values())
     saving.keep_beside(editor)
     if document.scene_file or document.landmarks_unsaved or not document.scene_unsaved:
         saving.leave(editor, then)

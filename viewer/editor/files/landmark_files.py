@@ -1,7 +1,7 @@
 """Landmarks in and out of files, tied to the model where they lie on it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.formats.anchors.restoring import Restorer
-from viewer.formats.common.atomic import PathLike
+from viewer.formats.common.atomic import PathLike, SaveError
 from viewer.formats.common.notices import Outcome, notice, prefixed
 from viewer.formats.common.reading import reading
 from viewer.formats.common.text import assumed_encodings, encoding_notices
-from viewer.formats.landmarks import read_contents, write_landmarks
+from viewer.formats.landmarks import FORMATS, format_of, read_contents, write_landmarks
 from viewer.formats.landmarks.contents import LandmarkContents, ModelFacts, PointValues
 from viewer.formats.landmarks.frames import mirrored
 from viewer.geometry.arrays import Triple
 from viewer.progress import report
 from viewer.scene.annotations.anchoring import gap_of, reach_of, with_offset
 from viewer.scene.annotations.types import Anchor, Landmark, Measurement
+from viewer.scene.curves.plans import CurvePlan, curves_in, drawn_curves
 from viewer.scene.scene import Scene
 from viewer.scene.units import conversion
 
@@ -48,17 +49,60 @@ def load_landmarks(
     Those that moved with their surface, lost it or lie off the model are named in `scene.notices`.
     `mirror` negates x and y, for points that are in LPS where the model is in RAS, or the other way round.
     """
+    return load_with_notices(scene, path, picker, mirror).landmarks
+
+
+def load_with_notices(scene: Scene, path: PathLike, picker: "Picker | None", mirror: bool) -> Imported:
     imported = import_file(scene, path, picker, mirror=mirror)
     scene.notices += imported.notices
     if imported.fits_only_mirrored:
         advice = "To mirror them, use --mirror, or mirror=True in Python."
         scene.notices.append(f"{Path(path).name}: {FITS_MIRRORED} {advice}")
-    return imported.landmarks
+    return imported
 
 
 def save_landmarks(scene: Scene, path: PathLike) -> None:
-    """Write `scene.landmarks` in the format that the name ends in. Raises SaveError."""
+    """Write `scene.landmarks` in the format that the name ends in. Raises SaveError.
+
+    JSON holds the scene's curves themselves, and the other formats their semilandmarks.
+    """
+    if format_of(path) is not FORMATS[".json"]:
+        try:
+            scene = with_semilandmarks(scene)
+        except ValueError as error:
+            raise SaveError(path, str(error)) from error
     write_landmarks(scene, path, values=values_at_landmarks(scene))
+
+
+def with_semilandmarks(scene: Scene, plans: Sequence[CurvePlan] | None = None) -> Scene:
+    """The scene, with those of its curves after its landmarks. Raises ValueError.
+
+    `plans` say which curves and how many points each, and one that is not drawn gives names with no place.
+    """
+    drawn = drawn_curves(scene.measurements)
+    if len({plan.name for plan in curves_in(scene.measurements).values()}) < len(
+        curves_in(scene.measurements)
+    ):
+        raise ValueError("two curves have the same name, and so would their semilandmarks; rename one")
+    plans = list(curves_in(drawn.values()).values()) if plans is None else plans
+    if not plans:
+        return scene
+    from viewer.picking.curves import semilandmarks
+    from viewer.picking.picker import Picker
+
+    added: list[Landmark] = []
+    picker = Picker(whole := _with_all_shown(scene))
+    for plan in plans:
+        if plan.name not in drawn:
+            added += (Landmark(name, None) for name in plan.names)
+            continue
+        try:
+            added += semilandmarks(picker, plan.through(drawn[plan.name].anchors))
+        except ValueError as error:
+            raise ValueError(f'the curve "{plan.name}" has no semilandmarks: {error}') from None
+    whole = whole.copy()
+    whole.landmarks = (*scene.landmarks, *added)
+    return whole
 
 
 def values_at_landmarks(scene: Scene) -> PointValues:
@@ -91,7 +135,11 @@ def import_file(
     }
     attached: dict[int, Anchor] = {}
     if bare:
-        picker = _picker_of_all(scene, picker)
+        # Only bare positions need a search of the model, and with it the compiled kernels.
+        from viewer.picking.picker import Picker
+
+        whole = _with_all_shown(scene)
+        picker = picker if picker and whole is scene else Picker(whole)
         scale, imported.fits_only_mirrored = _fitting(picker, list(bare.values()), contents)
         imported.fits_only_mirrored &= not mirror
         attached = _attached(picker, bare, scale)
@@ -112,21 +160,18 @@ def import_file(
     return imported
 
 
-def _picker_of_all(scene: Scene, picker: "Picker | None") -> "Picker":
-    """One that also meets what the user has hidden, as points lie on that too."""
-    # Only bare positions need a search of the model, and with it the compiled kernels.
-    from viewer.picking.picker import Picker
-
+def _with_all_shown(scene: Scene) -> Scene:
+    """Points lie on what the user has hidden too."""
     shown_by_file = np.flatnonzero(scene.source.as_read.columns["visible"] if scene.source else scene.exists)
     hidden = shown_by_file[~scene.visible[shown_by_file] & scene.exists[shown_by_file]]
     if not (len(hidden) or len(scene.partly_hidden)):
-        return picker or Picker(scene)
+        return scene
     whole = scene.copy()
     whole.set_visible(hidden, True)
     whole.coloring = None
     for number in list(whole.element_masks):
         whole.set_hidden_elements(number, None)
-    return Picker(whole)
+    return whole
 
 
 def _fitting(picker: "Picker", positions: list[Triple], contents: LandmarkContents) -> tuple[float, bool]:

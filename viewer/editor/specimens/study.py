@@ -5,17 +5,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from viewer.editor.files.landmark_files import import_file, sidecar_of, values_at_landmarks
+from viewer.editor.files.landmark_files import (
+    import_file,
+    sidecar_of,
+    values_at_landmarks,
+    with_semilandmarks,
+)
 from viewer.editor.files.opening import models_in
 from viewer.editor.state.data_set import Specimen
 from viewer.editor.tools.landmark import with_template
 from viewer.formats.common.errors import LoadError
 from viewer.formats.common.notices import notice, prefixed
-from viewer.formats.landmarks import read_landmarks
+from viewer.formats.common.reading import reading
+from viewer.formats.landmarks import read_contents
+from viewer.formats.landmarks.contents import ModelFacts
 from viewer.formats.landmarks.spreadsheet import rows_of
 from viewer.formats.landmarks.study import Configuration
+from viewer.formats.landmarks.templates import Template
 from viewer.formats.loading import load
 from viewer.progress import report
+from viewer.scene.curves.plans import CurvePlan, fewest_points
 from viewer.scene.units import conversion
 
 _LENGTHS = ("x", "y", "z", "gap")
@@ -26,13 +35,15 @@ def specimens_in(folder: Path) -> list[Specimen]:
     return [_specimen(model) for model in models_in(folder)]
 
 
-def study_names(template: Sequence[str], lists: Iterable[Sequence[str]]) -> list[str]:
-    """The template's names and then any others. With no template, the longest list gives the order."""
-    names, counts = list(template), Counter(template)
-    for each in sorted(lists, key=len, reverse=True):
-        names += (further := lacking(each, counts))
+def study_template(given: Template | None, specimens: Sequence[Specimen]) -> Template:
+    """The given names and curves, and then any others. With none given, the longest list sets the order."""
+    names, curves = (list(given.names), {plan.name: plan for plan in given.curves}) if given else ([], {})
+    counts = Counter(names)
+    for each in sorted(specimens, key=lambda specimen: -len(specimen.names)):
+        names += (further := lacking(each.names, counts))
         counts.update(further)
-    return names
+        curves |= {plan.name: plan for plan in each.curves if plan.name not in curves}
+    return Template(names, list(curves.values()))
 
 
 def lacking(names: Iterable[str], present: Iterable[str] | Counter[str]) -> list[str]:
@@ -45,24 +56,26 @@ def lacking(names: Iterable[str], present: Iterable[str] | Counter[str]) -> list
     return missing
 
 
-def gather(folder: Path, template: Sequence[str] = ()) -> tuple[list[Configuration], list[str]]:
+def gather(folder: Path, template: Template | None = None) -> tuple[list[Configuration], list[str]]:
     """Every specimen as its window would export it, and notices. Raises LoadError."""
     specimens = specimens_in(folder)
     if broken := next((each for each in specimens if each.problem), None):
         raise LoadError(folder, f"the landmarks of {broken.path.name} cannot be read: {broken.problem}")
-    if not any(each.placed for each in specimens):
+    if not any(each.placed or each.curves for each in specimens):
         raise LoadError(folder, "no model in the folder has landmarks beside it")
-    names = study_names(template, (each.names for each in specimens))
+    wanted = study_template(template, specimens)
     study: list[Configuration] = []
     notices: list[str] = []
     for specimen in specimens:
         report("Reading specimens", len(study) / len(specimens))
-        study.append(_configuration(specimen, names, notices))
+        study.append(_configuration(specimen, wanted, notices))
     incomplete = [each.model.name for each in study if not all(place for _, place in each.points)]
     notices += notice("Landmarks are marked as missing in", incomplete)
-    notices += notice(
-        "Not in the template, and written after its names", names[len(template) :] if template else []
-    )
+    if template:
+        others = wanted.names[len(template.names) :] + [
+            plan.name for plan in wanted.curves[len(template.curves) :]
+        ]
+        notices += notice("Not in the template, and written as well", others)
     return _in_one_unit(study, notices), notices
 
 
@@ -70,21 +83,30 @@ def _specimen(model: Path) -> Specimen:
     if not (sidecar := sidecar_of(model)).exists():
         return Specimen(model)
     try:
-        entries = read_landmarks(sidecar)
+        contents = read_contents(sidecar, ModelFacts())
     except LoadError as error:
         return Specimen(model, problem=error.cause)
+    entries = contents.landmarks
     placed = tuple(entry.name for entry in entries if entry.position or entry.is_tied)
-    return Specimen(model, tuple(entry.name for entry in entries), placed)
+    plans = [(CurvePlan.of(each), len(each.points)) for each in contents.measurements]
+    curves = tuple(plan for plan, points in plans if plan and points >= fewest_points(plan.closed))
+    return Specimen(model, tuple(entry.name for entry in entries), placed, curves)
 
 
-def _configuration(specimen: Specimen, names: Sequence[str], notices: list[str]) -> Configuration:
+def _configuration(specimen: Specimen, wanted: Template, notices: list[str]) -> Configuration:
     """The model is read too, as it may have changed since its landmarks were placed."""
-    if not specimen.placed:
+    if not (specimen.placed or specimen.curves):
+        names = wanted.names + [name for plan in wanted.curves for name in plan.names]
         return Configuration(specimen.path, [{"name": name} for name in names])
     scene = load(specimen.path)
     imported = import_file(scene, sidecar_of(specimen.path))
     notices += [prefixed(specimen.path.name, text) for text in imported.notices]
-    scene.landmarks = with_template(imported.landmarks, names)
+    scene.landmarks, scene.measurements = (
+        with_template(imported.landmarks, wanted.names),
+        imported.measurements,
+    )
+    with reading(specimen.path):
+        scene = with_semilandmarks(scene, wanted.curves)
     return Configuration(specimen.path, rows_of(scene, values_at_landmarks(scene)), scene.unit, scene.space)
 
 

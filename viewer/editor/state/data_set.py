@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from viewer.geometry.arrays import Triple
+from viewer.scene.curves.plans import CurvePlan
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,8 @@ class Specimen:
     path: Path
     names: tuple[str, ...] = ()
     placed: tuple[str, ...] = ()
+    curves: tuple[CurvePlan, ...] = ()
+    """Those that are drawn."""
     problem: str | None = None
     """Why that file cannot be read."""
 
@@ -20,6 +23,8 @@ class Specimen:
 @dataclass(slots=True)
 class DataSet:
     template: list[str] = field(default_factory=list)
+    curves: list[CurvePlan] = field(default_factory=list)
+    """The template's, which are drawn after its names are placed."""
     is_template_chosen: bool = False
     """Or else it is the names given so far, and grows with them."""
     annotating: bool = False
@@ -35,6 +40,7 @@ class DataSet:
     def leave(self) -> None:
         """For a model of another folder."""
         self.template, self.specimens, self.chosen_up, self.listed_for = [], [], None, None
+        self.curves = []
         self.is_template_chosen = self.annotating = self.leaves_other_edits = False
 
     def progress(self, scan: Path | None) -> str:

@@ -9,15 +9,19 @@ from itertools import chain, count
 import numpy as np
 
 from viewer.editor.input.gestures import Drag, Press
+from viewer.editor.overlay.shapes import OverlayShape
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.data_set import DataSet
 from viewer.editor.state.history import Edit, assignment
 from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
+from viewer.editor.tools.curves import CurveEditor
 from viewer.editor.tools.tool import SnapOptions, Tool
 from viewer.geometry.arrays import Floats
-from viewer.scene.annotations.anchoring import position_of, world_offset_of
+from viewer.picking.anchors import anchor_of
+from viewer.scene.annotations.anchoring import position_of, positions_of, world_offset_of
 from viewer.scene.annotations.types import Landmark
+from viewer.scene.curves.plans import CurvePlan
 
 
 def with_template(landmarks: Sequence[Landmark], names: Sequence[str]) -> tuple[Landmark, ...]:
@@ -50,8 +54,9 @@ class LandmarkTool(Tool):
     def __init__(
         self, workspace: Workspace, viewport: Viewport, snapping: SnapOptions, note: Callable[[str], None]
     ) -> None:
-        super().__init__(workspace, viewport, snapping, note)
         self.data_set = DataSet()
+        self.curves = CurveEditor(workspace, self.data_set)
+        super().__init__(workspace, viewport, snapping, note)
 
     @property
     def snaps(self) -> bool:
@@ -59,6 +64,8 @@ class LandmarkTool(Tool):
 
     @property
     def hint(self) -> str:
+        if plan := self.active_curve:
+            return f"Click: next point of “{plan.name}”    Enter: finish    Delete: take back"
         waiting = self.waiting
         what = "a landmark" if waiting is None else f"“{self.landmarks[waiting].name}”"
         click = "Shift+click: add one more" if self.is_complete else f"Click: place {what}"
@@ -67,7 +74,18 @@ class LandmarkTool(Tool):
     @property
     def is_complete(self) -> bool:
         """Whether there is a template, and no name is left to place."""
-        return bool(self.data_set.template) and self.waiting is None
+        has_template = bool(self.data_set.template or self.data_set.curves)
+        return has_template and self.waiting is None and self.active_curve is None
+
+    @property
+    def active_curve(self) -> CurvePlan | None:
+        """The one that the next click adds to. A template's curves come after its names."""
+        return self.curves.drawing or (self.curves.waiting if self.waiting is None else None)
+
+    def choose_curve(self, name: str) -> None:
+        self.current, self.curves.chosen, self.curves.drawing = None, name, None
+        if not self.curves.is_drawn(name):
+            self.curves.resume(name)
 
     @property
     def landmarks(self) -> tuple[Landmark, ...]:
@@ -81,6 +99,8 @@ class LandmarkTool(Tool):
     @current.setter
     def current(self, index: int | None) -> None:
         self._current = index
+        if index is not None:
+            self.curves.chosen = self.curves.drawing = None
 
     @property
     def waiting(self) -> int | None:
@@ -101,7 +121,7 @@ class LandmarkTool(Tool):
         self._surface_points: Cached[Floats] = Cached()
         self._unplaced: Cached[list[int]] = Cached()
         self._last_found: tuple[int, tuple[Landmark, ...], Floats] = -1, (), np.empty((0, 3))
-        return False
+        return self.curves.reset()
 
     def positions(self) -> Floats:
         """Where each landmark is (n, 3); NaN for one that is not placed."""
@@ -136,7 +156,11 @@ class LandmarkTool(Tool):
 
     def click(self, press: Press) -> None:
         waiting = self.waiting
-        if waiting is None and (grabbed := self._landmark_under(press)) is not None:
+        if plan := self.active_curve:
+            self.current = None
+            if (hit := self.snapped_hit(press)) and (problem := self.curves.add_point(plan, anchor_of(hit))):
+                self.note(problem)
+        elif waiting is None and (grabbed := self._landmark_under(press)) is not None:
             self.current = grabbed
         elif self.is_complete and not press.modifiers.shift:
             self.note("Every name of the template is placed. Shift+click adds one more landmark.")
@@ -147,8 +171,25 @@ class LandmarkTool(Tool):
             self.current = index
 
     def drag(self, press: Press) -> Drag | None:
-        grabbed = self._landmark_under(press) if self.workspace.can_pick(snapping=True) else None
-        return None if grabbed is None else self._slide(grabbed, press)
+        if not self.workspace.can_pick(snapping=True):
+            return None
+        if (grabbed := self._landmark_under(press)) is not None:
+            return self._slide(grabbed, press)
+        anchors = {
+            (name, step): each
+            for name in self.curves.plans
+            for step, each in enumerate(self.curves.anchors_of(name))
+        }
+        points = positions_of(self.workspace.scene, anchors.values())
+        grabbed = self._seen_under(press, points, points)
+        return None if grabbed is None else self._slide_curve(*list(anchors)[grabbed], press)
+
+    def confirm(self) -> None:
+        if plan := self.active_curve:
+            self.curves.finish(plan)
+
+    def overlay_shapes(self) -> list[OverlayShape]:
+        return self.curves.markers()
 
     def rename(self, index: int, name: str) -> None:
         if name.strip():
@@ -172,6 +213,10 @@ class LandmarkTool(Tool):
     def delete(self) -> None:
         """A name that the next click is to place stays in the list, and loses only its point."""
         if (index := self.current) is None:
+            if self.curves.drawing:
+                self.curves.take_back(self.curves.drawing.name)
+            elif self.curves.chosen:
+                self.curves.remove(self.curves.chosen)
             return
         landmark = self.landmarks[index]
         is_in_template = self.data_set.is_template_chosen and landmark.name in self.data_set.template
@@ -197,12 +242,24 @@ class LandmarkTool(Tool):
                     self._edit("Move landmark", index, Landmark(name, snap.anchor))
                 )
 
+    def _slide_curve(self, name: str, step: int, press: Press) -> Drag:
+        anchors = list(self.curves.anchors_of(name))
+        self.current, self.curves.chosen, self.workspace.click = None, name, None
+        while pixel := (yield):
+            # With no snapping, which would hold the point to where it is.
+            if hit := self.workspace.pick(self.viewport, pixel):
+                anchors[step] = anchor_of(hit)
+                self.workspace.history.preview(self.curves.edit("Move a curve's point", name, tuple(anchors)))
+
     def _landmark_under(self, press: Press) -> int | None:
+        return self._seen_under(press, self.positions(), self.surface_points())
+
+    def _seen_under(self, press: Press, points: Floats, on_surface: Floats) -> int | None:
         """One on the far side is only drawn through the surface, so a press there means the surface."""
         from viewer.picking.regions.selecting import visible_points
 
         assert self.workspace.picker
-        points, on_surface = self.positions().copy(), self.surface_points()
+        points = points.copy()
         while (index := self.grabbed(points, press)) is not None:
             if visible_points(self.workspace.picker, press.camera, on_surface[index : index + 1])[0]:
                 return index

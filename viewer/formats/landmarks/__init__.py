@@ -63,6 +63,13 @@ def read_template(path: PathLike) -> list[str]:
         return names
 
 
+def read_protocol(path: PathLike) -> templates.Template:
+    """A template's names and its curves. Raises LoadError."""
+    lines = read_template(path)
+    with reading(Path(path)):
+        return templates.template_of(lines)
+
+
 def write_landmarks(
     scene: Scene, path: PathLike, sources: Iterable[PathLike] = (), values: PointValues = ()
 ) -> None:

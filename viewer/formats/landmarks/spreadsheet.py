@@ -152,7 +152,7 @@ def _row(scene: Scene, entry: StoredLandmark, anchor: Anchor | None) -> dict[str
     row: dict[str, Any] = {"name": entry.name, "object": entry.object, "topology": entry.topology}
     normal = normal_of(scene, anchor) if anchor else None
     for headings, values in ((XYZ, entry.position), (WEIGHTS, entry.barycentric), (NORMAL, normal)):
-        row.update(zip(headings, () if values is None else values, strict=False))  # type: ignore[arg-type]
+        row.update(zip(headings, () if values is None else values, strict=False))
     if anchor and (gap := gap_of(scene, anchor)):
         row["gap"] = gap
     if entry.kind and anchor and anchor.object_id is not None:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from contextlib import suppress
+from typing import NamedTuple
 
 from viewer.formats.common.text import decode
 from viewer.formats.landmarks.columns import LANDMARK_COLUMNS, NAME_HEADINGS
@@ -11,10 +12,35 @@ from viewer.formats.landmarks.contents import ModelFacts, Reader
 from viewer.formats.tables.cells import Numbers, is_markup, is_number, unguarded
 from viewer.formats.tables.layout import COMMENT, Columns, NoTable, heading_of, split_rows
 from viewer.formats.tables.reading import table_of
+from viewer.scene.curves.plans import USUAL_SEMILANDMARKS, CurvePlan
 
 _NAMES = Columns({"name": NAME_HEADINGS}, required=("name",))
 _NUMBERED = re.compile(r"(\d{1,9})(?:[.):]\s+|\s+-\s+|\s*[,;\t]\s*|\s+)(\S.*)")
 _BULLET = re.compile(r"[-*•]\s+")
+
+
+_CURVE = re.compile(
+    r"(.{1,500}?) ?[(\[](open |closed )?curve[ ,:]{0,2}(\d{1,9})?( points)?[)\]]", re.IGNORECASE
+)
+
+
+class Template(NamedTuple):
+    names: list[str]
+    curves: list[CurvePlan]
+
+
+def template_of(lines: list[str]) -> Template:
+    """A line such as "orbit (closed curve 12)" is a curve, with that many semilandmarks."""
+    template = Template([], [])
+    for line in lines:
+        if found := _CURVE.fullmatch(line):
+            closed = (found[2] or "").lower() == "closed "
+            template.curves.append(CurvePlan(found[1], closed, int(found[3] or USUAL_SEMILANDMARKS)))
+        else:
+            template.names.append(line)
+    if len({plan.name for plan in template.curves}) < len(template.curves):
+        raise ValueError("two of its curves have the same name")
+    return template
 
 
 def read_names(data: bytes, read_table: Reader, whole_lines: bool) -> list[str]:

@@ -3,11 +3,25 @@
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
 from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind
 
 USUAL_SEMILANDMARKS = 10
 MOST_SEMILANDMARKS = 10_000
+
+
+class _MayBeCurve(Protocol):
+    """A measurement, in a scene or in a file."""
+
+    @property
+    def kind(self) -> MeasurementKind: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def semilandmarks(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -23,7 +37,7 @@ class CurvePlan:
             )
 
     @classmethod
-    def of(cls, measurement: Measurement) -> "CurvePlan | None":
+    def of(cls, measurement: "_MayBeCurve") -> "CurvePlan | None":
         if measurement.kind not in ("curve", "closed_curve"):
             return None
         count = measurement.semilandmarks or USUAL_SEMILANDMARKS
@@ -41,6 +55,14 @@ class CurvePlan:
 
 def fewest_points(closed: bool) -> int:
     return 3 if closed else 2
+
+
+def drawn_curves(measurements: Iterable[Measurement]) -> dict[str, Measurement]:
+    """By name, those that have points enough."""
+    pairs = ((CurvePlan.of(each), each) for each in measurements)
+    return {
+        plan.name: each for plan, each in pairs if plan and len(each.anchors) >= fewest_points(plan.closed)
+    }
 
 
 def curves_in(measurements: Iterable[Measurement]) -> dict[int, CurvePlan]:

@@ -10,6 +10,7 @@ from viewer.scene.annotations.anchoring import gap_of
 from viewer.scene.annotations.types import Anchor
 from viewer.ui import theme, widgets
 from viewer.ui.panels.bars import action_button, menu_entries
+from viewer.ui.tool_panels.curves import CurveList
 from viewer.ui.tool_panels.options import snap_options
 from viewer.ui.tool_panels.specimens import SpecimenList
 from viewer.ui.widgets import em
@@ -18,6 +19,7 @@ from viewer.ui.widgets import em
 class LandmarkPanel:
     def __init__(self) -> None:
         self._specimens = SpecimenList()
+        self._curves = CurveList()
         self._listed_current: int | None = None
         self._draft: tuple[int, str] | None = None
         """The row whose name is being typed, and the text so far."""
@@ -27,7 +29,9 @@ class LandmarkPanel:
         _file_buttons(editor)
         self._specimens.draw(editor)
         landmarks, waiting, current = tool.landmarks, tool.waiting, tool.current
-        if waiting is not None:
+        if plan := tool.active_curve:
+            widgets.text(f"Click along: {plan.name}", theme.ACCENT, wrap=True)
+        elif waiting is not None:
             widgets.text(f"Click to place: {landmarks[waiting].name}", theme.ACCENT, wrap=True)
         elif not landmarks:
             widgets.hint("Click the model to place a landmark, or load a template of names.")
@@ -37,12 +41,13 @@ class LandmarkPanel:
         renaming = False
         for index in widgets.visible_rows("landmarks", len(landmarks), 8, scroll_to):
             anchor = landmarks[index].anchor
-            state = "next" if index == waiting else _state(editor, anchor)
+            state = "next" if index == waiting and not plan else _state(editor, anchor)
             colour = theme.MUTED if not anchor else theme.WARNING if anchor.detached else theme.TEXT
             if widgets.list_row(index, landmarks[index].name, index == current, state, colour):
                 tool.current, renaming = index, imgui.is_mouse_double_clicked(imgui.MouseButton_.left)
         if tool.current is not None:
             self._details(editor, tool, tool.current, renaming)
+        self._curves.draw(tool)
         snap_options(editor)
 
     def _details(self, editor: Editor, tool: LandmarkTool, index: int, renaming: bool) -> None:

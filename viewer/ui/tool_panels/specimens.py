@@ -21,7 +21,7 @@ class SpecimenList:
         if scan is None or not (progress := state.progress(scan)):
             return
         rows = self._rows.get(
-            (state.specimens, tuple(state.template), scan, editor.scene.landmarks),
+            (state.specimens, tuple(state.template), scan, editor.scene.landmarks, editor.scene.measurements),
             lambda: data_set.specimen_rows(editor),
         )
         complete = sum(row.is_complete for row in rows)
