@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from viewer.picking.anchors import anchor_of as anchor_of
     from viewer.picking.comparing.alignment import align as align
     from viewer.picking.comparing.deviation import compare as compare
+    from viewer.picking.curves import curve as curve
+    from viewer.picking.curves import semilandmarks as semilandmarks
     from viewer.picking.features.feature import Feature as Feature
     from viewer.picking.features.selected import fit as fit
     from viewer.picking.hits.hit import Hit as Hit
@@ -63,6 +65,7 @@ _HOMES = {
     "between": "picking.measuring.relations",
     "fit": "picking.features.selected",
     "cut_of": "scene.cuts",
+    "curve": "picking.curves",
     "load": "editor.loading",
     "load_landmarks": "editor.files.landmark_files",
     "missing_files": "formats.scene_file",
@@ -74,6 +77,7 @@ _HOMES = {
     "save_report": "app.report",
     "set_file_unit": "formats.scene_file",
     "save_outline": "formats.outlines",
+    "semilandmarks": "picking.curves",
     "show": "app.show",
 }
 __all__ = list(_HOMES)

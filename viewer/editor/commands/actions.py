@@ -14,6 +14,7 @@ from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, exporting, locating, opening, recents, reloading, saving
 from viewer.picking.measuring.measurements import KINDS
 from viewer.resources import DEMO
+from viewer.scene.curves.plans import curves_in
 
 _View = partial(Action, while_busy=True)
 _selection, _landmarks = attrgetter("scene.selection"), attrgetter("scene.landmarks")
@@ -131,7 +132,8 @@ def _file_cameras(editor: Editor) -> list[Action]:
 
 # fmt: off
 EXPORT_LANDMARKS = Menu("Export landmarks", [
-    *(Action(f"{label}…", partial(exporting.export_landmarks, suffix=suffix), enabled=_landmarks)
+    *(Action(f"{label}…", partial(exporting.export_landmarks, suffix=suffix),
+             enabled=lambda e: _landmarks(e) or curves_in(_measurements(e)))
       for label, suffix in _LANDMARK_FORMATS.items()),
     None,
     *(Action(f"All specimens as {label}…", partial(data_set.export_study, suffix=suffix), enabled=_model)
@@ -186,7 +188,7 @@ MENUS = [
         Action("Show all", selecting.show_all, "Shift+H"),
         None,
         Action("Finish or align", lambda e: e.tools.current.confirm(), "Enter",
-               enabled=lambda e: e.tools.current in (e.tools.measure, e.tools.align)),
+               enabled=lambda e: e.tools.current in (e.tools.measure, e.tools.align, e.tools.landmark)),
         Action("Delete", lambda e: e.tools.current.delete(), "Delete, Backspace"),
         _View("Cancel", cancel, "Esc"),
     ]),
