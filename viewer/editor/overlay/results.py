@@ -30,7 +30,8 @@ def hit_shapes(scene: Scene, hit: Hit, camera: Camera, unit: float) -> list[Over
     """A hit's triangle, normal and marker. `unit` is one display unit, as a share of the picture's height."""
     overlay_shapes: list[OverlayShape] = []
     mesh = scene[hit.object_id].shape
-    if isinstance(mesh, Mesh) and hit.kind in ("triangle", "line", "point"):
+    # A CAD face's triangles are the mesher's, and mean nothing to the user.
+    if isinstance(mesh, Mesh) and hit.kind in ("triangle", "line", "point") and mesh.cad_faces is None:
         corners = mesh.vertices[mesh.elements(hit.kind)[hit.element]]
         world = transform_points(scene.world_from_object[hit.object_id], corners)
         overlay_shapes.append(
