@@ -12,6 +12,7 @@ from viewer.editor.state.data_set import DataSet
 from viewer.editor.state.history import Edit, assignment
 from viewer.editor.state.workspace import Workspace
 from viewer.picking.curves import curve_points, evenly_spaced
+from viewer.scene.annotations.anchoring import positions_of
 from viewer.scene.annotations.types import Anchor, Measurement
 from viewer.scene.curves.plans import CurvePlan, curves_in, fewest_points
 
@@ -103,7 +104,7 @@ class CurveEditor:
         )
 
     def markers(self) -> list[OverlayShape]:
-        """The semilandmarks. The curves themselves are drawn with the other measurements."""
+        """The semilandmarks, and the points that can be dragged. The lines are drawn as measurements."""
         picker, scene = self._workspace.picker, self._workspace.scene
         if picker is None:
             return []
@@ -137,4 +138,8 @@ def _markers(picker: "Picker") -> list[OverlayShape]:
         except ValueError:  # Its label says why.
             continue
         points.append(evenly_spaced(line, plan.semilandmarks, plan.closed))
-    return [Markers(np.concatenate(points), "landmark", "dot")] if points else []
+    if not points:
+        return []
+    picked = (anchor for row in curves_in(measurements) for anchor in measurements[row].anchors)
+    handles = Markers(positions_of(picker.scene, picked), "measure", "ring")
+    return [Markers(np.concatenate(points), "landmark", "dot"), handles]

@@ -9,7 +9,7 @@ from viewer.scene.curves.plans import MOST_SEMILANDMARKS, CurvePlan
 from viewer.ui import theme, widgets
 from viewer.ui.widgets import em
 
-_NEW = {"New curve": False, "New closed curve": True}
+_NEW = {"Open curve": False, "Closed curve": True}
 
 
 class CurveList:
