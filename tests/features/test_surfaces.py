@@ -14,7 +14,10 @@ from tests.features.parts import (
     revolved,
     rounded_rectangle,
 )
+from viewer.geometry.fitting.surfaces import AnalyticSurface
 from viewer.geometry.transforms import rotation, scaling, translation
+from viewer.scene.shapes.cad_faces import CadFaces
+from viewer.scene.shapes.topology import Labels
 
 STORES = {
     "float64": (np.asarray, 1e-9),
@@ -206,3 +209,32 @@ def test_a_sphere_object_a_lone_triangle_and_a_lone_point():
         scene.add(shape)
         picker = viewer.Picker(scene)
         assert picker.feature_at(picker.closest((3, 3, 3))).kind == kind
+
+
+def test_the_halves_of_a_cad_hole_are_one_exact_feature():
+    vertices, faces = revolved([(5, 0), (20, 0), (20, 20), (5, 20), (5, 0)], 12)
+    centres = vertices[faces].mean(axis=1)
+    in_bore = np.hypot(*centres.T[:2]) < 5
+    of_triangle = np.where(in_bore, centres[:, 1] > 0, 2 + (np.ptp(vertices[faces][..., 2], axis=1) > 0))
+    of_triangle[(of_triangle == 2) & (centres[:, 2] > 0)] = 4
+    order = np.argsort(of_triangle, kind="stable")
+    halves = [AnalyticSurface("cylinder", (0, 0, z), (0, 0, sign), 5.0) for z, sign in ((0, 1), (7, -1))]
+    cad_faces = CadFaces(of_triangle[order], (*halves, None, None, None))
+    mesh = viewer.Mesh(
+        np.float32(vertices), faces[order], triangle_labels=Labels(of_triangle[order]), cad_faces=cad_faces
+    )
+    scene = viewer.Scene()
+    scene.add(mesh)
+    picker = viewer.Picker(scene)
+    hole = picker.feature_at(picker.cast((0, 0, 19), (1, 0.1, 0)))
+    assert (hole.radius, hole.point, hole.faces, hole.sweep_degrees, hole.rms) == (
+        5,
+        (0, 0, 10),
+        (0, 1),
+        360,
+        0,
+    )
+    rim = picker.edge_at(picker.cast((5.01, 0.01, 99), (0, 0, -1)))
+    assert (rim.kind, rim.radius) == ("circle", 5)
+    # A face that the file gives only as a spline is fitted.
+    assert picker.feature_at(picker.cast((99, 1, 9), (-1, 0, 0))).radius == pytest.approx(20)

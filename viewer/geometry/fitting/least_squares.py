@@ -15,7 +15,7 @@ from viewer.kernels.fitting.levenberg_marquardt import minimise
 KINDS: tuple[SurfaceKind, ...] = get_args(SurfaceKind)
 """In the kernels' order, which is also that of preference: two rims of a cone lie on a sphere as well."""
 UNKNOWNS: dict[SurfaceKind, int] = {"plane": 3, "cylinder": 5, "cone": 6, "sphere": 4, "torus": 7}
-_MOST_STEPS = 60
+_MOST_STEPS = 40
 _WORTHWHILE = 1.1
 """By what factor a later kind must lower the RMS to be preferred."""
 _OUTLIER_SIGMAS = 4.0

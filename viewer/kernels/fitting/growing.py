@@ -37,6 +37,7 @@ def grow_triangles(
     was refused for its distance alone.
     """
     seen = np.zeros(len(triangles), np.bool_)
+    measured, known = np.zeros(len(vertices), np.bool_), np.empty((len(vertices), 4), np.float32)
     queue = np.empty(min(len(triangles), 3 * limit + len(seeds)), np.int32)
     profile, end, kept, nearest_miss = profile_of(surface), _enqueue(seeds, seen, queue), 0, np.inf
     for done in range(len(queue)):
@@ -45,7 +46,12 @@ def grow_triangles(
         row, worst, agrees = queue[done], 0.0, True
         for corner in range(3):
             vertex = triangles[row, corner]
-            distance, x, y, z = distance_and_normal(surface, profile, vertices, vertex)
+            if not measured[vertex]:
+                measured[vertex] = True
+                known[vertex, 0], known[vertex, 1], known[vertex, 2], known[vertex, 3] = distance_and_normal(
+                    surface, profile, vertices, vertex
+                )
+            distance, x, y, z = known[vertex, 0], known[vertex, 1], known[vertex, 2], known[vertex, 3]
             worst = max(worst, distance, -distance - (slack if loose[vertex] else 0.0))
             if abs(x * normals[row, 0] + y * normals[row, 1] + z * normals[row, 2]) < least_cosine:
                 agrees &= profile[0] == CONE and cylindrical(surface, vertices, vertex)[0] <= 4 * band

@@ -67,7 +67,9 @@ class TriangleGraph:
         return Fitter(self.points(rows, most) if points is None else points, tangents)
 
     def area(self, rows: Ints) -> float:
-        return growing.area_moments(self.vertices, self.triangles, rows)[0]
+        """Estimated from a sample, if they are many."""
+        some = evenly(rows, 4000)
+        return growing.area_moments(self.vertices, self.triangles, some)[0] * len(rows) / len(some)
 
     def border(self, rows: Ints) -> Ints:
         """The half-edges around some triangles."""
@@ -157,6 +159,12 @@ def _triangle_tables(mesh: Mesh) -> tuple[Ints, Ints, Bools]:
     loose[adjacency.triangles[is_smooth & (coplanar_neighbours(mesh) < 0)]] = False
     loose[edge_ends(adjacency.triangles, np.flatnonzero(~is_smooth))] = True
     return read_only(neighbours), read_only(np.where(is_smooth, neighbours, -1)), loose
+
+
+@per_geometry
+def is_scan(mesh: Mesh) -> bool:
+    """Whether it is dense and has next to no diagonals, which a tessellated part is full of."""
+    return len(mesh.triangles) > 20_000 and bool((evenly(coplanar_neighbours(mesh), 5000) >= 0).mean() < 0.05)
 
 
 @per_geometry

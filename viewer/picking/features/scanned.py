@@ -30,7 +30,7 @@ from viewer.picking.features.graphs import FittedRegion, PointGraph, TriangleGra
 Graph = TriangleGraph | PointGraph
 
 _START_POINTS, _TRIAL_POINTS, _FINAL_POINTS = 40, 500, 20_000
-_MOST_STARTS, _MOST_ROUNDS = 3, 30
+_MOST_STARTS, _MOST_ROUNDS = 3, 20
 _BAND_SIGMAS, _FINAL_SIGMAS = 3.0, 4.0
 _MOST_WAVINESS, _MOST_WAVINESS_OF_SIZE = 2.0, 2e-4
 """A patch's RMS may exceed the local noise by this factor, or reach this share of the model's size."""
@@ -48,6 +48,14 @@ class _Start(NamedTuple):
     noise: float
 
 
+class _Patch(NamedTuple):
+    rows: Ints
+    fit: SurfaceFit
+    sigma: float
+    degrees: float
+    """How far noise turns its triangles' normals."""
+
+
 def noisy_region(graph: Graph, seed: int) -> FittedRegion | None:
     """None where no analytic surface explains what is there."""
     if isinstance(graph, TriangleGraph) and (whole := _patch_between_creases(graph, seed)):
@@ -62,7 +70,7 @@ def noisy_region(graph: Graph, seed: int) -> FittedRegion | None:
     around = graph.nearby(seed, 4)
     for start in [start for start in starts if start.noise <= 1.5 * noise][:_MOST_STARTS]:
         region = _grown(graph, start.rows, noise)
-        if region and np.isin(around, region.rows).mean() >= 0.5:
+        if region and np.mean([(region.rows == each).any() for each in around]) >= 0.5:
             return region
     return None
 
@@ -90,7 +98,10 @@ def _starts(graph: Graph, seed: int) -> list[_Start]:
 
 def _scatter(graph: Graph, rows: Ints) -> float:
     """The standard deviation of some points about a quadratic height field."""
-    residuals = height_field(graph.points(rows, _TRIAL_POINTS))[0]
+    residuals = height_field(points := graph.points(rows, _TRIAL_POINTS))[0]
+    kept = np.abs(residuals) <= _FINAL_SIGMAS * robust_sigma(residuals)
+    if len(points) >= _START_POINTS / 2 and not kept.all():
+        residuals = height_field(points[kept])[0]
     return math.sqrt(residuals @ residuals / max(len(residuals) - 6, 1))
 
 
@@ -100,30 +111,43 @@ def _is_dense_enough(graph: Graph, starts: list[_Start], noise: float) -> bool:
         return True
     if isinstance(graph, TriangleGraph) and (graph.coplanar[starts[0].rows] >= 0).mean() > 0.2:
         return False
-    return np.median([_scatter(graph, start.rows[: len(start.rows) // 3]) for start in starts]) > 0.55 * noise
+    return np.median([_scatter(graph, start.rows[: len(start.rows) // 3]) for start in starts]) > 0.5 * noise
 
 
-def _grown(graph: Graph, start: Ints, noise: float) -> FittedRegion | None:
-    rows, sigma = start, noise
+def _settled(graph: Graph, start: Ints, noise: float) -> _Patch | None:
+    """Grow and fit in turn. The band widens only once no kind of surface does better within it."""
+    rows, sigma, count_at_choice = start, noise, 0
     greatest = max(_MOST_WAVINESS * noise, _MOST_WAVINESS_OF_SIZE * graph.size)
     fit = Fitter(graph.points(rows, _TRIAL_POINTS)).simplest(1.1 * noise)
     degrees = _normal_scatter(graph, fit.surface, rows)
     for _ in range(_MOST_ROUNDS):
-        count = len(rows)
-        rows = graph.grow(fit.surface, start, _BAND_SIGMAS * sigma, degrees, 4 * count)[0]
+        count, kind = len(rows), fit.surface.kind
+        # A small patch says little about what lies far from it.
+        limit = count * (3 if count < 2 * _TRIAL_POINTS else 8)
+        rows = graph.grow(fit.surface, start, _BAND_SIGMAS * sigma, degrees, limit)[0]
         if len(rows) < len(start) / 2:
             return None
-        points, kind = graph.points(rows, _TRIAL_POINTS), fit.surface.kind
-        fit, is_settled = Fitter(points).refit(fit.surface) or fit, len(rows) <= 1.02 * count
-        if fit.rms > 1.15 * noise:
-            fitter = Fitter(graph.points(_interior(graph, rows), _TRIAL_POINTS))
+        points = graph.points(rows, _TRIAL_POINTS)
+        fit, is_slow = Fitter(points).refit(fit.surface) or fit, len(rows) <= 1.15 * count
+        if fit.rms > 1.1 * noise and len(rows) >= (1.1 if is_slow else 1.5) * count_at_choice:
+            fitter, count_at_choice = Fitter(graph.points(_interior(graph, rows), _TRIAL_POINTS)), len(rows)
             fit = fitter.simplest(noise, fitter.refit(fit.surface), margin=_EAGER)
-        sigma = max(robust_sigma(distances_to(fit.surface, points)), 0.7 * noise)
-        if sigma > greatest:
-            return None
-        if is_settled and fit.surface.kind == kind:
-            break
+        if is_slow and fit.surface.kind == kind:
+            scatter = max(robust_sigma(distances_to(fit.surface, points)), 0.7 * noise)
+            if scatter > greatest:
+                return None
+            if scatter <= 1.15 * sigma and len(rows) <= 1.05 * count:
+                return _Patch(rows, fit, scatter, degrees)
+            sigma = scatter
+    return None
 
+
+def _grown(graph: Graph, start: Ints, noise: float) -> FittedRegion | None:
+    """The patch that grows from a start, if it is thin and has a definite end."""
+    if (patch := _settled(graph, start, noise)) is None:
+        return None
+    rows, fit, sigma, degrees = patch
+    points = graph.points(rows, _TRIAL_POINTS)
     if fit.rms > _MOST_ROUGHNESS * principal_axes(points)[1][1] or len(points) < _START_POINTS:
         return None
     interior = _interior(graph, rows)
@@ -191,5 +215,8 @@ def _leaves_noise(graph: Graph, fit: SurfaceFit, rows: Ints) -> bool:
     rows = evenly(rows, 3000)
     errors = distances_to(fit.surface, graph.pairs(rows).reshape(-1, 3)).reshape(-1, 2)
     kept = errors[np.abs(errors).max(axis=1) <= _FINAL_SIGMAS * fit.rms]
-    ratio = float((np.diff(kept) ** 2).sum() / max((kept**2).sum(), 1e-300))
-    return len(kept) > 0.9 * len(errors) and ratio > max(0.96 - 2 / math.sqrt(len(rows)), 0.7)
+    steps = np.abs(np.diff(kept))
+    ratio = float((steps**2).sum() / max((kept**2).sum(), 1e-300))
+    # Along the rings of a tessellation, the residuals do not change at all.
+    is_irregular = np.count_nonzero(steps > 0.1 * fit.rms) > 0.8 * len(errors)
+    return is_irregular and ratio > max(0.96 - 2 / math.sqrt(len(rows)), 0.7)

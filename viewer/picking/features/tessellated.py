@@ -24,7 +24,7 @@ from viewer.geometry.fitting.surfaces import AnalyticSurface, SurfaceKind
 from viewer.kernels.connectivity.flat_edges import breadth_first
 from viewer.kernels.fitting.growing import similar_triangles
 from viewer.picking.features.facets import like_neighbours
-from viewer.picking.features.graphs import FittedRegion, TriangleGraph
+from viewer.picking.features.graphs import FittedRegion, TriangleGraph, is_scan
 from viewer.picking.features.profiles import angles_about, are_enough_stations, station_gaps
 
 _SAMPLE_SIZES = (12, 6, 24, 4, 12, 60, 8, 16, 6, 300, 10, 4, 18)
@@ -47,8 +47,8 @@ def exact_region(graph: TriangleGraph, seed: int) -> FittedRegion | None:
     curved = _curved_region(graph, seed)
     # A curved surface has three facets at least.
     if curved and not (flat and graph.area(flat.rows) > 0.5 * graph.area(curved.rows)):
-        return curved if _is_face(graph, curved) else None
-    return flat if flat and _is_face(graph, flat) else None
+        return _face_of(graph, curved, seed)
+    return flat and _face_of(graph, flat, seed)
 
 
 def _plane_of(graph: TriangleGraph, seed: int) -> AnalyticSurface:
@@ -72,8 +72,8 @@ def _curved_region(graph: TriangleGraph, seed: int) -> FittedRegion | None:
 
 
 def _samples(graph: TriangleGraph, seed: int) -> Iterator[Ints]:
-    tried = set()
-    for size, random in zip(_SAMPLE_SIZES, _RANDOM, strict=True):
+    tried, sizes = set(), _SAMPLE_SIZES[:1] if is_scan(graph.mesh) else _SAMPLE_SIZES
+    for size, random in zip(sizes, _RANDOM, strict=False):
         rows = similar_triangles(graph.vertices, graph.triangles, graph.smooth, seed, size, random)
         if (key := frozenset(rows.tolist())) not in tried:
             tried.add(key)
@@ -203,18 +203,20 @@ def _is_stable(graph: TriangleGraph, region: FittedRegion, slack: float) -> bool
     return True
 
 
-def _is_face(graph: TriangleGraph, region: FittedRegion) -> bool:
-    """Whether a flat patch or a band is a face in its own right, and not one facet of a freeform surface."""
+def _face_of(graph: TriangleGraph, region: FittedRegion, seed: int) -> FittedRegion | None:
+    """A flat patch or a band if it is a face in its own right, or the surface that it is only a facet of."""
     assert region.surface
     is_plane = region.surface.kind == "plane"
     if not is_plane and graph.has_inner_vertices(region.rows):
-        return True
+        return region
     neighbours = like_neighbours(graph, region.rows)
     if len(region.rows) == 1:
-        return not neighbours
+        return None if neighbours else region
     # A narrow face may be as wide as the facets of the fillets on either side.
     for neighbour in neighbours:
         other = _curved_region(graph, neighbour)
         if not (other and other.surface and (is_plane or other.surface.kind in ("sphere", "torus"))):
-            return False
-    return True
+            return None
+        if seed in other.rows and graph.area(region.rows) < 0.1 * graph.area(other.rows):
+            return _face_of(graph, other, seed) if is_plane else other
+    return region

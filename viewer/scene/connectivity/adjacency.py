@@ -50,7 +50,10 @@ class Adjacency:
 
     def with_copies(self, rows: Ints) -> Ints:
         """These original triangles and all copies of them, sorted."""
-        return np.sort(np.concatenate([rows, self.copies[np.isin(self.originals[self.copies], rows)]]))
+        chosen = np.zeros(len(self.originals), bool)
+        chosen[rows] = True
+        chosen[self.copies] = chosen[self.originals[self.copies]]
+        return np.flatnonzero(chosen).astype(np.int32)
 
 
 def edge_ends(triangles: Ints, half_edges: Ints) -> Ints:
