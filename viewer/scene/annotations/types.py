@@ -10,6 +10,7 @@ from viewer.scene.shapes.topology import ElementKind
 MeasurementKind: TypeAlias = Literal[
     "distance",
     "polyline",
+    "path",
     "angle",
     "circle",
     "point_to_plane",
