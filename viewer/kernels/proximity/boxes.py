@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from viewer.kernels.bvh.extents import slot_extents
 from viewer.kernels.bvh.nodes import HIGH_PLANES, WIDTH, Node
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load
-from viewer.kernels.records import Int, Numbers
+from viewer.kernels.records import Numbers
 from viewer.kernels.simd.functions import absolute, broadcast, convert
 from viewer.kernels.simd.types import Float64x8, Vec3
 from viewer.kernels.simd.vectors import maximum
@@ -15,9 +16,9 @@ from viewer.kernels.simd.vectors import maximum
 def squared_gaps(node: Node, x: Vec3, y: Vec3, z: Vec3, offset: Vec3, half_size: Vec3) -> Float64x8:
     """From a box about the origin to the axis-aligned box around each transformed one (Arvo 1990)."""
     (middle_x, half_x), (middle_y, half_y), (middle_z, half_z) = (
-        _extent(node, 0),
-        _extent(node, 1),
-        _extent(node, 2),
+        slot_extents(node, 0),
+        slot_extents(node, 1),
+        slot_extents(node, 2),
     )
     total = broadcast(0.0, 8)
     for axis in range(3):
@@ -51,10 +52,3 @@ def box_gaps(node: Node, low: Numbers, high: Numbers) -> Float64x8:
         above = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64) - low[axis]
         gap = maximum(maximum(below, -above), gap)
     return gap
-
-
-@inlined
-def _extent(node: Node, axis: Int) -> tuple[Float64x8, Float64x8]:
-    low = convert(load(node.planes, WIDTH * axis, 8), np.float64)
-    high = convert(load(node.planes, WIDTH * axis + HIGH_PLANES, 8), np.float64)
-    return (low + high) * 0.5, (high - low) * 0.5
