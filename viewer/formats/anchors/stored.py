@@ -107,7 +107,13 @@ class StoredMeasurement(Record):
 
     @property
     def needs_version_2(self) -> bool:
-        is_new = bool(self.name or self.operands) or self.kind in ("size", "between", "curve", "closed_curve")
+        is_new = bool(self.name or self.operands) or self.kind in (
+            "size",
+            "between",
+            "path",
+            "curve",
+            "closed_curve",
+        )
         return is_new or any(point.needs_version_2 for point in self.points)
 
 
