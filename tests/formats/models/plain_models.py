@@ -9,7 +9,7 @@ import viewer
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 PLY_CODES = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I"}
-PLY_CODES |= {"float": "f", "double": "d"}
+PLY_CODES |= {"float": "f", "double": "d", "bool": "B"}
 PLY_FORMATS = ("ascii", "binary_little_endian", "binary_big_endian")
 
 

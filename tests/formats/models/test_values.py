@@ -61,6 +61,11 @@ def test_pcl_packs_a_colour_into_one_number(tmp_path, form):
         assert (mesh.colors.values.tolist(), dict(mesh.vertex_data)) == ([[10, 20, 30, alpha]], {})
 
 
+@every_form
+def test_a_bool_is_one_byte(tmp_path, form):
+    assert cloud(tmp_path, form, "bool is_green", [1], [0]).vertex_data["is_green"].tolist() == [1, 0]
+
+
 def test_splats_are_points_of_their_base_colour(tmp_path):
     declared = "float nx, float ny, float nz, float f_dc_0, float f_dc_1, float f_dc_2, float opacity"
     mesh = cloud(tmp_path, "binary_little_endian", declared, [0, 0, 0, 1, 0, -9, 2.5])

@@ -50,7 +50,9 @@ def polygons_of(document: ColladaDocument, mesh: Element, uv_sets: tuple[str | N
                 rows = faces.corners[:, count_in(given, "offset", 0) if semantic in inputs else column]
                 layers.setdefault(semantic, []).append((start, given.get("source"), rows))
         for place, each in enumerate(primitive.findall("input")):
-            if (semantic := each.get("semantic", "")) in ("TEXCOORD", "COLOR") and each is not inputs[semantic]:
+            if (semantic := each.get("semantic", "")) in ("TEXCOORD", "COLOR") and each is not inputs[
+                semantic
+            ]:
                 layer = start, each.get("source"), faces.corners[:, count_in(each, "offset", 0)]
                 further.setdefault((semantic, each.get("set", str(place))), []).append(layer)
         corners.append(faces.corners[:, column])

@@ -11,7 +11,7 @@ from viewer.formats.models.scanning.text_file import TextFile
 
 _BYTE_ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
-_TYPES |= {"float": "f4", "double": "f8"}
+_TYPES |= {"float": "f4", "double": "f8", "bool": "u1"}
 _TYPES |= {np.dtype(code).name: code for code in (*_TYPES.values(), "i8", "u8")}
 _BLANKS = re.compile(rb"\xc2\xa0|\0")
 _LINE = re.compile(rb"([^\r\n]*)(\r\n|\r|\n|$)")
