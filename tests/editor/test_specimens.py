@@ -220,6 +220,13 @@ def test_saving_and_stepping_go_on_after_another_edit(user, folder):
     assert user.editor.document.title == "scan10.obj" and not user.editor.prompts.waiting
 
 
+def test_saving_beside_a_scan_that_was_renamed_says_so(user, folder):
+    user.click(A)
+    (folder / "scan1.obj").rename(folder / "other.obj")
+    user.keys("Ctrl+S")
+    assert "scan1.obj is gone" in user.note and stored(sidecar_of(folder / "scan1.obj"))["nose"]
+
+
 def test_stepping_goes_on_after_the_scene_is_saved(user, folder, tmp_path):
     move(user, rotation((0, 0, 1), 30))
     export(user, "Save scene as…", tmp_path / "turned.json")

@@ -31,8 +31,11 @@ def write_beside(document: Document) -> str:
     # The file goes with the model, which knows nothing of the moves made here.
     write_landmarks(as_its_file_states(document.scene), sidecar)
     document.included |= stamps_of([sidecar])
+    saved = f"Saved {sidecar.name}"
+    if not document.scan.exists():
+        saved += f", but {document.scan.name} is gone; if it was renamed, rename this file to match"
     if document.scene_file:  # That file has yet to get them.
-        return f"Saved {sidecar.name}"
+        return saved
     document.mark_landmarks_saved()
     rest = ". To keep the other edits too, use File > Save scene as." if document.scene_unsaved else ""
-    return f"Saved {sidecar.name}{rest}"
+    return saved + rest
