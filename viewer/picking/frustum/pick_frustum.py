@@ -28,7 +28,9 @@ _OCCLUSION_MARGIN_PIXELS = 8.0
 """How deep one can see into a gap that is narrower than a pixel."""
 _OCCLUSION_MARGIN_SPLATS = 16.0
 """Where a cloud is seen at a glancing angle, its splats cover points that lie this many radii deeper."""
-_DENSE_SPLAT_PIXELS, _FRONT_LAYER_PIXELS = 2.0, 4.0
+_DENSE_SPLAT_PIXELS = 2.0
+"""Up to this radius, the pre-pass's depths tell what a cloud hides. Wider splats are few enough to search."""
+_SURROUNDING_PIXELS, _FRONT_LAYER_PIXELS = 3, 4.0
 _GRID_OFFSET = np.array([0.00137, 0.00291])
 """Keeps the depth pre-pass's rays off edges with round coordinates, where a hidden face would tie."""
 _NO_OUTLINE, _NO_CELLS = np.empty((0, 2)), np.empty((0, 0), np.int32)
@@ -50,7 +52,10 @@ class PickFrustum:
     ) -> None:
         scene = picker.scene
         self.picker, self.camera, self.size = picker, camera, size
-        self._front_layer: Floats | None = None
+        with picker.reading() as accelerator:
+            self._has_clouds = accelerator.shapes.has_clouds
+        self._deepest_seen: Floats | None = None
+        """For each cell, the depth beyond which a dense cloud hides all; NaN where splats are wide."""
         self.culls = scene.cull_backfaces
         self.eye, self._scratch = np.array(camera.eye), np.empty(SCRATCH_SHAPE)
         self.centre, half = np.add(low, high) / 2, np.subtract(high, low) / 2
@@ -124,10 +129,8 @@ class PickFrustum:
             shows = own | (np.abs(behind) <= 64 * rounding)
         else:
             shows = behind <= ON_SURFACE_PIXELS * self.pixel_size(places[:, 2]) + rounding
-        doubted = np.flatnonzero(shows & ~self._is_in_front_layer(places))
-        shows[doubted] = ~hidden_by_clouds(
-            self.picker, self.camera, self.size, pixels[doubted], places[doubted, 2]
-        )
+        if self._has_clouds:
+            shows[shows] = ~self._behind_clouds(pixels.compress(shows, axis=0), places[shows, 2])
         seen[seen] = shows
         return seen
 
@@ -138,43 +141,51 @@ class PickFrustum:
         """
         frustum, (rows, columns) = self.frustum, self._grid
         left, top = self.centre + np.array([frustum.left, frustum.top])
-        pixels = np.empty((rows + 1, columns + 1, 2))
-        pixels[..., 0], pixels[..., 1] = left + np.arange(columns + 1), top + np.arange(rows + 1)[:, None]
+        rim = _SURROUNDING_PIXELS if self._has_clouds else 0
+        pixels = np.empty((rows + 1 + 2 * rim, columns + 1 + 2 * rim, 2))
+        pixels[..., 0] = left + np.arange(-rim, columns + 1 + rim)
+        pixels[..., 1] = top + np.arange(-rim, rows + 1 + rim)[:, None]
         hits = self.picker.pick_many(self.camera, self.size, pixels.reshape(-1, 2))
         if hide:
-            self._keep_depths(hits.depth.reshape(rows + 1, columns + 1))
+            self._keep_depths(hits.depth.reshape(pixels.shape[:2]), rim)
         inside = np.zeros((rows + 1, columns + 1), bool)
         if len(frustum.outline):
             uncrossed = np.diff(np.diff(frustum.crossed, axis=0), axis=1) == 0
             inside[2:-1, 2:-1] = ((frustum.windings != 0) & uncrossed)[2:, 2:]
-        met = np.flatnonzero(inside.ravel() & (hits.object_id >= 0))
+        met = np.flatnonzero(np.pad(inside, rim).ravel() & (hits.object_id >= 0))
         # What shows only through a chance gap between splats does not count.
-        met = met[
-            ~hidden_by_clouds(
-                self.picker, self.camera, self.size, pixels.reshape(-1, 2)[met], hits.depth[met]
-            )
-        ]
+        met = met[~self._behind_clouds(pixels.reshape(-1, 2)[met], hits.depth[met])] if rim else met
         return hits.object_id[met].astype(np.int64), hits.triangle[met].astype(np.int64)
 
-    def _keep_depths(self, depths: Floats) -> None:
-        """From those at the corners of the grid's cells."""
+    def _keep_depths(self, depths: Floats, rim: int) -> None:
+        """From those at the corners of the grid's cells, and of a rim of cells more if there are clouds."""
         corners = depths[1:, 1:], depths[1:, :-1], depths[:-1, 1:], depths[:-1, :-1]
-        nearest, farthest = reduce(np.minimum, corners), reduce(np.maximum, corners)
+        grid = slice(rim, rim + self._grid[0]), slice(rim, rim + self._grid[1])
+        farthest = reduce(np.maximum, corners)[grid]
         pixel = self.pixel_size(farthest)
-        splat = widest_splat(self.picker, pixel)
-        margin = _OCCLUSION_MARGIN_PIXELS * pixel + _OCCLUSION_MARGIN_SPLATS * splat
-        self.frustum = self.frustum._replace(occlusion_map=farthest + margin)
-        if np.any(splat):
-            # Between wider splats, a whole cell may see the far side.
-            is_dense = (splat <= _DENSE_SPLAT_PIXELS * pixel) & (farthest < np.inf)
-            self._front_layer = np.where(is_dense, nearest + _FRONT_LAYER_PIXELS * pixel, -np.inf)
-
-    def _is_in_front_layer(self, places: Floats) -> Bools:
-        """Which samples lie at the depth of the pre-pass. They need no search for what hides them."""
-        if self._front_layer is None:
-            return np.zeros(len(places), bool)
-        cells = (
-            (places[:, 1] - self.frustum.top).astype(np.intp),
-            (places[:, 0] - self.frustum.left).astype(np.intp),
+        margin = _OCCLUSION_MARGIN_PIXELS * pixel + _OCCLUSION_MARGIN_SPLATS * widest_splat(
+            self.picker, pixel
         )
-        return places[:, 2] <= self._front_layer.take(np.ravel_multi_index(cells, self._grid, mode="clip"))
+        self.frustum = self.frustum._replace(occlusion_map=farthest + margin)
+        if rim:
+            # As in `hidden_by_clouds`, a place shows unless all four sides are nearer. The least depth of a
+            # cell closes chance gaps.
+            nearest, sides = reduce(np.minimum, corners), (slice(2 * rim, None), slice(None, -2 * rim))
+            deepest = reduce(np.maximum, (nearest[y, x] for y in sides for x in sides))
+            pixel = self.pixel_size(nearest[grid])
+            is_dense = widest_splat(self.picker, pixel) <= _DENSE_SPLAT_PIXELS * pixel
+            self._deepest_seen = np.where(is_dense, deepest + _FRONT_LAYER_PIXELS * pixel, np.nan)
+
+    def _behind_clouds(self, pixels: Floats, depths: Floats) -> Bools:
+        """By the pre-pass where it can tell, and elsewhere by a search."""
+        hidden, doubted = np.zeros(len(depths), bool), np.arange(len(depths))
+        if self._deepest_seen is not None:
+            columns, rows = (
+                (pixels - (self.centre + np.array([self.frustum.left, self.frustum.top]))).astype(np.intp).T
+            )
+            deepest = self._deepest_seen.take(np.ravel_multi_index((rows, columns), self._grid, mode="clip"))
+            hidden, doubted = depths > deepest, np.flatnonzero(np.isnan(deepest))
+        hidden[doubted] = hidden_by_clouds(
+            self.picker, self.camera, self.size, pixels[doubted], depths[doubted]
+        )
+        return hidden
