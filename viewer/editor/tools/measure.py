@@ -97,16 +97,16 @@ class MeasureTool(Tool):
         if picker is None:
             return []
         key = (picker, picker.scene.journal.revision, shown)
-        if any(each.operands for each in shown):
+        if any(map(_is_slow, shown)):
             self._slow_readings.is_ready(
                 self.workspace.jobs,
                 key,
-                lambda: {each: measure(picker, each) for each in shown if each.operands},
+                lambda: {each: measure(picker, each) for each in shown if _is_slow(each)},
             )
         slow = self._slow_readings.last or {}
         return self._readings.get(
             (*key, slow),
-            lambda: [slow.get(each, _PENDING) if each.operands else measure(picker, each) for each in shown],
+            lambda: [slow.get(each, _PENDING) if _is_slow(each) else measure(picker, each) for each in shown],
         )
 
     def snap(self, camera: Camera, pixel: Pixel, size: Size) -> "Snap | None":
@@ -222,8 +222,8 @@ class MeasureTool(Tool):
         else:
             measurement = Measurement("distance" if kind == "between" else kind, self.anchors)
         self.anchors, self.operands = (), ()
-        # Features are measured in a job, and show any problem in the list.
-        if not measurement.operands and (problem := measure(self.workspace.picker, measurement).problem):
+        # Features and paths are measured in a job, and show any problem in the list.
+        if not _is_slow(measurement) and (problem := measure(self.workspace.picker, measurement).problem):
             self.note(problem)
         else:
             self.workspace.history.apply(self._edit("Measure", len(self.measurements), measurement))
@@ -249,3 +249,7 @@ class MeasureTool(Tool):
 
 def _word_for(target: "Target") -> str:
     return "corner" if target.feature.kind == "corner" else "edge"
+
+
+def _is_slow(measurement: Measurement) -> bool:
+    return bool(measurement.operands) or KINDS[measurement.kind].is_slow

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from viewer.geometry.arrays import Floats, as_triple, unit
-from viewer.picking.curves import curve_points
+from viewer.picking.anchors import hit_of
+from viewer.picking.curves import curve_points, evenly_spaced
 from viewer.picking.measuring.operands import resolve
 from viewer.picking.measuring.reading import Reading, Unmeasurable, by_axis, middle_of
 from viewer.picking.measuring.sizes import relation_of, size_of
@@ -33,6 +34,8 @@ class KindInfo:
     """What to click at each step. An open-ended kind repeats the last."""
     read: Callable[["Picker", tuple[Anchor, ...], Floats], Reading] | None
     """None for the kinds whose anchors stand for features."""
+    is_slow: bool = False
+    """Whether the window should work it out in a job."""
     is_offered: bool = True
     """Whether the tool starts measurements of this kind. Stored ones of any kind are read."""
 
@@ -115,6 +118,18 @@ def _polyline(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) -> 
     length = math.fsum(map(math.dist, points[:-1], points[1:]))
     values = {"length": length, "end_to_end": math.dist(points[0], points[-1])}
     return Reading(values, [points], middle_of(points[-2:]))
+
+
+def _path(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) -> Reading:
+    start, end = (hit_of(picker.scene, anchor) for anchor in anchors)
+    if start is None or end is None:
+        raise Unmeasurable("A point is not on the model")
+    try:
+        path = picker.surface_path(start, end)
+    except ValueError as error:
+        raise Unmeasurable(str(error)) from None
+    middle = as_triple(evenly_spaced(path.points, 3, closed=False)[1], "point")
+    return Reading({"length": path.length, "end_to_end": math.dist(*points)}, [path.points], middle)
 
 
 def _curve(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats, closed: bool) -> Reading:
@@ -216,6 +231,7 @@ KINDS: dict[MeasurementKind, KindInfo] = {
     "size": KindInfo("Size", 1, ("Click a face, an edge or a corner",), None, is_offered=False),
     "distance": KindInfo("Distance", 2, ("Click the first point", "Click the second point"), _distance),
     "polyline": KindInfo("Polyline", None, _POINT_BY_POINT, _polyline),
+    "path": KindInfo("Along the surface", 2, _POINT_BY_POINT, _path, is_slow=True),
     "curve": KindInfo("Curve", None, _POINT_BY_POINT, partial(_curve, closed=False), is_offered=False),
     "closed_curve": KindInfo(
         "Closed curve", None, _POINT_BY_POINT, partial(_curve, closed=True), is_offered=False

@@ -16,6 +16,7 @@ _CHOICES: tuple[dict[str, tuple[MeasurementKind, bool]], ...] = (
     {"Features": ("between", False), "Points": ("distance", False), "Parts": ("between", True)},
     {"Polyline": ("polyline", False), "Angle": ("angle", False)},
     {"Circle": ("circle", False), "Wall thickness": ("thickness", False)},
+    {"Along the surface": ("path", False)},
 )
 """Rows of buttons. Each sets the tool's kind, and whether it takes whole parts."""
 
