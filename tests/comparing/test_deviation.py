@@ -32,6 +32,15 @@ def test_deviation_is_positive_outside_and_has_its_figures():
     assert in_band.tolist() == [False, True, True, False]
 
 
+def test_a_move_leaves_no_outdated_values():
+    scan, reference = scene_of(lump(2), lump(2))
+    viewer.compare(scan, reference)
+    reference.transform = translation((0, 0, 0.05))
+    assert not scan.shape.vertex_data
+    viewer.align(scan, reference)
+    assert np.abs(scan.shape.vertex_data["deviation"]).max() < 1e-6
+
+
 def test_deviation_agrees_with_trimesh():
     points = sampled(model := lump(3), 300, 0.05)
     result = viewer.compare(*scene_of(points, model))

@@ -90,6 +90,23 @@ def test_a_cloud_selects_its_points_and_nan_is_no_extreme():
     assert (scene.selection.mode, scene.selection.keys.tolist()) == ("vertex", [0, 3])
 
 
+def test_labels_stored_as_floats_are_read_and_hidden_as_labels():
+    scene = viewer.Scene()
+    scene.add(strip(vertex_data={"label": np.repeat([1.0, 3, 3, 2, 2], 2)}))
+    scene.color_by("label", hidden=[(2, 2)])
+    assert scene.hidden_elements(0).tolist() == [False] * 4 + [True] * 4
+    assert displayed_value(scene, viewer.Picker(scene).cast((0.7, 0.5, 1), (0, 0, -1)))[1:] == ("3", 3)
+
+
+def test_isolating_hides_nan_and_missed_points_have_no_say_in_the_limits():
+    scene, places = viewer.Scene(), np.vstack([np.eye(4)[:, :3], np.full((4, 3), np.nan)])
+    scene.add(viewer.Mesh(places, vertex_data={"heat": [1, 5, 9, np.nan, -9, -9, -9, -9]}))
+    scene.color_by("heat")
+    assert scene.legend.limits == (1, 9)
+    coloring.isolate(User(scene).editor, (4, 6))
+    assert scene.hidden_elements(0)[:4].tolist() == [True, False, True, True]
+
+
 def test_values_as_text():
     assert value_text([float(np.float32(0.1)), 2.1e8], is_single=True) == "0.1 2.1e+08"
     assert [value_text(each) for each in (412345678.12345, 2**62 + 1, np.nan, True)] == [

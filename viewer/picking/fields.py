@@ -10,6 +10,7 @@ from viewer.geometry.transforms import transform_points
 from viewer.picking.elements.selections import check_selected, whole_faces
 from viewer.picking.hits.hit import Hit, hit_at
 from viewer.scene.fields.coloring import Range
+from viewer.scene.fields.legend import Legend
 from viewer.scene.fields.scalars import Quantity, elements_reaching, within
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection, SelectionMode
@@ -26,9 +27,9 @@ class Extreme:
     """None inside a volume mesh."""
 
 
-def select_values(scene: Scene, quantity: Quantity, ranges: Sequence[Range], by_vertex: bool) -> Selection:
+def select_values(scene: Scene, legend: Legend, ranges: Sequence[Range], by_vertex: bool) -> Selection:
     """The shown faces that reach into a range, or the vertices that lie in one. Clouds have only vertices."""
-    groups = list(_alike_objects(scene, quantity))
+    groups = list(_alike_objects(scene, legend.quantity))
     has_faces = any(len(mesh.triangles) for _, mesh, _, _ in groups)
     mode: SelectionMode = "face" if has_faces and not by_vertex else "vertex"
     keys, count = [np.empty(0, np.int64)], 0
@@ -36,7 +37,7 @@ def select_values(scene: Scene, quantity: Quantity, ranges: Sequence[Range], by_
         if mode == "vertex" and scalars.domain == "vertex":
             chosen = _vertices_of(mesh, shown) & within(scalars.values, ranges)
         else:
-            chosen = elements_reaching(mesh, scalars, ranges) & shown
+            chosen = elements_reaching(mesh, scalars, ranges, legend.classes is not None) & shown
             chosen = _vertices_of(mesh, chosen) if mode == "vertex" else chosen[: len(mesh.triangles)]
         rows = np.flatnonzero(chosen)
         check_selected(count := count + len(objects) * len(rows))

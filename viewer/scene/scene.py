@@ -15,7 +15,7 @@ from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_a
 from viewer.scene.annotations.reshaping import work_carried_over
 from viewer.scene.annotations.types import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
-from viewer.scene.comparison import DEVIATION, ComparedPair
+from viewer.scene.comparison import DEVIATION, ComparedPair, underived
 from viewer.scene.fields.cache import FieldCache
 from viewer.scene.fields.catalog import Field, parse_field
 from viewer.scene.fields.coloring import LABELS, Coloring, Range
@@ -201,6 +201,30 @@ class Scene(Hierarchy):
                 self.set_hidden_elements(number, None)
             super().set_shape(number, shape)
 
+    def drop_deviation(self) -> None:
+        """Take the field of a comparison off the meshes."""
+        with self.journal.lock:
+            slots = [slot for slot, shape in enumerate(self.shapes) if underived(shape) is not shape]
+            for number in np.flatnonzero(np.isin(self.shape_ids, slots)).tolist():
+                super().set_shape(number, underived(self.shape_of(number)))
+
+    def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:
+        with self.journal.lock:
+            super().set_transforms(objects, parent_from_object)
+            self._outdate_deviation(objects)
+
+    def set_parent(self, number: int, parent: int) -> None:
+        with self.journal.lock:
+            super().set_parent(number, parent)
+            self._outdate_deviation(number)
+
+    def _outdate_deviation(self, moved: ArrayLike) -> None:
+        """No click may read a deviation that was true of another place."""
+        if pair := self.comparison:
+            compared = self.with_descendants([pair.scan, pair.reference])
+            if np.isin(self.with_descendants(self._numbers(moved)), compared).any():
+                self.drop_deviation()
+
     @property
     def fields(self) -> Mapping[str, Field]:
         """The data on the meshes, by name."""
@@ -278,9 +302,9 @@ class Scene(Hierarchy):
         """Those hidden by mask or by value, or None. The same array for as long as they stay the same."""
         with self.journal.lock:
             chosen, coloring = self.element_masks.get(number), self.coloring
-            if coloring is None or not coloring.hidden:
+            if coloring is None or not coloring.hidden or (legend := self.legend) is None:
                 return chosen
-            return self._field_cache.hidden(self, number, coloring, chosen)
+            return self._field_cache.hidden(self, number, legend, chosen)
 
     @property
     def partly_hidden(self) -> Ints:

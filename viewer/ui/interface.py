@@ -72,8 +72,8 @@ class Interface:
             column = Column(layout, left, top, em(LEFT_WIDTH), bottom, gap)
             script_panel(editor, column)
             self._tool_panels.draw(column)
-            legend, hit = editor.scene.legend, self.overlay.hover().hit or editor.hit
-            self._legend.draw(column, value_at(legend, hit) if legend and hit else None)
+            hit = self.overlay.hover().hit or editor.hit
+            self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
             if viewing.outliner_shown(editor):
                 outliner(editor, column)
             width = em(READOUT_WIDTH)

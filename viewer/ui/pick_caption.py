@@ -35,14 +35,14 @@ class PickCaption:
     def draw_panels(self, upload: Job | None) -> None:
         size, gap, width = imgui.get_io().display_size, em(0.5), em(READOUT_WIDTH)
         # The panels keep clear of the pixel.
-        x, legend = self.pixel[0] if self.pixel else size.x / 2, self.scene.legend
+        x = self.pixel[0] if self.pixel else size.x / 2
         left = gap if x > size.x - width - em(3) else size.x - width - gap
         column = Column(PanelLayout(), left, gap, width, size.y - gap, gap)
         if self.pixel:
             self._readout(column, self.pixel)
         if left != gap and x > em(LEFT_WIDTH + 3):
             column = Column(PanelLayout(), gap, gap, em(LEFT_WIDTH), size.y - gap, gap)
-        still_legend(self.scene, column, value_at(legend, self.hit) if legend and self.hit else None)
+        still_legend(self.scene, column, value_at(self.scene, self.hit) if self.hit else None)
 
     def _readout(self, column: Column, pixel: Pixel) -> None:
         with column.panel(f"Pixel {pixel[0]:g}, {pixel[1]:g}", Flags.no_collapse):

@@ -73,7 +73,7 @@ def select_ranges(editor: Editor, ranges: Sequence[Range]) -> None:
         editor.workspace.click = None
         editor.jobs.start(
             "Selecting",
-            lambda: select_values(scene, legend.quantity, ranges, by_vertex),
+            lambda: select_values(scene, legend, ranges, by_vertex),
             lambda chosen: select(editor.workspace, chosen),
         )
 

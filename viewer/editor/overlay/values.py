@@ -8,8 +8,8 @@ import numpy as np
 from viewer.editor.overlay.readout import Scale
 from viewer.picking.hits.hit import Hit
 from viewer.scene.fields.catalog import data_of
-from viewer.scene.fields.legend import Legend
 from viewer.scene.scene import Scene
+from viewer.scene.shapes.mesh import Mesh
 
 _DIGITS = 7
 """All that float32 holds."""
@@ -60,11 +60,19 @@ def class_text(scene: Scene, field: str, value: float) -> str:
     return f"{int(value)} {_LAS_CLASSES.get(int(value), '') if is_survey else ''}".rstrip()
 
 
-def value_at(legend: Legend, hit: Hit) -> float | None:
+def value_at(scene: Scene, hit: Hit) -> float | None:
     """The number whose colour is drawn at the hit. None where its object lacks the field."""
-    quantity = legend.quantity
+    if (legend := scene.legend) is None:
+        return None
+    quantity, mesh = legend.quantity, scene.shape_of(hit.object_id)
     if quantity.axis is not None:
         return hit.point[quantity.axis]
+    attribute = quantity.attribute_of(mesh)
+    is_on_corners = attribute and attribute.domain == "vertex" and hit.kind == "triangle"
+    if legend.classes is not None and attribute and is_on_corners and isinstance(mesh, Mesh):
+        # Labels that a file stores as floats are blended in the hit, but drawn as the nearest corner's.
+        row = mesh.triangles[hit.element, np.argmax(hit.barycentric or 0)]
+        return float(quantity.scalars(attribute.values[row : row + 1])[0])
     values = np.asarray([hit.data.get(quantity.field, [])], np.float64)
     return float(quantity.scalars(values)[0]) if values.size > (quantity.component or 0) else None
 
@@ -72,7 +80,7 @@ def value_at(legend: Legend, hit: Hit) -> float | None:
 def displayed_value(scene: Scene, hit: Hit, brief: bool = False) -> tuple[str, str, float] | None:
     """The title, the text and the number of the field on display. A coordinate is in the readout already."""
     legend = scene.legend
-    if legend is None or legend.quantity.axis is not None or (value := value_at(legend, hit)) is None:
+    if legend is None or legend.quantity.axis is not None or (value := value_at(scene, hit)) is None:
         return None
     field = legend.quantity.field
     if legend.classes is not None and math.isfinite(value):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from viewer.editor.state.jobs import Job
 from viewer.editor.state.workspace import Workspace
 from viewer.geometry.arrays import Floats
-from viewer.picking.comparing.deviation import Comparison, drop_deviation, find_deviation, show_deviation
+from viewer.picking.comparing.deviation import Comparison, find_deviation, show_deviation
 from viewer.picking.comparing.models import PlacedModel
 from viewer.scene.comparison import underived
 
@@ -30,7 +30,7 @@ class DeviationUpdater:
             inputs = PlacedModel.of(scene, pair.scan), PlacedModel.of(scene, pair.reference), pair.reach
         if inputs != self._inputs:
             # The old values go at once, so that no click reads one that is no longer true.
-            drop_deviation(scene)
+            scene.drop_deviation()
             if self._job:
                 workspace.jobs.cancel(self._job)
             self._inputs, self.comparison, self._job = inputs, None, None

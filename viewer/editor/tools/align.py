@@ -8,7 +8,7 @@ import numpy as np
 from viewer.editor.input.gestures import Press
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
-from viewer.editor.state.history import Edit, placement, visibility
+from viewer.editor.state.history import placement, visibility
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Floats
 from viewer.geometry.bounds import corners_of, is_empty
@@ -32,8 +32,8 @@ _GAP = 0.1
 class AlignTool(Tool):
     scale = False
     best_fit = True
-    _spread: Edit | None = None
-    """The edit that set the scan beside the reference. It is taken back if nothing has come after it."""
+    _spread: object = None
+    """The identity of the edit that set the scan beside the reference. It is undone if it is the last."""
 
     @property
     def snaps(self) -> bool:
@@ -56,7 +56,7 @@ class AlignTool(Tool):
         self.clicks: tuple[list[Anchor], list[Anchor]] = [], []
         """On the scan, and on the reference. Those of one index are a pair."""
         self.alignment: Alignment | None = None
-        self._aligned_by: Edit | None = None
+        self._aligned_by: object = None
         self._chosen: tuple[int, int] | None = None
         self._models: Cached[list[int]] = Cached()
         return had_points
@@ -96,9 +96,7 @@ class AlignTool(Tool):
     @property
     def result(self) -> "Alignment | None":
         """Until it is undone, or something else is done."""
-        done = self.workspace.history.done
-        moves = (edit for edit in reversed(done) if edit.subject == "transforms")
-        return self.alignment if next(moves, None) is self._aligned_by else None
+        return self.alignment if self._last_move() is self._aligned_by else None
 
     def pairs(self) -> Floats:
         """World points (n, 2, 3)."""
@@ -154,9 +152,9 @@ class AlignTool(Tool):
             self.note("Show both models first")
             return
         apart = (0.5 + _GAP / 2) * sum(np.ptp(corners_of(box) @ right) for box in boxes)
-        self._spread = self._move(
-            "Set side by side", translation(boxes[1].mean(0) - boxes[0].mean(0) - apart * right)
-        )
+        motion, earlier = translation(boxes[1].mean(0) - boxes[0].mean(0) - apart * right), self._last_move()
+        if (move := self._move("Set side by side", motion)) is not earlier:
+            self._spread = move
         self._frame(scan, reference)
 
     def confirm(self) -> None:
@@ -235,16 +233,23 @@ class AlignTool(Tool):
             len(mesh.vertices) for mesh in meshes
         )
 
-    def _move(self, label: str, motion: Floats) -> Edit | None:
+    def _move(self, label: str, motion: Floats) -> object:
+        """Returns the identity of the last move."""
         assert self.roles
         scene, history, scan = self.workspace.scene, self.workspace.history, self.roles[0]
         history.apply(placement(scene, label, np.array([scan]), moved_transform(scene, scan, motion)[None]))
-        return history.done[-1] if history.done else None
+        return self._last_move()
+
+    def _last_move(self) -> object:
+        moves = (edit for edit in reversed(self.workspace.history.done) if edit.subject == "transforms")
+        return next((edit.identity for edit in moves), None)
 
     def _end_spread(self) -> None:
-        history, edit, self._spread = self.workspace.history, self._spread, None
-        if edit and history.done and history.done[-1] is edit:
-            history.undo()
+        history, spread, self._spread = self.workspace.history, self._spread, None
+        edits = [edit for edit in history.done if edit.subject != "selection"]
+        if spread and edits and edits[-1].identity is spread:
+            while not history.undone or history.undone[-1].identity is not spread:
+                history.undo()
             history.undone.clear()
 
     def _frame(self, *objects: int) -> None:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from viewer.geometry.arrays import Floats, as_vectors, read_only
 from viewer.geometry.registration import fit_pairs
 from viewer.geometry.transforms import IDENTITY, transform_points
+from viewer.picking.comparing.deviation import refresh_deviation
 from viewer.picking.comparing.icp import Fit, refine
 from viewer.picking.comparing.models import PlacedModel, both_models, moved_transform
 from viewer.picking.comparing.pose_search import GOOD_MISFIT, misfits, search_poses
@@ -61,6 +62,7 @@ def align(
     """Move `scan` onto `reference`. `pairs` (n, 2, 3) holds world points: one on the scan, and its match."""
     alignment = find_alignment(*both_models(scan, reference), pairs, scale=scale, best_fit=best_fit)
     scan.transform = moved_transform(scan.scene, scan.id, alignment.transform)
+    refresh_deviation(scan.scene)
     return alignment
 
 

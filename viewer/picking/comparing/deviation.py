@@ -10,7 +10,7 @@ from viewer.geometry.arrays import Floats, read_only
 from viewer.geometry.transforms import transform_points
 from viewer.picking.comparing.models import PlacedModel, both_models
 from viewer.progress import report
-from viewer.scene.comparison import DEVIATION, ComparedPair, underived, with_deviation
+from viewer.scene.comparison import DEVIATION, ComparedPair, with_deviation
 from viewer.scene.fields.coloring import Coloring
 from viewer.scene.scene import Scene
 from viewer.scene.scene_object import SceneObject
@@ -107,16 +107,9 @@ def find_deviation(scan: PlacedModel, model: PlacedModel, reach: float | None) -
 
 def show_deviation(scene: Scene, scan: PlacedModel, deviation: Floats) -> None:
     with scene.lock:
-        drop_deviation(scene)
+        scene.drop_deviation()
         start = 0
         for number, mesh, _ in scan.meshes():
             scene.set_shape(
                 number, with_deviation(mesh, deviation[start : (start := start + len(mesh.vertices))])
             )
-
-
-def drop_deviation(scene: Scene) -> None:
-    with scene.lock:
-        slots = [slot for slot, shape in enumerate(scene.shapes) if underived(shape) is not shape]
-        for number in np.flatnonzero(np.isin(scene.shape_ids, slots)).tolist():
-            scene.set_shape(number, underived(scene.shape_of(number)))

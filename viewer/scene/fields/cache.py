@@ -72,9 +72,9 @@ class FieldCache:
         ]
         return np.flatnonzero(np.array([*has_it, False])[scene.shape_ids])
 
-    def hidden(self, scene: Hierarchy, number: int, coloring: Coloring, chosen: Bools | None) -> Bools | None:
+    def hidden(self, scene: Hierarchy, number: int, legend: Legend, chosen: Bools | None) -> Bools | None:
         """Those that the colouring hides, with the `chosen` ones."""
-        quantity, mesh = self.quantity(scene, coloring), scene.shape_of(number)
+        coloring, quantity, mesh = legend.coloring, legend.quantity, scene.shape_of(number)
         if coloring.hiding != self._hiding:
             self._hiding, self._by_value, self._united = coloring.hiding, {}, {}
         if not isinstance(mesh, Mesh):
@@ -82,8 +82,8 @@ class FieldCache:
         matrix = scene.world_from_object[number]
         key = mesh, None if quantity.axis is None else matrix[quantity.axis].tobytes()
         if key not in self._by_value:
-            scalars = quantity.on(mesh, matrix)
-            mask = elements_reaching(mesh, scalars, coloring.hidden) if scalars else None
+            scalars, are_labels = quantity.on(mesh, matrix), legend.classes is not None
+            mask = elements_reaching(mesh, scalars, coloring.hidden, are_labels) if scalars else None
             self._by_value[key] = mask if mask is not None and mask.any() else None
         if (by_value := self._by_value[key]) is None or chosen is None:
             return chosen if by_value is None else by_value

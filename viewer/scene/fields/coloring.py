@@ -39,7 +39,8 @@ class Coloring:
     @property
     def hiding(self) -> object:
         """Equal for colourings that hide the same elements."""
-        return (self.field, self.component, self.hidden) if self.hidden else None
+        may_be_labels = self.colormap, self.limits is None, self.log
+        return (self.field, self.component, self.hidden, may_be_labels) if self.hidden else None
 
 
 def _as_range(given: Range, role: str) -> Range:

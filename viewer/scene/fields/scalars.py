@@ -51,7 +51,7 @@ def within(values: NDArray[Any], ranges: Iterable[Range]) -> Bools:
     return _overlapping(values, values, ranges)
 
 
-def elements_reaching(mesh: Mesh, scalars: Attribute, ranges: Iterable[Range]) -> Bools:
+def elements_reaching(mesh: Mesh, scalars: Attribute, ranges: Iterable[Range], are_labels: bool) -> Bools:
     """For the triangles, then the lines, then the points: whether a hit there can read a value in a range."""
     values, ranges = scalars.values, tuple(ranges)
     if scalars.domain == "face":
@@ -63,7 +63,7 @@ def elements_reaching(mesh: Mesh, scalars: Attribute, ranges: Iterable[Range]) -
             masks.append(np.zeros(len(rows), bool))
             continue
         corners = [values[column] for column in (rows if scalars.indices is None else scalars.indices).T]
-        if values.dtype.kind == "f" and len(corners) > 1:
+        if values.dtype.kind == "f" and len(corners) > 1 and not are_labels:
             masks.append(_overlapping(np.minimum.reduce(corners), np.maximum.reduce(corners), ranges))
         else:  # A whole number is the nearest corner's, and never one in between.
             masks.append(np.logical_or.reduce([within(corner, ranges) for corner in corners]))
@@ -71,7 +71,9 @@ def elements_reaching(mesh: Mesh, scalars: Attribute, ranges: Iterable[Range]) -
 
 
 def _overlapping(lows: NDArray[Any], highs: NDArray[Any], ranges: Iterable[Range]) -> Bools:
-    found = np.zeros(lows.shape, bool)
+    found, ranges = np.zeros(lows.shape, bool), tuple(ranges)
+    if {-np.inf, np.inf} <= {end for each in ranges for end in each}:
+        found |= np.isnan(lows)  # All but one range is meant, and NaN does not lie in that.
     for low, high in ranges:
         # As plain floats, the ends would be rounded to the type of float32 values.
         found |= (highs >= np.float64(low)) & (lows <= np.float64(high))

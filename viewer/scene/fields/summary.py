@@ -12,6 +12,7 @@ from viewer.scene.fields.catalog import meshes_of
 from viewer.scene.fields.coloring import Range
 from viewer.scene.fields.scalars import Quantity
 from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.mesh import Mesh
 
 _SAMPLE_SIZE = 65_536
@@ -68,7 +69,7 @@ class Summary:
 
 
 def summarize(scene: Hierarchy, quantity: Quantity) -> Summary:
-    found = [each.values for mesh in meshes_of(scene) if (each := quantity.attribute_of(mesh))]
+    found = [_drawn_rows(mesh, each) for mesh in meshes_of(scene) if (each := quantity.attribute_of(mesh))]
     columns = [quantity.scalars(values) for values in found if len(values)]
     if not columns:
         return Summary(np.nan, np.nan, np.empty(0), False)
@@ -101,6 +102,13 @@ def summarize_axis(scene: Hierarchy, axis: int, bounds: Floats) -> Summary:
     low, high = bounds[:, axis].tolist()
     values = values[(values >= low) & (values <= high)]  # Vertices that no face uses lie anywhere.
     return Summary(low, high, np.sort(values if len(values) else _finite(bounds[:, axis])), False)
+
+
+def _drawn_rows(mesh: Mesh, attribute: Attribute) -> NDArray[Any]:
+    """A scanner's missed points have no place, but do have a value."""
+    if attribute.domain != "vertex" or np.isfinite(mesh.vertices.sum()):
+        return attribute.values
+    return attribute.values[np.isfinite(mesh.vertices).all(axis=1)]
 
 
 def _sample_rows(count: int) -> NDArray[np.int64]:
