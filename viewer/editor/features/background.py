@@ -8,6 +8,13 @@ from viewer.editor.state.jobs import Job, Jobs
 Value = TypeVar("Value")
 
 
+def finish_if_quick(jobs: Jobs, job: Job, seconds: float) -> None:
+    """Hand over a job's result within this frame, if it ends soon enough."""
+    if job.ended.wait(seconds) and job.finish:
+        jobs.cancel(job)  # It is over, and needs no further frame.
+        job.finish()
+
+
 class Background(Generic[Value]):
     """One job runs at a time. Its end brings on a frame, which asks for what is wanted by then."""
 
@@ -33,8 +40,6 @@ class Background(Generic[Value]):
             if not isinstance(error, ValueError | LookupError):
                 raise error
 
-        self._job = job = jobs.start("", compute, keep, failed=failed, blocking=False)
-        if job.ended.wait(self._patience) and job.finish:
-            jobs.cancel(job)  # It is over, and needs no further frame.
-            job.finish()
+        self._job = jobs.start("", compute, keep, failed=failed, blocking=False)
+        finish_if_quick(jobs, self._job, self._patience)
         return self._depends_on == depends_on

@@ -69,15 +69,18 @@ class HoveredFeature:
 class ClickedFeature:
     def __init__(self) -> None:
         self._found: Background[Feature | None] = Background(_CLICK_PATIENCE)
+        self.is_pending = False
 
     def of(self, editor: Editor) -> Feature | None:
-        """None until it is known."""
+        """None while it `is_pending`, and where there is none."""
         click, picker = editor.workspace.click, editor.workspace.picker
+        self.is_pending = bool(click and click.hit)
         if not (click and click.hit and picker and editor.workspace.queries_ready):
             return None
         compute = partial(_clicked, picker, editor.viewport.style.scale, click)
         # The click is kept with its identity, which spares comparing its hits field by field.
-        return self._found.last if self._found.is_ready(editor.jobs, (id(click), click), compute) else None
+        self.is_pending = not self._found.is_ready(editor.jobs, (id(click), click), compute)
+        return None if self.is_pending else self._found.last
 
 
 def _plain_target(
@@ -92,10 +95,14 @@ def _plain_target(
 
 def _clicked(picker: "Picker", scale: float, click: Click) -> Feature | None:
     assert click.hit
+    if click.snap == "corner":
+        return Feature(kind="corner", object_id=click.hit.object_id, point=click.hit.point, exact=True)
+    if click.snap in ("edge", "midpoint") and (edge := picker.edge_at(click.hit)):
+        return edge
     if click.press is None or click.index:
         return picker.feature_at(click.hit)
     target = _plain_target(picker, scale, click.press.camera, click.press.pixel, click.press.size)
-    return target and target.feature
+    return target.feature if target else None
 
 
 def _same_elements(first: "Target | None", second: "Target | None") -> bool:

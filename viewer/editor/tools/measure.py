@@ -1,9 +1,10 @@
 """The measuring tool: click one thing for its size, or two for the distance and angle between them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from viewer.editor.features.background import Background
+from viewer.editor.features.background import Background, finish_if_quick
 from viewer.editor.input.gestures import Drag, Press
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _FACE_STEPS = {"thickness": (0,), "point_to_plane": (1,), "face_angle": (0, 1)}
 """The clicks of each kind that choose a face."""
 _REACH = 8.0
-_PATIENCE = 0.02
+_PATIENCE, _CLICK_PATIENCE = 0.02, 0.1
 _PENDING = Reading(problem="Measuring…", marks=[])
 
 
@@ -59,6 +60,8 @@ class MeasureTool(Tool):
 
     @property
     def prompt(self) -> str:
+        if self.snaps and not self.workspace.queries_ready:
+            return "Preparing to measure…"
         if self.kind == "between" and self.whole_parts:
             return "Click a second part" if self.anchors else "Click a part"
         prompts = KINDS[self.kind].prompts
@@ -128,16 +131,16 @@ class MeasureTool(Tool):
         return None if target is None or target.feature.kind == "freeform" else target
 
     def click(self, press: Press) -> None:
-        view, scene = (press.camera, press.pixel, press.size), self.workspace.scene
         if not self.snaps:
             if hit := self.workspace.hit:
                 self._take(anchor_of(hit), Operand("object"))
-        elif target := self.target(*view) if self.picks_features else None:
-            if target.operand_kind != "surface":
-                self.workspace.click = Click.on(scene, [target.hit], snap=_word_for(target))
-            self._take(*target.operand)
-        elif snap := self.snapped(press):
-            self._take(snap.anchor, Operand())
+        elif self.picks_features:
+            # Later clicks wait for the job. Hovering has usually found the feature, and it ends at once.
+            jobs, find = self.workspace.jobs, partial(self.target, press.camera, press.pixel, press.size)
+            job = jobs.start("Finding the feature", find, partial(self._click_on, press))
+            finish_if_quick(jobs, job, _CLICK_PATIENCE)
+        else:
+            self._click_on(press, None)
 
     def measure_selection(self) -> None:
         """Take the selection as a click would: a surface fitted to it, or the one or two parts in it."""
@@ -191,6 +194,14 @@ class MeasureTool(Tool):
     @property
     def _has_size(self) -> bool:
         return len(self.operands) == 1 and self.operands[0].kind not in ("point", "centre")
+
+    def _click_on(self, press: Press, target: "Target | None") -> None:
+        if target:
+            if target.operand_kind != "surface":
+                self.workspace.click = Click.on(self.workspace.scene, [target.hit], snap=_word_for(target))
+            self._take(*target.operand)
+        elif snap := self.snapped(press):
+            self._take(snap.anchor, Operand())
 
     def _take(self, anchor: Anchor, operand: Operand) -> None:
         if self._has_size and self._is_taken(anchor, operand):

@@ -111,7 +111,7 @@ class Fitter:
         margin: float = _WORTHWHILE,
     ) -> SurfaceFit:
         """The first kind that no later one beats by the margin. An RMS that is `enough` ends the search."""
-        count, fits = len(self._points), []
+        count, fits = len(self._points), list[tuple[float, SurfaceFit]]()
         for kind in kinds:
             if fits and count <= UNKNOWNS[kind] + 1:
                 continue

@@ -53,8 +53,8 @@ def edge_cosines(triangles: np.ndarray, twins: np.ndarray, normals: np.ndarray) 
                 other, cosine = twin // 3, np.float32(0)
                 for axis in range(3):
                     cosine += normals[row, axis] * normals[other, axis]
-                cosine = max(cosine * winding_sign(triangles, half_edge, twin), -1.0)
-                cosines[half_edge] = cosines[twin] = cosine
+                signed = max(float(cosine) * winding_sign(triangles, half_edge, twin), -1.0)
+                cosines[half_edge] = cosines[twin] = signed
     return cosines
 
 

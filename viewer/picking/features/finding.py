@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +82,11 @@ def _ball(scene: Scene, object_id: int) -> Feature:
     similarity, stretch = split_stretch(scene.world_from_object[object_id])
     radius = shape.radius
     if stretch is None:
-        sizes = {"radius": radius, "area": 4 * math.pi * radius**2, "extent": (2 * radius,) * 3}
+        sizes: dict[str, Any] = {
+            "radius": radius,
+            "area": 4 * math.pi * radius**2,
+            "extent": (2 * radius,) * 3,
+        }
         ball = Feature(
             kind="sphere", point=centre, centroid=centre, concave=False, rms=0.0, exact=True, **sizes
         )

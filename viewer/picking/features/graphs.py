@@ -124,7 +124,8 @@ class PointGraph:
         return self._tree.query(places, workers=-1 if np.size(places) > 30_000 else 1)[1]
 
     def nearby(self, seed: int, count: int) -> Ints:
-        return np.int32(self._tree.query(self._nodes[seed], range(1, min(count, len(self.rows)) + 1))[1])
+        ranks = range(1, min(count, len(self.rows)) + 1)
+        return self._tree.query(self._nodes[seed], ranks)[1].astype(np.int32)
 
     def points(self, nodes: Ints, most: int) -> Floats:
         return self._nodes.take(evenly(nodes, most), axis=0)

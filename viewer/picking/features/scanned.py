@@ -218,5 +218,5 @@ def _leaves_noise(graph: Graph, fit: SurfaceFit, rows: Ints) -> bool:
     steps = np.abs(np.diff(kept))
     ratio = float((steps**2).sum() / max((kept**2).sum(), 1e-300))
     # Along the rings of a tessellation, the residuals do not change at all.
-    is_irregular = np.count_nonzero(steps > 0.1 * fit.rms) > 0.8 * len(errors)
+    is_irregular = bool(np.count_nonzero(steps > 0.1 * fit.rms) > 0.8 * len(errors))
     return is_irregular and ratio > max(0.96 - 2 / math.sqrt(len(rows)), 0.7)

@@ -120,8 +120,8 @@ def _ends(a: _Datum, b: _Datum, is_parallel: bool) -> tuple[Floats, Floats] | No
 def _gap(a: _Datum, b: _Datum, span: Floats) -> float | None:
     distance = math.hypot(*span)
     for each in (a, b):  # A circle's rim faces the other only within its own plane.
-        is_circle = each.form == "point" and each.radius and each.direction is not None
-        if is_circle and abs(span @ each.direction) > math.radians(PARALLEL_DEGREES) * distance:
+        rise = 0.0 if each.form != "point" or each.direction is None else abs(span @ each.direction)
+        if each.radius and rise > math.radians(PARALLEL_DEGREES) * distance:
             return None
     if not (a.radius or b.radius):
         return None

@@ -53,7 +53,9 @@ def target_at(
         return Target(rim, circle.rim, "centre")
     if on_edge and edge and math.dist(camera.project(on_edge.point, size)[0], pixel) <= _EDGE_SHARE * radius:
         return Target(edge, on_edge, "edge")
-    return under and Target(feature_at(scene, under), under, "edge" if under.kind == "line" else "surface")
+    if under is None:
+        return None
+    return Target(feature_at(scene, under), under, "edge" if under.kind == "line" else "surface")
 
 
 def _on_edge(picker: "Picker", camera: Camera, pixel: Pixel, size: Size, radius: float) -> Hit | None:
@@ -68,7 +70,7 @@ def _on_edge(picker: "Picker", camera: Camera, pixel: Pixel, size: Size, radius:
             is_nearest = kind == "edge" and not (crease and crease.gap < gap)
             if is_nearest and site_on_cap(scene, hit.object_id, hit.point):
                 return seen_hit(scene, camera, hit.object_id, "cap", None, hit.local_point)
-    return crease and crease.hit(around.pick_frustum)
+    return crease.hit(around.pick_frustum) if crease else None
 
 
 def _is_made(picker: "Picker", edge: Feature, on_edge: Hit, under: Hit | None) -> bool:

@@ -60,9 +60,9 @@ def at_centres(pick_frustum: PickFrustum, batch: ElementBatch, kind: ElementKind
     weights[_diagonals(pick_frustum, batch, kind).any(axis=1)] = -1
     for rows, parts in _polygons(pick_frustum, batch, kind):
         weights[rows] = parts.centres()
-    for mesh, rows in by_mesh(pick_frustum.picker.scene, batch.objects):
+    for mesh, places in by_mesh(pick_frustum.picker.scene, batch.objects):
         if mesh.cad_faces:  # They may be curved. The flat ones are found as patches.
-            weights[rows] = -1
+            weights[places] = -1
     # A quad's centre lies on its diagonal, and rounding may put it just outside both halves.
     rows = np.flatnonzero(weights.min(axis=1) > -1e-9)
     weights = np.maximum(weights[rows], 0)

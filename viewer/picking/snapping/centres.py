@@ -42,7 +42,7 @@ class CircleCentre(NamedTuple):
 def circle_centre(
     picker: "Picker", camera: Camera, pixel: Pixel, size: Size, radius: float
 ) -> CircleCentre | None:
-    scene, found = picker.scene, []
+    scene, found = picker.scene, list[CircleCentre]()
     for number in _objects_under(scene, camera, pixel, size, radius).tolist():
         found += _centres_on(scene, number, camera, pixel, size, radius)
     points = np.array([each.point for each in found]).reshape(-1, 3)

@@ -16,6 +16,7 @@ from viewer.picking.edges.mesh_edges import surface_edges
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.elements.polygon_parts import PolygonParts, edge_weights
 from viewer.picking.hits.hit import Hit, hit_at
+from viewer.picking.hits.vectors import Vector3
 from viewer.picking.snapping.annotations import nearest_annotation
 from viewer.picking.snapping.candidates import Rule, at_centres, at_midpoints, at_vertices, on_edges
 from viewer.picking.snapping.centres import circle_centre, face_centre
@@ -93,6 +94,7 @@ def snap(
 
 def prepare_snapping(picker: "Picker") -> None:
     """Compile and build what the first snap would wait for. Safe in a thread."""
+    picker.closest((0, 0, 0), max_distance=0.0)
     large = [each for each in picker.scene.shapes if isinstance(each, Mesh) and len(each.triangles) > 10_000]
     for mesh in (*(Mesh(np.eye(3, dtype=each), [(0, 1, 2)]) for each in (np.float32, np.float64)), *large):
         _ = surface_edges(mesh).network.centres
@@ -134,7 +136,7 @@ def _moved(scene: Scene, hit: Hit, point: Triple) -> Hit:
         return hit
     matrix = scene.world_from_object[hit.object_id]
     local = np.linalg.pinv(matrix[:3, :3]) @ (point - matrix[:3, 3])
-    return replace(hit, point=point, local_point=as_triple(local, "point"))
+    return replace(hit, point=Vector3(point), local_point=Vector3(local.tolist()))
 
 
 def _mesh_of(scene: Scene, hit: Hit) -> Mesh:
@@ -167,7 +169,7 @@ def _exactly_at_vertex(scene: Scene, hit: Hit) -> Hit:
         return hit
     local = as_triple(_mesh_of(scene, hit).vertices[nearest_vertex(scene, hit)], "vertex")
     point = world_point(scene.world_from_object[hit.object_id].tolist(), local)
-    return replace(hit, local_point=local, point=as_triple(point, "vertex"))
+    return replace(hit, local_point=Vector3(local), point=Vector3(as_triple(point, "vertex")))
 
 
 _PRIORITIES: tuple[tuple[tuple[SnapKind, Rule, tuple[ElementKind, ...]], ...], ...] = (
