@@ -73,7 +73,7 @@ class Restorer:
                 each.kind,
                 tuple(next(anchors) for _ in each.points),
                 each.name,
-                tuple(Operand(what.kind, what.runs, what.digest) for what in each.operands),
+                tuple(Operand(what.kind, what.runs, what.digest, what.planes) for what in each.operands),
                 each.semilandmarks,
             )
             for each in stored

@@ -14,6 +14,7 @@ from viewer.scene.annotations.retying import ties_in
 from viewer.scene.annotations.types import UNKNOWN_POSITION, Anchor, MeasurementKind, OperandKind, Witness
 from viewer.scene.annotations.witness import has_loose_elements, has_separate_pieces, witness_of
 from viewer.scene.scene import Scene
+from viewer.scene.section import MAX_SECTIONS
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ElementKind
 
@@ -86,6 +87,7 @@ class StoredOperand(Record):
     kind: OperandKind = "point"
     runs: tuple[tuple[Index, Index], ...] = ()
     digest: str = ""
+    planes: Annotated[tuple[Row, ...], Meta(max_length=MAX_SECTIONS)] = ()
 
 
 class StoredMeasurement(Record):
@@ -178,7 +180,9 @@ class AnchorWriter:
                 each.kind,
                 tuple(StoredAnchor(**self.fields(anchor)) for anchor in each.anchors),
                 each.name,
-                tuple(StoredOperand(what.kind, what.runs, what.digest) for what in each.operands),
+                tuple(
+                    StoredOperand(what.kind, what.runs, what.digest, what.planes) for what in each.operands
+                ),
                 each.semilandmarks,
             )
             for each in self._scene.measurements

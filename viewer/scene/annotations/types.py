@@ -23,6 +23,7 @@ MeasurementKind: TypeAlias = Literal[
 ]
 AnchorKind: TypeAlias = ElementKind | Literal["sphere", "cap"]
 OperandKind: TypeAlias = Literal["point", "surface", "edge", "centre", "object", "selection"]
+CutPlanes: TypeAlias = tuple[tuple[float, float, float, float], ...]
 
 UNKNOWN_POSITION: Triple = (math.inf, math.inf, math.inf)
 """Of a place that was typed as numbers alone, until it meets its object."""
@@ -97,6 +98,9 @@ class Operand:
     """Of a selection: its element rows, each run from its start up to its stop."""
     digest: str = ""
     """Of a selection: a checksum of those elements, which tells when the model has changed."""
+    planes: CutPlanes = ()
+    """On a cap: the sections then, its own first. Each (a, b, c, d) keeps the steps (x, y, z) from the
+    anchor, in the object's coordinates, for which a x + b y + c z <= d."""
 
 
 @dataclass(frozen=True)
