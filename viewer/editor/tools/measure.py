@@ -14,7 +14,7 @@ from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.anchors import anchor_of
 from viewer.picking.measuring.measurements import KINDS, measure
-from viewer.picking.measuring.operands import point_anchors, selection_operands
+from viewer.picking.measuring.operands import point_anchors, selection_operands, with_its_cut
 from viewer.picking.measuring.reading import Reading
 from viewer.scene.annotations.anchoring import positions_of
 from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind, Operand
@@ -207,6 +207,7 @@ class MeasureTool(Tool):
         if self._has_size and self._is_taken(anchor, operand):
             self._finish("size")
             return
+        operand = with_its_cut(self.workspace.scene, anchor, operand)
         self.anchors, self.operands = (*self.anchors, anchor), (*self.operands, operand)
         if len(self.anchors) == KINDS[self.kind].points:
             self._finish(self.kind)
@@ -214,7 +215,7 @@ class MeasureTool(Tool):
     def _is_taken(self, anchor: Anchor, operand: Operand) -> bool:
         """Whether this is the same thing again."""
         assert self.workspace.picker
-        if (anchor.object_id, operand) != (self.anchors[0].object_id, self.operands[0]):
+        if (anchor.object_id, operand) != (self.anchors[0].object_id, replace(self.operands[0], planes=())):
             return False
         if operand.kind in ("object", "selection"):
             return True

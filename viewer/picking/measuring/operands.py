@@ -1,6 +1,7 @@
 """From a measurement's anchor to the thing that it stands for, and from a selection to an operand."""
 
 import hashlib
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -40,6 +41,11 @@ def resolve(scene: Scene, anchor: Anchor, operand: Operand) -> Subject:
     from viewer.picking.features.finding import edge_at, feature_at
     from viewer.picking.features.selected import fit
 
+    number = anchor.object_id
+    if operand.planes and anchor.kind == "cap":
+        from viewer.picking.sections.remembered import as_it_was_cut
+
+        scene, anchor = as_it_was_cut(scene, anchor, operand.planes)
     try:
         if operand.kind == "selection":
             return fit(scene, stored_selection(scene, anchor, operand))
@@ -48,7 +54,18 @@ def resolve(scene: Scene, anchor: Anchor, operand: Operand) -> Subject:
         raise Unmeasurable(str(error).capitalize()) from None
     if found is None:
         raise Unmeasurable("Its edge is gone from the model")
+    if found.object_id != number:
+        found = replace(found, object_id=number)
     return found.point if operand.kind == "centre" else found
+
+
+def with_its_cut(scene: Scene, anchor: Anchor, operand: Operand) -> Operand:
+    """A feature of a cap remembers the planes that made it."""
+    if anchor.kind != "cap" or operand.kind not in ("surface", "edge", "centre"):
+        return operand
+    from viewer.picking.sections.remembered import planes_through
+
+    return replace(operand, planes=planes_through(scene, anchor))
 
 
 def selection_operands(scene: Scene, selection: Selection) -> list[tuple[Anchor, Operand]]:
