@@ -87,11 +87,15 @@ class HitPanels:
                     self._crossings(editor, click, column)
 
     def _hit(self, editor: Editor, hit: Hit, camera: Camera) -> None:
-        # Both lines are always there, so that nothing moves when the feature arrives.
-        feature, scale = self._feature.of(editor), Scale.of(editor.scene, hit)
-        widgets.text(feature_title(feature, scale) if feature else "", wrap=True)
-        widgets.hint(feature_detail(feature, scale) if feature else "")
-        imgui.separator()
+        if feature := self._feature.of(editor):
+            scale = Scale.of(editor.scene, hit)
+            widgets.text(feature_title(feature, scale), wrap=True)
+            if detail := feature_detail(feature, scale):
+                widgets.hint(detail)
+        elif self._feature.is_pending:
+            widgets.hint("Finding the feature…")
+        if feature or self._feature.is_pending:
+            imgui.separator()
         start = imgui.get_cursor_pos()
         readout(
             editor.scene,
