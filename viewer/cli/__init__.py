@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             command, args = parse(sys.argv[1:] if argv is None else list(argv))
             with unwinding_on_termination():
-                return import_module(f"viewer.cli.{command}").run(args) or 0
+                return import_module(f"viewer.cli.commands.{command}").run(args) or 0
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:

@@ -125,7 +125,9 @@ def _data_columns(hits: "Hits") -> dict[str, Any]:
     for name, values in hits.data.items():
         heading = f"data.{name}" if name in _HEADINGS else name
         if values.dtype.kind != "f":  # -1 may be a label.
-            values = np.where(hits.has_data(name).reshape(-1, *[1] * (values.ndim - 1)), values, np.array(None))
+            values = np.where(
+                hits.has_data(name).reshape(-1, *[1] * (values.ndim - 1)), values, np.array(None)
+            )
         if values.ndim == 1:
             columns[heading] = values
         else:

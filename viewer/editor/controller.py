@@ -17,7 +17,7 @@ from viewer.editor.events import Hovered, Opened, Picked, ViewChanged
 from viewer.editor.files.recovery import Recovery
 from viewer.editor.files.reloading import Watcher
 from viewer.editor.overlay.contents import Hover, Overlay
-from viewer.editor.state.on_screen import DrawnScene
+from viewer.editor.scripting.on_screen import DrawnScene
 from viewer.scene.events import Event
 from viewer.scene.selection import Selection
 from viewer.signals import Signal

@@ -1,7 +1,7 @@
 """The parts of one viewer, put together. Commands take the whole; the parts know only what they use."""
 
 from viewer.editor.input.pointer import Pointer
-from viewer.editor.state.additions import Additions
+from viewer.editor.scripting.additions import Additions
 from viewer.editor.state.deviation import DeviationUpdater
 from viewer.editor.state.document import Document
 from viewer.editor.state.history import History

@@ -21,9 +21,9 @@ from viewer.scene.fields.catalog import Field, parse_field
 from viewer.scene.fields.coloring import LABELS, Coloring, Range
 from viewer.scene.fields.colormaps import map_table
 from viewer.scene.fields.legend import Legend
-from viewer.scene.hierarchy import Hierarchy
 from viewer.scene.journal import NO_OBJECTS
-from viewer.scene.scene_object import SceneObject
+from viewer.scene.objects.hierarchy import Hierarchy
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.section import MAX_SECTIONS, Section
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.attributes import element_count

@@ -11,7 +11,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.geometry.bounds import EMPTY, box_of, transform_boxes
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.visibility.strays import bulk_of_scene

@@ -8,7 +8,7 @@ from viewer.geometry.arrays import Pixel, Size
 from viewer.scene.camera import Camera
 
 if TYPE_CHECKING:
-    from viewer.editor.state.on_screen import DrawnScene
+    from viewer.editor.scripting.on_screen import DrawnScene
 
 Button: TypeAlias = Literal["left", "middle", "right"]
 Drag: TypeAlias = Generator[None, Pixel | None, None]

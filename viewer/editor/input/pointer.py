@@ -10,8 +10,8 @@ import numpy as np
 
 from viewer.editor.input import navigation
 from viewer.editor.input.gestures import NO_MODIFIERS, Button, Drag, Modifiers, Press
+from viewer.editor.scripting.on_screen import DrawnScene
 from viewer.editor.state.click import Click
-from viewer.editor.state.on_screen import DrawnScene
 from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools import Tools

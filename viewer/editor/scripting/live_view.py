@@ -12,15 +12,15 @@ from viewer.editor.controller import Controller
 from viewer.editor.events import Hovered, Picked
 from viewer.editor.input.gestures import Modifiers
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
+from viewer.editor.scripting.additions import ScriptButton, Slider
 from viewer.editor.scripting.selected import Selected, numbered
-from viewer.editor.state.additions import ScriptButton, Slider
 from viewer.geometry.arrays import as_vectors
 from viewer.geometry.colors import as_rgba
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.scene.events import LandmarksChanged, MeasurementsChanged, SelectionChanged
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 from viewer.scene.selection import Selection
 
 Listener = TypeVar("Listener", bound=Callable[..., object])

@@ -11,8 +11,8 @@ from viewer.geometry.arrays import Ints
 from viewer.picking.elements.selections import selection_table
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 from viewer.scene.selection import Selection, SelectionMode
 from viewer.scene.shapes.mesh import Mesh
 

@@ -39,7 +39,7 @@ from viewer.geometry.transforms import IDENTITY
 from viewer.scene.annotations.placements import in_scene_units
 from viewer.scene.camera import Camera
 from viewer.scene.comparison import underived
-from viewer.scene.paths import REMOVED, Naming
+from viewer.scene.objects.paths import REMOVED, Naming
 from viewer.scene.scene import Y_UP, Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere

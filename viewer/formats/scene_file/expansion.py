@@ -16,7 +16,7 @@ from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import IDENTITY
 from viewer.progress import report
 from viewer.scene.annotations.placements import in_own_units
-from viewer.scene.paths import Paths
+from viewer.scene.objects.paths import Paths
 from viewer.scene.scene import Scene
 from viewer.scene.shapes import primitives
 from viewer.scene.shapes.mesh import Mesh

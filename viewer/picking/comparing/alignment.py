@@ -15,7 +15,7 @@ from viewer.picking.comparing.icp import Fit, refine
 from viewer.picking.comparing.models import PlacedModel, both_models, moved_transform
 from viewer.picking.comparing.pose_search import GOOD_MISFIT, misfits, search_poses
 from viewer.picking.comparing.reference import Reference
-from viewer.scene.scene_object import SceneObject
+from viewer.scene.objects.scene_object import SceneObject
 
 _STAGES = ((2_000, 80), (20_000, 12), (200_000, 3))
 """Points and most steps. The last stage leaves an error of about a hundredth of the noise."""

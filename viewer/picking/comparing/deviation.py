@@ -12,8 +12,8 @@ from viewer.picking.comparing.models import PlacedModel, both_models
 from viewer.progress import report
 from viewer.scene.comparison import DEVIATION, ComparedPair, with_deviation
 from viewer.scene.fields.coloring import Coloring
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 
 _BLOCK = 1 << 18
 """Points at a time, which bounds the memory and lets a job be cancelled."""

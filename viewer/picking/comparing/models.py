@@ -7,8 +7,8 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.transforms import transform_points
 from viewer.scene.comparison import underived
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 

@@ -13,7 +13,7 @@ from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.picking.hits.cap_points import ManyCapPoints, OneCapPoint
 from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit, hit_of_point
 from viewer.picking.hits.surface_points import HitKind, ManyPoints, OnePoint
-from viewer.scene.paths import Naming
+from viewer.scene.objects.paths import Naming
 from viewer.scene.shapes.attributes import is_data
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape

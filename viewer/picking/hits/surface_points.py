@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.componentwise import Matrix, Vector, blend, dot, face_normal, world_normal, world_point
-from viewer.scene.paths import Naming
+from viewer.scene.objects.paths import Naming
 from viewer.scene.shapes.attributes import COLOR, NORMAL, UV, Attribute, is_data
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape

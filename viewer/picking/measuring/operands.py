@@ -14,8 +14,8 @@ from viewer.picking.hits.hit import hit_at
 from viewer.picking.measuring.reading import Unmeasurable
 from viewer.scene.annotations.anchoring import position_of
 from viewer.scene.annotations.types import Anchor, Measurement, Operand
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 from viewer.scene.selection import Selection, SelectionMode
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ELEMENT_KINDS

@@ -12,8 +12,8 @@ from viewer.picking.features.feature import Feature
 from viewer.picking.hits.hit import Hit
 from viewer.scene.annotations.anchoring import position_of
 from viewer.scene.annotations.types import Anchor, Landmark
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 
 Thing: TypeAlias = Feature | Hit | Landmark | Anchor | SceneObject | ArrayLike
 

@@ -11,7 +11,7 @@ from viewer.picking.features.profiles import axial_frame
 from viewer.picking.measuring.operands import Subject
 from viewer.picking.measuring.reading import Reading, Unmeasurable, by_axis, middle_of
 from viewer.picking.measuring.relations import PARALLEL_DEGREES, between
-from viewer.scene.scene_object import SceneObject
+from viewer.scene.objects.scene_object import SceneObject
 
 _AROUND = np.linspace(0, math.tau, 65)
 

@@ -12,8 +12,8 @@ from viewer.geometry.runs import groups_of
 from viewer.geometry.transforms import translation
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.hits.hit import Hit
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape

@@ -11,7 +11,7 @@ from viewer.geometry.arrays import Floats, Triple, as_triple
 from viewer.geometry.bounds import diagonal_of, transform_boxes
 from viewer.geometry.componentwise import Vector, blend, face_normal, world_normal, world_point
 from viewer.scene.annotations.types import Anchor, Landmark, Measurement
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.comparing import same_topology
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape

@@ -13,7 +13,7 @@ from viewer.geometry.transforms import transform_points
 from viewer.scene.annotations.anchoring import tolerance_of
 from viewer.scene.annotations.box_search import elements_near, points_in_boxes
 from viewer.scene.annotations.types import Anchor
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind

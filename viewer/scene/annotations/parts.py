@@ -10,7 +10,7 @@ import numpy as np
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.bounds import EMPTY, transform_boxes
 from viewer.scene.annotations.anchoring import tolerance_of
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 

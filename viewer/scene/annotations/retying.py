@@ -31,7 +31,7 @@ from viewer.scene.annotations.witness import (
     has_separate_pieces,
     witness_of,
 )
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.comparing import topology_of
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere

@@ -13,8 +13,8 @@ from viewer.scene.fields.coloring import Coloring
 from viewer.scene.fields.legend import Legend
 from viewer.scene.fields.scalars import Quantity, elements_reaching
 from viewer.scene.fields.summary import Summary, summarize, summarize_axis
-from viewer.scene.hierarchy import Hierarchy
 from viewer.scene.journal import objects_of
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.mesh import Mesh
 
 _PLACING = (events.Moved, events.Reparented, events.VisibilityChanged)

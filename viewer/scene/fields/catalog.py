@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.attributes import Attribute, Domain, is_data
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape

@@ -11,7 +11,7 @@ from viewer.geometry.arrays import Floats
 from viewer.scene.fields.catalog import meshes_of
 from viewer.scene.fields.coloring import Range
 from viewer.scene.fields.scalars import Quantity
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.mesh import Mesh
 

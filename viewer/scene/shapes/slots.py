@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from viewer.scene.read_only_list import ReadOnlyList
+from viewer.scene.objects.read_only_list import ReadOnlyList
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.geometry.bounds import EMPTY, box_of, diagonal_of, is_empty, transform_boxes
-from viewer.scene.hierarchy import Hierarchy
+from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 

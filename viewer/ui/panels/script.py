@@ -5,7 +5,7 @@ from functools import partial
 from imgui_bundle import imgui
 
 from viewer.editor.editor import Editor
-from viewer.editor.state.additions import Slider
+from viewer.editor.scripting.additions import Slider
 from viewer.ui import theme, widgets
 from viewer.ui.layout import Column
 

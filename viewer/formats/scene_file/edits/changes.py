@@ -13,8 +13,8 @@ from viewer.formats.scene_file.embedded import mesh_at
 from viewer.formats.scene_file.schema import ObjectChange
 from viewer.geometry.arrays import Ints
 from viewer.scene.comparison import underived
-from viewer.scene.paths import REMOVED, Naming
-from viewer.scene.read_only_list import ReadOnlyList
+from viewer.scene.objects.paths import REMOVED, Naming
+from viewer.scene.objects.read_only_list import ReadOnlyList
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere

@@ -12,10 +12,10 @@ from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.colors import as_srgb_alpha
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
-from viewer.scene.columns import ObjectColumn, ObjectColumns
 from viewer.scene.journal import Journal
-from viewer.scene.paths import REMOVED, Naming
-from viewer.scene.read_only_list import ReadOnlyList
+from viewer.scene.objects.columns import ObjectColumn, ObjectColumns
+from viewer.scene.objects.paths import REMOVED, Naming
+from viewer.scene.objects.read_only_list import ReadOnlyList
 from viewer.scene.shapes.slots import Shape, ShapeSlots, check_shape
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from threading import Lock
 from typing import Any, overload
 
-from viewer.scene.read_only_list import ReadOnlyList
+from viewer.scene.objects.read_only_list import ReadOnlyList
 
 REMOVED = -2
 """In place of the parent of an object that is gone."""

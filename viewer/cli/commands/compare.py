@@ -19,8 +19,8 @@ from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import transform_points
 from viewer.picking.comparing.deviation import Comparison, compare
 from viewer.scene.annotations.anchoring import position_of
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
-from viewer.scene.scene_object import SceneObject
 from viewer.scene.selection import Selection
 
 if TYPE_CHECKING:
