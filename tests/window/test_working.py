@@ -28,11 +28,11 @@ def test_a_box_takes_what_is_visible_or_all_through(desktop, crates):
     window = desktop.open(crates, *SMALL)
     window.pick(150, 500)
     window.keys("2", "b")
-    window.drag((270, 170), (400, 300), (530, 430))
+    window.drag((530, 170), (400, 300), (270, 430))
     assert {row["object"] for row in copied_rows(window, 1)} == {"front"}
     window.keys("t")
     window.settled_picture()
-    window.drag((270, 170), (400, 300), (530, 430))
+    window.drag((530, 170), (400, 300), (270, 430))
     assert {row["object"] for row in copied_rows(window, 12)} == {"front", "back"}
 
 

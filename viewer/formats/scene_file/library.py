@@ -21,6 +21,7 @@ from viewer.formats.common.reading import reading
 from viewer.formats.common.text import decode_file_name
 from viewer.formats.models.registry import SCENE_SUFFIX, load_model, load_with
 from viewer.formats.scene_file.building import build
+from viewer.formats.scene_file.edits.version_1 import migrated
 from viewer.formats.scene_file.expansion import compacted, walk
 from viewer.formats.scene_file.file_units import UNSTATED, means
 from viewer.formats.scene_file.origin import origin_of
@@ -139,7 +140,8 @@ class _Outline:
             for file, content in self.contents.items():
                 with self.including(), reading(self.files[file]):
                     models[file] = content if isinstance(content, Scene) else compacted(content.scene())
-            scene = self._scene = build(self.document, self.files, models, self.missing, self.located)
+            document = migrated(self.document, self.files, models) if self.path else self.document
+            scene = self._scene = build(document, self.files, models, self.missing, self.located)
             scene.files = list(
                 dict.fromkeys(filter(None, [self.path and self.path.absolute(), *scene.files]))
             )

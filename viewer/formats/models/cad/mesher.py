@@ -63,9 +63,9 @@ class Tessellation:
         seconds = 60 + len(text) / 20_000
         glb = memoryview(run_isolated(_convert, text, kind, merged, library=kind, seconds=seconds))
         self.merged = merged
-        self.document, chunk = unpack(glb)
+        self.document, self.chunk = unpack(glb)
         images = Images(Scene(), Path())  # The mesher writes none.
-        buffers = GltfBuffers(self.document, chunk, images.companions)
+        buffers = GltfBuffers(self.document, self.chunk, images.companions)
         self._accessors = Accessors(self.document, buffers)
         materials = GltfMaterials(self.document, buffers, images, [])
         self.meshes = Meshes(self.document, self._accessors, materials, [])

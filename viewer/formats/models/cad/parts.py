@@ -22,7 +22,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import Labels
 
 # Serial numbers, and what Open CASCADE calls a shape that has no name.
-_NO_NAME = re.compile(
+NO_NAME = re.compile(
     r"(NAUO)?\d*|=>.*|(COMP)?SOLID|COMPOUND|ASSEMBLY|SHELL|FACE|WIRE|EDGE|VERTEX"
     r"|Open CASCADE STEP translator.*"
 )
@@ -60,7 +60,7 @@ def scene_of(meshed: Tessellation, surfaces: ExactSurfaces, lengths: Lengths, st
                 converted[source] = _part(source, node.mesh, meshed, surfaces, lengths)
             shape, choices = converted[source], [node.name, meshed.document.meshes[node.mesh].name]
         shapes.append(shape)
-        names.append(next((name for name in choices if name and not _NO_NAME.fullmatch(name)), ""))
+        names.append(next((name for name in choices if name and not NO_NAME.fullmatch(name)), ""))
     children = [list(below) for below in nodes.children]
     roots = nodes.roots()
     for root in roots:
