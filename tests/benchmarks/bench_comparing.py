@@ -1,4 +1,4 @@
-"""Aligning and comparing a scan, and changing the field on display."""
+"""Aligning and comparing a scan."""
 
 import numpy as np
 import open3d
@@ -6,11 +6,8 @@ import trimesh
 
 import viewer
 from tests.benchmarks import inputs
-from tests.benchmarks.bench_scenes import SIZE
 from tests.benchmarks.harness import OURS, Row, best_seconds, scaled
 from tests.comparing.models import pose, sampled
-from viewer.app.offscreen import offscreen
-from viewer.drawing.renderer import Renderer
 from viewer.geometry.transforms import transform_points
 
 NOISE = 1e-3
@@ -54,30 +51,4 @@ def comparing(options):
     yield Row("The pose's largest error", "thousandths of the noise", scaled(errors, 1e3 / NOISE))
 
 
-def fields(options):
-    """A new field and new limits on ten million points, to the next moving frame."""
-    random, count = np.random.default_rng(0), 10_000_000
-    data = {"intensity": random.integers(0, 4000, count, np.uint16), "time": np.arange(count) + 4e8}
-    scene = viewer.Scene()
-    scene.add(viewer.Mesh(random.random((count, 3)) * (1, 0.01, 1), vertex_data=data, copy=False))
-    scene.color_by("intensity")
-    camera = scene.opening_camera(SIZE)
-    with offscreen(SIZE) as screen:
-        renderer = Renderer(screen.ctx)
-
-        def frame(*coloring, **settings):
-            scene.color_by(*coloring, **settings)
-            renderer.draw(screen.framebuffer, scene, camera, SIZE, moving=True)
-            screen.ctx.finish()
-
-        while renderer.draw(screen.framebuffer, scene, camera, SIZE):
-            pass
-        changes = {
-            "New limits": lambda: frame(scene.coloring.field, limits=(0, 1 + random.random())),
-            "Another field": lambda: frame(next(each for each in data if each != scene.coloring.field)),
-        }
-        for name, change in changes.items():
-            yield Row(f"{name} on 10M points", "ms", scaled(best_seconds({OURS: change}, 4), 1e3))
-
-
-BENCHMARKS = {"comparing": comparing, "fields": fields}
+BENCHMARKS = {"comparing": comparing}

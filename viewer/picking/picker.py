@@ -109,7 +109,8 @@ class Picker:
     ) -> list[Hit]:
         """Every crossing once, nearest first, also where triangles share the edge or vertex crossed."""
         hits, edges, ends = [], dict[int, tuple[float, float]](), FROM_SURFACE if from_surface else NO_SURFACE
-        with self.reading() as accelerator:
+        accelerator = self._tracker.acquire()
+        try:
             for listed in accelerator.tracer.trace_all(origin, direction, min_distance, max_distance, ends):
                 distance, number, triangle, u, v, w, _, error_bound = listed
                 if triangle >= 0 and min(u, v, w) < _ON_EDGE:
@@ -120,6 +121,8 @@ class Picker:
                 hits.append(found_hit(accelerator.mirror[number], listed[:-1]))
             if accelerator.caps:
                 return with_all_caps(accelerator, hits, origin, direction, min_distance, max_distance, ends)
+        finally:
+            accelerator.readers.pop()
         return hits
 
     def cast_many(
@@ -142,9 +145,13 @@ class Picker:
     def blocked(self, start: ArrayLike, end: ArrayLike) -> bool:
         """Whether a surface lies strictly between two points. Either may itself lie on a surface."""
         start, end = as_triple(start, "start"), as_triple(end, "end")
-        with self.reading() as accelerator:
-            ray = start, difference(end, start), 0.0, math.inf, ANY, BETWEEN_SURFACES
-            return any(each.tracer.trace(*ray)[1] >= 0 for each in (accelerator, accelerator.caps) if each)
+        ray = start, difference(end, start), 0.0, math.inf, ANY, BETWEEN_SURFACES
+        accelerator = self._tracker.acquire()
+        try:
+            caps = accelerator.caps
+            return accelerator.tracer.trace(*ray)[1] >= 0 or bool(caps and caps.tracer.trace(*ray)[1] >= 0)
+        finally:
+            accelerator.readers.pop()
 
     def blocked_many(self, starts: ArrayLike, ends: ArrayLike) -> Bools:
         """`blocked` for points (..., 3)."""

@@ -18,7 +18,7 @@ from viewer.picking.comparing.reference import Reference
 from viewer.scene.objects.scene_object import SceneObject
 
 _STAGES = ((2_000, 80), (20_000, 12), (200_000, 3))
-"""Points and most steps. The last stage leaves an error of about a hundredth of the noise."""
+"""Points and most steps. The last stage leaves an error of a few hundredths of the noise."""
 _POOR = 0.02
 """A fit is poor if its RMS is above this share of the scan's radius, as no scanner is that noisy."""
 
