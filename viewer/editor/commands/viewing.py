@@ -28,7 +28,7 @@ def look_at_selection(editor: Editor) -> None:
     """Turn the camera, where it stands, to the middle of the selected objects."""
     centre, camera = editor.tools.move.centre_now(), editor.viewport.camera
     if centre is not None and tuple(centre) not in (camera.eye, camera.target):
-        editor.viewport.camera = replace(camera, target=centre, up=editor.scene.up)
+        editor.viewport.camera = replace(camera, target=as_triple(centre, "centre"), up=editor.scene.up)
 
 
 def roll(editor: Editor, degrees: float) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.kernels.compiling import inlined
+from viewer.kernels.records import Int
 
 
 class MinHeap(NamedTuple):
@@ -14,12 +15,12 @@ class MinHeap(NamedTuple):
     """(1,)."""
 
 
-def new_heap(capacity: int) -> MinHeap:
+def new_heap(capacity: Int) -> MinHeap:
     return MinHeap(np.empty(capacity), np.empty(capacity, np.int32), np.zeros(1, np.int64))
 
 
 @inlined
-def heap_push(heap: MinHeap, key: float, item: int) -> None:
+def heap_push(heap: MinHeap, key: float, item: Int) -> None:
     """The caller sees to it that there is room."""
     keys, items, at = heap.keys, heap.items, heap.size[0]
     heap.size[0] += 1
@@ -30,7 +31,7 @@ def heap_push(heap: MinHeap, key: float, item: int) -> None:
 
 
 @inlined
-def heap_pop(heap: MinHeap) -> tuple[float, int]:
+def heap_pop(heap: MinHeap) -> tuple[float, Int]:
     keys, items, size = heap.keys, heap.items, heap.size[0] - 1
     heap.size[0] = size
     least, at, child = (keys[0], np.int64(items[0])), 0, 1

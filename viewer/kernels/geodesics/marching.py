@@ -15,6 +15,7 @@ from viewer.kernels.geodesics.surface import (
     separation,
     unfolded,
 )
+from viewer.kernels.records import Int
 
 _OVERSHOOT = 1.02
 """The march goes this much past its goal, so that the paths that nearly tie are covered too."""
@@ -22,7 +23,7 @@ _OVERSHOOT = 1.02
 
 @compiled
 def marched_distances(
-    mesh: GeodesicMesh, triangle: int, point: tuple, goal: int, heap: MinHeap
+    mesh: GeodesicMesh, triangle: Int, point: tuple, goal: Int, heap: MinHeap
 ) -> np.ndarray:
     """From a point in a triangle to each vertex, up to the triangle `goal`. Empty if that is out of reach.
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.records import Int
 
 ROUNDING = 1e-12
 
@@ -28,7 +29,7 @@ class GeodesicMesh(NamedTuple):
 
 
 @compiled
-def vertex_fans(corners: np.ndarray, usable: np.ndarray, vertex_count: int) -> tuple[np.ndarray, np.ndarray]:
+def vertex_fans(corners: np.ndarray, usable: np.ndarray, vertex_count: Int) -> tuple[np.ndarray, np.ndarray]:
     """`fan_starts` and `fans` over the usable triangles, by a counting sort."""
     starts = np.zeros(vertex_count + 2, np.int32)
     for half_edge in range(len(corners)):
@@ -45,7 +46,7 @@ def vertex_fans(corners: np.ndarray, usable: np.ndarray, vertex_count: int) -> t
 
 
 @compiled
-def corridor_around(mesh: GeodesicMesh, vertices: np.ndarray, rings: int) -> np.ndarray:
+def corridor_around(mesh: GeodesicMesh, vertices: np.ndarray, rings: Int) -> np.ndarray:
     """A mask of the triangles within a number of rings of some vertices."""
     mask, seen = np.zeros(len(mesh.usable), np.bool_), np.zeros(len(mesh.vertices), np.bool_)
     front = list(vertices)
@@ -63,12 +64,12 @@ def corridor_around(mesh: GeodesicMesh, vertices: np.ndarray, rings: int) -> np.
 
 
 @inlined
-def next_of(half_edge: int) -> int:
+def next_of(half_edge: Int) -> Int:
     return half_edge - 2 if half_edge % 3 == 2 else half_edge + 1
 
 
 @inlined
-def position(vertices: np.ndarray, vertex: int) -> tuple[float, float, float]:
+def position(vertices: np.ndarray, vertex: Int) -> tuple[float, float, float]:
     return vertices[vertex, 0], vertices[vertex, 1], vertices[vertex, 2]
 
 
@@ -98,7 +99,7 @@ def crossing(source_x: float, depth: float, x: float, y: float) -> float:
 
 
 @inlined
-def far_side(mesh: GeodesicMesh, vertex: int, spoke: int) -> tuple[int, int, int]:
+def far_side(mesh: GeodesicMesh, vertex: Int, spoke: Int) -> tuple[Int, Int, Int]:
     """In the triangle of a half-edge at a vertex: that half-edge's other end, the side opposite the vertex,
     and the triangle's other half-edge at the vertex. The triangle may wind either way."""
     following = next_of(spoke)
@@ -108,7 +109,7 @@ def far_side(mesh: GeodesicMesh, vertex: int, spoke: int) -> tuple[int, int, int
 
 
 @inlined
-def facing(mesh: GeodesicMesh, source: tuple, side: int, origin: int) -> tuple[float, float, float]:
+def facing(mesh: GeodesicMesh, source: tuple, side: Int, origin: Int) -> tuple[float, float, float]:
     """A side's length, and where a source lies along it from its vertex `origin`, and how far off it."""
     other = mesh.corners[side] + mesh.corners[next_of(side)] - origin
     a, b = position(mesh.vertices, origin), position(mesh.vertices, other)
@@ -118,7 +119,7 @@ def facing(mesh: GeodesicMesh, source: tuple, side: int, origin: int) -> tuple[f
 
 
 @inlined
-def angle_around(mesh: GeodesicMesh, vertex: int, first_spoke: int) -> float:
+def angle_around(mesh: GeodesicMesh, vertex: Int, first_spoke: Int) -> float:
     """The sum of the angles at a vertex. Infinite unless its triangles are usable and make one closed fan."""
     here, spoke, total = position(mesh.vertices, vertex), first_spoke, 0.0
     for left in range(mesh.fan_starts[vertex + 1] - mesh.fan_starts[vertex] - 1, -1, -1):

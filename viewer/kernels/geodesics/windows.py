@@ -25,6 +25,7 @@ from viewer.kernels.geodesics.surface import (
     separation,
     unfolded,
 )
+from viewer.kernels.records import Int
 
 WINDOW = np.dtype(
     [("half_edge", np.int32), ("previous", np.int32)]
@@ -37,9 +38,9 @@ _SHADOW_MARGIN = 1e-7
 
 
 class PathQuery(NamedTuple):
-    start_triangle: int
+    start_triangle: Int
     start: tuple[float, float, float]
-    end_triangle: int
+    end_triangle: Int
     end: tuple[float, float, float]
     estimates: np.ndarray
     """From each vertex to the end. If empty, the straight distance is used, and the path is exact."""
@@ -55,7 +56,7 @@ class _Search(NamedTuple):
     """The step before each vertex."""
     heap: MinHeap
     """Windows and vertices, by the least length of a path through them."""
-    count: np.ndarray
+    pushed: np.ndarray
     """(1,): the entries that the heap has had. Each uses up a row of `windows`."""
 
 
@@ -72,8 +73,9 @@ def shortest_path(
     for half_edge in range(3 * query.start_triangle, 3 * query.start_triangle + 3):
         _reach_ends(search, half_edge, query.start, 0.0, np.int64(START))
         _light_side(search, half_edge, query.start, 0.0, np.int64(START))
-    best, last = np.inf, np.int64(NONE)
-    while heap.size[0] and search.count[0] < len(windows):
+    best = np.inf
+    last: Int = np.int64(NONE)
+    while heap.size[0] and search.pushed[0] < len(windows):
         bound, step = heap_pop(heap)
         if bound >= best:
             break
@@ -81,18 +83,18 @@ def shortest_path(
         if length < best:
             best, last = length, step
     points, beside = _traced(search, last)
-    return points, beside, search.count[0] < len(windows)
+    return points, beside, search.pushed[0] < len(windows)
 
 
 @inlined
-def _radiate(search: _Search, vertex: int, bound: float) -> float:
+def _radiate(search: _Search, vertex: Int, bound: float) -> float:
     """Make a vertex a source. Returns the length of the path that ends straight from it, if one can."""
     mesh, query, distance = search.mesh, search.query, search.distances[vertex]
     here, length = position(mesh.vertices, vertex), np.inf
     if bound > distance + _estimate(search, vertex):  # It has since been reached by a shorter way.
         return length
     fan, step = mesh.fans[mesh.fan_starts[vertex] : mesh.fan_starts[vertex + 1]], -2 - vertex
-    arrival, entered = np.int64(search.arrivals[vertex]), -1
+    arrival, entered = np.int64(search.arrivals[vertex]), np.int64(-1)
     for leaving in fan:
         side = next_of(np.int64(leaving))
         if leaving // 3 == query.end_triangle:
@@ -113,7 +115,7 @@ def _radiate(search: _Search, vertex: int, bound: float) -> float:
 
 
 @inlined
-def _light_shadow(search: _Search, vertex: int, spoke: int, came_from: tuple, total: float) -> None:
+def _light_shadow(search: _Search, vertex: Int, spoke: Int, came_from: tuple, total: float) -> None:
     """A shortest path leaves a vertex with an angle of at least pi to either side of where it came from."""
     mesh = search.mesh
     here, rim = position(mesh.vertices, vertex), position(mesh.vertices, mesh.corners[next_of(spoke)])
@@ -132,7 +134,7 @@ def _light_shadow(search: _Search, vertex: int, spoke: int, came_from: tuple, to
 
 
 @inlined
-def _light_side(search: _Search, side: int, source: tuple, distance: float, step: int) -> None:
+def _light_side(search: _Search, side: Int, source: tuple, distance: float, step: Int) -> None:
     """Open a whole side to a source within its own triangle."""
     origin = np.int64(search.mesh.corners[side])
     length, x, depth = facing(search.mesh, source, side, origin)
@@ -140,14 +142,14 @@ def _light_side(search: _Search, side: int, source: tuple, distance: float, step
 
 
 @inlined
-def _reach_ends(search: _Search, side: int, source: tuple, distance: float, step: int) -> None:
+def _reach_ends(search: _Search, side: Int, source: tuple, distance: float, step: Int) -> None:
     for half_edge in (side, next_of(side)):
         vertex = np.int64(search.mesh.corners[half_edge])
         _reach(search, vertex, distance + separation(source, position(search.mesh.vertices, vertex)), step)
 
 
 @inlined
-def _advance(search: _Search, row: int) -> float:
+def _advance(search: _Search, row: Int) -> float:
     """Carry a window over its triangle. Returns the length of the path to the end through it, if any."""
     mesh, query, window = search.mesh, search.query, search.windows[row]
     half_edge, low, high = np.int64(window.half_edge), window.low, window.high
@@ -187,15 +189,15 @@ def _advance(search: _Search, row: int) -> float:
 @inlined
 def _cross(
     search: _Search,
-    side: int,
-    origin: int,
+    side: Int,
+    origin: Int,
     length: float,
     low: float,
     high: float,
     source_x: float,
     depth: float,
     distance: float,
-    previous: int,
+    previous: Int,
 ) -> None:
     """Make a window into each other triangle on an edge. The numbers count from its vertex `origin`."""
     mesh, query = search.mesh, search.query
@@ -212,23 +214,23 @@ def _cross(
         rest = norm(x - at, y)
     bound = distance + norm(at - source_x, depth) + rest
     half_edge = mesh.radial[side]
-    while half_edge != side and search.count[0] < len(search.windows):
+    while half_edge != side and search.pushed[0] < len(search.windows):
         if mesh.usable[half_edge // 3]:
-            window, is_reversed = search.windows[search.count[0]], mesh.corners[half_edge] != origin
+            window, is_reversed = search.windows[search.pushed[0]], mesh.corners[half_edge] != origin
             window.half_edge, window.previous = half_edge, previous
             window.low, window.high = (length - high, length - low) if is_reversed else (low, high)
             window.source_x = length - source_x if is_reversed else source_x
             window.depth, window.source_distance = depth, distance
-            heap_push(search.heap, bound, search.count[0])
-            search.count[0] += 1
+            heap_push(search.heap, bound, search.pushed[0])
+            search.pushed[0] += 1
         half_edge = mesh.radial[half_edge]
 
 
 @inlined
 def _is_beaten(
     search: _Search,
-    first: int,
-    second: int,
+    first: Int,
+    second: Int,
     length: float,
     low: float,
     high: float,
@@ -246,15 +248,15 @@ def _is_beaten(
 
 
 @inlined
-def _reach(search: _Search, vertex: int, distance: float, step: int) -> None:
-    if distance < search.distances[vertex] * (1 - ROUNDING) and search.count[0] < len(search.windows):
-        search.count[0] += 1
+def _reach(search: _Search, vertex: Int, distance: float, step: Int) -> None:
+    if distance < search.distances[vertex] * (1 - ROUNDING) and search.pushed[0] < len(search.windows):
+        search.pushed[0] += 1
         search.distances[vertex], search.arrivals[vertex] = distance, step
         heap_push(search.heap, distance + _estimate(search, vertex), -2 - vertex)
 
 
 @inlined
-def _estimate(search: _Search, vertex: int) -> float:
+def _estimate(search: _Search, vertex: Int) -> float:
     query = search.query
     if len(query.estimates):
         return query.estimates[vertex]
@@ -262,7 +264,7 @@ def _estimate(search: _Search, vertex: int) -> float:
 
 
 @inlined
-def _point_before(search: _Search, step: int, point: tuple) -> tuple[float, float, float]:
+def _point_before(search: _Search, step: Int, point: tuple) -> tuple[float, float, float]:
     """A step's vertex, or where the line from a point back to a window's source crosses its edge."""
     mesh = search.mesh
     if step < 0:
@@ -277,11 +279,12 @@ def _point_before(search: _Search, step: int, point: tuple) -> tuple[float, floa
 
 
 @compiled
-def _traced(search: _Search, step: int) -> tuple[np.ndarray, np.ndarray]:
+def _traced(search: _Search, step: Int) -> tuple[np.ndarray, np.ndarray]:
     if step == NONE:
         return np.empty((0, 3)), np.empty(0, np.int64)
     corners = search.mesh.corners
-    points, beside = [search.query.end], [np.int64(corners[3 * search.query.end_triangle])]
+    points = [search.query.end]
+    beside: list[Int] = [np.int64(corners[3 * search.query.end_triangle])]
     while step != START:
         points.append(_point_before(search, step, points[-1]))
         beside.append(-2 - step if step < 0 else corners[search.windows[step].half_edge])

@@ -45,8 +45,8 @@ def beats_best(
         own, other = _size_class(size), _size_class(best_size)
         return own < other or (own == other and ray.object_id < best.object_id)
     shape = record(instance.shape, SHAPE, 0)
-    own, other = material_of(shape, triangle), material_of(shape, np.int64(best.triangle))
-    return own > other or (own == other and triangle < best.triangle)
+    material, best_material = material_of(shape, triangle), material_of(shape, np.int64(best.triangle))
+    return bool(material > best_material or (material == best_material and triangle < best.triangle))
 
 
 @inlined
