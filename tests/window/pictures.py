@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -30,17 +31,15 @@ def explaining(window):
 
 
 def measuring(window):
-    window.keys("5", "m")
-    for pixel in ((538, 140), (900, 486)):
+    window.keys("m")
+    for pixel in ((760, 480), (500, 165)):
         window.pick(*pixel)
     window.settled_picture()
-    window.click(170, 162)  # Wall thickness
-    window.pick(760, 520)
     window.keys("p")
     for pixel in ((470, 290), (600, 450)):
         window.pick(*pixel)
     window.keys("m")
-    window.move(850, 460)
+    window.move(540, 300)
 
 
 def reading_values(window):
@@ -61,6 +60,7 @@ def comparing(window):
     window.pick(672, 459)
     window.keys("shift+p")
     window.pick(512, 294)
+    time.sleep(8)  # Until the feature is found.
 
 
 def write_wavy_plate(folder):
