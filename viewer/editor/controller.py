@@ -155,9 +155,7 @@ class Controller:
             self._hovered = hover
             self._announce(Hovered(hover.hit))
         if self.editor.document.from_caller:
-            self.editor.pointer.drawn = DrawnScene.of(
-                self.editor.scene, getattr(self.editor.pointer, "drawn", None)
-            )
+            self.editor.pointer.drawn = DrawnScene.of(self.editor.scene, self.editor.pointer.drawn)
         self._refining = display.draw_scene(hover.selection, moving)
         return self._refining
 

@@ -240,13 +240,5 @@ class AnchorWriter:
         return None if witness is None else self._witnesses.setdefault(witness, len(self._witnesses))
 
 
-def anchor_fields(scene: Scene, anchor: Anchor | None) -> dict[str, Any]:
-    return AnchorWriter(scene, evidence=False).fields(anchor)
-
-
 def stored_landmarks(scene: Scene) -> tuple[StoredLandmark, ...]:
     return AnchorWriter(scene, evidence=False).landmarks()
-
-
-def stored_measurements(scene: Scene) -> tuple[StoredMeasurement, ...]:
-    return AnchorWriter(scene, evidence=False).measurements()

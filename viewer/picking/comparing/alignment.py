@@ -13,7 +13,7 @@ from viewer.geometry.transforms import IDENTITY, transform_points
 from viewer.picking.comparing.deviation import refresh_deviation
 from viewer.picking.comparing.icp import Fit, refine
 from viewer.picking.comparing.models import PlacedModel, both_models, moved_transform
-from viewer.picking.comparing.pose_search import GOOD_MISFIT, misfits, search_poses
+from viewer.picking.comparing.pose_search import GOOD_MISFIT, median_radius, misfits, search_poses
 from viewer.picking.comparing.reference import Reference
 from viewer.scene.objects.scene_object import SceneObject
 
@@ -87,7 +87,7 @@ def find_alignment(
         fit = replace(refine(reference, points[: _STAGES[1][0]], fit, scale, 0), loose_motions=0)
     residuals = np.linalg.norm(transform_points(fit.transform, ends[:, 0]) - ends[:, 1], axis=1)
     moved = transform_points(fit.transform, points[: _STAGES[0][0]])
-    is_poor = not fit.rms <= _POOR * np.median(np.linalg.norm(moved - np.median(moved, axis=0), axis=1))
+    is_poor = not fit.rms <= _POOR * median_radius(moved)
     transform = read_only(fit.transform.copy())
     return Alignment(transform, fit.rms, fit.overlap, fit.loose_motions, residuals, is_poor)
 

@@ -23,10 +23,15 @@ GOOD_MISFIT = 0.1
 """A pose with a misfit below this is taken without a further search."""
 
 
+def median_radius(points: Floats) -> Floats:
+    """Of each set of points (..., n, 3): a size that strays do not change."""
+    offsets = points - np.median(points, axis=-2, keepdims=True)
+    return np.median(np.linalg.norm(offsets, axis=-1), axis=-1)
+
+
 def misfits(reference: Reference, moved: Floats) -> Floats:
     """From 0 on the reference to 1 far from it, for points (poses, n, 3)."""
-    radii = np.median(np.linalg.norm(moved - np.median(moved, axis=1, keepdims=True), axis=2), axis=1)
-    caps = _NEAR * radii[:, None] + 1e-300
+    caps = _NEAR * median_radius(moved)[:, None] + 1e-300
     distances = reference.match(moved.reshape(-1, 3), float(caps.max())).distances
     return np.minimum(distances.reshape(moved.shape[:2]) / caps, 1).mean(axis=1)
 

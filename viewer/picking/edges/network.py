@@ -39,10 +39,6 @@ class EdgeNetwork:
         place = self._places[segment] - self._starts[chain]
         return next(run.feature for run in self._runs_of(chain) if place in run.segments)
 
-    def chain_length(self, segment: int) -> int:
-        chain = self._chain_of(segment)
-        return int(self._starts[chain + 1] - self._starts[chain])
-
     @cached_property
     def circles(self) -> list[tuple[Feature, int]]:
         """Each circle and arc, with one of its segments."""

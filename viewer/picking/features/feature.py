@@ -12,7 +12,6 @@ from viewer.geometry.fitting.surfaces import SurfaceKind
 from viewer.geometry.transforms import transform_points
 
 FeatureKind: TypeAlias = SurfaceKind | Literal["freeform", "line", "circle", "arc", "curve", "corner"]
-EDGE_KINDS = ("line", "circle", "arc", "curve")
 _NO_ROWS = read_only(np.empty(0, np.int32))
 
 
