@@ -15,7 +15,7 @@ from viewer.geometry.runs import starts_of
 from viewer.geometry.transforms import IDENTITY, transform_normals, transform_points
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
-from viewer.scene.shapes.attributes import COLOR, NORMAL, UV, Attribute, by_face, value_attributes
+from viewer.scene.shapes.attributes import COLOR, NORMAL, TANGENT, UV, Attribute, by_face, value_attributes
 from viewer.scene.shapes.mesh import Mesh
 
 VERTEX_ID, FACE_ID, PRIMITIVE_ID, OBJECT_ID = (
@@ -109,6 +109,8 @@ def _part(scene: Scene, number: int, mesh: Mesh, triangles: Ints, points: Ints) 
     part = _Part(mesh.vertices[rows], corners, {}, {})
     for name, attribute in mesh.attributes.items():
         values = attribute.values
+        if name == TANGENT:
+            continue  # None of the formats has a place for them.
         if attribute.indices is None:
             part.of_vertices[name] = values[rows]
         elif len(triangles) and attribute.domain == "face":

@@ -21,10 +21,10 @@ from viewer.scene.shapes.topology import Topology
 
 Domain: TypeAlias = Literal["vertex", "corner", "face"]
 
-NORMAL, UV, COLOR = "NORMAL", "TEXCOORD_0", "COLOR_0"
-SURFACE_ATTRIBUTES = {"normals": NORMAL, "uvs": UV, "colors": COLOR}
+NORMAL, TANGENT, UV, COLOR = "NORMAL", "TANGENT", "TEXCOORD_0", "COLOR_0"
+SURFACE_ATTRIBUTES = {"normals": NORMAL, "tangents": TANGENT, "uvs": UV, "colors": COLOR}
 """Those that shading reads, under glTF's names. All others are data."""
-_WIDTHS = {NORMAL: 3, UV: 2}
+_WIDTHS = {NORMAL: 3, TANGENT: 4, UV: 2}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Attribute:
 
 
 def is_data(name: str) -> bool:
-    return name not in (NORMAL, UV, COLOR)
+    return name not in (NORMAL, TANGENT, UV, COLOR)
 
 
 def checked_attribute(

@@ -14,6 +14,7 @@ from viewer.scene.shapes.arrays import as_column, as_coordinates, as_indices, as
 from viewer.scene.shapes.attributes import (
     COLOR,
     NORMAL,
+    TANGENT,
     UV,
     Attribute,
     Domain,
@@ -59,6 +60,7 @@ class Mesh:
         lines: ArrayLike | None = None,
         points: ArrayLike | None = None,
         normals: Attribute | ArrayLike | None = None,
+        tangents: Attribute | ArrayLike | None = None,
         uvs: Attribute | ArrayLike | None = None,
         colors: Attribute | ArrayLike | None = None,
         face_colors: ArrayLike | None = None,
@@ -99,7 +101,7 @@ class Mesh:
             tuple(group_names),
         )
         colors = color_attribute(colors, face_colors, count, topology, linear_colors)
-        given = {NORMAL: normals, UV: uvs, COLOR: colors, **(attributes or {})}
+        given = {NORMAL: normals, TANGENT: tangents, UV: uvs, COLOR: colors, **(attributes or {})}
         if vertex_data or face_data:
             given |= data_attributes(vertex_data, face_data, topology)
         table = {
@@ -154,16 +156,20 @@ class Mesh:
             kept["bounds"] = bounds
         return mesh
 
-    def with_vertices(self, vertices: ArrayLike, normals: ArrayLike | None = None) -> "Mesh":
+    def with_vertices(
+        self, vertices: ArrayLike, normals: ArrayLike | None = None, tangents: ArrayLike | None = None
+    ) -> "Mesh":
         """The same faces on moved vertices, so that the BVH is refitted and not built again.
 
         The old normals no longer hold, so it is shaded flat unless `normals` gives one for each vertex.
+        Nor do the old tangents.
         """
         positions = as_coordinates(vertices, 3, "vertices", True)
         if len(positions) != len(self.vertices):
             raise ValueError(f"vertices has {len(positions)} rows, where {len(self.vertices)} are needed")
-        kept = {name: each for name, each in self._attributes.items() if name != NORMAL}
-        return self._derived(positions, kept, {} if normals is None else {NORMAL: normals})
+        kept = {name: each for name, each in self._attributes.items() if name not in (NORMAL, TANGENT)}
+        given = {name: rows for name, rows in ((NORMAL, normals), (TANGENT, tangents)) if rows is not None}
+        return self._derived(positions, kept, given)
 
     def with_data(
         self,
@@ -205,8 +211,21 @@ class Mesh:
         return self._attributes.get(NORMAL)
 
     @property
+    def tangents(self) -> Attribute | None:
+        """(n, 4), as in glTF: the bitangent is `cross(normal, tangent[:3]) * tangent[3]`."""
+        return self._attributes.get(TANGENT)
+
+    @property
     def uvs(self) -> Attribute | None:
+        """The set that the base-colour texture uses, else the first."""
         return self._attributes.get(UV)
+
+    def uv_set(self, number: int) -> Attribute | None:
+        """glTF's `TEXCOORD_<number>`. Those other than `uvs` are among the data."""
+        if number == 0:
+            return self._attributes.get(f"{UV} (vertex)", self.uvs)
+        found = self._attributes.get(f"TEXCOORD_{number}")
+        return found if found and found.values.shape[1:] == (2,) and found.domain != "face" else None
 
     @property
     def colors(self) -> Attribute | None:

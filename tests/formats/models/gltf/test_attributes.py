@@ -87,3 +87,23 @@ def test_cesium_rtc_moves_the_roots_with_every_digit(tmp_path):
     scene = gltf.load(tmp_path)
     assert world_vertices(scene["house"])[0].tolist() == [center[0] + 1, center[2], -center[1]]
     assert scene.notices == []
+
+
+def test_tangents_and_every_uv_set_are_kept(tmp_path):
+    gltf, first = Gltf(), TRIANGLE[:, :2]
+    attributes = {
+        "NORMAL": gltf.accessor([[0, 0, 1]] * 3),
+        "TANGENT": gltf.accessor([[1, 0, 0, -1]] * 3),
+        "TEXCOORD_0": gltf.accessor(first),
+        "TEXCOORD_1": gltf.accessor(2 * first, "u1"),
+    }
+    on_second = gltf.add("materials", pbrMetallicRoughness={"baseColorTexture": {"index": 0, "texCoord": 1}})
+    gltf.node(
+        gltf.primitive(attributes=attributes), gltf.primitive(attributes=attributes, material=on_second)
+    )
+    mesh = gltf.mesh(tmp_path)
+    assert mesh.tangents.values.tolist() == [[1, 0, 0, -1]] * 6
+    assert mesh.uvs.values.tolist() == first.tolist() + (2 * first).tolist()
+    assert mesh.uv_set(0).values.tolist() == first.tolist() * 2
+    assert mesh.uv_set(1).values.tolist() == (2 * first).tolist() * 2
+    assert mesh.uv_set(2) is None and mesh.with_vertices(mesh.vertices).tangents is None

@@ -29,6 +29,7 @@ class Vertices:
     """The file's number for each row. None means the row itself."""
     values: dict[str, NDArray[Any]] = field(default_factory=dict)
     """Further numbers (n,) or (n, k), by name."""
+    tangents: Floats | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -59,6 +60,7 @@ def join(parts: list[Part]) -> Mesh:
         lines=lines[0],
         points=None if points[0] is None else points[0][:, 0],
         normals=_attribute([block.normals for block in blocks], sizes),
+        tangents=_attribute([block.tangents for block in blocks], sizes),
         uvs=_attribute([block.uvs for block in blocks], sizes),
         colors=_attribute([block.colors for block in blocks], sizes),
         attributes=value_attributes(joined_values([block.values for block in blocks], sizes)),

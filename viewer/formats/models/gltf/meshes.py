@@ -43,7 +43,7 @@ class Meshes:
         primitives = self._document.meshes[index].primitives
         self._accessors.budget.spend(_PRIMITIVE_BYTES * len(primitives))
         # Primitives often differ only in indices and material. Those hold their vertices once.
-        groups: dict[Hashable, list[int]] = {}
+        groups: dict[tuple[Hashable, ...], list[int]] = {}
         for number, primitive in enumerate(primitives):
             if "POSITION" in primitive.attributes:
                 uv_set = self._materials.get(primitive.material)[1]
@@ -51,11 +51,14 @@ class Meshes:
                 groups.setdefault((uv_set, *sources), []).append(number)
             else:
                 self._notices.append(f"Primitive {number} of mesh {index} has no positions, and was skipped.")
-        parts = [part for numbers in groups.values() for part in self._parts(index, numbers, pose)]
+        mixes_sets = any(key[0] for key in groups)
+        parts = [
+            part for numbers in groups.values() for part in self._parts(index, numbers, mixes_sets, pose)
+        ]
         parts = sorted((part for part in parts if len(part.elements)), key=lambda part: part.number)
         return join(parts) if parts else None
 
-    def _parts(self, index: int, numbers: list[int], pose: Pose) -> list[Part]:
+    def _parts(self, index: int, numbers: list[int], mixes_sets: bool, pose: Pose) -> list[Part]:
         primitives = [self._document.meshes[index].primitives[number] for number in numbers]
         total = len(self._accessors.stored(primitives[0].attributes["POSITION"], (3,)))
         runs = [self._indices(primitive, total) for primitive in primitives]
@@ -67,7 +70,8 @@ class Meshes:
                 np.where(run == RESTART, run, np.searchsorted(used, run).astype(np.int32)) for run in runs
             ]
         uv_set = self._materials.get(primitives[0].material)[1]
-        vertices = VertexReader(self._accessors, primitives[0], total, used).read(uv_set, pose, self._notices)
+        reader = VertexReader(self._accessors, primitives[0], total, used)
+        vertices = reader.read(uv_set, mixes_sets, pose, self._notices)
         parts = []
         for number, primitive, run in zip(numbers, primitives, runs, strict=True):
             if left_over(run, primitive.mode):

@@ -30,17 +30,24 @@ class VertexReader:
     def __init__(self, accessors: Accessors, primitive: Primitive, total: int, used: Ints | None) -> None:
         self._accessors, self._primitive, self._total, self._used = accessors, primitive, total, used
 
-    def read(self, uv_set: int, pose: Pose, notices: list[str]) -> Vertices:
+    def read(self, uv_set: int, lists_first_set: bool, pose: Pose, notices: list[str]) -> Vertices:
+        """`uv_set` becomes `uvs`. Every other set is a value, as is the first with `lists_first_set`."""
         attributes = self._primitive.attributes
         vertices = Vertices(self._morphed("POSITION", (3,), pose), numbers=self._used)
         if "NORMAL" in attributes:
             vertices.normals = self._morphed("NORMAL", (3,), pose)
+            if "TANGENT" in attributes and pose.joints is None:
+                try:
+                    vertices.tangents = self._morphed("TANGENT", (4,), pose)
+                except ValueError as error:
+                    notices.append(f"The attribute TANGENT was skipped: {error}.")
         if (uv_name := f"TEXCOORD_{uv_set}") in attributes or (uv_name := "TEXCOORD_0") in attributes:
             vertices.uvs = self._morphed(uv_name, (2,), pose)
         if "COLOR_0" in attributes:
             vertices.colors = self._colors(pose)
         for key in attributes:
-            if not (key in _NOT_VALUES or key == uv_name == "TEXCOORD_0" or key.startswith(_SKINNING)):
+            is_listed = lists_first_set if key == "TEXCOORD_0" else key not in _NOT_VALUES
+            if is_listed and not key.startswith(_SKINNING):
                 try:
                     vertices.values[key] = self._values(key, pose)
                 except ValueError as error:
@@ -64,7 +71,9 @@ class VertexReader:
         values = self._floats(self._primitive.attributes[name], widths)
         for weight, target in zip(pose.weights, self._primitive.targets, strict=False):
             if weight and name in target:
-                change = self._floats(target[name], widths)[:, : values.shape[1]]
+                change = self._floats(target[name], (3,) if name == "TANGENT" else widths)[
+                    :, : values.shape[1]
+                ]
                 values = values.astype(np.float64)
                 values[:, : change.shape[1]] += np.float64(weight) * change
         return values
@@ -74,7 +83,8 @@ class VertexReader:
         index = self._primitive.attributes[name]
         rows = self._stored(index, _ANY_WIDTH)
         is_morphed = any(pose.weights) and any(name in target for target in self._primitive.targets)
-        if rows.dtype.kind == "f" or self._accessors.is_normalized(index) or is_morphed:
+        is_fraction = rows.dtype.kind == "f" or self._accessors.is_normalized(index)
+        if is_fraction or is_morphed or name.startswith("TEXCOORD_"):
             rows = self._morphed(name, _ANY_WIDTH, pose)
         return rows[:, 0] if rows.shape[1] == 1 else rows
 
