@@ -38,7 +38,7 @@ class View:
         self._clip_from_plain = camera.clip_from_plain(size)
         self.jitter: Pixel = (0, 0)
         self.culls, self.point_size = scene.cull_backfaces, scene.point_size
-        self.white_background = style.white_background
+        self.background, self.channel = style.background, style.channel
         self.creases = style.creases and style.surface == "shaded"
         self.fills_caps = style.surface != "wireframe"
         normals = unit(np.reshape([section.normal for section in scene.sections], (-1, 3)))

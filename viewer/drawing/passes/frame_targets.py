@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from viewer.drawing.gpu.programs import Owner, Programs
 from viewer.drawing.gpu.render_target import RenderTarget
+from viewer.drawing.passes.palette import draw_background
 from viewer.drawing.view import View
 from viewer.geometry.arrays import Size
+from viewer.scene.style import Background
 
 _OBJECTS_ACROSS = 4096
 
@@ -37,6 +39,7 @@ class FrameTargets(Owner):
         self.version = 0
         """Grows whenever `shown` changes."""
         self._object_textures: dict[str, moderngl.Texture] = {}
+        self._backgrounds: dict[Background, RenderTarget] = {}
         self._with_tie_order: dict[RenderTarget, moderngl.Framebuffer] = {}
 
     def release(self) -> None:
@@ -66,12 +69,12 @@ class FrameTargets(Owner):
         self.shown = finished
         self.version += 1
 
-    @cached_property
     def background(self) -> RenderTarget:
-        target = self.render_target()
-        target.framebuffer.use()
-        self.programs.full_screen_pass("background")
-        return target
+        if (name := self.view.background) not in self._backgrounds:
+            self._backgrounds[name] = self.render_target()
+            self._backgrounds[name].framebuffer.use()
+            draw_background(self.programs, name)
+        return self._backgrounds[name]
 
     @cached_property
     def antialiased(self) -> RenderTarget:

@@ -10,10 +10,7 @@ _CLOUD_POINTS = 5000
 
 
 def clear_pass(targets: FrameTargets) -> None:
-    if targets.view.white_background:
-        targets.raw.framebuffer.clear(1, 1, 1, 1)
-    else:
-        targets.raw.copy(targets.background)
+    targets.raw.copy(targets.background())
     targets.ids_and_depth.use()
     targets.ids_and_depth.clear()
     targets.raw.framebuffer.use()

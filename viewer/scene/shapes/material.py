@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,17 @@ from numpy.typing import NDArray
 Color: TypeAlias = tuple[float, float, float, float]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 UvTransform: TypeAlias = tuple[tuple[float, float, float], tuple[float, float, float]]
+Rgb: TypeAlias = tuple[float, float, float]
+MapName: TypeAlias = Literal[
+    "base_color", "metallic", "roughness", "specular", "glossiness", "normal", "occlusion", "emissive"
+]
+
+MAP_FIELDS: dict[MapName, str] = {name: f"{name}_map" for name in get_args(MapName)}
+"""The field of a Material that holds each map."""
+MAP_FIELDS["base_color"] = "texture"
+COLOR_MAPS: tuple[MapName, ...] = ("base_color", "specular", "emissive")
+"""Their images are sRGB, and all others are linear."""
+SCALAR_MAPS: tuple[MapName, ...] = ("metallic", "roughness", "glossiness", "occlusion")
 
 V_DOWN: UvTransform = ((1, 0, 0), (0, 1, 0))
 V_UP: UvTransform = ((1, 0, 0), (0, -1, 1))
@@ -18,11 +29,17 @@ V_UP: UvTransform = ((1, 0, 0), (0, -1, 1))
 @dataclass(frozen=True, eq=False)
 class Texture:
     pixels: NDArray[np.uint8]
-    """sRGB and alpha (height, width, 4), top row first. Textures of one image share this array."""
+    """RGBA (height, width, 4), top row first. Textures of one image share this array."""
     image_from_uv: UvTransform = V_DOWN
     """Takes the file's (u, v, 1) to the image, where (0, 0) is the top left and (1, 1) the bottom right."""
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
     pixelated: bool = False
+    name: str | None = None
+    """Of its image."""
+    uv_set: int = 0
+    """As in glTF's `TEXCOORD_n`. The set of a material's base colour is the mesh's `uvs`."""
+    channel: int = 0
+    """Where a map of one number keeps it: 0 for red, to 3 for alpha."""
 
     def __post_init__(self) -> None:
         self.pixels.flags.writeable = False  # Not through a view, as textures share an image by identity.
@@ -36,6 +53,8 @@ class Texture:
 
 @dataclass(frozen=True)
 class Material:
+    """glTF 2.0's material. Each factor multiplies its map."""
+
     name: str | None = None
     color: Color | None = None
     """sRGB and alpha, from 0 to 1. None leaves the colour to the vertices, the texture or the viewer."""
@@ -49,6 +68,31 @@ class Material:
     say: both sides are drawn, and backs are tinted. Rays always meet both sides."""
     hides_vertex_colors: bool = False
     """Whether its texture is drawn in place of vertex colours, as for a scan, and not multiplied by them."""
+    metallic: float = 0.0
+    roughness: float = 1.0
+    specular: Rgb | None = None
+    """Linear reflectance head-on. If given, it and `glossiness` stand in for `metallic` and `roughness`."""
+    glossiness: float = 1.0
+    emissive: Rgb = (0.0, 0.0, 0.0)
+    """Linear light, which may be more than 1."""
+    normal_scale: float = 1.0
+    occlusion_strength: float = 1.0
+    metallic_map: Texture | None = None
+    roughness_map: Texture | None = None
+    specular_map: Texture | None = None
+    glossiness_map: Texture | None = None
+    normal_map: Texture | None = None
+    """In tangent space, with red to the right of the image and green to its top."""
+    occlusion_map: Texture | None = None
+    emissive_map: Texture | None = None
+
+    @property
+    def maps(self) -> dict[MapName, Texture]:
+        return {name: texture for name, key in MAP_FIELDS.items() if (texture := getattr(self, key))}
+
+    @property
+    def base_uv_set(self) -> int:
+        return self.texture.uv_set if self.texture else 0
 
     @property
     def least_alpha(self) -> float:
