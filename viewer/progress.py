@@ -1,7 +1,9 @@
 """Long work reports here, and learns here that it was cancelled."""
 
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import cache
 
 
 class Cancelled(BaseException):
@@ -9,9 +11,18 @@ class Cancelled(BaseException):
 
 
 listener: ContextVar[Callable[[str, float | None], None] | None] = ContextVar("listener", default=None)
+explains_waits = True
+"""Off where a program reads the error stream."""
 
 
 def report(stage: str, fraction: float | None = None) -> None:
     """Tell whoever waits on this thread what is being done, and how much of it, from 0 to 1."""
     if listen := listener.get():
         listen(stage, fraction)
+
+
+@cache
+def explain_wait(reason: str) -> None:
+    """Say once, on the error stream, why an answer is slow to come."""
+    if explains_waits and sys.stderr:
+        print("pickview:", reason, file=sys.stderr, flush=True)

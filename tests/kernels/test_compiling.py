@@ -4,12 +4,17 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
+from subprocess import PIPE
 
 import numba
 import numpy as np
 
 import viewer
+from viewer.cli import main
 from viewer.kernels.compiling import inlined
+from viewer.kernels.first_run import AFTER_THE_BUILD, compile_for_integers
+from viewer.resources import DEMO
 
 CALLEE = """
 from viewer.kernels.compiling import inlined
@@ -27,24 +32,55 @@ def answer():
 ASK = "from viewer.kernels.caller import answer; print(answer(), len(answer.stats.cache_hits))"
 
 
-def test_the_cache_needs_no_writable_package_and_notices_an_edited_callee(tmp_path):
-    kernels = tmp_path / "viewer" / "kernels"
+def read_only_package(folder):
+    kernels, source = folder / "viewer" / "kernels", Path(viewer.__file__).parent
     kernels.mkdir(parents=True)
-    (kernels.parent / "__init__.py").touch()
-    for name in ("compiling.py", "numba_patches.py"):
-        shutil.copy(Path(viewer.__file__).parent / "kernels" / name, kernels)
+    for path in [*source.glob("*.py"), *source.glob("kernels/*.py")]:
+        shutil.copy(path, kernels.parent / path.relative_to(source))
     (kernels / "__pycache__").touch()  # No folder can be made here, even by root.
     (kernels / "caller.py").write_text(CALLER)
+    return kernels
+
+
+def asking(folder):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    environment |= {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
+    return subprocess.Popen(
+        [sys.executable, "-c", ASK], cwd=folder, env=environment, text=True, stdout=PIPE, stderr=PIPE
+    )
+
+
+def test_the_cache_needs_no_writable_package_and_notices_an_edited_callee(tmp_path):
+    kernels = read_only_package(tmp_path)
 
     def ask(number):
         (kernels / "callee.py").write_text(CALLEE.format(number))
-        return subprocess.check_output(
-            [sys.executable, "-c", ASK], cwd=tmp_path, env=environment, text=True
-        ).split()
+        output, errors = asking(tmp_path).communicate()
+        return *output.split(), "compiling for this machine" in errors
 
-    assert [ask(1), ask(1), ask(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+    assert [ask(1), ask(1), ask(2)] == [("1", "0", True), ("1", "1", False), ("2", "0", True)]
+
+
+def test_processes_that_start_together_compile_a_kernel_once(tmp_path):
+    (read_only_package(tmp_path) / "callee.py").write_text(CALLEE.format(5))
+    processes = [asking(tmp_path) for _ in range(3)]
+    assert sorted(process.communicate()[0] for process in processes) == ["5 0\n", "5 1\n", "5 1\n"]
+
+
+def test_what_is_compiled_ahead_is_what_a_pick_and_a_map_call():
+    scene = viewer.load(DEMO)
+    picker, camera = viewer.Picker(scene), scene.opening_camera((64, 64))
+    picker.pick(camera, (32, 32), (64, 64))
+    picker.pick_many(camera, (64, 64))
+    for kernel in map(resolve_name, AFTER_THE_BUILD):
+        (called,) = kernel.signatures
+        compile_for_integers(kernel)
+        assert kernel.signatures == [called]
+
+
+def test_the_compile_command_runs_each_use(capfd):
+    assert main(["compile"]) == 0
+    assert capfd.readouterr() == ("", "")
 
 
 def test_an_inlined_function_is_compiled_once_for_all_constants():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -100,7 +101,7 @@ class Window:
 
     @property
     def errors(self):
-        return self._errors.read_text()
+        return re.sub(r"pickview: compiling for this machine.*\n", "", self._errors.read_text())
 
     @property
     def geometry(self):

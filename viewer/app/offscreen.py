@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import subprocess
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,6 +15,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.child_python import start_python
 from viewer.defaults import DEFAULT_SIZE
 from viewer.drawing.still import draw_still
 from viewer.editor.loading import load
@@ -125,18 +125,14 @@ def _is_forked() -> bool:
 
 
 def _render_in_new_process(*arguments: Any) -> NDArray[np.uint8]:
-    child = subprocess.run(
-        [sys.executable, "-P", "-c", _CHILD],
-        input=pickle.dumps(arguments, pickle.HIGHEST_PROTOCOL),
-        capture_output=True,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-    )
+    with start_python("-c", _CHILD, talks=True) as child:
+        output, errors = child.communicate(pickle.dumps(arguments, pickle.HIGHEST_PROTOCOL))
     if child.returncode:
-        reason = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        reason = errors.decode(errors="replace").strip().rpartition("\n")[2]
         raise GraphicsError(
             f"the process that draws for this forked one stopped: {reason or child.returncode}"
         )
-    if isinstance(answer := pickle.loads(child.stdout), Exception):
+    if isinstance(answer := pickle.loads(output), Exception):
         raise answer
     return answer
 

@@ -3,14 +3,18 @@
 import hashlib
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from numba.core import caching
+from numba.core import caching, codegen, compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
+
+from viewer.kernels.first_run import turn_to_compile
 
 _KERNELS = Path(__file__).parent
 _KERNEL_IMPORT = re.compile(rb"^from viewer\.kernels([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
@@ -23,14 +27,51 @@ def reference_counting(enabled: bool) -> dict[str, bool]:
 
 def cache_by_all_sources(dispatcher: Any) -> None:
     """numba's own cache misses an edit to a callee in another file."""
-    with suppress(RuntimeError):  # With no folder to write to, each process compiles for itself.
-        dispatcher._cache = _Cache(dispatcher.py_func)
+    try:
+        dispatcher._cache = kept = _Cache(dispatcher.py_func)
+    except RuntimeError:  # With no folder to write to, each process compiles for itself.
+        return
+    load_or_compile = dispatcher.compile
+
+    def compile_in_turn(signature: Any) -> Any:
+        with global_compiler_lock, kept.turn:
+            return load_or_compile(signature)
+
+    dispatcher.compile = compile_in_turn
 
 
 def ignore_literals(dispatcher: Any) -> None:
     """numba would compile a function anew for each constant that it is given. Inlining folds those anyway."""
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda given, named: template(tuple(map(unliteral, given)), named)
+
+
+class IrOnlyPipeline(compiler.Compiler):
+    """For a function that is only ever inlined.
+
+    numba would optimise it as a module and make its machine code, and then do both again in each caller.
+    That is two fifths of the time to compile a traversal.
+    """
+
+    def define_pipelines(self) -> Any:
+        self.state.library = _IrLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+class _IrLibrary(codegen.JITCodeLibrary):
+    """LLVM IR to link into others. It is never loaded, so it has no address and takes no environment."""
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
 
 
 class _CacheFiles(caching.CompileResultCacheImpl):
@@ -50,7 +91,19 @@ class _CacheFiles(caching.CompileResultCacheImpl):
 class _Cache(caching.FunctionCache):
     _impl_class = _CacheFiles
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self.turn = ExitStack()
+        """Holds this process's turn, from a miss until the result is saved."""
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if found := self._load(sig, target_context):
+            return found
+        lock_file = Path(self.cache_path, f"{self._impl.filename_base}.lock")
+        self.turn.enter_context(turn_to_compile(self._py_func.__module__, lock_file))
+        return self._load(sig, target_context)
+
+    def _load(self, sig: Any, target_context: Any) -> Any:
         # numba would first load all that its compiler needs. Finished code needs only the runtime.
         rtsys.initialize(target_context)
         with suppress(OSError):

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from viewer.child_python import start_python
 from viewer.formats.common.limits import MAX_UNPACKED_BYTES
 from viewer.formats.common.text import assumed_encodings, note_encodings
 from viewer.progress import report
@@ -31,7 +32,7 @@ def run_isolated(function: Callable[..., Result], *arguments: Any, library: str,
         with request.open("wb") as file:
             pickle.dump((function, arguments), file, pickle.HIGHEST_PROTOCOL)
         deadline = time.monotonic() + seconds
-        with _start(request, answer, seconds) as child:
+        with start_python("-m", __name__, request, answer, str(seconds)) as child:
             try:
                 while child.returncode is None:
                     report(f"Decoding {library}")
@@ -49,19 +50,6 @@ def run_isolated(function: Callable[..., Result], *arguments: Any, library: str,
     if isinstance(result, Exception):
         raise result
     return result
-
-
-def _start(request: Path, answer: Path, seconds: float) -> subprocess.Popen[bytes]:
-    # The child imports from where this process does, and never from the working folder by itself.
-    search_path = os.pathsep.join(map(os.path.abspath, sys.path))
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, request, answer, str(seconds)],
-        env=os.environ | {"PYTHONPATH": search_path, "OPENBLAS_NUM_THREADS": "1"},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
 
 
 def _serve(request: str, answer: str, seconds: str) -> None:
