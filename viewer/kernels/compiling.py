@@ -9,7 +9,12 @@ from typing import Any, TypeVar
 
 import numba
 
-from viewer.kernels.numba_patches import cache_by_all_sources, ignore_literals, reference_counting
+from viewer.kernels.numba_patches import (
+    IrOnlyPipeline,
+    cache_by_all_sources,
+    ignore_literals,
+    reference_counting,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,9 +34,8 @@ def inlined(function: Function) -> Function:
 
     It compiles sooner than they do, and costs neither a call nor reference counts.
     """
-    dispatcher = _njit(**_STRICT, **reference_counting(False), forceinline=True, no_cpython_wrapper=True)(
-        function
-    )
+    options = {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": IrOnlyPipeline}
+    dispatcher = _njit(**_STRICT, **reference_counting(False), **options)(function)
     ignore_literals(dispatcher)
     return dispatcher
 
