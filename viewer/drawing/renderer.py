@@ -13,6 +13,7 @@ from viewer.drawing.lod.frame_plan import plan_frame
 from viewer.drawing.lod.pacing import Pacing
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.highlights import Highlights
+from viewer.drawing.passes.palette import draw_background
 from viewer.drawing.passes.pipeline import draw_picture, supersample, worth_supersampling
 from viewer.drawing.passes.screen_space import antialias_pass
 from viewer.geometry.arrays import Size
@@ -70,7 +71,7 @@ class Renderer:
         patience = 0.005 if moving else _SLICE_SECONDS if self._uploader.shows(scene) else _UPLOAD_SECONDS
         loading = self._uploader.update(scene, style, perf_counter() + patience)
         if (gpu_scene := self._uploader.gpu_scene) is None:
-            self._present(target, None, size)
+            self._present(target, None, size, style)
             return True
         if scene.row_count != len(gpu_scene.table.drawn):  # the old copy is drawn, and lacks the new objects
             selection = hover = EMPTY
@@ -103,7 +104,7 @@ class Renderer:
         render_target = self._shown.paint(
             gpu_scene, selection, hover, self._pacing.budget, idle and not self._work
         )
-        self._present(target, render_target, size)
+        self._present(target, render_target, size, style)
         if fresh and moving:
             self.ctx.finish()
             self._pacing.learn(perf_counter() - started, self._drafted)
@@ -159,12 +160,14 @@ class Renderer:
             self._kept[role] = Highlights(FrameTargets(self._programs, size))
         return self._kept[role]
 
-    def _present(self, target: moderngl.Framebuffer, render_target: RenderTarget | None, size: Size) -> None:
+    def _present(
+        self, target: moderngl.Framebuffer, render_target: RenderTarget | None, size: Size, style: Style
+    ) -> None:
         target.viewport = target.scissor = (0, 0, *size)
         target.use()
         self.ctx.enable_only(moderngl.NOTHING)
         if render_target is None:
-            self._programs.full_screen_pass("background")
+            draw_background(self._programs, style.background)
         elif render_target.texture.size == size and (size == target.size or target.glo == 0):
             # moderngl knows only the first size of a window's framebuffer, and copies all of the source.
             self.ctx.copy_framebuffer(target, render_target.framebuffer)

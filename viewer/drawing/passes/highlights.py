@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import moderngl
 import numpy as np
@@ -12,6 +12,7 @@ from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.render_target import OVER, RenderTarget
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.masks import mark_elements, mark_objects, mark_silhouettes, mark_splats
+from viewer.drawing.passes.palette import PALETTES
 from viewer.drawing.view import Area
 from viewer.geometry.arrays import Ints, Triple
 from viewer.geometry.bounds import box_of
@@ -29,15 +30,16 @@ _MOST_MARKED_POINTS = 32
 
 
 class HighlightStyle(NamedTuple):
-    color: Triple
+    role: Literal["selected", "hovered"]
+    """Its colour in the palette."""
     tint: float
     outline: float
     """Half its width, in window units."""
     shows_buried: bool
 
 
-SELECTED = HighlightStyle((1.0, 0.651, 0.188), 0.3, 1.25, True)
-HOVERED = HighlightStyle((0.62, 0.82, 1.0), 0.16, 0.9, False)
+SELECTED = HighlightStyle("selected", 0.3, 1.25, True)
+HOVERED = HighlightStyle("hovered", 0.16, 0.9, False)
 
 
 class Highlights:
@@ -90,6 +92,10 @@ class Layer:
             self.version += not self.unfinished
         return self._render_targets[0]
 
+    @property
+    def _color(self) -> Triple:
+        return getattr(PALETTES[self._targets.view.background], self._style.role)
+
     @cached_property
     def _render_targets(self) -> tuple[RenderTarget, RenderTarget, moderngl.Framebuffer]:
         mask = self._targets.render_target()
@@ -118,7 +124,7 @@ class Layer:
         for step in (sketch, 1):
             if as_dots:  # dots gather in the mask, so that half of them are never shown
                 mask.copy(below)
-                color, size = self._style.color, 8 if len(chosen) < 2000 else 4 if len(chosen) < 50_000 else 3
+                color, size = self._color, 8 if len(chosen) < 2000 else 4 if len(chosen) < 50_000 else 3
             else:
                 mask.clear()
                 color, size = (1, 0, 0), 0 if step == 1 else 4
@@ -154,7 +160,7 @@ class Layer:
                 ("CLOUD",) * of_clouds,
                 reach=reach,
                 coarse_level=coarse_level,
-                color=style.color,
+                color=self._color,
                 tint=style.tint,
                 **textures,
             )
