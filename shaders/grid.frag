@@ -4,6 +4,7 @@ uniform vec2 first_cell;
 uniform float cells;  // from the middle to the rim
 uniform float width;
 uniform float fine_strength;
+uniform vec4 ink;
 out vec4 out_color;
 
 float lines(vec2 at, vec2 per_pixel) {
@@ -17,5 +18,5 @@ void main() {
     vec2 per_pixel = fwidth(ground) * cells;
     float strength = max(fine_strength * lines(at, per_pixel), lines(at / 10.0, per_pixel / 10.0));
     float fade = max(1.0 - dot(ground, ground), 0.0);
-    out_color = vec4(0.62, 0.68, 0.80, 0.26 * strength * fade * fade);
+    out_color = vec4(ink.rgb, ink.a * strength * fade * fade);
 }

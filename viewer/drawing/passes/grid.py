@@ -6,6 +6,7 @@ import numpy as np
 
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.gpu.render_target import OVER
+from viewer.drawing.passes.palette import PALETTES
 from viewer.drawing.view import View
 from viewer.geometry.arrays import Floats, unit
 from viewer.geometry.bounds import corners_of, diagonal_of, is_empty
@@ -40,5 +41,6 @@ def draw_grid(programs: Programs, view: View, box: Floats) -> None:
         first_cell=tuple(middle / step % 10),
         cells=radius / step,
         width=max(view.scale, 1.0),
+        ink=PALETTES[view.background].grid,
         fine_strength=0.7 - 0.4 * (power % 1),
     )
