@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from viewer import progress
 from viewer.cli.arguments import parse
 from viewer.termination import unwinding_on_termination
 
@@ -25,6 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # As under pythonw, or when the caller has closed it.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    progress.explains_waits = sys.stderr.isatty()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

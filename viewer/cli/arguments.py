@@ -213,7 +213,8 @@ def _compare(parser: ArgumentParser) -> None:
 
 class _Command(NamedTuple):
     summary: str
-    add_options: Callable[[ArgumentParser], None]
+    add_options: Callable[[ArgumentParser], None] | None
+    """None for a command that reads no file."""
     examples: tuple[str, ...]
 
 
@@ -264,6 +265,7 @@ _COMMANDS = {
         _landmarks,
         ("scene.json -o points.csv", "skull.ply --from skull.pp -o skull.mrk.json", "scans/ -o study.tps"),
     ),
+    "compile": _Command("compile for this machine now, and not at each feature's first use", None, ("",)),
 }
 _WINDOW = _Command(
     "Click a 3D model and learn exactly what you clicked. With no file, the demo opens.\n\ncommands:\n"
@@ -278,10 +280,12 @@ def parse(words: list[str]) -> tuple[str, Namespace]:
     """The command's name, which is its module's too, and its arguments."""
     name = words[0] if words and words[0] in _COMMANDS else None
     command, program = (_COMMANDS[name], f"pickview {name}") if name else (_WINDOW, "pickview")
-    examples = "".join(f"\n  {program} {example}" for example in command.examples)
+    examples = "".join(f"\n  {program} {example}".rstrip() for example in command.examples)
     description = f"{command.summary[0].upper()}{command.summary[1:]}{'.' if name else ''}"
     parser = _Parser(prog=program, description=description, epilog=f"examples:{examples}")
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version and exit")
+    if command.add_options is None:
+        return words[0], parser.parse_args(words[1:])
     if name:
         parser.add_argument("file", type=Path, metavar="FILE", help="a model or a scene file")
     elif words and words[0].isalpha() and not os.path.exists(words[0]):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from viewer.scene.scene import Scene
 
 T = TypeVar("T")
-_WAITING = "Preparing to pick. The first run also compiles, once."
+_WAITING = "Preparing to pick"
 
 
 @contextmanager

@@ -1,0 +1,104 @@
+"""`pickview compile`: fills the kernels' cache now, by using each feature once on a small model."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+
+from viewer import progress
+from viewer.cli.terminal import progress_bar
+from viewer.kernels.workers import core_count
+from viewer.picking.comparing.alignment import align
+from viewer.picking.comparing.deviation import compare
+from viewer.picking.hits.hit import Hit
+from viewer.picking.picker import Picker
+from viewer.picking.regions.selecting import prepare as prepare_regions
+from viewer.picking.snapping.snaps import prepare_snapping
+from viewer.picking.solids.properties import properties
+from viewer.scene.cuts import prepare_cuts
+from viewer.scene.scene import Scene
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.primitives import cylinder
+
+_SIZE = (64, 64)
+_MOST_PROCESSES = 4
+"""Each holds a compiler of some 300 MB."""
+
+
+def run(args: Namespace) -> None:
+    with ProcessPoolExecutor(min(core_count(), _MOST_PROCESSES), get_context("spawn")) as pool:
+        done = pool.map(_use, USES)
+        shares = ((None, (index + 1) / len(USES)) for index, _ in enumerate(done))
+        with progress_bar("Compiling", shares) as steps:
+            list(steps)
+
+
+def _use(feature: Callable[[Picker], object]) -> None:
+    progress.explains_waits = False
+    scene = Scene()
+    scene.add(cylinder())
+    feature(Picker(scene))
+
+
+def _hit(picker: Picker, direction: tuple[float, float, float] = (1, 0.1, 0.2)) -> Hit:
+    hit = picker.cast((0, 0, 0), direction)
+    assert hit, "the ray starts inside the cylinder"
+    return hit
+
+
+def _cuts(picker: Picker) -> None:
+    prepare_cuts()
+
+
+def _maps(picker: Picker) -> None:
+    picker.pick_many(picker.scene.opening_camera(_SIZE), _SIZE)
+
+
+def _features(picker: Picker) -> None:
+    picker.feature_at(_hit(picker))
+    picker.edge_at(_hit(picker))
+    properties(picker.scene)
+
+
+def _clouds(picker: Picker) -> None:
+    picker.scene[0].shape = Mesh(np.random.default_rng(0).random((2_000, 3)) * (1, 1, 1e-4))
+    picker.prepare()
+    if hit := picker.closest((0.5, 0.5, 0)):
+        picker.feature_at(hit)
+
+
+def _comparing(picker: Picker) -> None:
+    reference = picker.scene[0]
+    scan = picker.scene.add(reference.shape)
+    align(scan, reference)
+    compare(scan, reference)
+
+
+def _paths(picker: Picker) -> None:
+    picker.surface_path(_hit(picker), _hit(picker, (-1, 0.1, 0.2)))
+
+
+def _changes(picker: Picker) -> None:
+    mesh = cylinder()
+    picker.scene[0].shape = mesh
+    _hit(picker)
+    picker.scene[0].shape = mesh.with_vertices(2 * mesh.vertices)
+    picker.scene.add(mesh)
+    _hit(picker)
+
+
+USES = (
+    Picker.prepare,
+    _cuts,
+    prepare_snapping,
+    _features,
+    prepare_regions,
+    _maps,
+    _clouds,
+    _comparing,
+    _paths,
+    _changes,
+)
+"""In the order in which a window is likely to want them."""
