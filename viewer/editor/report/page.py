@@ -108,7 +108,7 @@ def _body(scene: Scene, render: Render, camera: Camera, size: Size) -> Html:
     pictures: list[Html | None] = []
     for index, view in enumerate(views):
         report("Drawing", index / len(views))
-        pixels = render(scene, view.camera, size, Style(scale=_PICTURE_WIDTH / 1000, white_background=True))
+        pixels = render(scene, view.camera, size, Style(scale=_PICTURE_WIDTH / 1000, background="white"))
         dashed = buried & (index == 0)
         caption = tag("figcaption", "Dashed marks lie behind the surface.") if dashed.any() else None
         pictures.append(tag("figure", figure_svg(pixels, view, callouts, dashed), caption))
