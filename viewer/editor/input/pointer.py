@@ -21,6 +21,7 @@ from viewer.signals import Signal
 
 _DRAG_THRESHOLD = 4.0
 _DEGREES_PER_UNIT = 0.4
+_UNITS_PER_STEP = 20
 _WHEEL_REST_SECONDS = 0.2
 
 
@@ -81,6 +82,16 @@ class Pointer:
         if self.pressed is None:
             self._viewport.camera = navigation.zoomed(
                 self._viewport.camera, self._point_under(pixel), steps, self._workspace.scene.bulk
+            )
+            self.wheel_rests_at = time.monotonic() + _WHEEL_REST_SECONDS
+
+    def slide(self, pixel: Pixel, sideways: float, steps: float) -> None:
+        """Pan by scrolling, as two fingers on a trackpad do. The scene follows the fingers."""
+        if self.pressed is None:
+            viewport = self._viewport
+            stride = _UNITS_PER_STEP * viewport.style.scale
+            viewport.camera = navigation.panned(
+                viewport.camera, self._point_under(pixel), (sideways * stride, steps * stride), viewport.size
             )
             self.wheel_rests_at = time.monotonic() + _WHEEL_REST_SECONDS
 
