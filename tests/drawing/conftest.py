@@ -2,7 +2,7 @@ import pytest
 
 from tests.drawing.pictures import SIZE, Easel
 from viewer.app.offscreen import offscreen
-from viewer.drawing.gpu import programs
+from viewer.drawing.gpu import programs, uploader
 from viewer.drawing.renderer import Renderer
 
 
@@ -10,6 +10,7 @@ from viewer.drawing.renderer import Renderer
 def budgets_of_a_software_renderer(monkeypatch):
     """So that the same scenes count as large on any machine."""
     monkeypatch.setattr(programs, "_SOFTWARE", ("",))
+    monkeypatch.setattr(uploader, "_LOD_WAIT_SECONDS", 60)
 
 
 @pytest.fixture

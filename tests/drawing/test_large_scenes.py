@@ -7,10 +7,9 @@ import pytest
 
 import viewer
 from tests.benchmarks.inputs import bumpy_sphere
-from tests.drawing.pictures import HUES, PLAIN, SIZE, Easel, assembly, hues_in, scene_of
-from viewer.app.offscreen import offscreen
+from tests.drawing.pictures import HUES, PLAIN, SIZE, assembly, hues_in, scene_of
 from viewer.drawing import renderer
-from viewer.drawing.gpu import programs, uploader
+from viewer.drawing.gpu import uploader
 from viewer.drawing.gpu.buffers import GeometryBuffers
 from viewer.drawing.lod.pacing import Pacing
 from viewer.geometry.transforms import scaling, translation
@@ -95,18 +94,6 @@ def test_added_objects_and_new_styles_are_taken_up(easel):
     assert (easel.finished(scene, camera) == before).all()
     scene.add(viewer.Sphere(2), color=HUES[5])
     assert hues_in(easel.finished(scene, camera))[80, 120] == 5
-
-
-def test_a_graphics_card_orbits_at_full_detail(calls, monkeypatch):
-    monkeypatch.setattr(programs, "_SOFTWARE", ())
-    scene, camera = large("triangles"), viewer.Camera()
-    with offscreen(SIZE) as screen:
-        easel = Easel(screen, renderer.Renderer(screen.ctx))
-        easel.finished(scene, camera)
-        calls.clear()
-        easel.draw(scene, viewer.Camera((1, 0, 5)), moving=True)
-        assert sum(calls) == len(scene[0].shape.triangles)
-        easel.renderer.release()
 
 
 def test_the_scene_stays_in_view_while_an_addition_is_prepared(easel, monkeypatch):

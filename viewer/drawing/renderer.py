@@ -1,6 +1,9 @@
 """Draws a scene and its highlights, redoing only what changed since the last call."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from functools import partial
 from time import perf_counter
 
 import moderngl
@@ -9,7 +12,8 @@ from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.gpu.render_target import RenderTarget
 from viewer.drawing.gpu.uploader import SceneUploader
-from viewer.drawing.lod.frame_plan import plan_frame
+from viewer.drawing.lod.frame_plan import FramePlan, plan_frame
+from viewer.drawing.lod.gpu_timer import GpuTimer
 from viewer.drawing.lod.pacing import Pacing
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.highlights import Highlights
@@ -25,10 +29,12 @@ from viewer.scene.style import Style
 EMPTY = Selection()
 _PLAIN = Style()
 _SLICE_SECONDS = 0.04
+_GPU_SLICE_SECONDS = 0.006
+"""A frame starts no further slice after this long."""
 _UPLOAD_SECONDS = 0.15
 _CREASE_WAIT_SECONDS = 0.015
 _AT_ONCE = 1_500_000
-"""A picture of up to this many elements is drawn at once, with no stand-in before it."""
+"""A software renderer draws a picture of up to this many elements at once, with no LOD before it."""
 
 
 class Renderer:
@@ -36,14 +42,17 @@ class Renderer:
         self.ctx = ctx
         self._programs = Programs(ctx)
         self.software = self._programs.software
-        self._uploader = SceneUploader(self._programs)
         self._pacing = Pacing(self.software)
+        self._uploader = SceneUploader(self._programs, self._pacing)
+        self._timer = None if self.software else GpuTimer(ctx)
+        self._lesson: Callable[[float], None] | None = None
+        """What takes the time of the step that the graphics card may still be at."""
         self._kept: dict[str, Highlights] = {}
         self._shown: Highlights | None = None
         self._key: object = None
         self._chosen: object = None
         self._work: Iterator[bool] | None = None
-        self._drafted = 0
+        self._draft = FramePlan([], 0)
         self._put_off = False
 
     @property
@@ -90,7 +99,7 @@ class Renderer:
             self._uploader.take_lods(
                 needed=fresh and moving and gpu_scene.batch_set.elements > self._pacing.budget
             )
-        if fresh and moving:
+        if is_timed_here := fresh and moving and self.software:
             self.ctx.finish()
         started = perf_counter()
         # A new highlight goes before further detail, though never twice running.
@@ -99,16 +108,17 @@ class Renderer:
         if fresh:
             self._key, self._work = key, self._steps(gpu_scene, camera, size, style, moving)
         if fresh or idle:
-            self._advance(started + _SLICE_SECONDS, must_show=fresh)
+            deadline = started + (_SLICE_SECONDS if self.software else _GPU_SLICE_SECONDS)
+            self._advance(gpu_scene, math.inf if fresh else deadline, moving)
         assert self._shown is not None
         render_target = self._shown.paint(
             gpu_scene, selection, hover, self._pacing.budget, idle and not self._work
         )
         self._present(target, render_target, size, style)
-        if fresh and moving:
+        if is_timed_here:
             self.ctx.finish()
-            self._pacing.learn(perf_counter() - started, self._drafted)
-        elif gpu_scene.batch_set.elements > self._pacing.budget / 4:
+            self._learn(self._draft, perf_counter() - started)
+        elif gpu_scene.batch_set.elements > self._pacing.budget / (4 if self.software else 1.25):
             self._uploader.start_lods()
         if not (moving or self._work):  # only after a finished picture, which it thus never delays
             gpu_scene.creases.start(gpu_scene.batch_set, self._shown.targets.view)
@@ -121,11 +131,37 @@ class Renderer:
         self._programs.release()
         self._key = self._shown = self._work = None
 
-    def _advance(self, deadline: float, must_show: bool) -> None:
-        for shows in self._work or ():
-            if shows or (not must_show and perf_counter() > deadline):
+    def _advance(self, gpu_scene: GpuScene, deadline: float, moving: bool) -> None:
+        """Until a picture is ready, or the deadline has passed."""
+        while self._work and not self._step(gpu_scene, self._work, moving):
+            self._await_gpu()
+            if perf_counter() > deadline:
                 return
-        self._work = None
+
+    def _step(self, gpu_scene: GpuScene, work: Iterator[bool], moving: bool) -> bool:
+        """Returns whether a picture is ready. A graphics card is never given a step before it is done with
+        the last, so that a click's highlight has at most one ahead of it."""
+        self._await_gpu()
+        before = gpu_scene.elements_drawn
+        with self._timer.timing() if self._timer else nullcontext():
+            shows = next(work, None)
+        if moving:
+            self._lesson = partial(self._learn, self._draft)
+        else:
+            self._lesson = partial(self._pacing.learn_at_rest, elements=gpu_scene.elements_drawn - before)
+        if shows is None:
+            self._work = None
+        return shows is not False
+
+    def _await_gpu(self) -> None:
+        if self._timer and self._lesson:
+            self._lesson(self._timer.wait())
+        self._lesson = None
+
+    def _learn(self, draft: FramePlan, seconds: float) -> None:
+        # A frame that had to do without LODs says nothing of what they would take.
+        if draft.tolerance or draft.cost <= 2 * self._pacing.budget:
+            self._pacing.learn(seconds, draft.cost, simplified=draft.tolerance > 0)
 
     def _steps(
         self, gpu_scene: GpuScene, camera: Camera, size: Size, style: Style, moving: bool
@@ -133,16 +169,14 @@ class Renderer:
         """Ever better pictures of one view. Yields True when one is ready, and False at a pause."""
         view, budget = gpu_scene.view_of(camera, size, style), self._pacing.budget
         gpu_scene.creases.complete_if_quick(gpu_scene.batch_set, view)
-        if moving or (
-            gpu_scene.batch_set.ranges is not None
-            and gpu_scene.batch_set.elements > max(_AT_ONCE, 8 * budget)
-        ):
+        at_once = max(_AT_ONCE, 8 * budget) if self.software else 1.5 * budget
+        if moving or (gpu_scene.batch_set.ranges is not None and gpu_scene.batch_set.elements > at_once):
             rough = view.shrunk(self._pacing.shrink)
             plan, draft = plan_frame(gpu_scene, rough, budget), self._targets("draft", rough.size)
             list(draw_picture(draft.targets, gpu_scene, rough, plan))
             if not self.software:
                 antialias_pass(draft.targets)
-            self._shown, self._drafted = draft, plan.cost
+            self._shown, self._draft = draft, plan
             yield True
         gpu_scene.table.centre_on(view)
         plan, full = plan_frame(gpu_scene, view), self._targets("full", size)

@@ -6,6 +6,7 @@ from viewer.drawing.batching.batches import build_batches
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Owner, Programs
 from viewer.drawing.lod.frame_plan import plan_frame
+from viewer.drawing.lod.pacing import Pacing
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.pipeline import draw_picture, supersample, worth_supersampling
 from viewer.drawing.passes.screen_space import antialias_pass
@@ -21,7 +22,9 @@ def draw_still(target: moderngl.Framebuffer, scene: Scene, camera: Camera, style
     owner = Owner()
     try:
         programs = owner.own(Programs(target.ctx))
-        gpu_scene = owner.own(GpuScene(programs, scene, build_batches(scene, style)))
+        gpu_scene = owner.own(
+            GpuScene(programs, scene, build_batches(scene, style), Pacing(programs.software))
+        )
         list(gpu_scene.upload(gpu_scene.batch_set))
         gpu_scene.culling.fewest = _FEWEST_CULLED
         view = gpu_scene.view_of(camera, target.size, style)

@@ -15,7 +15,7 @@ Part: TypeAlias = range | Ints
 """Some elements: a range of them, or their rows of indices."""
 
 SLICE_ELEMENTS = 1 << 15
-"""Smaller slices let a frame pause sooner, and cost more draw calls."""
+"""For a software renderer. Smaller slices let a frame pause sooner, and cost more draw calls."""
 _SHORT_RANGE = 512
 
 
@@ -73,21 +73,22 @@ def ranges_of(call: DrawCall, longest: int) -> list[range]:
     ]
 
 
-def slices_of(call: DrawCall) -> Iterator[Slice]:
+def slices_of(call: DrawCall, size: int = SLICE_ELEMENTS) -> Iterator[Slice]:
+    """Each of about `size` elements."""
     every: list[Part]
     firsts, counts = _joined(call)
     if (
         len(firsts) > 8 and counts.mean() < _SHORT_RANGE
     ):  # gathering their indices is quicker than a call each
         indices = call.geometry.take(ranges(firsts, counts))
-        every = [indices[start : start + SLICE_ELEMENTS] for start in range(0, len(indices), SLICE_ELEMENTS)]
+        every = [indices[start : start + size] for start in range(0, len(indices), size)]
     else:
-        every = [*ranges_of(call, SLICE_ELEMENTS)]
+        every = [*ranges_of(call, size)]
     parts, count = [], 0
     for part in every:
         parts.append(part)
-        if (count := count + len(part)) >= SLICE_ELEMENTS or part is every[-1]:
-            step = max(SLICE_ELEMENTS // count, 1)
+        if (count := count + len(part)) >= size or part is every[-1]:
+            step = max(size // count, 1)
             for start in range(0, len(call.objects), step):
                 objects = call.objects[start : start + step]
                 yield Slice(call, parts, objects, count * len(objects))

@@ -18,6 +18,7 @@ from viewer.drawing.gpu.material_table import MaterialTable
 from viewer.drawing.gpu.point_sizes import needs_cones, point_uniforms
 from viewer.drawing.gpu.programs import Owner, Programs, set_uniforms
 from viewer.drawing.gpu.triangle_culling import SmallTriangleCulling
+from viewer.drawing.lod.pacing import Pacing
 from viewer.drawing.view import BLOCK_BYTES, View
 from viewer.geometry.arrays import Floats, Pixel, Size
 from viewer.scene.camera import Camera
@@ -31,8 +32,11 @@ _MANY_LINES = 100_000
 
 
 class GpuScene(Owner):
-    def __init__(self, programs: Programs, scene: Scene, batch_set: BatchSet) -> None:
+    def __init__(self, programs: Programs, scene: Scene, batch_set: BatchSet, pacing: Pacing) -> None:
         super().__init__()
+        self.pacing = pacing
+        self.elements_drawn = 0
+        """A running total."""
         self.ctx, self.programs, self.scene, self.batch_set = programs.ctx, programs, scene, batch_set
         self.table = self.own(InstanceTable(self.ctx, scene, batch_set.frames))
         self._block = self.own(self.ctx.buffer(reserve=BLOCK_BYTES, dynamic=True))
@@ -130,7 +134,7 @@ class GpuScene(Owner):
                     yield each
                     self.set_clipping(view, False)
             else:
-                yield from slices_of(call)
+                yield from slices_of(call, self.pacing.slice_elements)
 
     def draw(
         self,
@@ -174,6 +178,7 @@ class GpuScene(Owner):
             corners=call.geometry.corners,
             **uniforms,
         )
+        self.elements_drawn += each.elements
         wide = material_key.kind == "line" and self.batch_set.lines < _MANY_LINES
         for nudge in nudges(round(1.6 * view.scale) if wide else 1):
             set_uniforms(program, nudge=nudge)

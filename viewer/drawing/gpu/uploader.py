@@ -15,6 +15,7 @@ from viewer.drawing.batching.drawn_shapes import DrawnShapes, drawn_shapes, layo
 from viewer.drawing.batching.updates import outdated_objects, updated_batches
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
+from viewer.drawing.lod.pacing import Pacing
 from viewer.drawing.lod.vertex_clustering import lods_of
 from viewer.geometry.arrays import Ints
 from viewer.scene.events import ElementsHidden, Moved, Reparented, ShapeEvent
@@ -26,10 +27,14 @@ from viewer.scene.style import Style
 
 HUGE = 2_500_000
 """Past this many elements, even a scene's first picture is an LOD, and new shapes take several frames."""
+_HUGE_FOR_A_GPU = 40_000_000
+"""A graphics card's first picture is an LOD only past this many."""
 _MOST_SHAPES_AT_ONCE = 2000
 """More new shapes than this are batched in the thread, as they would stall a frame."""
 _SETTLING_SECONDS = 0.7
 """No LODs are made for this long after a scene changes: the picker comes first, and more may follow."""
+_LOD_WAIT_SECONDS = 0.04
+"""After this long a moving frame is drawn at full detail, which is slow, but shows that the window lives."""
 
 Result = TypeVar("Result")
 
@@ -44,17 +49,19 @@ class CacheKey(NamedTuple):
     def of(cls, scene: Scene, style: Style) -> "CacheKey":
         return cls(scene, Style(style.surface, style.shading))
 
-    def batch_set(self) -> BatchSet:
+    def batch_set(self, software: bool) -> BatchSet:
         built = build_batches(self.scene, self.style)
-        return built.with_replaced(lods_of(built.batches)) if built.elements > HUGE else built
+        if built.elements <= (HUGE if software else _HUGE_FOR_A_GPU):
+            return built
+        return built.with_replaced(lods_of(built.batches, software))
 
 
 class SceneUploader:
     """A change costs the batches that it touches. A new scene or style is batched in a thread and uploaded
     over several frames, while the last copy is still drawn."""
 
-    def __init__(self, programs: Programs) -> None:
-        self._programs = programs
+    def __init__(self, programs: Programs, pacing: Pacing) -> None:
+        self._programs, self._pacing = programs, pacing
         self.gpu_scene: GpuScene | None = None
         """None until the scene can be drawn."""
         self.updates = 0
@@ -74,7 +81,7 @@ class SceneUploader:
     def prepare(self, scene: Scene, style: Style) -> None:
         """It also serves a scene that takes over this one's objects, as in a reload."""
         key = CacheKey.of(scene, style)
-        self._prepared = key.style, key.batch_set()
+        self._prepared = key.style, key.batch_set(self._programs.software)
 
     @property
     def busy(self) -> bool:
@@ -104,13 +111,14 @@ class SceneUploader:
         if perf_counter() < max(self._updated_at, -np.inf if now else self._shown_at) + _SETTLING_SECONDS:
             return
         if self.gpu_scene and self.gpu_scene.batch_set.lacking_lods and self._lods is None and not self._work:
-            self._lods = self._submit(partial(lods_of, self.gpu_scene.batch_set.lacking_lods))
+            batches = self.gpu_scene.batch_set.lacking_lods
+            self._lods = self._submit(partial(lods_of, batches, self._programs.software))
 
     def take_lods(self, needed: bool) -> None:
-        """Draw with them from now on if they are ready, and wait for them if they are needed."""
+        """Draw with them from now on if they are ready, and wait a moment for them if they are needed."""
         if needed:
             self.start_lods(now=True)
-        if self.gpu_scene and self._lods and (needed or self._lods.done()):
+        if self.gpu_scene and self._lods and wait([self._lods], needed * _LOD_WAIT_SECONDS).done:
             list(self.gpu_scene.upload(self.gpu_scene.batch_set.with_replaced(self._lods.result())))
             self._lods = None
 
@@ -162,12 +170,12 @@ class SceneUploader:
         revision, layout = key.scene.journal.revision, layout_key(key.scene)
         batch_set = self._take_prepared(key)
         if batch_set is None:
-            future = self._submit(key.batch_set)
+            future = self._submit(partial(key.batch_set, self._programs.software))
             while not future.done():
                 yield future
             batch_set = future.result()
         self.progress = "Preparing to draw", None
-        self._next = GpuScene(self._programs, key.scene, batch_set)
+        self._next = GpuScene(self._programs, key.scene, batch_set, self._pacing)
         yield from self._next.upload(batch_set)
         if self.gpu_scene:
             self._next.has_ties = self.gpu_scene.has_ties

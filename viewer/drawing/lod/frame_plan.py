@@ -48,6 +48,11 @@ def plan_surfaces(
     batch_set, table = gpu_scene.batch_set, gpu_scene.table
     frame = table.origin, table.length
     items = np.flatnonzero(_wanted(table, only)[batch_set.objects])
+    if not gpu_scene.programs.software:
+        # Culling would part the ranges of a batch into many draw calls, to spare the card what it can afford.
+        counts, cost = batch_set.counts[batch_set.clusters[items]], _cost(batch_set, items)
+        if cost <= (gpu_scene.pacing.budget if budget is None else budget):
+            return FramePlan(gather_calls(batch_set, table, items, np.full(len(items), -1), counts), cost)
     objects, clusters = batch_set.objects[items], batch_set.clusters[items]
     centres, radii = table.centres.take(objects, axis=1), table.radii[objects]
     sizes = view.pixels_per_length(centres, *frame) * radii
@@ -59,9 +64,7 @@ def plan_surfaces(
         sizes[close] = view.pixels_per_length(centres[:, close], *frame) * radii[close]
         radii[parts] *= spheres[:, 3]
     seen = np.flatnonzero(view.sees(centres, radii, *frame))
-    cost = int(
-        batch_set.counts[clusters[seen]].sum() + batch_set.overheads[batch_set.batch_ids[items[seen]]].sum()
-    )
+    cost = _cost(batch_set, items[seen])
     ranges = None if budget is None or cost <= budget else batch_set.ranges
     tolerance = 0.0
     if budget is not None and ranges is not None:
@@ -77,6 +80,12 @@ def plan_surfaces(
         return _plan_with_lods(gpu_scene, ranges, view, items[seen], sizes[seen], tolerance, budget)
     counts = batch_set.counts[clusters[seen]]
     return FramePlan(gather_calls(batch_set, table, items[seen], np.full(len(seen), -1), counts), cost)
+
+
+def _cost(batch_set: BatchSet, items: Ints) -> int:
+    """At full detail."""
+    elements = batch_set.counts[batch_set.clusters[items]].sum()
+    return int(elements + batch_set.overheads[batch_set.batch_ids[items]].sum())
 
 
 def _wanted(table: InstanceTable, only: Ints | None) -> Bools:

@@ -23,25 +23,28 @@ _PLAIN_ELEMENTS = 24
 """A submesh of no more than this, such as a box or a sphere, has no levels but the dot."""
 _MOST_ITEMS = 4096
 """That clusters may add to a plan. Beyond it, instances are culled whole."""
+_MOST_CALLS = 4
+"""Each instance of a submesh in clusters takes a draw call. A graphics card is quicker with one for all."""
 _AXIS_BITS = 1 | 1 << 16 | 1 << 32
 _SPREAD = np.array([int(f"{cell:b}", 8) for cell in range(32)], np.uint16)
 """Five bits, each moved to three times its place."""
 
 
-def lods_of(batches: list[Batch]) -> dict[Batch, Batch]:
+def lods_of(batches: list[Batch], software: bool) -> dict[Batch, Batch]:
     """For each batch, the same with LODs."""
     made = {}
     for number, batch in enumerate(batches):
         report("Preparing to orbit", number / len(batches))
-        made[batch] = _with_lods(batch)
+        made[batch] = _with_lods(batch, software)
     return made
 
 
-def _with_lods(batch: Batch) -> Batch:
+def _with_lods(batch: Batch, software: bool) -> Batch:
     if np.diff(batch.starts).max() <= _PLAIN_ELEMENTS:
         return replace(batch, ranges=batch.full_ranges())
     cells, clusters = _cells(batch.geometry), len(batch.geometry) // _CLUSTER_ELEMENTS
-    if not batch.merged and clusters >= 8 and clusters * (len(batch.objects) - 1) <= _MOST_ITEMS:
+    is_few = clusters * (len(batch.objects) - 1) <= _MOST_ITEMS
+    if not batch.merged and clusters >= 8 and is_few and (software or len(batch.objects) <= _MOST_CALLS):
         batch = _in_clusters(batch, cells)
     return _with_levels(batch, cells)
 

@@ -22,6 +22,8 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.visibility.splats import is_cloud
 
 _SLICE_ELEMENTS = 1 << 16
+_MOST_AT_ONCE = 1 << 18
+"""Elements. The processor gathers them, however quick the graphics card is."""
 _SKETCHED_MESHES = 1000
 _CLOUD_GAP = 8
 """In window units. The outline of a cloud passes over gaps of about this width."""
@@ -118,7 +120,7 @@ class Layer:
             yield False
         if min(len(chosen.objects), len(gpu_scene.scene.shapes)) > _SKETCHED_MESHES:
             budget = _SKETCHED_MESHES  # each has to be looked up
-        sketch = math.ceil(len(chosen) / budget)
+        sketch = math.ceil(len(chosen) / min(budget, _MOST_AT_ONCE))
         is_region = of_clouds and len(chosen) > _MOST_MARKED_POINTS
         as_dots = chosen.mode == "vertex" and not is_region
         for step in (sketch, 1):

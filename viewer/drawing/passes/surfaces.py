@@ -13,8 +13,8 @@ from viewer.drawing.passes.frame_targets import FrameTargets
 
 DECAL_OFFSET = (-1 / 32, -64)
 """The polygon offset that shows a translucent surface whole on an opaque one in the same place."""
-_PAUSE_ELEMENTS = 30_000
-"""Drawn between pauses. Fewer answer input sooner, and cost more changes of state."""
+_FULL = 0.9
+"""A pause follows once this share of a slice's elements is drawn."""
 _CALL_ELEMENTS = 500
 """What a draw call counts for toward a pause."""
 
@@ -62,17 +62,19 @@ def draw_slices(
     spacing: float = 0.0,
     **uniforms: Any,
 ) -> Iterator[None]:
-    ctx, drawn = targets.ctx, _PAUSE_ELEMENTS
+    ctx, has_more = targets.ctx, True
     flags = moderngl.DEPTH_TEST | (moderngl.BLEND if "LAYERS" in defines else moderngl.NOTHING)
-    while drawn >= _PAUSE_ELEMENTS:
+    while has_more:
         framebuffer.use()
         ctx.depth_func, ctx.blend_func, drawn = "<", ADD, 0
+        has_more, enough = False, _FULL * gpu_scene.pacing.slice_elements
         with gpu_scene.bound_view(targets.view):
             for each in slices:
                 if each.call.translucent:
                     ctx.polygon_offset = DECAL_OFFSET
                 gpu_scene.draw(targets.view, each, flags, defines, spacing, **uniforms)
-                if (drawn := drawn + each.elements + _CALL_ELEMENTS) >= _PAUSE_ELEMENTS:
+                drawn += each.elements + _CALL_ELEMENTS
+                if has_more := drawn >= enough:
                     break
         ctx.polygon_offset = 0, 0
         if targets.programs.software:

@@ -11,7 +11,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from viewer.drawing.batching.draw_calls import SLICE_ELEMENTS, DrawCall, Slice, slices_of
+from viewer.drawing.batching.draw_calls import DrawCall, Slice, slices_of
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.render_target import RenderTarget
 from viewer.drawing.lod.frame_plan import FramePlan
@@ -51,7 +51,7 @@ def _shows_ties(
     targets: FrameTargets, gpu_scene: GpuScene, calls: list[DrawCall], picture: RenderTarget, cost: int
 ) -> bool:
     ctx, view, (framebuffer, query) = targets.ctx, targets.view, targets.tie_search
-    share = _SAMPLED_ELEMENTS / cost
+    share, size = _SAMPLED_ELEMENTS / cost, gpu_scene.pacing.slice_elements
     framebuffer.use()
     # The offset lets the depth test spare the shading of all that lies well behind.
     ctx.depth_func, ctx.polygon_offset = "<=", (-1, 2 * DECAL_OFFSET[1])
@@ -60,25 +60,25 @@ def _shows_ties(
     uniforms["polygon_offset"] = DECAL_OFFSET if calls[0].translucent else (0, 0)
     with gpu_scene.bound_view(view), query:
         for call in calls:
-            for each in slices_of(call) if share >= 1 else _sample(call, share):
+            for each in slices_of(call, size) if share >= 1 else _sample(call, share, size):
                 gpu_scene.draw(view, each, moderngl.DEPTH_TEST, ("FIND_TIES",), **uniforms)
     ctx.polygon_offset = 0, 0
     return query.samples >= _FEWEST_PIXELS
 
 
-def _sample(call: DrawCall, share: float) -> Iterator[Slice]:
+def _sample(call: DrawCall, share: float, size: int) -> Iterator[Slice]:
     """Some of every mesh. One of the two surfaces is enough to show a tie, and a decal is small."""
     count = int(call.counts.sum())
     wanted = max(int(share * count * len(call.objects)), _FEWEST_OF_A_CALL)
     if call.batch.merged:
         yield from slices_of(
-            call._replace(counts=np.minimum(call.counts, max(wanted // len(call.counts), 2)))
+            call._replace(counts=np.minimum(call.counts, max(wanted // len(call.counts), 2))), size
         )
         return
     objects = call.objects[: max(wanted // count, 2)]
     stride = count // min(wanted, _MOST_OF_A_MESH)
     if stride <= 1:
-        yield from slices_of(call._replace(objects=objects))
+        yield from slices_of(call._replace(objects=objects), size)
         return
     elements = call.firsts.repeat(counts := -(-call.counts // stride))
     elements = elements + stride * ranges(np.zeros_like(counts), counts)
@@ -106,8 +106,9 @@ def _in_file_order(gpu_scene: GpuScene, targets: FrameTargets, call: DrawCall) -
     if unsorted is None or not (call.batch.material_key.detailed or gpu_scene.field_colors.legend):
         yield from gpu_scene.slices([call], targets.view, targets.depth)
         return
-    for start in range(0, len(unsorted), SLICE_ELEMENTS):
-        rows = np.ascontiguousarray(unsorted.rows(start, start + SLICE_ELEMENTS))
+    size = gpu_scene.pacing.slice_elements
+    for start in range(0, len(unsorted), size):
+        rows = np.ascontiguousarray(unsorted.rows(start, start + size))
         yield Slice(call, [rows], call.objects, len(rows))
 
 
