@@ -5,7 +5,7 @@ from typing import Any
 
 import moderngl
 
-from viewer.drawing.batching.draw_calls import DrawCall, slices_of
+from viewer.drawing.batching.draw_calls import DrawCall
 from viewer.drawing.gpu.gpu_scene import GpuScene, nudges
 from viewer.drawing.gpu.programs import set_uniforms
 from viewer.drawing.passes.frame_targets import FrameTargets
@@ -30,7 +30,7 @@ def crease_pass(targets: FrameTargets, gpu_scene: GpuScene, calls: Sequence[Draw
             merged = {"instance_table": gpu_scene.table.texture} if call.batch.merged else {}
             program = targets.programs.get("stroke", "stroke", *defines, *("MERGED",) * call.batch.merged)
             set_uniforms(program, **uniforms, **merged)
-            for each in slices_of(call):
+            for each in gpu_scene.slices([call], view):
                 gpu_scene.set_instances(gpu_scene.table.rows.take(each.objects, axis=0))
                 for nudge in nudges(round(view.scale)):
                     set_uniforms(program, nudge=nudge)
