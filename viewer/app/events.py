@@ -6,17 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from imgui_bundle import imgui
-
-from viewer.app.display import GlDisplay
+from viewer.app.input_router import InputRouter
 from viewer.app.shared_glfw import glfw
 from viewer.app.window import SystemWindow
-from viewer.editor.commands import actions
-from viewer.editor.commands.action import chord
 from viewer.editor.controller import Controller
 from viewer.editor.files import dropping, saving
 from viewer.editor.input.gestures import Button, Modifiers
-from viewer.ui.interface import Interface
 
 _BUTTONS: dict[int, Button] = {
     glfw.MOUSE_BUTTON_LEFT: "left",
@@ -31,6 +26,8 @@ _KEY_NAMES = {
     glfw.KEY_DELETE: "Delete",
     glfw.KEY_BACKSPACE: "Backspace",
     glfw.KEY_SPACE: "Space",
+    glfw.KEY_LEFT_SHIFT: "Shift",
+    glfw.KEY_RIGHT_SHIFT: "Shift",
     glfw.KEY_LEFT: "Left",
     glfw.KEY_RIGHT: "Right",
     glfw.KEY_UP: "Up",
@@ -59,18 +56,20 @@ def _key_name(key: int, scancode: int) -> str:
 class Events:
     """Replaces moderngl-window's callbacks, which round the mouse's position and quit on Esc."""
 
-    def __init__(
-        self, window: SystemWindow, controller: Controller, interface: Interface, display: GlDisplay
-    ) -> None:
-        self._window, self._editor, self._interface = window, controller.editor, interface
-        self._post, self._display = controller.post, display
-        self._position = glfw.get_cursor_pos(window.handle)
+    def __init__(self, window: SystemWindow, controller: Controller, router: InputRouter) -> None:
+        self._window, self._editor, self._post, self._router = (
+            window,
+            controller.editor,
+            controller.post,
+            router,
+        )
+        router.position = glfw.get_cursor_pos(window.handle)
         handlers: dict[Callable, Callable] = {
-            glfw.set_cursor_pos_callback: self._moved,
+            glfw.set_cursor_pos_callback: router.move,
             glfw.set_mouse_button_callback: self._button,
-            glfw.set_scroll_callback: self._scrolled,
             glfw.set_cursor_enter_callback: self._entered,
             glfw.set_key_callback: self._key,
+            glfw.set_window_focus_callback: self._focused,
             glfw.set_drop_callback: self._dropped,
             glfw.set_window_close_callback: self._close_requested,
         }
@@ -78,56 +77,42 @@ class Events:
             handlers[getattr(glfw, f"set_{name}_callback")] = self._needs_a_frame
         for install, handler in handlers.items():
             install(window.handle, partial(self._queue, handler))
+        glfw.set_scroll_callback(window.handle, self._queue_scroll)
 
     def _queue(self, handler: Callable, _window: object, *arguments: Any) -> None:
         self._post(partial(handler, *arguments))
 
+    def _queue_scroll(self, window: object, sideways: float, steps: float) -> None:
+        """GLFW reports no modifiers with a scroll, so Shift is read at once."""
+        shift = any(glfw.get_key(window, key) for key in (glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT))
+        self._post(partial(self._router.scroll, sideways, steps, Modifiers(shift=shift)))
+
     def _needs_a_frame(self, *_: object) -> None:
         pass
 
-    def _moved(self, x: float, y: float) -> None:
-        pointer, self._position = self._editor.pointer, (x, y)
-        if pointer.pressed or not self._interface.takes_mouse_at(x, y):
-            pointer.move(self._display.screen.pixel_at(x, y))
-        else:
-            pointer.pixel = None
-
     def _button(self, button: int, action: int, bits: int) -> None:
-        pointer, interface = self._editor.pointer, self._interface
         if button not in _BUTTONS:
             return
         if action == glfw.RELEASE:
-            pointer.release(_BUTTONS[button])
-        elif not (
-            interface.takes_mouse_at(*self._position)
-            or (interface.gizmo.hovered and _BUTTONS[button] == "left")
-        ):
-            pointer.press(self._display.screen.pixel_at(*self._position), _BUTTONS[button], _modifiers(bits))
-
-    def _scrolled(self, _sideways: float, steps: float) -> None:
-        if not (self._interface.takes_mouse_at(*self._position) or self._editor.tools.move.dragging):
-            self._editor.pointer.scroll(self._display.screen.pixel_at(*self._position), steps)
+            self._router.release(_BUTTONS[button])
+        else:
+            self._router.press(_BUTTONS[button], _modifiers(bits))
 
     def _entered(self, inside: int) -> None:
         if inside:
-            self._position = glfw.get_cursor_pos(self._window.handle)
+            self._router.position = glfw.get_cursor_pos(self._window.handle)
         else:
-            self._editor.pointer.pixel = None
+            self._router.leave()
 
     def _key(self, key: int, scancode: int, action: int, bits: int) -> None:
-        if action == glfw.RELEASE or imgui.get_io().want_text_input:
-            return
-        panels = self._editor.panels
-        # A field that is about to take the keyboard must not lose its first letters to the actions.
-        if key != glfw.KEY_ESCAPE and (panels.search_wanted or panels.sheet == "go to"):
-            return
-        if self._interface.takes_all_input:
-            if key == glfw.KEY_ESCAPE and not self._editor.prompts.waiting:
-                imgui.internal.close_popups_except_modals()
-            return
-        actions.press_key(
-            self._editor, chord(_key_name(key, scancode), _modifiers(bits)), action == glfw.REPEAT
-        )
+        if action == glfw.RELEASE:
+            self._router.key_up(_key_name(key, scancode))
+        else:
+            self._router.key_down(_key_name(key, scancode), _modifiers(bits), action == glfw.REPEAT)
+
+    def _focused(self, focused: int) -> None:
+        if not focused:
+            self._router.focus_lost()
 
     def _dropped(self, names: list[str]) -> None:
         dropping.take(self._editor, [Path(name) for name in names])

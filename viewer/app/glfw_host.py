@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from viewer.app.display import GlDisplay
 from viewer.app.events import Events
+from viewer.app.input_router import InputRouter
 from viewer.app.shared_glfw import glfw
 from viewer.app.window import imgui_on, open_window
 from viewer.editor.controller import Controller
@@ -19,7 +20,7 @@ def hosted_in_window(controller: Controller, exact_size: bool) -> Iterator[Calla
     with open_window(editor.viewport.size, exact_size) as window, imgui_context():
         interface = Interface(editor, controller.overlay)
         display = controller.display = GlDisplay(editor, window, interface)
-        Events(window, controller, interface, display)
+        Events(window, controller, InputRouter(editor, interface, display))
         editor.host.clipboard = lambda text: glfw.set_clipboard_string(window.handle, text)
         controller.wake = glfw.post_empty_event
         try:
