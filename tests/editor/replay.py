@@ -103,7 +103,8 @@ class User:
             self.wait()
 
     def choose(self, label):
-        actions.perform(self.editor, actions.ACTIONS[label])
+        (action,) = (each for each in actions.ACTIONS.values() if label in (each.id, each.label))
+        actions.perform(self.editor, action)
         self.wait()
 
     def choose_file(self, path):

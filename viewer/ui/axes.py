@@ -21,7 +21,7 @@ def axes_gizmo(editor: Editor, layout: PanelLayout, x: float, y: float) -> None:
     chosen = None
     for (right, up, _), axis, sign in sorted(ends, key=lambda end: -end[0][2]):
         end, colour = (x + em(2.2) * right, y - em(2.2) * up), theme.AXES[axis]
-        layout.cover(end[0] - knob, end[1] - knob, end[0] + knob, end[1] + knob)
+        layout.cover(f"axes/{axis}{sign}", end[0] - knob, end[1] - knob, end[0] + knob, end[1] + knob)
         if sign > 0:
             draw.add_line((x, y), end, theme.packed(colour), em(0.14))
         draw.add_circle_filled(

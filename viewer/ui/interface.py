@@ -1,5 +1,6 @@
 """Everything that is drawn over the scene, in one frame."""
 
+import numpy as np
 from imgui_bundle import imgui
 
 from viewer.editor.commands import viewing
@@ -10,7 +11,7 @@ from viewer.editor.state.jobs import Job
 from viewer.ui.axes import axes_gizmo
 from viewer.ui.context import unwinding
 from viewer.ui.gizmo import Gizmo
-from viewer.ui.layout import LEFT_WIDTH, Column, PanelLayout
+from viewer.ui.layout import LEFT_WIDTH, Column, PanelLayout, Rectangle, Strips, free_rectangle
 from viewer.ui.legend.panel import LegendPanel
 from viewer.ui.overlay_painter import OverlayPainter
 from viewer.ui.panels import bars
@@ -31,7 +32,9 @@ class Interface:
         self._editor = editor
         self.overlay = overlay
         self.gizmo = Gizmo()
-        self._layout = PanelLayout()
+        self.layout = PanelLayout()
+        self._free = Rectangle(0, 0, 0, 0)
+        """What the panels leave of the view."""
         self._hit_panels, self._tool_panels, self._sheets = HitPanels(), ToolPanels(editor), Sheets()
         self._legend = LegendPanel(editor)
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
@@ -46,42 +49,60 @@ class Interface:
 
     def takes_mouse_at(self, x: float, y: float) -> bool:
         """Judged by what was last on screen, so that a press right after a jump of the mouse goes right."""
-        return self.takes_all_input or self._layout.covers(x, y)
+        return self.takes_all_input or self.layout.covers(x, y)
 
     def update_gizmo(self) -> None:
         mouse = imgui.get_io().mouse_pos
         self.gizmo.update(self._editor, reachable=not self.takes_mouse_at(mouse.x, mouse.y))
 
     def draw_panels(self, upload: Job | None) -> None:
-        editor, layout = self._editor, self._layout
-        bottom = imgui.get_io().display_size.y - imgui.get_frame_height() - em(0.5)
-        layout.clear()
+        editor, display = self._editor, imgui.get_io().display_size
+        self.layout.clear()
+        self._free = Rectangle(0, 0, display.x, display.y)
         # A fault in a panel must leave the user able to read of it, and to save.
-        editor.prompts.attempt(lambda: self._draw_edges(bottom))
-        messages(editor, layout, bottom, [*editor.jobs.running, *filter(None, [upload])])
+        editor.prompts.attempt(self._draw_edges)
+        left, top, right, bottom = self._free
+        margins = np.array([left, top, display.x - right, display.y - bottom])
+        editor.viewport.margins = tuple((margins * editor.viewport.size[0] / display.x).tolist())
+        messages(editor, self.layout, bottom, [*editor.jobs.running, *filter(None, [upload])])
         self._draw_prompts()
 
     @unwinding()
-    def _draw_edges(self, bottom: float) -> None:
-        editor, layout, right = self._editor, self._layout, imgui.get_io().display_size.x
-        gap = em(0.5)
-        top = imgui.get_frame_height() + gap
+    def _draw_edges(self) -> None:
+        editor, layout, display = self._editor, self.layout, imgui.get_io().display_size
         if editor.panels.shown:
+            gap = em(0.5)
+            top, right = imgui.get_frame_height() + gap, display.x - gap
             bars.menu_bar(editor, layout)
             left = bars.toolbar(editor, layout, gap, top) + gap
-            column = Column(layout, left, top, em(LEFT_WIDTH), bottom, gap)
-            script_panel(editor, column)
-            self._tool_panels.draw(column)
-            hit = self.overlay.hover().hit or editor.hit
-            self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
-            if viewing.outliner_shown(editor):
-                outliner(editor, column)
-            width = em(READOUT_WIDTH)
-            column = Column(layout, right - gap - width, top, width, bottom - em(6), gap)
-            self._hit_panels.draw(editor, column, self.overlay.explanation())
-            axes_gizmo(editor, layout, right - gap - em(3), bottom - em(3))
+            strips = Strips(layout, left, right, display.y - top, gap)
+            self._draw_strips(strips)
+            bottom = strips.top
+            first = Column(layout, left, top, em(LEFT_WIDTH), bottom, gap)
+            self._draw_left(first)
+            second = Column(layout, right - em(READOUT_WIDTH), top, em(READOUT_WIDTH), bottom - em(6), gap)
+            self._draw_right(second)
+            self._free = free_rectangle(Rectangle(left, top, right, bottom), first.taken, second.taken)
+            axes_gizmo(editor, layout, right - em(3), bottom - em(3))
             bars.status_line(editor, layout, self.overlay.hover())
         self._sheets.draw(editor, layout)
+
+    def _draw_strips(self, strips: Strips) -> None:
+        """Across the foot of the view."""
+
+    def _draw_left(self, column: Column) -> None:
+        """What the user works with."""
+        editor = self._editor
+        script_panel(editor, column)
+        self._tool_panels.draw(column)
+        hit = self.overlay.hover().hit or editor.hit
+        self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
+        if viewing.outliner_shown(editor):
+            outliner(editor, column)
+
+    def _draw_right(self, column: Column) -> None:
+        """The answers to a click."""
+        self._hit_panels.draw(self._editor, column, self.overlay.explanation())
 
     def draw_overlay(self, screen: Screen) -> None:
         painter = OverlayPainter(screen, self._editor.viewport.camera)

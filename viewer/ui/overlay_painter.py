@@ -14,7 +14,6 @@ from viewer.ui import theme
 from viewer.ui.screen import Screen
 from viewer.ui.widgets import em, printable
 
-_SHADOW = (0.03, 0.04, 0.06, 0.8)
 _MOST_MARKERS, _MOST_LABELS = 2000, 150
 # Each outlined glyph as a regular polygon: its corners, its radius and the angle of its first corner.
 _POLYGONS = {"square": (4, 8, 45), "diamond": (4, 7.5, 0), "triangle": (3, 8.5, -90), "ring": (20, 8.5, 0)}
@@ -85,7 +84,9 @@ class OverlayPainter:
             self._line(path.tolist(), colour, 1.75, closed=True)
         elif glyph != "none":
             radius = {"dot": 3.5, "target": 2.5, "handle": 7}[glyph] * self._unit
-            self._draw.add_circle_filled((x, y), radius + 1.25 * self._unit, theme.packed(_SHADOW, colour[3]))
+            self._draw.add_circle_filled(
+                (x, y), radius + 1.25 * self._unit, theme.packed(theme.HALO, colour[3])
+            )
             self._draw.add_circle_filled((x, y), radius, theme.packed(colour))
         if glyph == "target":
             self._glyph("ring", x, y, colour)
@@ -115,7 +116,7 @@ class OverlayPainter:
         # A dark edge keeps a line legible on a surface of any colour.
         flags = imgui.ImDrawFlags_.closed if closed else 0
         self._draw.add_polyline(
-            path, theme.packed(_SHADOW, 0.6 * colour[3]), (width + 1.75) * self._unit, flags
+            path, theme.packed(theme.HALO, 0.6 * colour[3]), (width + 1.75) * self._unit, flags
         )
         self._draw.add_polyline(path, theme.packed(colour), width * self._unit, flags)
 
@@ -142,4 +143,4 @@ class OverlayPainter:
 
 
 def _colour_of(shape: OverlayShape) -> theme.Rgba:
-    return theme.ROLES[shape.role] if isinstance(shape.role, str) else shape.role
+    return theme.rgba(theme.ROLES[shape.role] if isinstance(shape.role, str) else shape.role)

@@ -1,48 +1,67 @@
-"""Colours and spacing."""
+"""Colours and spacing. A colour has a value in the dark theme and one in the light theme."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeAlias
 
 from imgui_bundle import imgui
 
-Rgba = tuple[float, float, float, float]
+Rgba: TypeAlias = tuple[float, float, float, float]
 
 
-def _rgba(code: str, alpha: float = 1.0) -> Rgba:
-    red, green, blue = (part / 255 for part in bytes.fromhex(code))
-    return red, green, blue, alpha
+@dataclass(frozen=True)
+class Themed:
+    dark: Rgba
+    light: Rgba
 
 
-TEXT, MUTED = _rgba("e6e9ef"), _rgba("98a1b3")
-PANEL, BAR = _rgba("1c1f26"), _rgba("15171d")
-ACCENT, WARNING, CLEAR = _rgba("ffa630"), _rgba("ff7b72"), _rgba("000000", 0)
-ACTIVE, HOVERED = _rgba("5a4224"), _rgba("363d4b")
-AXES = _rgba("f26d6d"), _rgba("7ed37e"), _rgba("64a8ff")
-ROLES: dict[str, Rgba] = {
-    "hit": _rgba("ffffff"),
-    "normal": _rgba("6fd6ff"),
-    "hover": _rgba("a8d4ff"),
-    "landmark": _rgba("ff7ac6"),
-    "measure": _rgba("ffe066"),
-    "section": _rgba("5eead4"),
-    "faint": _rgba("c5ccd9", 0.45),
-    "met": _rgba("7ed37e"),
+Colour: TypeAlias = Themed | Rgba
+is_light: ContextVar[bool] = ContextVar("is_light", default=False)
+
+
+def _themed(dark: str, light: str, alpha: float = 1.0) -> Themed:
+    def parsed(code: str) -> Rgba:
+        red, green, blue = (part / 255 for part in bytes.fromhex(code))
+        return red, green, blue, alpha
+
+    return Themed(parsed(dark), parsed(light))
+
+
+TEXT, MUTED = _themed("e6e9ef", "1d2330"), _themed("98a1b3", "5b6577")
+PANEL, BAR = _themed("1c1f26", "fbfbfc"), _themed("15171d", "f1f2f5")
+ACCENT, WARNING = _themed("ffa630", "a84f00"), _themed("ff7b72", "c4271c")
+ACTIVE, HOVERED = _themed("5a4224", "ffe2bb"), _themed("363d4b", "d9dde5")
+CLEAR = _themed("000000", "ffffff", 0)
+HALO = _themed("080a0f", "ffffff", 0.8)
+"""Around what is drawn over the scene, to keep it legible on a surface of any colour."""
+AXES = _themed("f26d6d", "cf3434"), _themed("7ed37e", "1f8434"), _themed("64a8ff", "1c66d1")
+ROLES: dict[str, Themed] = {
+    "hit": _themed("ffffff", "141821"),
+    "normal": _themed("6fd6ff", "0873b0"),
+    "hover": _themed("a8d4ff", "1c5fbd"),
+    "landmark": _themed("ff7ac6", "bf1678"),
+    "measure": _themed("ffe066", "7a4a00"),
+    "section": _themed("5eead4", "08796d"),
+    "faint": _themed("c5ccd9", "39414f", 0.45),
+    "met": AXES[1],
     "warning": WARNING,
 }
 FONT_SIZE = 15.0
 
-_FIELD, _LINE = _rgba("2a2f3a"), _rgba("323845")
 _COLOURS = {
     TEXT: "text input_text_cursor",
     MUTED: "text_disabled",
     PANEL: "window_bg popup_bg title_bg title_bg_active title_bg_collapsed",
     BAR: "menu_bar_bg",
     CLEAR: "scrollbar_bg child_bg",
-    _FIELD: "frame_bg button checkbox_selected_bg",
+    _themed("2a2f3a", "e8eaef"): "frame_bg button checkbox_selected_bg",
     HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered",
-    _rgba("4b5466"): "scrollbar_grab",
-    _LINE: "border separator",
+    _themed("4b5466", "b4bac6"): "scrollbar_grab scrollbar_grab_hovered scrollbar_grab_active",
+    _themed("323845", "cfd4dd"): "border separator",
     ACTIVE: "header header_active button_active text_selected_bg",
     ACCENT: "check_mark plot_histogram nav_cursor drag_drop_target",
-    _rgba("8a5f27"): "slider_grab slider_grab_active",
-    _rgba("000000", 0.45): "modal_window_dim_bg",
+    _themed("8a5f27", "f0b060"): "slider_grab slider_grab_active",
+    _themed("000000", "30343c", 0.45): "modal_window_dim_bg",
 }
 _LENGTHS = {
     "window_rounding": 7,
@@ -64,11 +83,12 @@ _SPACINGS = {
 }
 
 
-def apply_theme(scale: float) -> None:
+def apply_theme(scale: float, light: bool = False) -> None:
+    is_light.set(light)
     style = imgui.get_style()
     for colour, names in _COLOURS.items():
         for name in names.split():
-            style.set_color_(getattr(imgui.Col_, name), colour)
+            style.set_color_(getattr(imgui.Col_, name), rgba(colour))
     for name, length in _LENGTHS.items():
         setattr(style, name, round(length * scale))
     for name, (x, y) in _SPACINGS.items():
@@ -77,6 +97,14 @@ def apply_theme(scale: float) -> None:
     style.window_menu_button_position = imgui.Dir.right
 
 
-def packed(colour: Rgba, opacity: float = 1.0) -> int:
-    """A colour as a draw list takes it."""
-    return imgui.color_convert_float4_to_u32((*colour[:3], colour[3] * opacity))
+def rgba(colour: Colour) -> Rgba:
+    """In the theme that is being drawn."""
+    if isinstance(colour, Themed):
+        return colour.light if is_light.get() else colour.dark
+    return colour
+
+
+def packed(colour: Colour, opacity: float = 1.0) -> int:
+    """A colour as a draw list or a style takes it."""
+    red, green, blue, alpha = rgba(colour)
+    return imgui.color_convert_float4_to_u32((red, green, blue, alpha * opacity))

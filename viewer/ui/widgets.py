@@ -1,11 +1,12 @@
 """The small parts that panels are made of."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from imgui_bundle import icons_fontawesome_6, imgui
 
+from viewer.editor.overlay.readout import Row
 from viewer.ui import theme
 from viewer.ui.fonts import Fonts
 
@@ -33,9 +34,9 @@ def label(text: str) -> str:
     return printable(text).replace("#", "#\u200b")
 
 
-def text(content: str, colour: theme.Rgba = theme.TEXT, wrap: bool = False) -> None:
+def text(content: str, colour: theme.Colour = theme.TEXT, wrap: bool = False) -> None:
     """Shown as it is: neither "%" nor "##" means anything."""
-    imgui.push_style_color(imgui.Col_.text, colour)
+    imgui.push_style_color(imgui.Col_.text, theme.rgba(colour))
     imgui.push_text_wrap_pos(0.0 if wrap else -1.0)
     imgui.text_unformatted(printable(content))
     imgui.pop_text_wrap_pos()
@@ -63,9 +64,9 @@ def button(
     label: str, active: bool = False, width: float = 0, height: float = 0, enabled: bool = True
 ) -> bool:
     imgui.push_style_color(
-        imgui.Col_.button, theme.ACTIVE if active else imgui.get_style().color_(imgui.Col_.button)
+        imgui.Col_.button, theme.rgba(theme.ACTIVE) if active else imgui.get_style().color_(imgui.Col_.button)
     )
-    imgui.push_style_color(imgui.Col_.text, theme.ACCENT if active else theme.TEXT)
+    imgui.push_style_color(imgui.Col_.text, theme.rgba(theme.ACCENT if active else theme.TEXT))
     imgui.begin_disabled(not enabled)
     pressed = imgui.button(label, (width, height))
     imgui.end_disabled()
@@ -75,7 +76,7 @@ def button(
 
 def icon_button(name: str, tip: str, active: bool = False, size: float = 0, enabled: bool = True) -> bool:
     size = size or imgui.get_frame_height()
-    imgui.push_style_color(imgui.Col_.button, theme.CLEAR)
+    imgui.push_style_color(imgui.Col_.button, theme.rgba(theme.CLEAR))
     imgui.push_style_var(imgui.StyleVar_.frame_padding, (0, 0))
     pressed = button(f"{icon(name)}###{tip}", active, size, size, enabled)
     imgui.pop_style_var()
@@ -97,14 +98,30 @@ def button_row(labels: Iterable[str], active: Iterable[str] = ()) -> str | None:
     return pressed
 
 
-def number_rows(rows: Iterable[tuple[str, str]], label_width: float = 5.6) -> None:
+def swatch(colour: Sequence[float]) -> None:
+    """As tall as a line of text, which follows it on the same line."""
+    corner, line, draw = (
+        imgui.get_cursor_screen_pos(),
+        imgui.get_text_line_height(),
+        imgui.get_window_draw_list(),
+    )
+    low, high = (corner.x, corner.y + 0.12 * line), (corner.x + 0.76 * line, corner.y + 0.88 * line)
+    draw.add_rect_filled(low, high, theme.packed((colour[0], colour[1], colour[2], 1)), 0.18 * line)
+    draw.add_rect(low, high, theme.packed(theme.MUTED, 0.4), 0.18 * line)
+    imgui.dummy((0.76 * line, line))
+    imgui.same_line()
+
+
+def number_rows(rows: Iterable[Row], label_width: float = 5.6) -> None:
     imgui.push_style_var_y(imgui.StyleVar_.item_spacing, em(0.15))
-    for label, value in rows:
+    for label, value, *colours in rows:
         text(label, theme.MUTED)
         imgui.same_line()
         imgui.set_cursor_pos_x(
             max(imgui.get_cursor_pos_x(), em(label_width) + imgui.get_style().window_padding.x)
         )
+        for colour in colours:
+            swatch(colour)
         if max(value, default="") <= "\xff":
             with number_font():
                 text(value, wrap=True)
@@ -113,10 +130,12 @@ def number_rows(rows: Iterable[tuple[str, str]], label_width: float = 5.6) -> No
     imgui.pop_style_var()
 
 
-def list_row(key: int, label: str, selected: bool, detail: str = "", colour: theme.Rgba = theme.TEXT) -> bool:
+def list_row(
+    key: int, label: str, selected: bool, detail: str = "", colour: theme.Colour = theme.TEXT
+) -> bool:
     """One line of a list: a user's text on the left, and perhaps a number on the right."""
     start, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
-    imgui.push_style_color(imgui.Col_.header_hovered, theme.ACTIVE if selected else theme.HOVERED)
+    imgui.push_style_color(imgui.Col_.header_hovered, theme.rgba(theme.ACTIVE if selected else theme.HOVERED))
     clicked, _ = imgui.selectable(f"##{key}", selected, imgui.SelectableFlags_.allow_double_click)
     imgui.pop_style_color()
     draw, detail_width = imgui.get_window_draw_list(), imgui.calc_text_size(detail).x

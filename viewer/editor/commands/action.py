@@ -11,6 +11,8 @@ Command = Callable[[Editor], object]
 
 @dataclass(frozen=True)
 class Action:
+    id: str
+    """What the code calls it. It stays when the label is reworded."""
     label: str
     run: Command
     keys: str = ""
@@ -23,6 +25,8 @@ class Action:
     """Whether a held key runs it again."""
     while_busy: bool = False
     """Whether it may run while a job reads the scene."""
+    words: str = ""
+    """What else people would search for it by."""
 
     @property
     def chords(self) -> list[str]:

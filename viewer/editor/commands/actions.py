@@ -39,22 +39,22 @@ def _of(command: Callable[[Editor, Any], object], argument: object) -> Command:
     return lambda editor: command(editor, argument)
 
 
-def _choice(label: str, owner: str, name: str, value: object, keys: str = "", **more: Any) -> Action:
+def _choice(id: str, label: str, owner: str, name: str, value: object, keys: str = "", **more: Any) -> Action:
     """Sets an attribute of one of the editor's parts."""
     holder = attrgetter(owner)
-    return _View(label, lambda e: setattr(holder(e), name, value), keys, **more)
+    return _View(id, label, lambda e: setattr(holder(e), name, value), keys, **more)
 
 
-def _switch(label: str, owner: str, name: str, keys: str = "", **more: Any) -> Action:
+def _switch(id: str, label: str, owner: str, name: str, keys: str = "", **more: Any) -> Action:
     holder = attrgetter(owner)
 
     def checked(editor: Editor) -> bool:
         return getattr(holder(editor), name)
 
-    return _View(label, lambda e: setattr(holder(e), name, not checked(e)), keys, checked=checked, **more)
+    return _View(id, label, lambda e: setattr(holder(e), name, not checked(e)), keys, checked=checked, **more)
 
 
-def _tool(label: str, name: str, keys: str = "", icon: str = "", **settings: object) -> Action:
+def _tool(id: str, label: str, name: str, keys: str = "", icon: str = "", **settings: object) -> Action:
     def run(editor: Editor) -> None:
         editor.use(getattr(editor.tools, name))
         vars(editor.tools.current).update(settings)
@@ -63,11 +63,12 @@ def _tool(label: str, name: str, keys: str = "", icon: str = "", **settings: obj
         active = editor.tools.current is getattr(editor.tools, name)
         return active and all(getattr(editor.tools.current, key) == value for key, value in settings.items())
 
-    return _View(label, run, keys, icon, checked=checked)
+    return _View(id, label, run, keys, icon, checked=checked)
 
 
-def _mode(label: str, mode: Any, keys: str, icon: str) -> Action:
+def _mode(id: str, label: str, mode: Any, keys: str, icon: str) -> Action:
     return Action(
+        id,
         label,
         partial(selecting.set_mode, mode=mode),
         keys,
@@ -76,17 +77,23 @@ def _mode(label: str, mode: Any, keys: str, icon: str) -> Action:
     )
 
 
-def _style(label: str, name: str, value: Any, keys: str = "") -> Action:
+def _style(id: str, label: str, name: str, value: Any, keys: str = "") -> Action:
     run = partial(viewing.restyle, **{name: value})
-    return _View(label, run, keys, checked=lambda e: getattr(e.viewport.style, name) == value)
+    return _View(id, label, run, keys, checked=lambda e: getattr(e.viewport.style, name) == value)
 
 
 def _up(label: str, up: Any) -> Action:
-    return Action(label, partial(viewing.set_up, up=up), checked=lambda e: e.scene.up == tuple(up))
-
-
-def _step(label: str, by: int, keys: str) -> Action:
     return Action(
+        f"up_{label.lower()}",
+        label,
+        partial(viewing.set_up, up=up),
+        checked=lambda e: e.scene.up == tuple(up),
+    )
+
+
+def _step(id: str, label: str, by: int, keys: str) -> Action:
+    return Action(
+        id,
         label,
         lambda e: selecting.step_to(e, e.workspace.click.index + by if e.workspace.click else 0),
         keys,
@@ -113,7 +120,10 @@ def _add_section_through_hole(editor: Editor) -> None:
 
 
 def _recent_files(_: Editor) -> list[Action]:
-    return [Action(str(path), partial(opening.open_files, paths=[path])) for path in recents.recent_files()]
+    return [
+        Action(f"open:{path}", str(path), partial(opening.open_files, paths=[path]))
+        for path in recents.recent_files()
+    ]
 
 
 def _fields(editor: Editor) -> list[Action]:
@@ -121,175 +131,198 @@ def _fields(editor: Editor) -> list[Action]:
 
     def choice(name: str | None) -> Action:
         run = _of(coloring.show_field, name)
-        return _View("The model's colours" if name is None else name, run, checked=lambda _: name == shown)
+        return _View(
+            f"field:{name}",
+            "The model's colours" if name is None else name,
+            run,
+            checked=lambda _: name == shown,
+        )
 
     return [choice(name) for name in dict.fromkeys([None, *editor.scene.fields, *"xyz"])]
 
 
 def _file_cameras(editor: Editor) -> list[Action]:
-    return [_choice(name, "viewport", "camera", camera) for name, camera in editor.scene.cameras.items()]
+    return [
+        _choice(f"camera:{name}", name, "viewport", "camera", camera)
+        for name, camera in editor.scene.cameras.items()
+    ]
 
 
 # fmt: off
 EXPORT_LANDMARKS = Menu("Export landmarks", [
-    *(Action(f"{label}…", partial(exporting.export_landmarks, suffix=suffix),
+    *(Action(f"export_landmarks{suffix}", f"{label}…", partial(exporting.export_landmarks, suffix=suffix),
              enabled=lambda e: _landmarks(e) or curves_in(_measurements(e)))
       for label, suffix in _LANDMARK_FORMATS.items()),
     None,
-    *(Action(f"All specimens as {label}…", partial(data_set.export_study, suffix=suffix), enabled=_model)
+    *(Action(f"export_study{suffix}", f"All specimens as {label}…",
+             partial(data_set.export_study, suffix=suffix), enabled=_model)
       for label, suffix in (("one CSV", ".csv"), ("TPS", ".tps"), ("a folder for 3D Slicer", ""))),
 ])
 MENUS = [
     Menu("File", [
-        Action("Open…", opening.ask_to_open, "Ctrl+O"),
+        Action("open", "Open…", opening.ask_to_open, "Ctrl+O"),
         Menu("Open recent", [], _recent_files),
-        Action("Open the demo", partial(opening.open_files, paths=[DEMO])),
-        Action("Reload", reloading.reload, "F5", enabled=attrgetter("scene.files")),
-        Action("Locate missing model…", locating.ask_to_locate, enabled=locating.lost_files),
+        Action("open_demo", "Open the demo", partial(opening.open_files, paths=[DEMO])),
+        Action("reload", "Reload", reloading.reload, "F5", enabled=attrgetter("scene.files")),
+        Action("locate_model", "Locate missing model…", locating.ask_to_locate, enabled=locating.lost_files),
         Menu("Unit of the file", [], unit_menus.file_unit_entries),
-        Action("Next model", partial(data_set.step, by=1), "Page Down", enabled=_model),
-        Action("Previous model", partial(data_set.step, by=-1), "Page Up", enabled=_model),
+        Action("next_model", "Next model", partial(data_set.step, by=1), "Page Down", enabled=_model),
+        Action("previous_model", "Previous model", partial(data_set.step, by=-1), "Page Up", enabled=_model),
         None,
-        Action("Save", saving.save, "Ctrl+S"),
-        Action("Save scene as…", saving.save_as, "Ctrl+Shift+S"),
-        Action("Save landmarks beside the model", saving.save_beside,
+        Action("save", "Save", saving.save, "Ctrl+S"),
+        Action("save_as", "Save scene as…", saving.save_as, "Ctrl+Shift+S"),
+        Action("save_beside", "Save landmarks beside the model", saving.save_beside,
                enabled=lambda e: _model(e) and (_landmarks(e) or _measurements(e))),
-        Action("Save screenshot…", exporting.save_screenshot, "F12"),
-        Action("Save a report…", reporting.ask_to_save_report),
+        Action("save_screenshot", "Save screenshot…", exporting.save_screenshot, "F12"),
+        Action("save_report", "Save a report…", reporting.ask_to_save_report),
         None,
-        Action("Use a template of names…", data_set.ask_for_template),
-        Action("Import landmarks…", exporting.ask_to_import_landmarks),
+        Action("use_template", "Use a template of names…", data_set.ask_for_template),
+        Action("import_landmarks", "Import landmarks…", exporting.ask_to_import_landmarks),
         EXPORT_LANDMARKS,
-        Action("Export measurements…", _of(exporting.export_table, "measurements"), enabled=_measurements),
+        Action("export_measurements", "Export measurements…", _of(exporting.export_table, "measurements"),
+               enabled=_measurements),
         Menu("Export the section", [
-            Action(f"Outline as {name}…", _of(exporting.export_outline, f".{name.lower()}"),
+            Action(f"export_outline.{name.lower()}", f"Outline as {name}…",
+                   _of(exporting.export_outline, f".{name.lower()}"),
                    enabled=attrgetter("scene.sections")) for name in ("SVG", "DXF")
         ]),
-        Action("Export selection…", _of(exporting.export_table, "selection"), enabled=_selection),
-        Action("Export selection as a mesh or cloud…", exporting.export_selected_geometry,
+        Action("export_selection", "Export selection…", _of(exporting.export_table, "selection"),
+               enabled=_selection),
+        Action("export_geometry", "Export selection as a mesh or cloud…", exporting.export_selected_geometry,
                enabled=_selection),
         None,
-        _choice("About this scene", "panels", "sheet", "scene"),
-        _View("Quit", saving.close, "Ctrl+Q"),
+        _choice("about_scene", "About this scene", "panels", "sheet", "scene"),
+        _View("quit", "Quit", saving.close, "Ctrl+Q"),
     ]),
     Menu("Edit", [
-        Action("Undo", lambda e: e.history.undo(), "Ctrl+Z",
+        Action("undo", "Undo", lambda e: e.history.undo(), "Ctrl+Z",
                enabled=attrgetter("history.done"), repeats=True),
-        Action("Redo", lambda e: e.history.redo(), "Ctrl+Shift+Z, Ctrl+Y",
+        Action("redo", "Redo", lambda e: e.history.redo(), "Ctrl+Shift+Z, Ctrl+Y",
                enabled=attrgetter("history.undone"), repeats=True),
         None,
-        Action("Copy hit", exporting.copy_hit, "C, Ctrl+C", enabled=attrgetter("hit")),
-        Action("Copy pick command", exporting.copy_command, "Shift+C", enabled=attrgetter("workspace.click")),
-        Action("Copy selection", _of(exporting.copy_table, "selection"), "Ctrl+Shift+C", enabled=_selection),
-        Action("Copy measurements", _of(exporting.copy_table, "measurements"), enabled=_measurements),
+        Action("copy_hit", "Copy hit", exporting.copy_hit, "C, Ctrl+C", enabled=attrgetter("hit")),
+        Action("copy_command", "Copy pick command", exporting.copy_command, "Shift+C",
+               enabled=attrgetter("workspace.click")),
+        Action("copy_selection", "Copy selection", _of(exporting.copy_table, "selection"), "Ctrl+Shift+C",
+               enabled=_selection),
+        Action("copy_measurements", "Copy measurements", _of(exporting.copy_table, "measurements"),
+               enabled=_measurements),
         None,
-        Action("Hide selection", selecting.hide, "H", enabled=_selection),
-        Action("Isolate selection", selecting.isolate, "I", enabled=_selection),
-        Action("Show all", selecting.show_all, "Shift+H"),
+        Action("hide", "Hide selection", selecting.hide, "H", enabled=_selection),
+        Action("isolate", "Isolate selection", selecting.isolate, "I", enabled=_selection),
+        Action("show_all", "Show all", selecting.show_all, "Shift+H"),
         None,
-        Action("Finish or align", lambda e: e.tools.current.confirm(), "Enter",
+        Action("confirm", "Finish or align", lambda e: e.tools.current.confirm(), "Enter",
                enabled=lambda e: e.tools.current in (e.tools.measure, e.tools.align, e.tools.landmark)),
-        Action("Delete", lambda e: e.tools.current.delete(), "Delete, Backspace"),
-        _View("Cancel", cancel, "Esc"),
+        Action("delete", "Delete", lambda e: e.tools.current.delete(), "Delete, Backspace"),
+        _View("cancel", "Cancel", cancel, "Esc"),
     ]),
     Menu("Select", [
-        _mode("Objects", "object", "1", "cube"),
-        _mode("Faces", "face", "2", "diamond"),
-        _mode("Vertices", "vertex", "3", "circle_nodes"),
+        _mode("select_objects", "Objects", "object", "1", "cube"),
+        _mode("select_faces", "Faces", "face", "2", "diamond"),
+        _mode("select_vertices", "Vertices", "vertex", "3", "circle_nodes"),
         None,
-        Action("All", selecting.select_all, "Ctrl+A"),
-        Action("None", selecting.select_none, "Ctrl+Shift+A"),
-        Action("Invert", lambda e: selecting.select_all(e, but=e.scene.selection), "Ctrl+I"),
-        Action("Grow", selecting.grow, ".", enabled=_elements, repeats=True),
-        Action("Shrink", _of(selecting.grow, False), ",", enabled=_elements, repeats=True),
-        _switch("Box, lasso and brush go through", "tools.region", "through", "T"),
+        Action("select_all", "All", selecting.select_all, "Ctrl+A"),
+        Action("select_none", "None", selecting.select_none, "Ctrl+Shift+A"),
+        Action("invert_selection", "Invert", lambda e: selecting.select_all(e, but=e.scene.selection),
+               "Ctrl+I"),
+        Action("grow", "Grow", selecting.grow, ".", enabled=_elements, repeats=True),
+        Action("shrink", "Shrink", _of(selecting.grow, False), ",", enabled=_elements, repeats=True),
+        _switch("select_through", "Box, lasso and brush go through", "tools.region", "through", "T"),
         None,
-        _step("Next crossing", 1, "Tab"),
-        _step("Previous crossing", -1, "Shift+Tab"),
-        _choice("Go to face or vertex…", "panels", "sheet", "go to", "Ctrl+G"),
-        _View("Find object", viewing.search, "Ctrl+F"),
+        _step("next_crossing", "Next crossing", 1, "Tab"),
+        _step("previous_crossing", "Previous crossing", -1, "Shift+Tab"),
+        _choice("go_to", "Go to face or vertex…", "panels", "sheet", "go to", "Ctrl+G"),
+        _View("find_object", "Find object", viewing.search, "Ctrl+F"),
     ]),
     Menu("Tools", [
-        _tool("Select", "select", "Q", "arrow_pointer"),
-        _tool("Box select", "region", "B", "vector_square", shape="box"),
-        _tool("Lasso select", "region", "L", "draw_polygon", shape="lasso"),
-        _tool("Brush select", "brush", "D", "paintbrush"),
-        _tool("Feature select", "patch", "W", "wand_magic_sparkles", spread="feature"),
-        _tool("Patch select", "patch", "Shift+W", spread="patch"),
-        _tool("Piece select", "patch", "Shift+L", spread="piece"),
+        _tool("select_tool", "Select", "select", "Q", "arrow_pointer"),
+        _tool("box_tool", "Box select", "region", "B", "vector_square", shape="box"),
+        _tool("lasso_tool", "Lasso select", "region", "L", "draw_polygon", shape="lasso"),
+        _tool("brush_tool", "Brush select", "brush", "D", "paintbrush"),
+        _tool("feature_tool", "Feature select", "patch", "W", "wand_magic_sparkles", spread="feature"),
+        _tool("patch_tool", "Patch select", "patch", "Shift+W", spread="patch"),
+        _tool("piece_tool", "Piece select", "patch", "Shift+L", spread="piece"),
         None,
-        _tool("Landmarks", "landmark", "P", "location_dot"),
-        _tool("Measure", "measure", "M", "ruler"),
-        Menu("Kind of measurement", [_tool(each.label, "measure", kind=key, whole_parts=False)
+        _tool("landmark_tool", "Landmarks", "landmark", "P", "location_dot"),
+        _tool("measure_tool", "Measure", "measure", "M", "ruler"),
+        Menu("Kind of measurement", [_tool(f"measure_{key}", each.label, "measure", kind=key,
+                                           whole_parts=False)
                                      for key, each in KINDS.items() if each.is_offered]),
-        _switch("Snap", "tools.snapping", "enabled", "V"),
+        _switch("snap", "Snap", "tools.snapping", "enabled", "V"),
         None,
-        _tool("Sections", "section", "K", "scissors"),
+        _tool("section_tool", "Sections", "section", "K", "scissors"),
         Menu("Add section", [
-            *(Action(f"Along {name}", _of(_add_section, axis))
+            *(Action(f"section_along_{name.lower()}", f"Along {name}", _of(_add_section, axis))
               for axis, name in enumerate(_AXES)),
-            Action("Section on the picked face", _of(_add_section, None), "Shift+K"),
-            Action("Section through the picked hole", _add_section_through_hole, "Ctrl+K"),
+            Action("section_on_face", "Section on the picked face", _of(_add_section, None), "Shift+K"),
+            Action("section_through_hole", "Section through the picked hole", _add_section_through_hole,
+                   "Ctrl+K"),
         ]),
-        _View("Face the section", lambda e: e.tools.section.face(), "U",
+        _View("face_section", "Face the section", lambda e: e.tools.section.face(), "U",
               enabled=attrgetter("scene.sections")),
-        Action("Cull back faces", viewing.toggle_culling, "Shift+B",
+        Action("cull_back_faces", "Cull back faces", viewing.toggle_culling, "Shift+B",
                checked=attrgetter("scene.cull_backfaces")),
         None,
-        _tool("Move", "move", "G", "up_down_left_right", operation="move"),
-        _tool("Rotate", "move", "R", "rotate", operation="rotate"),
-        _tool("Scale", "move", "S", "up_right_and_down_left_from_center", operation="scale"),
+        _tool("move_tool", "Move", "move", "G", "up_down_left_right", operation="move"),
+        _tool("rotate_tool", "Rotate", "move", "R", "rotate", operation="rotate"),
+        _tool("scale_tool", "Scale", "move", "S", "up_right_and_down_left_from_center", operation="scale"),
         None,
-        _tool("Align and compare", "align", "Shift+A", "clone"),
-        Action("Pin the value", comparing.pin_value, "Shift+P", enabled=lambda e: e.hit and _legend(e)),
+        _tool("align_tool", "Align and compare", "align", "Shift+A", "clone"),
+        Action("pin_value", "Pin the value", comparing.pin_value, "Shift+P",
+               enabled=lambda e: e.hit and _legend(e)),
     ]),
     Menu("View", [
-        _View("Frame all", viewing.frame_all, "A", "expand"),
-        _View("Frame selection", selecting.frame, "F"),
-        _switch("Follow selection", "viewport", "following", "Shift+F"),
-        _View("Reset view", viewing.reset_view, "Home"),
-        *(_View(f"Look along {name}", _of(viewing.look_from, side), name) for name, side in _AXES.items()),
-        _View("Roll left", _of(viewing.roll, 5), "Shift+Q", repeats=True),
-        _View("Roll right", _of(viewing.roll, -5), "Shift+E", repeats=True),
-        _View("Orthographic", viewing.switch_projection, "O",
+        _View("frame_all", "Frame all", viewing.frame_all, "A", "expand"),
+        _View("frame_selection", "Frame selection", selecting.frame, "F"),
+        _switch("follow_selection", "Follow selection", "viewport", "following", "Shift+F"),
+        _View("reset_view", "Reset view", viewing.reset_view, "Home"),
+        *(_View(f"look_along_{name.lower()}", f"Look along {name}", _of(viewing.look_from, side), name)
+          for name, side in _AXES.items()),
+        _View("roll_left", "Roll left", _of(viewing.roll, 5), "Shift+Q", repeats=True),
+        _View("roll_right", "Roll right", _of(viewing.roll, -5), "Shift+E", repeats=True),
+        _View("orthographic", "Orthographic", viewing.switch_projection, "O",
               checked=attrgetter("viewport.camera.ortho_height")),
         Menu("Cameras of the file", [], _file_cameras),
         Menu("Unit of the readout", [], unit_menus.readout_unit_entries),
         Menu("Up axis", [_up(f"{sign}{name}", factor * side + 0.0)
                          for name, side in _AXES.items() for sign, factor in (("+", 1), ("-", -1))]),
         None,
-        _style("Shaded", "surface", "shaded", "4"),
-        _style("Shaded with edges", "surface", "edges", "5"),
-        _style("Wireframe", "surface", "wireframe", "6"),
+        _style("shaded", "Shaded", "surface", "shaded", "4"),
+        _style("edges", "Shaded with edges", "surface", "edges", "5"),
+        _style("wireframe", "Wireframe", "surface", "wireframe", "6"),
         Menu("Shading", [
-            _style("Shading of the file", "shading", "file", "7"),
-            _style("Flat shading", "shading", "flat", "8"),
-            _style("Smooth shading", "shading", "smooth", "9"),
+            _style("file_shading", "Shading of the file", "shading", "file", "7"),
+            _style("flat_shading", "Flat shading", "shading", "flat", "8"),
+            _style("smooth_shading", "Smooth shading", "shading", "smooth", "9"),
         ]),
         Menu("Colour by", [
-            _View("Next field", _of(coloring.step_field, 1), "J"),
-            _View("Previous field", _of(coloring.step_field, -1), "Shift+J"),
+            _View("next_field", "Next field", _of(coloring.step_field, 1), "J"),
+            _View("previous_field", "Previous field", _of(coloring.step_field, -1), "Shift+J"),
             None,
-            Action("Go to the least value", _of(coloring.go_to_extreme, False), enabled=_legend),
-            Action("Go to the largest value", _of(coloring.go_to_extreme, True), enabled=_legend),
+            Action("least_value", "Go to the least value", _of(coloring.go_to_extreme, False),
+                   enabled=_legend),
+            Action("largest_value", "Go to the largest value", _of(coloring.go_to_extreme, True),
+                   enabled=_legend),
             None,
         ], _fields),
-        _View("Larger points", _of(viewing.scale_points, 2**0.25), "]", repeats=True),
-        _View("Smaller points", _of(viewing.scale_points, 2**-0.25), "[", repeats=True),
-        _View("Creases", lambda e: viewing.restyle(e, creases=not e.viewport.style.creases),
+        _View("larger_points", "Larger points", _of(viewing.scale_points, 2**0.25), "]", repeats=True),
+        _View("smaller_points", "Smaller points", _of(viewing.scale_points, 2**-0.25), "[", repeats=True),
+        _View("creases", "Creases", lambda e: viewing.restyle(e, creases=not e.viewport.style.creases),
               checked=attrgetter("viewport.style.creases")),
-        _View("Grid", lambda e: viewing.restyle(e, grid=not e.viewport.style.grid), "Shift+G",
+        _View("grid", "Grid", lambda e: viewing.restyle(e, grid=not e.viewport.style.grid), "Shift+G",
               checked=attrgetter("viewport.style.grid")),
         None,
-        _View("Outliner", viewing.toggle_outliner, "N", "list_ul", checked=viewing.outliner_shown),
-        _switch("Explain the pick", "panels", "explain", "E"),
-        _switch("Panels", "panels", "shown", "F9"),
+        _View("outliner", "Outliner", viewing.toggle_outliner, "N", "list_ul",
+              checked=viewing.outliner_shown),
+        _switch("explain", "Explain the pick", "panels", "explain", "E"),
+        _switch("panels", "Panels", "panels", "shown", "F9"),
     ]),
-    Menu("Help", [_choice("Controls", "panels", "sheet", "help", "F1")]),
+    Menu("Help", [_choice("help", "Controls", "panels", "sheet", "help", "F1")]),
 ]
 # fmt: on
 
-ACTIONS = {action.label: action for menu in MENUS for action in menu.actions()}
+ACTIONS = {action.id: action for menu in MENUS for action in menu.actions()}
 _BY_CHORD = {chord: action for action in ACTIONS.values() for chord in action.chords}
 
 

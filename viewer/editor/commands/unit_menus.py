@@ -32,7 +32,10 @@ def _choices(file: Path | None, current: str | None) -> list[Action]:
     def choice(unit: str) -> Action:
         is_current = bool(metres_in(current)) and conversion(current, unit) == 1
         return Action(
-            _NAMES[unit], partial(units.set_unit, file=file, unit=unit), checked=lambda _: is_current
+            f"file_unit:{unit}",
+            _NAMES[unit],
+            partial(units.set_unit, file=file, unit=unit),
+            checked=lambda _: is_current,
         )
 
     return [choice(unit) for unit in _NAMES]
@@ -41,7 +44,7 @@ def _choices(file: Path | None, current: str | None) -> list[Action]:
 def readout_unit_entries(editor: Editor) -> list[Action | Menu]:
     def choice(label: str, unit: str | None) -> Action:
         run = partial(units.set_readout_unit, unit=unit)
-        return Action(label, run, checked=lambda e: e.scene.readout_unit == unit)
+        return Action(f"readout_unit:{unit}", label, run, checked=lambda e: e.scene.readout_unit == unit)
 
     own = f"As the scene ({editor.scene.unit or 'no unit'})"
     return [choice(own, None), *(choice(name, unit) for unit, name in _NAMES.items())]

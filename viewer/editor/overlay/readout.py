@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,12 +13,16 @@ from viewer.picking.hits.hit import Hit
 from viewer.picking.measuring.reading import Reading
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
+from viewer.scene.shapes.material import Color
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.units import conversion, readout_unit_of
 from viewer.scene.visibility.strays import bulk_of, world_bulk_of
 
 _DIGITS = 6
+
+Row: TypeAlias = tuple[str, str] | tuple[str, str, Color]
+"""A label and its text, and perhaps a colour to show beside them."""
 
 
 @dataclass(frozen=True)

@@ -57,12 +57,7 @@ def packed_color(rgb: ArrayLike, alpha: int = 255) -> int:
 
 
 def swatch(rgb: ArrayLike) -> None:
-    """As tall as a line of text, which follows it on the same line."""
-    corner, line = imgui.get_cursor_screen_pos(), imgui.get_text_line_height()
-    low, high = (corner.x, corner.y + 0.12 * line), (corner.x + 0.76 * line, corner.y + 0.88 * line)
-    imgui.get_window_draw_list().add_rect_filled(low, high, packed_color(rgb), 0.18 * line)
-    imgui.dummy((0.76 * line, line))
-    imgui.same_line()
+    widgets.swatch((np.asarray(rgb) / 255).tolist())
 
 
 def special_colors(legend: Legend) -> None:

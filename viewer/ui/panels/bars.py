@@ -22,9 +22,10 @@ def key_text(keys: str) -> str:
     return keys.replace("Ctrl", "Cmd") if sys.platform == "darwin" else keys
 
 
-def action_button(editor: Editor, label: str, icon: str = "", size: float = 0) -> None:
+def action_button(editor: Editor, id: str, icon: str = "", size: float = 0) -> None:
     """A button for an entry of the action table."""
-    action = ACTIONS[label]
+    action = ACTIONS[id]
+    label = action.label
     tip = f"{label.rstrip('…')}  ({key_text(action.chords[0])})" if action.keys else label.rstrip("…")
     checked = bool(action.checked and action.checked(editor))
     if widgets.icon_button(icon or action.icon, tip, checked, size, action.available(editor)):
@@ -33,7 +34,7 @@ def action_button(editor: Editor, label: str, icon: str = "", size: float = 0) -
 
 def menu_bar(editor: Editor, layout: PanelLayout) -> None:
     if imgui.begin_main_menu_bar():
-        layout.cover_window()
+        layout.cover_window("menu")
         for menu in MENUS:
             submenu(editor, menu)
         title = "  •  ".join([editor.document.title, *_reminders(editor)])
@@ -97,7 +98,7 @@ def toolbar(editor: Editor, layout: PanelLayout, left: float, top: float) -> flo
             imgui.push_style_var(imgui.StyleVar_.window_padding, (em(0.6), em(0.4)))
             for action in menus[name].actions():
                 if action.icon:
-                    action_button(editor, action.label, size=em(1.9))
+                    action_button(editor, action.id, size=em(1.9))
             imgui.pop_style_var(2)
     imgui.pop_style_var()
     return left + em(1.9) + 2 * em(0.25)
@@ -111,7 +112,7 @@ def status_line(editor: Editor, layout: PanelLayout, hover: Hover) -> None:
     )
     top, right = display.y - height, display.x - em(0.7)
     baseline = top + imgui.get_style().frame_padding.y
-    layout.cover(0, top, display.x, display.y)
+    layout.cover("status", 0, top, display.x, display.y)
     draw.add_rect_filled((0, top), display, theme.packed(theme.BAR))
     if hit := hover.hit:
         coordinates, name = Scale.of(editor.scene, hit).numbers(hit.point), widgets.printable(hit.object[:40])

@@ -8,8 +8,9 @@ from viewer.editor.commands import selecting
 from viewer.editor.editor import Editor
 from viewer.editor.features.lighting import ClickedFeature
 from viewer.editor.features.wording import feature_detail, feature_title
+from viewer.editor.overlay.hit_rows import value_rows
 from viewer.editor.overlay.readout import Scale, hit_rows
-from viewer.editor.overlay.values import data_rows, displayed_value
+from viewer.editor.overlay.values import displayed_value
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.click import Click
 from viewer.picking.elements.selections import selection_count
@@ -52,9 +53,9 @@ def readout(scene: Scene, hit: Hit, rows: list[tuple[str, str]]) -> None:
         with widgets.number_font(1.3):
             swatch(scene.legend.colors_of(shown))
             widgets.text(text, wrap=True)
-    if values := [row for row in data_rows(scene, hit) if not (value and row[0] == value[0])]:
+    if values := [row for row in value_rows(scene, hit) if not (value and row[0] == value[0])]:
         imgui.separator()
-        longest = max(imgui.calc_text_size(widgets.printable(name)).x for name, _ in values)
+        longest = max(imgui.calc_text_size(widgets.printable(name)).x for name, *_ in values)
         widgets.number_rows(values, min(max(longest / em() + 0.6, 5.6), READOUT_WIDTH / 2))
     imgui.separator()
     widgets.number_rows(rows)
@@ -104,9 +105,9 @@ class HitPanels:
         )
         end = imgui.get_cursor_pos()
         imgui.set_cursor_pos((start.x + imgui.get_content_region_avail().x - em(3.4), start.y + em(3.4)))
-        action_button(editor, "Copy hit", "copy")
+        action_button(editor, "copy_hit", "copy")
         imgui.same_line(0, em(0.2))
-        action_button(editor, "Copy pick command", "terminal")
+        action_button(editor, "copy_command", "terminal")
         imgui.set_cursor_pos(end)
         imgui.dummy((0, 0))
 
@@ -121,14 +122,14 @@ class HitPanels:
             f"{count:,} {mode if count == 1 else _PLURALS[mode]} selected###selection"
         ) as unfolded:
             buttons = {
-                "Frame selection": "expand",
-                "Isolate selection": "crosshairs",
-                "Hide selection": "eye_slash",
-                "Copy selection": "copy",
-                "Export selection…": "file_export",
+                "frame_selection": "expand",
+                "isolate": "crosshairs",
+                "hide": "eye_slash",
+                "copy_selection": "copy",
+                "export_selection": "file_export",
             }
-            for label, icon in buttons.items() if unfolded else ():
-                action_button(editor, label, icon)
+            for id, icon in buttons.items() if unfolded else ():
+                action_button(editor, id, icon)
                 imgui.same_line()
 
     def _crossings(self, editor: Editor, click: Click, column: Column) -> None:

@@ -45,13 +45,13 @@ def _search_row(editor: Editor) -> None:
     if entered and query.strip():
         select(editor.workspace, Selection.of("object", editor.scene.with_descendants(outline.rows)))
         editor.workspace.click = None
-    for label, icon in (
-        ("Hide selection", "eye_slash"),
-        ("Isolate selection", "crosshairs"),
-        ("Show all", "eye"),
+    for id, icon in (
+        ("hide", "eye_slash"),
+        ("isolate", "crosshairs"),
+        ("show_all", "eye"),
     ):
         imgui.same_line(0, em(0.15))
-        action_button(editor, label, icon)
+        action_button(editor, id, icon)
 
 
 def _row(editor: Editor, number: int) -> None:

@@ -44,7 +44,7 @@ class Sheets:
         _, stays = imgui.begin(
             _TITLES[sheet], True, Flags.no_move | Flags.no_collapse | Flags.always_auto_resize
         )
-        layout.cover_window()
+        layout.cover_window("sheet")
         {"help": _help, "scene": self._scene, "go to": self._go_to}[sheet](editor)
         imgui.end()
         if not stays:

@@ -91,8 +91,8 @@ def _state(editor: Editor, anchor: Anchor | None) -> str:
 
 
 def _file_buttons(editor: Editor) -> None:
-    for label, icon in (("Use a template of names…", "list_check"), ("Import landmarks…", "file_import")):
-        action_button(editor, label, icon)
+    for id, icon in (("use_template", "list_check"), ("import_landmarks", "file_import")):
+        action_button(editor, id, icon)
         imgui.same_line()
     if widgets.icon_button("file_export", EXPORT_LANDMARKS.label):
         imgui.open_popup("export")
@@ -100,8 +100,8 @@ def _file_buttons(editor: Editor) -> None:
         menu_entries(editor, EXPORT_LANDMARKS)
         imgui.end_popup()
     imgui.same_line()
-    action_button(editor, "Save landmarks beside the model", "floppy_disk")
+    action_button(editor, "save_beside", "floppy_disk")
     imgui.same_line(0, em(2))
-    action_button(editor, "Previous model", "backward_step")
+    action_button(editor, "previous_model", "backward_step")
     imgui.same_line()
-    action_button(editor, "Next model", "forward_step")
+    action_button(editor, "next_model", "forward_step")

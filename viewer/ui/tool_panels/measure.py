@@ -67,9 +67,9 @@ class MeasurePanel:
             return
         self._name(tool)
         imgui.same_line()
-        action_button(editor, "Copy measurements", "copy")
+        action_button(editor, "copy_measurements", "copy")
         imgui.same_line()
-        action_button(editor, "Export measurements…", "file_export")
+        action_button(editor, "export_measurements", "file_export")
         imgui.same_line()
         if widgets.icon_button("trash", "Delete this measurement"):
             tool.remove(self._chosen)

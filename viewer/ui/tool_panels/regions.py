@@ -8,14 +8,14 @@ from viewer.ui import widgets
 
 _TOOL_ROWS = (("Box", "Lasso", "Brush"), ("Feature", "Piece", "Patch"))
 _COMMAND_ROWS = (
-    {"Grow": "Grow", "Shrink": "Shrink", "Invert": "Invert"},
-    {"Hide": "Hide selection", "Isolate": "Isolate selection", "Show all": "Show all"},
+    {"Grow": "grow", "Shrink": "shrink", "Invert": "invert_selection"},
+    {"Hide": "hide", "Isolate": "isolate", "Show all": "show_all"},
 )
 
 
 def region_panel(editor: Editor) -> None:
     for row in _TOOL_ROWS:
-        _action_row(editor, {label: f"{label} select" for label in row})
+        _action_row(editor, {label: f"{label.lower()}_tool" for label in row})
     tools = editor.tools
     if tools.current is not tools.patch:
         if pressed := widgets.button_row(

@@ -10,12 +10,12 @@ from viewer.ui.number_field import typed_number
 from viewer.ui.widgets import em
 
 _SLIDER_FLAGS = imgui.SliderFlags_.no_input | imgui.SliderFlags_.no_round_to_format
-_ADDING = {"+ X": "Along X", "+ Y": "Along Y", "+ Z": "Along Z"}
+_ADDING = {"+ X": "section_along_x", "+ Y": "section_along_y", "+ Z": "section_along_z"}
 _ADDING_AT_HIT = {
-    "+ On face": "Section on the picked face",
-    "+ Through hole": "Section through the picked hole",
+    "+ On face": "section_on_face",
+    "+ Through hole": "section_through_hole",
 }
-_USING = {"Face it": "Face the section", "SVG…": "Outline as SVG…", "DXF…": "Outline as DXF…"}
+_USING = {"Face it": "face_section", "SVG…": "export_outline.svg", "DXF…": "export_outline.dxf"}
 
 
 def section_panel(editor: Editor) -> None:
