@@ -1,16 +1,18 @@
 """`viewer.save_report`: the report, drawn with no window."""
 
+from typing import Any
+
 from viewer.app.offscreen import render
 from viewer.defaults import DEFAULT_SIZE
 from viewer.editor.report.page import write_report
 from viewer.formats.common.atomic import PathLike
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
-from viewer.scene.scene import Scene
+from viewer.scene.conversion import as_scene
 
 
 def save_report(
-    scene: Scene,
+    scene: Any,
     path: PathLike,
     camera: Camera | None = None,
     size: Size = DEFAULT_SIZE,
@@ -20,4 +22,5 @@ def save_report(
 
     `camera` and the proportions of `size` give the first picture. Raises SaveError.
     """
+    scene = as_scene(scene)
     write_report(scene, path, render, camera or scene.opening_camera(size), size, title)
