@@ -14,7 +14,6 @@ from viewer.editor.controller import Controller
 from viewer.editor.editor import Editor
 from viewer.editor.events import Picked
 from viewer.editor.files import opening
-from viewer.editor.loading import load
 from viewer.editor.scripting.live_view import LiveView
 from viewer.editor.state.document import Document
 from viewer.geometry.arrays import Size
@@ -138,7 +137,7 @@ class Window(SteppedWindow):
         *,
         on_pick: OnPick | None = None,
     ) -> None:
-        shown = as_scene(scene, load)
+        shown = as_scene(scene)
         super().__init__(lambda editor: None, size, on_pick)
         adopt_scene(self._editor, shown, camera)
         _step_between_prompts(self)
