@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from viewer.picking.curves import semilandmarks as semilandmarks
     from viewer.picking.features.feature import Feature as Feature
     from viewer.picking.features.selected import fit as fit
+    from viewer.picking.hits.batch import Hits as Hits
     from viewer.picking.hits.hit import Hit as Hit
     from viewer.picking.measuring.relations import between as between
     from viewer.picking.picker import Picker as Picker
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from viewer.scene.annotations.types import Landmark as Landmark
     from viewer.scene.camera import Camera as Camera
     from viewer.scene.cuts import cut_of as cut_of
+    from viewer.scene.objects.scene_object import SceneObject as SceneObject
     from viewer.scene.scene import Scene as Scene
     from viewer.scene.section import Section as Section
     from viewer.scene.shapes.mesh import Mesh as Mesh
@@ -49,12 +51,14 @@ _HOMES = {
     "Feature": "picking.features.feature",
     "GraphicsError": "app.offscreen",
     "Hit": "picking.hits.hit",
+    "Hits": "picking.hits.batch",
     "Landmark": "scene.annotations.types",
     "LoadError": "formats.common.errors",
     "Mesh": "scene.shapes.mesh",
     "Picker": "picking.picker",
     "SaveError": "formats.common.atomic",
     "Scene": "scene.scene",
+    "SceneObject": "scene.objects.scene_object",
     "Section": "scene.section",
     "Selected": "editor.scripting.selected",
     "Sphere": "scene.shapes.sphere",

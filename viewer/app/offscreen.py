@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from viewer.child_python import start_python
 from viewer.defaults import DEFAULT_SIZE
 from viewer.drawing.still import draw_still
-from viewer.editor.loading import load
 from viewer.formats.common.atomic import SaveError, write_atomically
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
@@ -65,7 +64,7 @@ def read_pixels(framebuffer: moderngl.Framebuffer, size: Size) -> NDArray[np.uin
 @contextmanager
 def offscreen(size: Size) -> Iterator[Offscreen]:
     """An OpenGL context of its own, current in this thread, which must not be a window's."""
-    if len(size) != 2 or any(side < 1 or side != int(side) for side in size):
+    if np.shape(size) != (2,) or any(side < 1 or side != int(side) for side in size):
         raise ValueError(f"size must be a whole, positive width and height, not {size}")
     ctx = _context()
     try:
@@ -86,15 +85,26 @@ def offscreen(size: Size) -> Iterator[Offscreen]:
 
 
 def render(
-    scene: Any, camera: Camera | None = None, size: Size = DEFAULT_SIZE, style: Style | None = None
+    scene: Any,
+    camera: Camera | None = None,
+    size: Size = DEFAULT_SIZE,
+    style: Style | None = None,
+    **options: Any,
 ) -> NDArray[np.uint8]:
-    """The scene alone, as an array (height, width, 3). With no camera, the view that it opens with."""
-    scene = as_scene(scene, load)
+    """The scene alone, as an array (height, width, 3). With no camera, the view that it opens with.
+
+    `options` are the window's ways of drawing, such as `surface="edges"`, and change those of `style`.
+    """
+    if not isinstance(camera, Camera | None):
+        raise TypeError(f"camera must be a Camera, not {type(camera).__name__}; the size comes after it")
+    if unknown := options.keys() - (known := [field.name for field in fields(Style)]):
+        raise TypeError(f"render has no option {min(unknown)!r}; its options are {', '.join(known)}")
+    scene, style = as_scene(scene), replace(style or Style(), **options)
     if _is_forked():
         return _render_in_new_process(scene, camera, size, style)
     # A context is current in one thread, so a thread of its own leaves an open window's context alone.
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(_render, scene, camera, size, style or Style()).result()
+        return thread.submit(_render, scene, camera, size, style).result()
 
 
 def save_picture(pixels: NDArray[np.uint8], path: str | Path, sources: Iterable[Path] = ()) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 from viewer.app.live_window import OnPick, SteppedWindow, adopt_scene
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, opening
-from viewer.editor.loading import load
 from viewer.editor.scripting.selected import Selected
 from viewer.geometry.arrays import Size
 from viewer.resources import DEMO
@@ -29,7 +28,7 @@ def show(
     """
     if scene is None:
         return show_files([], view=None if camera is None else lambda *_: camera, size=size, on_pick=on_pick)
-    shown = as_scene(scene, load)
+    shown = as_scene(scene)
 
     def start(editor: Editor) -> None:
         editor.jobs.start("Opening", lambda: None, lambda _: adopt_scene(editor, shown, camera))

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 @wraps(loading.load, ["__doc__", "__annotations__"])
 def load(*paths: Any, **options: Any) -> "Scene":
+    if len(paths) == 1 and isinstance(paths[0], list | tuple):
+        paths = tuple(paths[0])
     scene = loading.load(*paths, **options)
     if scene.comparison:
         from viewer.picking.comparing.deviation import refresh_deviation

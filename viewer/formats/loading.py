@@ -29,7 +29,7 @@ def load(
     from viewer.scene.fields.suggestion import likely_coloring
     from viewer.scene.units import conversion, parse_unit
 
-    paths, unit = [Path(each) for each in (path, *more)], unit and parse_unit(unit)
+    paths, unit = [Path(os.path.expanduser(each)) for each in (path, *more)], unit and parse_unit(unit)
     if not more and paths[0].suffix.lower() == SCENE_SUFFIX:
         return _scene_file(paths[0], unit, file_unit, locate or {})
     if locate:

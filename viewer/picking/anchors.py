@@ -30,6 +30,8 @@ MeshLab's clicks miss by up to 6e-4, and SlicerMorph's published landmarks their
 
 
 def anchor_of(hit: Hit) -> Anchor:
+    if not isinstance(hit, Hit):
+        raise TypeError(f"anchor_of takes a Hit, not {type(hit).__name__}; a pick that misses gives None")
     weights = hit.barycentric or hit.local_point
     return Anchor(hit.point, hit.object_id, hit.kind, hit.element, tuple(weights))
 

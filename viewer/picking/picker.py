@@ -53,13 +53,16 @@ class Picker:
     __slots__ = ("__weakref__", "_scene", "_tracker")
 
     def __init__(self, scene: Any) -> None:
-        """Takes a Scene, a shape, or a trimesh, PyVista or Open3D object."""
+        """Takes a Scene, a path, a shape, or a trimesh, PyVista or Open3D object."""
         scene = as_scene(scene)
         self._scene, self._tracker = scene, SceneTracker(scene)
 
     @property
     def scene(self) -> Scene:
         return self._scene
+
+    def __repr__(self) -> str:
+        return f"Picker({self.scene!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Picker, (self.scene,)
@@ -236,6 +239,8 @@ class Picker:
         """The shortest path between two hits that stays on their object. ValueError if there is none."""
         from viewer.picking.paths.surface_path import path_between  # Its kernels load slowly.
 
+        if not (isinstance(start, Hit) and isinstance(end, Hit)):
+            raise TypeError("a path runs between two hits; `closest` gives the hit at a point")
         return path_between(self.scene, start, end)
 
     def edge_at(self, hit: Hit) -> "Feature | None":
