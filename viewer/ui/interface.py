@@ -116,7 +116,7 @@ class Interface:
         prompts = self._editor.prompts
         if request := prompts.file_request:
             if self._file_dialog is None or self._file_dialog.request is not request:
-                self._file_dialog = file_dialog(request)
+                self._file_dialog = file_dialog(request, self._editor.host.has_desktop)
             self._file_dialog.draw(self._editor)
         elif prompts.questions:
             question_dialog(self._editor)

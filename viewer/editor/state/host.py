@@ -14,5 +14,7 @@ class HostRequests:
     """Does in a loading thread what the first frame of a scene would otherwise wait for."""
     save_report: Callable[..., object] = lambda *_: None
     """As `viewer.save_report`, whose pictures need a graphics context of the host's."""
+    has_desktop: bool = True
+    """False where the user sits at another machine, and would not see the system's file dialog."""
     screenshot_to: Path | None = None
     closed: bool = False

@@ -1,4 +1,4 @@
-"""Choosing files: through the system's dialog or, on a Linux desktop that has none, one in the window."""
+"""Choosing files: through the system's dialog or, where there is none, one in the window."""
 
 import os
 import shutil
@@ -17,9 +17,9 @@ from viewer.ui.widgets import em
 _LINUX_DIALOG_PROGRAMS = ("zenity", "kdialog", "matedialog", "qarma")
 
 
-def file_dialog(request: FileRequest) -> "NativeDialog | BuiltInDialog":
+def file_dialog(request: FileRequest, has_desktop: bool) -> "NativeDialog | BuiltInDialog":
     has_native = sys.platform in ("win32", "darwin") or any(map(shutil.which, _LINUX_DIALOG_PROGRAMS))
-    return NativeDialog(request) if has_native else BuiltInDialog(request)
+    return NativeDialog(request) if has_desktop and has_native else BuiltInDialog(request)
 
 
 class NativeDialog:
