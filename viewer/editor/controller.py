@@ -3,7 +3,6 @@
 A host makes an OpenGL context, gives the controller a display on it, posts its input, and calls `step`.
 """
 
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -64,8 +63,7 @@ class Controller:
         """Emitted in the thread that calls `step`."""
         self.display: Display | None = None
         self.wake: Callable[[], None] = lambda: None
-        """Ends the host's wait, from any thread."""
-        self._thread = threading.current_thread()
+        """Ends the host's wait, from any thread. In a notebook, the stepping thread runs cells meanwhile."""
         self._posted: deque[Callable[[], object]] = deque()
         self._frames_owed = _SETTLING_FRAMES
         self._refining = self._was_moving = False
@@ -191,8 +189,7 @@ class Controller:
         self.editor.prompts.attempt(lambda: self.events.emit(event))
 
     def _wake(self) -> None:
-        if threading.current_thread() is not self._thread:
-            self.wake()
+        self.wake()
 
     @property
     def _shows_progress(self) -> bool:
