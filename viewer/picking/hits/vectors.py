@@ -31,3 +31,8 @@ class Vector3(tuple[float, float, float]):
 
     def __neg__(self) -> "Vector3":
         return 0 - self
+
+    def __matmul__(self, other: Any) -> Any:
+        return sum(self * other) if isinstance(other, tuple | list) else NotImplemented
+
+    __rmatmul__ = __matmul__
