@@ -12,6 +12,7 @@ from viewer.geometry.runs import groups_of
 from viewer.geometry.transforms import translation
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.hits.hit import Hit
+from viewer.scene.conversion import as_scene
 from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
@@ -54,11 +55,10 @@ def properties(
     With a scene, `chosen` names a selection, a feature, or the file's polygon under a hit.
     Objects are summed, so where two of them overlap, that volume counts for each.
     """
-    if isinstance(whole, Mesh | Sphere):
-        whole = Scene().add(whole)
-    if not isinstance(whole, SceneObject | Scene):
-        hint = "; give the scene first" if hasattr(whole, "object_id") or isinstance(whole, Selection) else ""
-        raise TypeError(f"properties takes an object, a scene or a shape, not a {type(whole).__name__}{hint}")
+    if hasattr(whole, "object_id") or isinstance(whole, Selection):
+        raise TypeError(f"properties takes no {type(whole).__name__} alone; give the scene first")
+    if not isinstance(whole, SceneObject):
+        whole = as_scene(whole)
     scene = whole.scene if isinstance(whole, SceneObject) else whole
     if chosen is None:
         named = [whole.id] if isinstance(whole, SceneObject) else np.flatnonzero(scene.shown)
