@@ -41,6 +41,21 @@ def test_a_spreadsheets_error_keeps_its_point(tmp_path):
     assert mesh.vertices[1].tolist() == [4, 5, 6] and str(data_of(mesh)) == "{'t': [4.0, nan]}"
 
 
+def test_a_first_column_that_counts_the_points_is_no_coordinate(tmp_path):
+    scene = load(tmp_path, "a.xyz", "101,5.5,6.25,7\n102,1.5,2,3\n103,8,9.5,1\n107,2,2,2\n")
+    assert scene.shapes[0].vertices[0].tolist() == [5.5, 6.25, 7] and "counts the points" in scene.notices[0]
+    assert data_of(scene.shapes[0]) == {"column 1": [101, 102, 103, 107]}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["0 0 0 5.5\n1 0 0 6.5\n2 0 0 7.5", "0 .5 .5 1\n1 .5 .5 1\n0 1.5 .5 1", "0 .5 .5\n1 .5 .7\n2 .1 .2"],
+)
+def test_whole_coordinates_stay_coordinates(tmp_path, rows):
+    scene = load(tmp_path, "a.xyz", rows)
+    assert scene.shapes[0].vertices[:2, 0].tolist() == [0, 1] and not scene.notices
+
+
 def test_a_header_names_the_columns(tmp_path):
     content = "id,Y,X,Z,code,R,G,B,Depth (m)\n7,2,1,3,oak tree,255,0,9,\n8,5,4,6,,0,1,2,0.5\n"
     scene = load(tmp_path, "a.asc", content)

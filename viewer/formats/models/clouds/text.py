@@ -11,7 +11,7 @@ import numpy as np
 from viewer.formats.common.text import decode
 from viewer.formats.models.assembly.faces import new_scene, with_only_object
 from viewer.formats.models.clouds.columns import check_count
-from viewer.formats.models.clouds.text_columns import AXES, cloud_of
+from viewer.formats.models.clouds.text_columns import AXES, cloud_of, starts_with_point_numbers
 from viewer.formats.models.scanning.block import Block
 from viewer.formats.models.scanning.numbers import read_floats
 from viewer.formats.models.scanning.rows import joined
@@ -100,6 +100,12 @@ def read(path: Path) -> Scene:
         if is_axis or not np.isnan(column).all() or any(layout.header[place : place + 1]):
             columns[names[place] if names[place] not in columns else f"column {place + 1}"] = column
     axes = tuple(names[layout.places[axis]] for axis in "xyz")
+    if not layout.header and starts_with_point_numbers(columns):
+        axes = tuple(columns)[1:4]
+        scene.notices.append(
+            "The first column counts the points, so the next three were read as x, y and z."
+            " A header can say otherwise."
+        )
     return with_only_object(scene, cloud_of(columns, axes, path, bool(layout.header)), path)
 
 

@@ -42,6 +42,16 @@ def cloud_of(columns: Columns, axes: tuple[str, ...], path: Path, has_header: bo
     return Mesh(vertices, normals=normals, colors=colors, attributes=value_attributes(values), copy=False)
 
 
+def starts_with_point_numbers(columns: Columns) -> bool:
+    """As in a survey: whole numbers that rise, mostly by one, before coordinates that are not whole."""
+    if len(columns) < 4:
+        return False
+    first, *rest = list(columns.values())[:3]
+    steps = np.diff(first)
+    counts = len(steps) > 1 and steps.min() >= 1 and np.median(steps) == 1 and not (first % 1).any()
+    return bool(counts and all((column % 1 > 0).any() for column in rest))
+
+
 def _take_named(columns: Columns, spellings: tuple[str, ...]) -> Floats | None:
     names = {heading_of(name): name for name in columns}
     for headings in map(str.split, spellings):
