@@ -19,6 +19,8 @@ class Viewport:
     """Whether the camera turns to the selection."""
     colorings: dict[tuple[str, int | None], Coloring] = field(default_factory=dict)
     """How each field and component was last shown."""
+    margins: tuple[float, float, float, float] = (0, 0, 0, 0)
+    """The pixels that the panels take at the left, top, right and bottom. Framing fits the rest."""
 
 
 @dataclass(slots=True)
