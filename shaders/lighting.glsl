@@ -1,19 +1,23 @@
 // A studio rig that travels with the camera, in view space and linear light.
 const vec3 KEY = normalize(vec3(-0.40, 0.72, -0.57));
 const vec3 FILL = normalize(vec3(0.8, -0.1, -0.5));
+const vec3 KEY_COLOR = vec3(0.80, 0.77, 0.72), FILL_COLOR = vec3(0.13, 0.15, 0.19);
 const vec3 GLINT = normalize(KEY + vec3(0.0, 0.0, -1.0));
 
-vec3 lit(vec3 albedo, vec3 normal) {
-    float key = max(dot(normal, KEY), 0.0);
-    float fill = max(dot(normal, FILL), 0.0);
+// Over pi, so that it is the radiance of a white surface.
+vec3 irradiance(vec3 normal) {
     float ambient = 0.09 + 0.04 * normal.y + 0.19 * abs(normal.z);
+    return ambient + max(dot(normal, KEY), 0.0) * KEY_COLOR + max(dot(normal, FILL), 0.0) * FILL_COLOR;
+}
+
+// A matte surface.
+vec3 lit(vec3 albedo, vec3 normal) {
     float glint = max(dot(normal, GLINT), 0.0);
     glint *= glint;
     glint *= glint;
     glint *= glint;
     glint *= glint;
-    vec3 light = ambient + key * vec3(0.80, 0.77, 0.72) + fill * vec3(0.13, 0.15, 0.19);
-    return max(albedo, 0.012) * light + 0.05 * glint * glint;  // even black shows its form
+    return max(albedo, 0.012) * irradiance(normal) + 0.05 * glint * glint;  // even black shows its form
 }
 
 // Light for a colour map. It is white and mild, and a face toward the camera has exactly the legend's colour.

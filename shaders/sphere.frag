@@ -2,6 +2,8 @@
 #include "view.glsl"
 #include "srgb.glsl"
 #include "lighting.glsl"
+#include "material.glsl"
+#include "channels.glsl"
 #include "edges.glsl"
 #include "output.glsl"
 #include "field_fragment.glsl"
@@ -38,10 +40,16 @@ void main() {
     vec3 point = view_position + ray * travel / stretch;
     vec3 on_sphere = local + direction * travel;
     vec3 normal = normalize(on_sphere * local_from_view / stretch);
+#ifdef CHANNEL
+    vec3 albedo = paint.rgb;
+    vec3 light = channel_color(surface_of(albedo), 1.0, normal, vec3(0.5, 0.5, 1.0), front);
+    bool is_mapped = true;
+#else
     vec3 albedo = front ? paint.rgb : backside(paint.rgb);
     bool is_mapped = color_by_field(point, albedo);
     normal = front ? normal : -normal;
     vec3 light = is_mapped ? lit_mildly(albedo, normal) : lit(albedo, normal);
+#endif
     vec4 clip = clip_from_view * vec4(point, 1.0);
     float depth = 0.5 + 0.5 * clip.z / clip.w;
 #ifdef TIES

@@ -2,6 +2,11 @@
 #include "view.glsl"
 #include "srgb.glsl"
 #include "lighting.glsl"
+#include "maps.glsl"
+#include "material.glsl"
+#include "normal_map.glsl"
+#include "reflections.glsl"
+#include "channels.glsl"
 #include "edges.glsl"
 #include "output.glsl"
 #include "field_fragment.glsl"
@@ -14,6 +19,7 @@ flat in vec4 paint;
 flat in float number;
 
 uniform float least_alpha;  // of vertex alpha x texel alpha
+uniform float alpha, mask_alpha;  // of a material that blends, and of one that cuts out
 uniform bool marks_back;
 
 #ifdef NORMALS
@@ -24,23 +30,6 @@ in vec4 vertex_color;
 #endif
 #ifdef EDGES
 in vec3 from_edges;
-#endif
-#ifdef UVS
-in vec2 image_uv;
-uniform sampler2D image;
-uniform vec2 repeats, mirrors;
-
-vec4 texel() {
-    vec2 uv = mix(image_uv, 1.0 - abs(mod(image_uv, 2.0) - 1.0), mirrors);
-    vec4 found = texture(image, uv);
-#ifdef CUT_OUT
-    // The nearest texel decides, as it does for a pick.
-    ivec2 size = textureSize(image, 0);
-    ivec2 at = clamp(ivec2(mix(uv, fract(uv), repeats) * vec2(size)), ivec2(0), size - 1);
-    found.a = texelFetch(image, at, 0).a;
-#endif
-    return image_uv.x < 1e20 ? found : vec4(1.0);  // a huge value stands for a missing one
-}
 #endif
 
 void main() {
@@ -56,30 +45,61 @@ void main() {
 #elif defined(COLORS)
     detail = vec4(linear_from_srgb(clamp(vertex_color.rgb, 0.0, 1.0)), vertex_color.a);
 #endif
-#ifdef UVS
-    detail *= texel();
-#endif
+    detail *= base_color_texel();
     vec3 albedo = paint.rgb * detail.rgb;
-    bool is_mapped = color_by_field(view_position, albedo);
 
 #ifdef TRIANGLE
     vec3 normal = normalize(cross(dFdy(view_position), dFdx(view_position)));
-    if (marks_back && !is_mapped && !gl_FrontFacing) albedo = backside(albedo);
+    bool front = gl_FrontFacing;
 #else
     vec3 normal = vec3(0.0, 0.0, -1.0);
+    bool front = true;
 #endif
+    float side = front ? 1.0 : -1.0;  // takes the file's normal to the side in view
 #ifdef NORMALS
     float square = dot(shading_normal, shading_normal);
     if (square > 1e-6) {
         // A normal along the face, as on a card of grass, must not flip with the rounding of each pixel.
         vec3 given = shading_normal * inversesqrt(square);
-        normal = dot(given, normal) < -0.01 ? -given : given;
+        side = dot(given, normal) < -0.01 ? -1.0 : 1.0;
+        normal = side * given;
     }
 #endif
-#ifdef UNLIT
-    vec3 light = albedo;
+    normal = side * bent(side * normal, view_position);
+
+#ifdef BLENDS
+    float opacity = paint.a * detail.a;
+#else
+    float opacity = paint.a;
+#endif
+#ifdef CHANNEL
+#if defined(CUT_OUT)
+    float material_alpha = mask_alpha * detail.a;
+#elif defined(BLENDS)
+    float material_alpha = alpha * detail.a;
+#else
+    float material_alpha = alpha;
+#endif
+#ifdef SHOW_NORMALS
+    normal *= side;
+#else
+    normal *= front ? 1.0 : -1.0;
+#endif
+    vec3 light = channel_color(surface_of(albedo), material_alpha, normal, normal_texel(), front);
+    bool is_mapped = true;
+    opacity = paint.a;
+#else
+    bool is_mapped = color_by_field(view_position, albedo);
+    if (marks_back && !is_mapped && !front) albedo = backside(albedo);
+    Surface surface = surface_of(albedo);
+#if defined(UNLIT)
+    vec3 light = is_mapped ? albedo : albedo + surface.emissive;
+#elif defined(PHYSICAL)
+    vec3 light = lit_physically(surface, normal, normalize(toward_eye(view_position))) + surface.emissive;
+    if (is_mapped) light = lit_mildly(albedo, normal);
 #else
     vec3 light = is_mapped ? lit_mildly(albedo, normal) : lit(albedo, normal);
+#endif
 #endif
 
 #ifdef EDGES
@@ -93,16 +113,12 @@ void main() {
 #else
     float id = number;
 #endif
-#if defined(UVS) || defined(COLORS)
+#if defined(UV_COUNT) || defined(COLORS)
     bool is_data = true;
 #else
     bool is_data = is_mapped;
 #endif
-#ifdef BLENDS
-    emit(light, paint.a * detail.a, id, is_data);
-#else
-    emit(light, paint.a, id, is_data);
-#endif
+    emit(light, opacity, id, is_data);
 #ifdef TIES
     settle(tied, out_color.rgb, number, gl_FrontFacing, layer);
 #endif

@@ -29,9 +29,17 @@ flat out vec4 disc;
 in vec3 normal;
 out vec3 shading_normal;
 #endif
-#ifdef UVS
-in vec2 uv;
-out vec2 image_uv;
+#ifdef TANGENTS
+in vec4 tangent;
+out vec3 view_tangent, view_bitangent;
+#endif
+#ifdef UV_COUNT
+in vec2 uv0, uv1, uv2, uv3, uv4, uv5;
+out vec2 image_uv[UV_COUNT];
+#endif
+#ifdef FINISH_BYTES
+in vec4 finish_byte;
+flat out vec2 finish;
 #endif
 #ifdef COLORS
 in vec4 color;
@@ -50,6 +58,9 @@ void main() {
     mat4 row = instance_row();
     bool own_color = row[3].x >= 0.0;
     paint = vec4(linear_from_srgb(unpacked(own_color ? row[3].x : tint)), own_color ? row[3].y : alpha);
+#ifdef CHANNEL
+    if (!own_color) paint.a = 1.0;  // the material's alpha is a channel of its own
+#endif
     number = row[3].z;
     view_position = to_view_space(row, position);
 #if defined(CONES)
@@ -82,8 +93,16 @@ void main() {
     if (determinant(axes) < 0.0) turned = -turned;  // cofactors reverse it under a mirror, such as view space
     shading_normal = turned * inversesqrt(max(dot(turned, turned), 1e-36));
 #endif
-#ifdef UVS
-    image_uv = uv;
+#ifdef TANGENTS
+    view_tangent = axes * tangent.xyz;
+    view_bitangent = axes * cross(normal, tangent.xyz) * tangent.w;
+#endif
+#ifdef UV_COUNT
+    vec2 uvs[6] = vec2[](uv0, uv1, uv2, uv3, uv4, uv5);
+    for (int i = 0; i < UV_COUNT; i++) image_uv[i] = uvs[i];
+#endif
+#ifdef FINISH_BYTES
+    finish = finish_byte.xy;
 #endif
 #ifdef COLORS
     vertex_color = color;

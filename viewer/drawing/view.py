@@ -38,7 +38,10 @@ class View:
         self._clip_from_plain = camera.clip_from_plain(size)
         self.jitter: Pixel = (0, 0)
         self.culls, self.point_size = scene.cull_backfaces, scene.point_size
-        self.background, self.channel = style.background, style.channel
+        self.background = style.background
+        self.channel_defines = (
+            () if style.channel == "material" else ("CHANNEL", f"SHOW_{style.channel.upper()}")
+        )
         self.creases = style.creases and style.surface == "shaded"
         self.fills_caps = style.surface != "wireframe"
         normals = unit(np.reshape([section.normal for section in scene.sections], (-1, 3)))

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewer.drawing.batching.derived_attributes import edge_weights, smooth_normals
 from viewer.drawing.batching.drawn_shapes import DerivedMesh, radius_of_splats
+from viewer.drawing.materials.keys import DrawnMaps, MaterialKey, finish_of, is_physical, material_key
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.shapes.attributes import Attribute
-from viewer.scene.shapes.material import Material, Texture
+from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.shapes.sphere import Sphere
@@ -21,31 +23,11 @@ from viewer.scene.style import Style
 _PLAIN = Material()
 CLAY = 0xD1C7C2  # blue, green, red
 _WHITE = 0xFFFFFF
+_MOST_WITH_FINISH = 32768
+"""Up to this many elements, metalness and roughness go with the vertices, so that submeshes still merge."""
 _BOX_CORNERS = np.indices((2, 2, 2), np.float32).reshape(3, 8).T * 2 - 1
 _BOX_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 _BOX_TRIANGLES = _BOX_SIDES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3).astype(np.int32)
-
-
-class MaterialKey(NamedTuple):
-    """Submeshes with equal material keys can share a draw call."""
-
-    kind: ElementKind | Literal["sphere"]
-    defines: tuple[str, ...] = ()
-    texture: Texture | None = None
-    alpha: float = 1.0
-    """The material's opacity."""
-    least_alpha: float = 0.0
-    """Of vertex alpha x texel alpha."""
-    translucent: bool = False
-    byte_colors: bool = False
-    double_sided: bool | None = None
-    unshared: bool = False
-    """Whether no two elements share a vertex, whatever their attributes need."""
-
-    @property
-    def detailed(self) -> bool:
-        """Whether its colour varies, by a texture or by vertex colours."""
-        return self.texture is not None or "COLORS" in self.defines
 
 
 class MeshRows(NamedTuple):
@@ -134,28 +116,28 @@ def packed(colors: ArrayLike) -> Any:
 
 
 def submeshes_of(shape: Shape, style: Style) -> Iterator[Submesh]:
-    wires = ("WIREFRAME",) if style.surface == "wireframe" else ()
     if isinstance(shape, Sphere):
-        material_key = MaterialKey("sphere", () if style.surface == "shaded" else ("CIRCLES", *wires))
+        key = MaterialKey("sphere", () if style.surface == "shaded" else ("CIRCLES", *_wires(style)))
         corners, origin = _BOX_CORNERS * np.float64(shape.radius), MeshRows(shape, "triangle", 8)
-        yield Submesh(material_key, CLAY, Geometry(corners, _BOX_TRIANGLES, 3, origins=(origin,)))
+        yield Submesh(key, CLAY, Geometry(corners, _BOX_TRIANGLES, 3, origins=(origin,)))
         return
     for kind in ELEMENT_KINDS:
         if len(shape.elements(kind)):
             attributes = _attributes(shape, kind, style)
             for number, rows in _by_material(shape, kind):
-                material = shape.materials[number] if 0 <= number < len(shape.materials) else _PLAIN
-                given = {name: each for name, each in attributes.items() if name != "uv" or material.texture}
-                if "uv" in given and material.hides_vertex_colors:
-                    given.pop("color", None)
-                geometry = _geometry(shape, kind, rows, given)
-                if len(geometry):
-                    detail = radius_of_splats(shape) if kind == "point" else number + 1
-                    yield Submesh(*_look(geometry, shape, kind, material, wires), geometry, detail)
+                if len((submesh := _submesh(shape, kind, number, rows, attributes, style)).geometry):
+                    yield submesh
+
+
+def batched_style(style: Style) -> Style:
+    """Only what the submeshes depend on."""
+    return Style(
+        style.surface, style.shading, channel="uv_checker" if style.channel == "uv_checker" else "material"
+    )
 
 
 def _attributes(mesh: Mesh, kind: ElementKind, style: Style) -> dict[str, Attribute]:
-    found = {"normal": mesh.normals, "uv": mesh.uvs, "color": mesh.colors}
+    found = {"normal": mesh.normals, "color": mesh.colors}
     if kind != "triangle":
         return {name: each for name, each in found.items() if each and each.indices is None}
     if style.shading != "file":
@@ -202,41 +184,40 @@ def _is_unshared(mesh: Mesh) -> bool:
     return isinstance(mesh, DerivedMesh) and mesh.unshared
 
 
-def _look(
-    geometry: Geometry, mesh: Mesh, kind: ElementKind, material: Material, wires: tuple[str, ...]
-) -> tuple[MaterialKey, int]:
-    """The material key and the tint. The geometry's UVs become the image's."""
-    uvs, colors = geometry.attributes.get("uv"), geometry.attributes.get("color")
-    texture = None if uvs is None else material.texture
-    if uvs is not None and texture:
-        image_from_uv = np.array(texture.image_from_uv, np.float64)
-        with np.errstate(invalid="ignore", over="ignore"):
-            geometry.attributes["uv"] = (
-                np.einsum("ij,nj->ni", image_from_uv[:, :2], uvs) + image_from_uv[:, 2]
-            ).astype(np.float32)
-    detailed = texture is not None or colors is not None
-    alpha = 1.0 if material.color is None or material.alpha_mode == "opaque" else material.color[3]
-    least_alpha = material.least_alpha and (material.least_alpha / alpha if alpha > 0 else 2.0)
-    blends = material.alpha_mode == "blend"
-    wanted = {
-        "LINEAR_COLORS": colors is not None and mesh.linear_colors,
-        "CUT_OUT": least_alpha > (0 if detailed else 1),
-        "BLENDS": blends and detailed,
-        "UNLIT": material.unlit or (kind != "triangle" and "normal" not in geometry.attributes),
-    }
-    defines = (*(f"{name.upper()}S" for name in geometry.attributes), *filter(wanted.get, wanted), *wires)
-    translucent = blends and (alpha < 1 or detailed)
-    byte_colors = colors is not None and colors.dtype == np.uint8
-    material_key = MaterialKey(
-        kind,
-        defines,
-        texture,
-        alpha if blends else 1.0,
-        least_alpha,
-        translucent,
-        byte_colors,
-        material.double_sided,
-        _is_unshared(mesh),
-    )
-    tint = int(packed(material.color)) if material.color else _WHITE if detailed else CLAY
-    return material_key, tint
+def _submesh(
+    mesh: Mesh,
+    kind: ElementKind,
+    number: int,
+    rows: Ints | slice,
+    attributes: dict[str, Attribute],
+    style: Style,
+) -> Submesh:
+    material = mesh.materials[number] if 0 <= number < len(mesh.materials) else _PLAIN
+    given, maps = dict(attributes), None
+    if material.maps or style.channel == "uv_checker":
+        maps = DrawnMaps(mesh, kind, material, style)
+        given |= maps.uvs
+        if "base_color" in maps.names and material.hides_vertex_colors:
+            given.pop("color", None)
+        if "normal" in maps.names and mesh.tangents and mesh.normals and style.shading == "file":
+            given["tangent"] = mesh.tangents
+    geometry = _geometry(mesh, kind, rows, given)
+    if maps:
+        maps.to_image_space(geometry.attributes)
+    elif len(geometry) <= _MOST_WITH_FINISH and is_physical(material):
+        geometry.attributes["finish_byte"] = _finish_rows(finish_of(material))[: len(geometry.positions)]
+    key = material_key(geometry.attributes, mesh, kind, material, maps, _is_unshared(mesh), _wires(style))
+    is_colored = "color" in geometry.attributes or (maps and "base_color" in maps.names)
+    tint = int(packed(material.color)) if material.color else _WHITE if is_colored else CLAY
+    return Submesh(key, tint, geometry, radius_of_splats(mesh) if kind == "point" else number + 1)
+
+
+@lru_cache(1024)
+def _finish_rows(finish: tuple[float, float]) -> NDArray[np.uint8]:
+    """The same four bytes for any number of vertices, in no more memory than one."""
+    row = np.rint(255 * np.clip([*finish, 0, 0], 0, 1)).astype(np.uint8)
+    return np.broadcast_to(row, (3 * _MOST_WITH_FINISH, 4))
+
+
+def _wires(style: Style) -> tuple[str, ...]:
+    return ("WIREFRAME",) if style.surface == "wireframe" else ()

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from msgspec import Meta
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 from numpy.typing import NDArray
 
 from viewer.formats.common.documents import Record
 from viewer.scene.shapes.attributes import SURFACE_ATTRIBUTES, Attribute, is_data
-from viewer.scene.shapes.material import Color, Material, Texture, UvTransform, Wrap
+from viewer.scene.shapes.material import MAP_FIELDS, Color, Material, Rgb, Texture, UvTransform, Wrap
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ELEMENT_KINDS, Cells, Labels
 
@@ -49,6 +49,9 @@ class Image(Record):
     image_from_uv: UvTransform
     wrap: tuple[Wrap, Wrap]
     pixelated: bool
+    name: str | None = None
+    uv_set: Annotated[int, Meta(ge=0)] = 0
+    channel: Annotated[int, Meta(ge=0, le=3)] = 0
 
 
 class StoredMaterial(Record):
@@ -62,6 +65,27 @@ class StoredMaterial(Record):
     unlit: bool = False
     double_sided: bool | None = None
     hides_vertex_colors: bool = False
+    metallic: float = 0.0
+    roughness: float = 1.0
+    specular: Rgb | None = None
+    glossiness: float = 1.0
+    emissive: Rgb = (0.0, 0.0, 0.0)
+    normal_scale: float = 1.0
+    occlusion_strength: float = 1.0
+    metallic_map: Image | None = None
+    roughness_map: Image | None = None
+    specular_map: Image | None = None
+    glossiness_map: Image | None = None
+    normal_map: Image | None = None
+    occlusion_map: Image | None = None
+    emissive_map: Image | None = None
+
+    @property
+    def needs_version_2(self) -> bool:
+        image = self.texture and Image(*astuple(self.texture)[:4])
+        return self != StoredMaterial(
+            self.name, self.color, image, self.alpha_mode, self.alpha_cutoff, self.unlit
+        )
 
 
 class EmbeddedMesh(Record):
@@ -76,8 +100,8 @@ class EmbeddedMesh(Record):
     @property
     def needs_version_2(self) -> bool:
         has_data = any(name.startswith(_DATA) for name in self.arrays) or self.cell_count is not None
-        materials = (each.double_sided is not None or each.hides_vertex_colors for each in self.materials)
-        return has_data or bool(self.group_names) or any(materials)
+        materials = (each.needs_version_2 for each in self.materials)
+        return has_data or bool(self.group_names) or "tangents" in self.arrays or any(materials)
 
 
 def embed(mesh: Mesh) -> EmbeddedMesh:
@@ -98,10 +122,10 @@ def embed(mesh: Mesh) -> EmbeddedMesh:
     stored_materials, images = [], dict[int, str]()
     for material in mesh.materials:
         stored = {name: getattr(material, name) for name in StoredMaterial.__struct_fields__}
-        if texture := material.texture:
+        for name, texture in material.maps.items():
             image = images.setdefault(id(texture.pixels), f"image.{len(images)}")
             arrays[image] = texture.pixels
-            stored["texture"] = Image(image, texture.image_from_uv, texture.wrap, texture.pixelated)
+            stored[MAP_FIELDS[name]] = Image(**vars(texture) | {"pixels": image})
         stored_materials.append(StoredMaterial(**stored))
     packed = {name: _packed(array) for name, array in arrays.items() if array is not None and len(array)}
     return EmbeddedMesh(
@@ -166,9 +190,11 @@ def _unpacked(name: str, array: Array) -> NDArray[Any]:
 
 def _material(stored: StoredMaterial, arrays: dict[str, NDArray[Any]]) -> Material:
     values = asdict(stored)
-    if image := stored.texture:
+    for key in MAP_FIELDS.values():
+        if (image := values[key]) is None:
+            continue
         pixels = arrays.get(image.pixels)
         if pixels is None or pixels.dtype != np.uint8 or pixels.shape[2:] != (4,) or not pixels.size:
             raise ValueError(f"the embedded array `{image.pixels}` must hold RGBA bytes")
-        values["texture"] = Texture(pixels, image.image_from_uv, image.wrap, image.pixelated)
+        values[key] = Texture(**asdict(image) | {"pixels": pixels})
     return Material(**values)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
@@ -50,6 +51,13 @@ class Texture:
         alpha = self.pixels[..., 3]
         return bool(np.mean((alpha > 16) & (alpha < 240)) <= 0.25)
 
+    @property
+    def holds_normals(self) -> bool:
+        """Whether it is the pale blue of a normal map, and not the grey of heights."""
+        step = max(min(self.pixels.shape[:2]) // 64, 1)
+        red, green, blue = self.pixels[::step, ::step, :3].mean(axis=(0, 1))
+        return bool(blue > max(red, green) + 16)
+
 
 @dataclass(frozen=True)
 class Material:
@@ -86,7 +94,7 @@ class Material:
     occlusion_map: Texture | None = None
     emissive_map: Texture | None = None
 
-    @property
+    @cached_property
     def maps(self) -> dict[MapName, Texture]:
         return {name: texture for name, key in MAP_FIELDS.items() if (texture := getattr(self, key))}
 
@@ -105,3 +113,8 @@ def srgb_color(linear: Sequence[float]) -> Color:
     *light, alpha = (min(max(float(value), 0.0), 1.0) for value in linear)
     red, green, blue = (12.92 * c if c <= 0.0031308 else 1 + 1.055 * (c ** (1 / 2.4) - 1) for c in light)
     return red, green, blue, alpha
+
+
+def linear_rgb(srgb: Sequence[float]) -> Rgb:
+    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in srgb[:3])
+    return red, green, blue

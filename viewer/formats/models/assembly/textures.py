@@ -1,10 +1,13 @@
 """Images into pixels."""
 
 import io
+import os
 import warnings
-from contextlib import nullcontext
-from pathlib import Path
-from typing import TypeAlias
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path, PureWindowsPath
+from threading import Lock
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +19,20 @@ from viewer.formats.models.assembly.colors import srgb_bytes
 from viewer.progress import report
 from viewer.scene.scene import Scene
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 Pixels: TypeAlias = NDArray[np.uint8]
 
 # Pillow knows more, but some of those run other programs. TGA has no signature, so it comes last.
 _IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "DDS", "PSD", "AVIF", "TGA")
 _EXR_SIGNATURE = b"v/1\x01"
+_MOST_THREADS = 4
+
+
+class ImageSource(NamedTuple):
+    name: str
+    content: Path | bytes | memoryview
 
 
 class Images:
@@ -31,21 +43,42 @@ class Images:
         self._scene = scene
         self._files: dict[Path, Pixels | None] = {}
         self._room = MAX_TEXTURE_BYTES // 4
+        self._lock = Lock()
 
-    def from_file(self, reference: str, folder: Path | None = None) -> Pixels | None:
-        """The image that the model names. It is decoded once, and joins the scene's files."""
-        path = self.companions.find(reference, folder)
-        if path is None:
+    def find(self, reference: str, folder: Path | None = None) -> ImageSource | None:
+        """The file that the model names."""
+        if (path := self.companions.find(reference, folder)) is None:
             self._scene.notices.append(f"The texture {reference} is missing.")
             return None
-        if path not in self._files:
-            self._scene.files.append(path)
-            self._files[path] = self._decode(path, reference)
-        return self._files[path]
+        return ImageSource(reference, path)
+
+    def from_file(self, reference: str, folder: Path | None = None) -> Pixels | None:
+        source = self.find(reference, folder)
+        return self.decode([source])[0] if source else None
 
     def from_bytes(self, data: bytes | memoryview, name: str) -> Pixels | None:
         """An image that the model holds."""
-        return self._decode(io.BytesIO(data), name)
+        return self.decode([ImageSource(name, data)])[0]
+
+    def decode(self, sources: Sequence[ImageSource]) -> list[Pixels | None]:
+        """Several at a time. A file is decoded once, and joins the scene's files."""
+        keys = [each.content if isinstance(each.content, Path) else n for n, each in enumerate(sources)]
+        new = {key: each for key, each in zip(keys, sources, strict=True) if key not in self._files}
+        held: dict[int, Pixels | None] = {}
+        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                pending = {key: threads.submit(self._rgba, each.content) for key, each in new.items()}
+                for done, (key, future) in enumerate(pending.items()):
+                    report("Reading textures", done / len(pending) if done else None)
+                    if isinstance(key, Path):
+                        self._scene.files.append(key)
+                        self._files[key] = self._result(future, new[key].name)
+                    else:
+                        held[key] = self._result(future, new[key].name)
+            finally:
+                threads.shutdown(cancel_futures=True)
+        return [self._files[key] if isinstance(key, Path) else held[key] for key in keys]
 
     def with_alpha(self, pixels: Pixels, alpha: Pixels) -> Pixels:
         """A copy of an image with another alpha (height, width), both at the finer of their sizes."""
@@ -60,42 +93,60 @@ class Images:
         image.putalpha(Image.fromarray(alpha).resize(size, Image.Resampling.NEAREST))
         return np.asarray(image)
 
-    def _decode(self, source: Path | io.BytesIO, name: str) -> Pixels | None:
-        report("Reading textures")
+    def _result(self, decoding: Future[Pixels], name: str) -> Pixels | None:
         try:
-            pixels = _rgba(source, min(self._room, MAX_TEXTURE_PIXELS))
+            return decoding.result()
         except Exception as error:  # Pillow's decoders raise many kinds on broken data.
             self._scene.notices.append(f"The texture {name} was skipped: {str(error) or 'out of memory'}.")
             return None
-        self._room -= pixels.size // 4
-        return pixels
+
+    def _spend(self, pixels: int) -> None:
+        with self._lock:
+            if pixels > (most := min(self._room, MAX_TEXTURE_PIXELS)):
+                raise _too_large(most)
+            self._room -= pixels
+
+    def _rgba(self, content: Path | bytes | memoryview) -> Pixels:
+        from PIL import Image, UnidentifiedImageError
+
+        most = min(self._room, MAX_TEXTURE_PIXELS)
+        if Image.MAX_IMAGE_PIXELS:  # Pillow refuses twice this, which by default is less than a scan has.
+            Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_TEXTURE_PIXELS)
+        with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
+            if file.read(len(_EXR_SIGNATURE)) == _EXR_SIGNATURE:
+                data = _EXR_SIGNATURE + file.read()
+                seconds = 60 + len(data) / 500_000
+                pixels = run_isolated(_exr_rgba, data, most, library="OpenEXR", seconds=seconds)
+                self._spend(pixels.size // 4)
+                return pixels
+            try:
+                with Image.open(file, formats=_IMAGE_FORMATS) as image:
+                    self._spend(image.width * image.height)
+                    return _as_rgba(image)
+            except UnidentifiedImageError:
+                raise ValueError("it is not an image of a known kind") from None
+            except Image.DecompressionBombError:
+                raise _too_large(most) from None
 
 
-def _rgba(source: Path | io.BytesIO, most_pixels: int) -> Pixels:
-    from PIL import Image, UnidentifiedImageError
-
-    too_large = ValueError(f"it is past the limit of {most_pixels:,} pixels")
-    with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
-        if file.read(len(_EXR_SIGNATURE)) == _EXR_SIGNATURE:
-            data = _EXR_SIGNATURE + file.read()
-            seconds = 60 + len(data) / 500_000
-            return run_isolated(_exr_rgba, data, most_pixels, too_large, library="OpenEXR", seconds=seconds)
-    if Image.MAX_IMAGE_PIXELS:  # Pillow refuses twice this, which by default is less than a scan's texture.
-        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_TEXTURE_PIXELS)
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(source, formats=_IMAGE_FORMATS) as image:
-            if image.width * image.height > most_pixels:
-                raise too_large
-            if image.mode.startswith("I;16"):  # Converting would clip it, not scale it.
-                return np.asarray(Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA"))
-            return np.asarray(image.convert("RGBA"))
-    except UnidentifiedImageError:
-        raise ValueError("it is not an image of a known kind") from None
-    except Image.DecompressionBombError:
-        raise too_large from None
+def file_name(reference: str) -> str:
+    """What a texture is called after the path that a model gives for it."""
+    return PureWindowsPath(reference.strip('"')).name
 
 
-def _exr_rgba(data: bytes, most_pixels: int, too_large: ValueError) -> Pixels:
+def _too_large(most_pixels: int) -> ValueError:
+    return ValueError(f"it is past the limit of {most_pixels:,} pixels")
+
+
+def _as_rgba(image: "Image") -> Pixels:
+    from PIL.Image import fromarray
+
+    if image.mode.startswith("I;16"):  # Converting would clip it, not scale it.
+        image = fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
+
+
+def _exr_rgba(data: bytes, most_pixels: int) -> Pixels:
     """Linear light, clipped at white. The library prints its faults, so this is for a child process."""
     import OpenEXR
 
@@ -103,7 +154,7 @@ def _exr_rgba(data: bytes, most_pixels: int, too_large: ValueError) -> Pixels:
         parts = OpenEXR.File(io.BytesIO(data), header_only=True).parts
         windows = [part.header["dataWindow"] for part in parts]
         if sum(np.prod(high.astype(float) - low + 1) for low, high in windows) > most_pixels:
-            raise too_large
+            raise _too_large(most_pixels)
         channels = OpenEXR.File(io.BytesIO(data), separate_channels=True).parts[0].channels
     except (RuntimeError, IndexError):
         raise ValueError("it is cut short or damaged") from None

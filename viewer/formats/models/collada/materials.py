@@ -1,16 +1,17 @@
-"""Materials of the common profile: diffuse colour or texture, and transparency."""
+"""Materials of the common profile: diffuse colour or texture, emission, normal maps and transparency."""
 
 from dataclasses import replace
 from functools import cache
+from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from viewer.formats.models.assembly.textures import Images, Pixels
+from viewer.formats.models.assembly.textures import Images, Pixels, file_name
 from viewer.formats.models.collada.document import ColladaDocument
 from viewer.formats.models.collada.numbers import floats_in
-from viewer.scene.shapes.material import V_UP, Material, Texture, Wrap
+from viewer.scene.shapes.material import V_UP, Material, Texture, Wrap, linear_rgb
 
 _WRAPS: dict[str, Wrap] = {"MIRROR": "mirror", "CLAMP": "clamp", "BORDER": "clamp", "NONE": "clamp"}
 _LUMINANCE = (0.212671, 0.715160, 0.072169)
@@ -60,9 +61,28 @@ class ColladaMaterials:
         material = Material(
             name, color, texture, "blend" if alpha < 1 else "opaque", unlit=unlit, hides_vertex_colors=True
         )
+        if not unlit:
+            material = replace(material, **self._lighting(effect, model))
         if texture and alpha == 1 and model.find("transparent/texture") is not None:
             material = replace(material, alpha_mode="mask" if texture.is_cut_out else "blend")
         return material, None if use is None else use.get("texcoord")
+
+    def _lighting(self, effect: Element, model: Element) -> dict[str, Any]:
+        """The maps use the UV set of the diffuse texture. `bump` is an extension that most writers share."""
+        given: dict[str, Any] = {}
+        if (use := model.find("emission/texture")) is not None:
+            if texture := self._texture(effect, use.get("texture")):
+                given |= {"emissive": (1.0, 1.0, 1.0), "emissive_map": texture}
+        elif glow := _color(model.findtext("emission/color")):
+            given["emissive"] = linear_rgb(glow)
+        use = effect.find(".//bump/texture")
+        if (
+            use is not None
+            and (texture := self._texture(effect, use.get("texture")))
+            and texture.holds_normals
+        ):
+            given["normal_map"] = texture
+        return given
 
     def _texture(self, effect: Element, name: str | None) -> Texture | None:
         """1.4 goes from a sampler through a surface to the image, 1.5 has no surface, and some name it."""
@@ -77,14 +97,18 @@ class ColladaMaterials:
             return None
         pixels = self._pixels(image)
         across, up = (_WRAPS.get(sampler.findtext(f"*/wrap_{axis}", "").strip(), "repeat") for axis in "st")
-        return None if pixels is None else Texture(pixels, V_UP, (across, up))
+        name = file_name(unquote(_uri(image))) or image.get("name") or image.get("id")
+        return None if pixels is None else Texture(pixels, V_UP, (across, up), name=name)
 
     def _decode(self, image: Element) -> Pixels | None:
         if digits := image.findtext("data") or image.findtext("init_from/hex"):
             return self._images.from_bytes(bytes.fromhex("".join(digits.split())), image.get("id", ""))
-        uri = (image.findtext("init_from/ref") or image.findtext("init_from") or "").strip()
-        path = uri.removeprefix("file://")
+        path = _uri(image).removeprefix("file://")
         return self._images.from_file(path if self._images.companions.find(path) else unquote(path))
+
+
+def _uri(image: Element) -> str:
+    return (image.findtext("init_from/ref") or image.findtext("init_from") or "").strip()
 
 
 def _color(text: str | None) -> list[float] | None:

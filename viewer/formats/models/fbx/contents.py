@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from viewer.formats.models.assembly.polygon_mesh import Polygons
 from viewer.geometry.arrays import Floats
-from viewer.scene.shapes.material import Material, UvTransform, Wrap
+from viewer.scene.shapes.material import MapName, Material, UvTransform, Wrap
 
 
 class FbxImage(NamedTuple):
@@ -35,5 +35,5 @@ class Contents:
     nodes: list[FbxNode] = field(default_factory=list)
     """Parents come first."""
     geometries: list[Polygons] = field(default_factory=list)
-    materials: list[tuple[Material, FbxImage | None]] = field(default_factory=list)
+    materials: list[tuple[Material, dict[MapName, FbxImage]]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

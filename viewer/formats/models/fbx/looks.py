@@ -1,15 +1,16 @@
 """ufbx's materials into plain ones. This runs in a child process."""
 
+from dataclasses import replace
 from typing import Any
 
 from viewer.formats.models.fbx.binding import held, matrix_of
 from viewer.formats.models.fbx.contents import FbxImage
-from viewer.scene.shapes.material import Material, Wrap, srgb_color
+from viewer.scene.shapes.material import MapName, Material, Wrap, srgb_color
 
 _WRAPS: tuple[Wrap, Wrap] = ("repeat", "clamp")
 
 
-def material_of(source: Any) -> tuple[Material, FbxImage | None]:
+def material_of(source: Any) -> tuple[Material, dict[MapName, FbxImage]]:
     base = source.pbr.base_color if source.pbr.base_color.texture else source.fbx.diffuse_color
     picture, alpha = _picture(base.texture), _opacity(source)
     color = None
@@ -26,7 +27,36 @@ def material_of(source: Any) -> tuple[Material, FbxImage | None]:
     material = Material(
         source.name or None, color, alpha_mode="blend" if clear else "opaque", hides_vertex_colors=True
     )
-    return material, picture
+    factors, pictures = _lighting(source)
+    if picture:
+        pictures["base_color"] = picture
+    return replace(material, **factors), pictures
+
+
+def _lighting(source: Any) -> tuple[dict[str, Any], dict[MapName, FbxImage]]:
+    """The factors as they stand where no map takes their place, and the maps."""
+    pbr, factors = source.pbr, dict[str, Any]()
+    slots: dict[MapName, Any] = {
+        "normal": pbr.normal_map,
+        "occlusion": pbr.ambient_occlusion,
+        "emissive": pbr.emission_color,
+    }
+    if source.features.pbr.enabled:  # Otherwise these are guessed from Phong's shininess.
+        slots |= {"metallic": pbr.metalness, "roughness": pbr.roughness}
+        for name in ("metallic", "roughness"):
+            if slots[name].has_value:
+                factors[name] = _share(slots[name].value_vec4.x)
+    if pbr.emission_color.has_value:
+        strength = pbr.emission_factor.value_vec4.x if pbr.emission_factor.has_value else 1.0
+        factors["emissive"] = tuple(_share(strength * each) for each in pbr.emission_color.value_vec4[:3])
+    pictures = {name: picture for name, slot in slots.items() if (picture := _picture(slot.texture))}
+    if "emissive" in pictures:
+        factors.pop("emissive", None)
+    return factors, pictures
+
+
+def _share(value: float) -> float:
+    return min(value, 1.0) if value > 0 else 0.0
 
 
 def _opacity(source: Any) -> float:

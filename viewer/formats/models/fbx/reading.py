@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from viewer.formats.common.isolation import run_isolated
 from viewer.formats.common.units import unit_name
 from viewer.formats.models.assembly.hierarchy import check_placed
 from viewer.formats.models.assembly.polygon_mesh import Polygons, mesh_of
-from viewer.formats.models.assembly.textures import Images, Pixels
+from viewer.formats.models.assembly.textures import Images, Pixels, file_name
 from viewer.formats.models.assembly.viewpoints import add_cameras
 from viewer.formats.models.fbx.contents import FbxImage
 from viewer.formats.models.fbx.extraction import extract
 from viewer.progress import report
 from viewer.scene.scene import Y_UP, Scene
-from viewer.scene.shapes.material import Material, Texture
+from viewer.scene.shapes.material import MAP_FIELDS, MapName, Material, Texture
 from viewer.scene.shapes.mesh import Mesh
 
 _UPS = dict(enumerate([(1.0, 0, 0), (-1.0, 0, 0), (0, 1.0, 0), (0, -1.0, 0), (0, 0, 1.0), (0, 0, -1.0)]))
@@ -43,13 +44,13 @@ def read(path: Path) -> Scene:
 
     @cache
     def material_at(index: int) -> Material:
-        material, picture = contents.materials[index]
-        if picture is None or (pixels := pixels_of(picture)) is None:
-            return material
-        texture = Texture(pixels, picture.image_from_uv, picture.wrap)
-        if material.alpha_mode == "blend" and material.color is None and texture.is_cut_out:
-            return replace(material, texture=texture, alpha_mode="mask")
-        return replace(material, texture=texture)
+        material, pictures = contents.materials[index]
+        for name, picture in pictures.items():
+            if (pixels := pixels_of(picture)) is not None:
+                called = file_name(picture.references[0])
+                texture = Texture(pixels, picture.image_from_uv, picture.wrap, name=called)
+                material = _with_map(material, name, texture)
+        return material
 
     meshes: dict[tuple[int | None, tuple[int, ...]], Mesh | None] = {}
     for node in contents.nodes:
@@ -69,6 +70,18 @@ def read(path: Path) -> Scene:
     lenses = {number: node.lens for number, node in enumerate(contents.nodes) if node.lens}
     add_cameras(scene, lenses, view=(1, 0, 0))
     return scene
+
+
+def _with_map(material: Material, name: MapName, texture: Texture) -> Material:
+    """In FBX a map takes the place of its factor."""
+    changes: dict[str, Any] = {MAP_FIELDS[name]: texture}
+    if name == "normal" and not texture.holds_normals:  # ufbx gives a bump map where there is no other.
+        return material
+    if name in ("metallic", "roughness", "emissive"):
+        changes[name] = (1.0, 1.0, 1.0) if name == "emissive" else 1.0
+    if name == "base_color" and material.alpha_mode == "blend" and not material.color and texture.is_cut_out:
+        changes["alpha_mode"] = "mask"
+    return replace(material, **changes)
 
 
 def _with_known_materials(polygons: Polygons, count: int) -> Polygons:

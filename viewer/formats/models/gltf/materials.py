@@ -1,18 +1,21 @@
-"""Base colours, their textures and alpha modes."""
+"""Materials: metallic-roughness, specular-glossiness and unlit, with their maps."""
 
 import math
-from typing import TypeVar
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import field
 
-from viewer.formats.models.assembly.textures import Images, Pixels
+from viewer.formats.models.assembly.textures import Images, ImageSource, Pixels, file_name
 from viewer.formats.models.gltf.buffers import GltfBuffers, embedded_bytes, file_reference
 from viewer.formats.models.gltf.schema import Gltf, GltfRecord, Index, Quad, item
-from viewer.scene.shapes.material import Material, Texture, UvTransform, Wrap, srgb_color
+from viewer.scene.shapes.material import MAP_FIELDS, MapName, Material, Texture, UvTransform, Wrap, srgb_color
 
 _WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
 _NEAREST = 9728
+_CHANNELS: dict[MapName, int] = {"occlusion": 0, "roughness": 1, "metallic": 2, "glossiness": 3}
 _IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds", "KHR_texture_basisu")
 
 Decoded = TypeVar("Decoded")
@@ -30,33 +33,70 @@ class _UseExtensions(GltfRecord):
 
 
 class _TextureUse(GltfRecord):
-    index: Index
+    index: int = -1
+    """Some writers leave it out, or write -1, for a map that is not there."""
     tex_coord: Index = 0
+    scale: float = 1.0
+    """Of a normal map."""
+    strength: float = 1.0
+    """Of an occlusion map."""
     extensions: _UseExtensions = field(default_factory=_UseExtensions)
 
 
 class _Metallic(GltfRecord):
-    factor: Quad | None = field(default=None, name="baseColorFactor")
-    texture: _TextureUse | None = field(default=None, name="baseColorTexture")
+    base_color_factor: Quad | None = None
+    base_color_texture: _TextureUse | None = None
+    metallic_factor: float = 1.0
+    roughness_factor: float = 1.0
+    metallic_roughness_texture: _TextureUse | None = None
 
 
 class _Glossy(GltfRecord):
-    factor: Quad | None = field(default=None, name="diffuseFactor")
-    texture: _TextureUse | None = field(default=None, name="diffuseTexture")
+    diffuse_factor: Quad | None = None
+    diffuse_texture: _TextureUse | None = None
+    specular_factor: tuple[float, ...] = (1.0, 1.0, 1.0)
+    glossiness_factor: float = 1.0
+    specular_glossiness_texture: _TextureUse | None = None
+
+
+class _EmissiveStrength(GltfRecord):
+    emissive_strength: float = 1.0
 
 
 class _MaterialExtensions(GltfRecord):
     unlit: GltfRecord | None = field(default=None, name="KHR_materials_unlit")
     glossy: _Glossy | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
+    emission: _EmissiveStrength = field(
+        default_factory=_EmissiveStrength, name="KHR_materials_emissive_strength"
+    )
 
 
 class _Material(GltfRecord):
     name: str | None = None
     pbr_metallic_roughness: _Metallic = field(default_factory=_Metallic)
+    normal_texture: _TextureUse | None = None
+    occlusion_texture: _TextureUse | None = None
+    emissive_texture: _TextureUse | None = None
+    emissive_factor: tuple[float, ...] = (0.0, 0.0, 0.0)
     alpha_mode: str = "OPAQUE"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
     extensions: _MaterialExtensions = field(default_factory=_MaterialExtensions)
+
+    def uses(self) -> dict[MapName, _TextureUse]:
+        """An unlit material has only its base colour."""
+        metal, glossy = self.pbr_metallic_roughness, self.extensions.glossy
+        uses: dict[MapName, _TextureUse | None] = {
+            "base_color": glossy.diffuse_texture if glossy else metal.base_color_texture
+        }
+        if self.extensions.unlit is None:
+            if glossy:
+                uses["specular"] = uses["glossiness"] = glossy.specular_glossiness_texture
+            else:
+                uses["metallic"] = uses["roughness"] = metal.metallic_roughness_texture
+            uses["normal"], uses["occlusion"] = self.normal_texture, self.occlusion_texture
+            uses["emissive"] = self.emissive_texture
+        return {name: use for name, use in uses.items() if use and use.index >= 0}
 
 
 class _Source(GltfRecord):
@@ -64,6 +104,7 @@ class _Source(GltfRecord):
 
 
 class _Texture(_Source):
+    name: str | None = None
     sampler: Index | None = None
     extensions: dict[str, _Source] = field(default_factory=dict)
 
@@ -83,68 +124,134 @@ class _Image(GltfRecord):
 class GltfMaterials:
     def __init__(self, document: Gltf, buffers: GltfBuffers, images: Images, notices: list[str]) -> None:
         self._document, self._buffers, self._images, self._notices = document, buffers, images, notices
-        self._materials: dict[int | None, tuple[Material | None, int]] = {None: (None, 0), -1: (None, 0)}
+        self._materials: dict[int | None, Material | None] = {None: None, -1: None}
         self._pixels: dict[int, Pixels | None] = {}
+        self._names: dict[int, str | None] = {}
+
+    def read_ahead(self, indices: Iterable[int | None]) -> None:
+        """Decodes the images of these materials together, base colours first. `get` tells of any fault."""
+        wanted: list[tuple[bool, int]] = []
+        for index in set(indices) - {None} if self._document.textures else ():
+            with suppress(ValueError):
+                for name, use in self._source(index).uses().items():
+                    wanted.append((name != "base_color", _image_of(self._texture_record(use))))
+        sources = {}
+        for image in dict.fromkeys(image for _, image in sorted(wanted)):
+            with suppress(ValueError):
+                sources[image] = self._image_source(image)
+        self._decode(sources)
 
     def get(self, index: int | None) -> tuple[Material | None, int]:
-        """A material, and the number of the UV set that its texture uses."""
+        """A material, and the number of the UV set that its base colour uses."""
         if index is not None and index not in self._materials:
             item(self._document.materials, index, "material")
             try:
                 self._materials[index] = self._material(index)
             except ValueError as error:
                 self._notices.append(f"Material {index} was skipped: {error}.")
-                self._materials[index] = None, 0
-        return self._materials[index]
+                self._materials[index] = None
+        material = self._materials[index]
+        return material, material.base_uv_set if material else 0
 
-    def _material(self, index: int) -> tuple[Material, int]:
-        source = _record(self._document.materials, index, "material", _Material)
-        base = source.extensions.glossy or source.pbr_metallic_roughness
-        texture, uv_set = None, 0
-        if use := base.texture:
-            override = use.extensions.transform.tex_coord
-            uv_set = use.tex_coord if override is None else override
-            try:
-                texture = self._texture(use)
-            except ValueError as error:
-                self._notices.append(f"Texture {use.index} was skipped: {error}.")
+    def _source(self, index: Any) -> _Material:
+        return _record(self._document.materials, index, "material", _Material)
+
+    def _material(self, index: int) -> Material:
+        source = self._source(index)
+        metal, glossy, uses = source.pbr_metallic_roughness, source.extensions.glossy, source.uses()
+        color = glossy.diffuse_factor if glossy else metal.base_color_factor
         mode = source.alpha_mode.upper()
+        given: dict[str, Any] = {MAP_FIELDS[name]: self._map(name, use) for name, use in uses.items()}
+        if source.extensions.unlit is None:
+            given |= _lighting_factors(source)
+        if "emissive" in uses and given["emissive_map"] is None:
+            del given["emissive"]  # Without its map, the whole surface would glow.
         return Material(
             source.name or f"material {index}",
-            base.factor and srgb_color(base.factor),
-            texture,
-            "mask" if mode == "MASK" else "blend" if mode == "BLEND" else "opaque",
-            source.alpha_cutoff,
+            color and srgb_color(color),
+            alpha_mode="mask" if mode == "MASK" else "blend" if mode == "BLEND" else "opaque",
+            alpha_cutoff=source.alpha_cutoff,
             unlit=source.extensions.unlit is not None,
             double_sided=source.double_sided,
-        ), uv_set
+            **given,
+        )
 
-    def _texture(self, use: _TextureUse) -> Texture | None:
-        texture = _record(self._document.textures, use.index, "texture", _Texture)
-        sampler = _Sampler()
+    def _map(self, name: MapName, use: _TextureUse) -> Texture | None:
+        try:
+            return self._texture(use, _CHANNELS.get(name, 0))
+        except ValueError as error:
+            if (notice := f"Texture {use.index} was skipped: {error}.") not in self._notices:
+                self._notices.append(notice)
+            return None
+
+    def _texture_record(self, use: _TextureUse) -> _Texture:
+        return _record(self._document.textures, use.index, "texture", _Texture)
+
+    def _texture(self, use: _TextureUse, channel: int) -> Texture | None:
+        texture, sampler, transform = self._texture_record(use), _Sampler(), use.extensions.transform
         if texture.sampler is not None:
             sampler = _record(self._document.samplers, texture.sampler, "sampler", _Sampler)
-        choices = [texture, *(texture.extensions.get(name) for name in _IMAGE_EXTENSIONS)]
-        image = next((each.source for each in choices if each and each.source is not None), None)
-        if image is None:
-            raise ValueError("it has no image of a known kind")
-        if image not in self._pixels:
-            self._pixels[image] = self._image(image)
+        if (image := _image_of(texture)) not in self._pixels:
+            self._decode({image: self._image_source(image)})
         if (pixels := self._pixels[image]) is None:
             return None
-        wrap = _WRAPS.get(sampler.wrap_s, "repeat"), _WRAPS.get(sampler.wrap_t, "repeat")
-        return Texture(pixels, _image_from_uv(use.extensions.transform), wrap, sampler.mag_filter == _NEAREST)
+        return Texture(
+            pixels,
+            _image_from_uv(transform),
+            (_WRAPS.get(sampler.wrap_s, "repeat"), _WRAPS.get(sampler.wrap_t, "repeat")),
+            sampler.mag_filter == _NEAREST,
+            self._names[image] or texture.name or f"image {image}",
+            use.tex_coord if transform.tex_coord is None else transform.tex_coord,
+            channel,
+        )
 
-    def _image(self, index: int) -> Pixels | None:
+    def _decode(self, sources: dict[int, ImageSource | None]) -> None:
+        found = {image: source for image, source in sources.items() if source}
+        self._pixels |= dict.fromkeys(sources)
+        self._pixels |= zip(found, self._images.decode(list(found.values())), strict=True)
+
+    def _image_source(self, index: int) -> ImageSource | None:
         image = _record(self._document.images, index, "image", _Image)
-        name = image.name or f"image {index}"
+        name, self._names[index] = image.name or f"image {index}", image.name
         if image.buffer_view is not None:
-            return self._images.from_bytes(self._buffers.view(image.buffer_view), name)
+            return ImageSource(name, self._buffers.view(image.buffer_view))
         if not image.uri:
             raise ValueError(f"{name} has no data")
         if (embedded := embedded_bytes(image.uri)) is not None:
-            return self._images.from_bytes(embedded, name)
-        return self._images.from_file(file_reference(image.uri, self._images.companions))
+            return ImageSource(name, embedded)
+        reference = file_reference(image.uri, self._images.companions)
+        self._names[index] = image.name or file_name(reference)
+        return self._images.find(reference)
+
+
+def _image_of(texture: _Texture) -> int:
+    for choice in (texture, *(texture.extensions.get(name) for name in _IMAGE_EXTENSIONS)):
+        if choice and choice.source is not None:
+            return choice.source
+    raise ValueError("it has no image of a known kind")
+
+
+def _lighting_factors(source: _Material) -> dict[str, Any]:
+    strength = max(source.extensions.emission.emissive_strength, 0.0)
+    factors: dict[str, Any] = {
+        "emissive": tuple(strength * max(each, 0.0) for each in _rgb(source.emissive_factor)),
+        "normal_scale": source.normal_texture.scale if source.normal_texture else 1.0,
+        "occlusion_strength": _share(source.occlusion_texture.strength) if source.occlusion_texture else 1.0,
+    }
+    if glossy := source.extensions.glossy:
+        specular = tuple(map(_share, _rgb(glossy.specular_factor)))
+        return factors | {"specular": specular, "glossiness": _share(glossy.glossiness_factor)}
+    metal = source.pbr_metallic_roughness
+    return factors | {"metallic": _share(metal.metallic_factor), "roughness": _share(metal.roughness_factor)}
+
+
+def _rgb(factor: tuple[float, ...]) -> tuple[float, ...]:
+    """Some writers add an alpha."""
+    return (*factor, 0.0, 0.0, 0.0)[:3]
+
+
+def _share(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
 
 
 def _record(records: tuple[msgspec.Raw, ...], index: int, kind: str, layout: type[Decoded]) -> Decoded:

@@ -1,28 +1,32 @@
-"""MTL libraries: each material's colour, opacity and texture."""
+"""MTL libraries: each material's colour and opacity, the factors of the PBR extension, and their maps."""
 
 import math
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from viewer.formats.common.text import decode_names
 from viewer.formats.models.assembly.naming import without_comment
-from viewer.formats.models.assembly.textures import Images, Pixels
+from viewer.formats.models.assembly.textures import Images, Pixels, file_name
 from viewer.formats.models.scanning.text_file import TextFile
 from viewer.scene.scene import Scene
-from viewer.scene.shapes.material import Material, Texture, Wrap
+from viewer.scene.shapes.material import Material, Texture, Wrap, linear_rgb
 
 # Any byte past ASCII beside a keyword is taken for part of a wide space, such as a no-break one.
 _STATEMENT = re.compile(
-    rb"(?:^|\r)[\0\t \x80-\xff]*+(newmtl|kd|d|tr|map_kd|map_d)(?![!-~])([^\r\n]*)", re.I | re.M
+    rb"(?:^|\r)[\0\t \x80-\xff]*+"
+    rb"(newmtl|tr|norm|map_kn|map_ao|(?:map_)?(?:kd|ke|d|pm|pr|bump))(?![!-~])([^\r\n]*)",
+    re.I | re.M,
 )
 _OPTION = re.compile(
     r"-(o|s|t|mm|bm|boost|texres)((?:\s+[-+]?[.,]?\d[-+.,\de]*(?=\s)){1,3})\s+"
     r"|-(blendu|blendv|cc|clamp|imfchan|type|colorspace)\s+(\S+)\s+",
     re.IGNORECASE,
 )
+_CHANNELS = {"g": 1, "b": 2, "m": 3}
 
 
 class Definition(NamedTuple):
@@ -102,13 +106,38 @@ class _Maker:
         soft, is_textured = False, base is not None
         if mask:
             pixels, soft = self._cut_out(base.pixels if base else None, mask.pixels)
-            base = Texture(pixels, (base or mask).image_from_uv, (base or mask).wrap)
-        red, green, blue = rgb[:3] if len(rgb) >= 3 else rgb[:1] * 3 or [1.0] * 3
+            base = replace(base or mask, pixels=pixels)
+        red, green, blue = _rgb(rgb or [1.0])
         color = (red, green, blue, alpha) if rgb or alpha < 1 else None
         mode: Literal["opaque", "mask", "blend"] = (
             "blend" if alpha < 1 or soft else "mask" if mask else "opaque"
         )
-        return Material(name, color, base, mode, hides_vertex_colors=is_textured)
+        lighting = self._lighting(name, definition)
+        return Material(name, color, base, mode, hides_vertex_colors=is_textured, **lighting)
+
+    def _lighting(self, name: str, definition: Definition) -> dict[str, Any]:
+        """Phong's Ks and Ns have no counterpart. A map stands in for its factor, as in the programs that
+        write both."""
+        said, folder = definition.statements, definition.folder
+        given: dict[str, Any] = {"occlusion_map": self._texture(said.get("map_ao"), folder)}
+        for key, word in (("metallic", "pm"), ("roughness", "pr")):
+            if texture := self._texture(said.get(f"map_{word}"), folder):
+                given |= {key: 1.0, f"{key}_map": texture}
+            elif shares := self._shares(name, said, word):
+                given[key] = shares[0]
+        glow = self._shares(name, said, "ke")
+        given["emissive_map"] = self._texture(said.get("map_ke"), folder)
+        if given["emissive_map"] and not any(glow):
+            glow = [1.0]
+        if glow and (given["emissive_map"] or not said.get("map_ke")):
+            given["emissive"] = linear_rgb(_rgb(glow))
+        for word in ("norm", "map_kn", "map_bump", "bump"):
+            # A bump map holds heights, but Blender and others write normal maps under that word.
+            texture = self._texture(said.get(word), folder)
+            if texture and ("bump" not in word or texture.holds_normals):
+                scale = _numbers(_options(said[word])[0].get("bm", "")) or [1.0]
+                return given | {"normal_map": texture, "normal_scale": scale[0]}
+        return given
 
     def _shares(self, name: str, said: dict[str, str], word: str) -> list[float]:
         """A statement's numbers, held between 0 and 1."""
@@ -122,15 +151,15 @@ class _Maker:
     def _texture(self, statement: str | None, folder: Path) -> Texture | None:
         if not statement:
             return None
-        options, position = {}, 0
-        while option := _OPTION.match(statement, position):
-            options[(option[1] or option[3]).lower()], position = option[2] or option[4], option.end()
-        if (pixels := self._images.from_file(statement[position:], folder)) is None:
+        options, reference = _options(statement)
+        if (pixels := self._images.from_file(reference, folder)) is None:
             return None
         scale_u, scale_v, *_ = *_numbers(options.get("s", "")), 1.0, 1.0
         shift_u, shift_v, *_ = *_numbers(options.get("o", "")), 0.0, 0.0
         wrap: Wrap = "clamp" if options.get("clamp", "").lower() == "on" else "repeat"
-        return Texture(pixels, ((scale_u, 0, shift_u), (0, -scale_v, 1 - shift_v)), (wrap, wrap))
+        image_from_uv = (scale_u, 0.0, shift_u), (0.0, -scale_v, 1 - shift_v)
+        channel = _CHANNELS.get(options.get("imfchan", "").lower(), 0)
+        return Texture(pixels, image_from_uv, (wrap, wrap), name=file_name(reference), channel=channel)
 
     def _cut_out(self, base: Pixels | None, mask: Pixels) -> tuple[Pixels, bool]:
         """The base under the mask's alpha, or else its brightness; and whether that is translucent."""
@@ -141,6 +170,18 @@ class _Maker:
                 pixels = self._images.with_alpha(pixels, alpha)
             self._cut_outs[key] = pixels, not Texture(pixels).is_cut_out
         return self._cut_outs[key]
+
+
+def _options(statement: str) -> tuple[dict[str, str], str]:
+    """Of a map, and the name of its file."""
+    options, position = {}, 0
+    while option := _OPTION.match(statement, position):
+        options[(option[1] or option[3]).lower()], position = option[2] or option[4], option.end()
+    return options, statement[position:]
+
+
+def _rgb(numbers: list[float]) -> list[float]:
+    return numbers[:3] if len(numbers) >= 3 else numbers[:1] * 3
 
 
 def _numbers(text: str) -> list[float]:

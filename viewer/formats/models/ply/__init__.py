@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.formats.common.text import decode_names
 from viewer.formats.models.assembly.faces import Faces, checked_rows, new_scene, varies, with_only_object
-from viewer.formats.models.assembly.textures import Images
+from viewer.formats.models.assembly.textures import Images, file_name
 from viewer.formats.models.assembly.values import Values, joined_values
 from viewer.formats.models.ply.body import Body
 from viewer.formats.models.ply.header import PlyHeader, read_header
@@ -146,8 +146,10 @@ def _materials(
 ) -> tuple[tuple[Material, ...], Ints | None]:
     """One for each texture that the comments name, and each face's if it says so."""
     images = Images(scene, path)
-    found = map(images.from_file, decode_names(_TEXTURE_FILE.findall(comments)))
-    textures = (None if pixels is None else Texture(pixels, V_UP) for pixels in found)
+    textures = (
+        None if (pixels := images.from_file(each)) is None else Texture(pixels, V_UP, name=file_name(each))
+        for each in decode_names(_TEXTURE_FILE.findall(comments))
+    )
     materials = tuple(Material(texture=texture, hides_vertex_colors=True) for texture in textures)
     numbers = of_faces.table("texnumber")
     if numbers is None or not materials:

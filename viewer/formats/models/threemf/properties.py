@@ -66,8 +66,9 @@ class PropertyGroups:
         pixels = self._pictures.get(name)
         across, up = (_WRAPS.get(texture.get(f"tilestyle{axis}", ""), "repeat") for axis in "uv")
         pixelated = texture.get("filter") == "nearest"
-        image = None if pixels is None else Texture(pixels, V_UP, (across, up), pixelated)
-        return Material(name.rpartition("/")[2], texture=image)
+        name = name.rpartition("/")[2]
+        image = None if pixels is None else Texture(pixels, V_UP, (across, up), pixelated, name)
+        return Material(name, texture=image)
 
     def _mixed(self, group: Group) -> PropertyGroup:
         bases = self._group(whole_number(group.attributes, "matid")).entries
