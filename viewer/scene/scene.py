@@ -63,12 +63,27 @@ class _Setting(Generic[Value]):
 
 def _tuple_of(kind: type, name: str) -> Callable[[Iterable[Any]], tuple[Any, ...]]:
     def checked(given: Iterable[Any]) -> tuple[Any, ...]:
-        items = tuple(given)
+        items = (given,) if isinstance(given, kind) else tuple(given)
         if not all(issubclass(each, kind) for each in set(map(type, items))):
             raise TypeError(f"{name} must each be a {kind.__name__}")
         return items
 
     return checked
+
+
+def _one_of(kind: Any, name: str, wanted: str) -> Callable[[Any], Any]:
+    def checked(given: Any) -> Any:
+        if not isinstance(given, kind):
+            raise TypeError(f"{name} must be {wanted}, not {type(given).__name__}")
+        return given
+
+    return checked
+
+
+def _as_up(given: ArrayLike) -> Triple:
+    if not any(up := as_triple(given, "up")):
+        raise ValueError("up must not be zero")
+    return up
 
 
 def _as_sections(given: Iterable[Section]) -> tuple[Section, ...]:
@@ -82,8 +97,8 @@ class Scene(Hierarchy):
     """The unit of world coordinates. Assigning it says what they mean, and converts nothing."""
     readout_unit = _Setting[str | None](None, events.UnitChanged, lambda unit: unit and parse_unit(unit))
     """The unit in which the window and pictures show lengths; None is `unit`."""
-    up = _Setting[Triple](Y_UP, events.UpChanged, lambda up: as_triple(up, "up"))
-    camera = _Setting[Camera | None](None, events.CameraChanged)
+    up = _Setting[Triple](Y_UP, events.UpChanged, _as_up)
+    camera = _Setting[Camera | None](None, events.CameraChanged, _one_of(Camera | None, "camera", "a Camera"))
     """The view that the scene opens with; None frames it."""
     sections = _Setting[tuple[Section, ...]]((), events.SectionsChanged, _as_sections)
     cull_backfaces = _Setting[bool](False, events.CullingChanged, bool)
@@ -93,7 +108,9 @@ class Scene(Hierarchy):
     measurements = _Setting[tuple[Measurement, ...]](
         (), events.MeasurementsChanged, _tuple_of(Measurement, "measurements")
     )
-    selection = _Setting[Selection](Selection(), events.SelectionChanged)
+    selection = _Setting[Selection](
+        Selection(), events.SelectionChanged, _one_of(Selection, "selection", "a Selection")
+    )
     comparison = _Setting[ComparedPair | None](None, events.ComparisonChanged)
 
     __slots__ = (
@@ -133,25 +150,21 @@ class Scene(Hierarchy):
     def __iter__(self) -> Iterator[SceneObject]:
         return (SceneObject(self, number) for number in np.flatnonzero(self.exists).tolist())
 
+    def __reversed__(self) -> Iterator[SceneObject]:
+        return reversed(list(self))
+
     def __contains__(self, key: object) -> bool:
         """An object of this scene, or whatever `scene[key]` finds."""
         if isinstance(key, SceneObject):
             return key.scene is self and key.exists
         try:
-            return isinstance(key, int | np.integer | str) and self[key] is not None  # type: ignore[index]
-        except LookupError:
+            return self._number_of(key) >= 0
+        except (LookupError, TypeError):
             return False
 
     def __getitem__(self, key: int | str) -> SceneObject:
         """An object by its number, its path or its name."""
-        if isinstance(key, str):
-            if (number := self.number_at(key)) is None and not (named := self.numbers_named(key)):
-                raise KeyError(f"no object is called {key!r}")
-            return SceneObject(self, named[0] if number is None else number)
-        number = int(np.flatnonzero(self.exists)[key]) if key < 0 else range(self.row_count)[key]
-        if not self.exists[number]:
-            raise IndexError(f"object {number} was removed from the scene")
-        return SceneObject(self, number)
+        return SceneObject(self, self._number_of(key))
 
     def add(
         self,
@@ -164,6 +177,8 @@ class Scene(Hierarchy):
         visible: bool = True,
     ) -> SceneObject:
         """Add one object, or a group if there is no shape. Objects may share a shape."""
+        if not isinstance(name, str | int | np.integer | None):
+            raise TypeError(f"name must be text, not {type(name).__name__}; the transform comes after it")
         matrix = IDENTITY if transform is None else as_transforms(transform)
         if matrix.ndim != 2:
             raise ValueError(f"transform must be a 4x4 matrix, not of shape {matrix.shape}")
@@ -172,8 +187,7 @@ class Scene(Hierarchy):
 
     def remove(self, part: SceneObject | int | str) -> None:
         """Remove an object with its children. The others keep their numbers."""
-        found = self[part] if isinstance(part, int | np.integer | str) else part
-        self.remove_many([SceneObject.number_in(self, found, "what is removed")])
+        self.remove_many([self._number_of(part)])
 
     def remove_many(self, objects: ArrayLike) -> None:
         """What was anchored to them is detached, and stays where it was."""
@@ -262,6 +276,8 @@ class Scene(Hierarchy):
         if field is None:
             self.coloring = None
             return
+        if not isinstance(field, str):
+            raise TypeError("color_by takes a field's name; Mesh.with_data gives values one")
         name, component = parse_field(field, self.fields)
         if component is not None and component >= (width := self.fields[name].width):
             raise ValueError(f'"{name}" has no component {component}; the last is {width - 1}')
@@ -321,6 +337,8 @@ class Scene(Hierarchy):
         with self.journal.lock:
             twin._take(self)
         return twin
+
+    __copy__ = copy
 
     def replace_with(self, other: "Scene", heirs: Ints) -> None:
         """Become a copy of `other`, as after a reload. `heirs` gives each object's number there, or -1."""

@@ -16,6 +16,7 @@ from viewer.scene.journal import Journal
 from viewer.scene.objects.columns import ObjectColumn, ObjectColumns
 from viewer.scene.objects.paths import REMOVED, Naming
 from viewer.scene.objects.read_only_list import ReadOnlyList
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.shapes.slots import Shape, ShapeSlots, check_shape
 
 if TYPE_CHECKING:
@@ -286,16 +287,35 @@ class Hierarchy:
         return self._naming
 
     def _numbers(self, objects: ArrayLike) -> Ints:
-        """A copy. As in NumPy, a mask chooses objects and a negative number counts from the end."""
+        """A copy. A mask, names or objects may stand for the numbers."""
         numbers = np.array(objects, ndmin=1)
+        if numbers.dtype.kind in "OU":
+            given = np.array(objects, object, ndmin=1).tolist()
+            numbers = np.array([self._number_of(each) for each in given], np.int64)
         if numbers.dtype.kind == "b":
             return np.arange(self.row_count)[numbers & self.exists if self._removed_count else numbers]
         if numbers.size and numbers.item(numbers.argmin()) < 0:
-            numbers = np.arange(self.row_count)[numbers]
+            raise ValueError("an object's number must not be negative; a ray that missed has -1")
         numbers = numbers.astype(np.int64, copy=False)
         if self._removed_count and not (present := self.exists[numbers]).all():
             raise ValueError(f"object {numbers.flat[present.argmin()]} was removed from the scene")
         return numbers
+
+    def _number_of(self, key: object) -> int:
+        if isinstance(key, SceneObject):
+            return SceneObject.number_in(self, key, "it")
+        if isinstance(key, str):
+            if (number := self.number_at(key)) is None and not (named := self.numbers_named(key)):
+                raise KeyError(f"no object is called {key!r}")
+            return named[0] if number is None else number
+        if isinstance(key, bool) or not isinstance(key, int | np.integer):
+            raise TypeError(f"an object is found by its number, path or name, not by a {type(key).__name__}")
+        if not -len(self) <= key < self.row_count:
+            raise IndexError(f"there is no object {key}: the scene has {len(self)}")
+        number = int(np.flatnonzero(self.exists)[key] if key < 0 else key)
+        if not self.exists[number]:
+            raise IndexError(f"object {number} was removed from the scene")
+        return number
 
     def _set_inherited(
         self, column: str, objects: ArrayLike, values: ArrayLike, event: type[events.ObjectEvent]

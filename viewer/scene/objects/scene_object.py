@@ -31,7 +31,7 @@ class SceneObject:
         return hash((id(self._scene), self._row()))
 
     @staticmethod
-    def number_in(scene: "Scene", given: object, role: str) -> int:
+    def number_in(scene: object, given: object, role: str) -> int:
         if not isinstance(given, SceneObject) or given.scene is not scene:
             raise ValueError(f"{role} must be an object of this scene")
         return given.id

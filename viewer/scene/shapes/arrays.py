@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from viewer.geometry.arrays import Floats, Ints, read_only
+from viewer.geometry.colors import as_srgb_alpha
 from viewer.geometry.polygons import triangulate
 
 NO_INDICES: dict[tuple[int, ...], Ints] = {
@@ -42,6 +43,9 @@ def as_colors(given: ArrayLike, copy: bool) -> NDArray[Any]:
 
 def as_display_colors(given: ArrayLike) -> NDArray[Any]:
     """sRGB, which ends at white: floats above 1 are bytes if they can be, and otherwise a mistake."""
+    if isinstance(given, list | tuple | np.ndarray) and len(given) and isinstance(given[0], str):
+        names, rows = np.unique(given, return_inverse=True)
+        given = np.round([255 * as_srgb_alpha(str(name)) for name in names]).astype(np.uint8)[rows]
     array = _numbers(given, "colors")
     if array.dtype.kind == "f" and (array > 1 + _COLOR_ROUNDING).any():
         if not ((array >= 0) & (array <= 255) & (array == np.floor(array))).all():

@@ -79,6 +79,8 @@ def data_attributes(
 
     `face_data` has a row for each polygon, then each line and point; on a volume mesh, for each cell.
     """
+    if any(isinstance(each, np.ndarray | list) for each in (vertex_data, face_data)):
+        raise TypeError('values need a name, as in vertex_data={"heat": values}')
     given: dict[str, Attribute | ArrayLike] = dict(vertex_data or {})
     rows = _face_rows(topology) if face_data else NO_INDICES[()]
     count = topology.cells.count if topology.cells else int(rows.max(initial=-1)) + 1

@@ -102,7 +102,7 @@ class Mesh:
         )
         colors = color_attribute(colors, face_colors, count, topology, linear_colors)
         given = {NORMAL: normals, TANGENT: tangents, UV: uvs, COLOR: colors, **(attributes or {})}
-        if vertex_data or face_data:
+        if vertex_data is not None or face_data is not None:
             given |= data_attributes(vertex_data, face_data, topology)
         table = {
             name: checked_attribute(name, each, count, topology, copy)
