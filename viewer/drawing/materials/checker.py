@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from viewer.scene.shapes.material import Texture, UvTransform
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.shapes.texturing import upright_transform
+from viewer.scene.texturing import upright_transform
 
 _SQUARES, _SQUARE_PIXELS = 8, 128
 

@@ -10,9 +10,9 @@ from viewer.drawing.materials.checker import checker_for
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.material import COLOR_MAPS, SCALAR_MAPS, V_DOWN, Material, Texture
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.shapes.texturing import uvs_of
 from viewer.scene.shapes.topology import ElementKind
 from viewer.scene.style import Style
+from viewer.scene.texturing import uvs_of
 
 _BLACK = (0.0, 0.0, 0.0)
 _ALPHA = 3
