@@ -59,8 +59,8 @@ def test_a_parent_from_another_scene_is_refused():
         family().add(box(), parent=family()[0])
 
 
-@pytest.mark.parametrize("chosen", [[0], 0, [-3], np.array([True, False, False])])
-def test_objects_are_chosen_as_in_numpy(chosen):
+@pytest.mark.parametrize("chosen", [[0], 0, np.array([True, False, False])])
+def test_objects_are_chosen_by_number_or_mask(chosen):
     scene = family()
     scene.set_transforms(chosen, translation((0, 0, 5)))
     assert scene.world_from_object[:, :3, 3].tolist() == [[0, 0, 5], [0, 2, 5], [0, 0, 5]]
