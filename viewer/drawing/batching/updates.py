@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.drawing.batching.batches import MERGED_ALONE, Batch, BatchSet, batches_of
 from viewer.drawing.batching.drawn_shapes import DrawnShapes
-from viewer.drawing.batching.submeshes import MaterialKey
+from viewer.drawing.materials.keys import MaterialKey
 from viewer.geometry.arrays import Bools, Ints
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import VACANT, Shape

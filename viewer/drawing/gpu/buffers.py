@@ -1,6 +1,7 @@
 """One geometry's vertex and index buffers."""
 
 from collections.abc import Iterator
+from string import digits
 from typing import Any
 
 import moderngl
@@ -15,7 +16,7 @@ from viewer.geometry.arrays import Ints
 
 ROW_LAYOUT = ("row_x", "row_y", "row_z", "row_paint")
 _BLOCK_ROWS = 1 << 16
-_MISSING = {"normal": 0.0, "uv": 1e30, "color": 1.0, "field": np.nan}
+_MISSING = {"normal": 0.0, "tangent": 0.0, "uv": 1e30, "color": 1.0, "field": np.nan}
 _MODES = {1: moderngl.POINTS, 2: moderngl.LINES, 3: moderngl.TRIANGLES}
 
 
@@ -138,5 +139,7 @@ def _clean(values: NDArray[Any], name: str) -> NDArray[Any]:
         values = values.astype(np.float32, copy=False)
     finite = np.isfinite(values)
     return (
-        values if finite.all() else np.where(finite.all(axis=1)[:, None], values, np.float32(_MISSING[name]))
+        values
+        if finite.all()
+        else np.where(finite.all(axis=1)[:, None], values, np.float32(_MISSING[name.rstrip(digits)]))
     )
