@@ -22,7 +22,7 @@ from viewer.resources import SCENES
 from viewer.scene.shapes.primitives import cylinder
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\n+)?```(\w*) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 

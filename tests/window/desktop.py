@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageGrab
+from PIL import Image, ImageGrab
 
 PATIENCE = 120
 """Seconds. The first window of a new installation waits for the compiler."""
@@ -161,6 +161,11 @@ class Window:
             time.sleep(0.4)
             if np.array_equal(last, last := self.picture()):
                 return last
+
+    def keep_picture(self, name):
+        """For the manual, when scripts/pictures runs the test."""
+        if folder := os.environ.get("PICKVIEW_PICTURES"):
+            Image.fromarray(self.settled_picture()).save(Path(folder, f"{name}.png"), optimize=True)
 
     def quit(self):
         self.keys("ctrl+q")
