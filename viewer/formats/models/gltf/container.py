@@ -13,7 +13,7 @@ from viewer.formats.models.gltf.schema import Gltf, GltfHeader
 _READ = re.compile(
     r"(EXT|KHR)_meshopt_compression|EXT_mesh_gpu_instancing|EXT_texture_(webp|avif)|MSFT_texture_dds"
     r"|KHR_(draco_mesh_compression|mesh_quantization|node_visibility|texture_(transform|basisu))"
-    r"|KHR_materials_(unlit|pbrSpecularGlossiness)|KHR_accessor_float(16|64)"
+    r"|KHR_materials_(unlit|pbrSpecularGlossiness|emissive_strength)|KHR_accessor_float(16|64)"
     r"|KHR_mesh_primitive_restart|CESIUM_RTC"
 )
 # These change how a surface is lit or animated, or only describe it, so every hit is right without them.

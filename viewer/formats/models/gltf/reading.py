@@ -51,9 +51,9 @@ def scene_of(document: Gltf, chunk: memoryview | None, path: Path) -> Scene:
         from viewer.formats.models.gltf.draco import decode_primitives
 
         accessors.decoded = decode_primitives(document, primitives, buffers)
-    meshes = Meshes(
-        document, accessors, GltfMaterials(document, buffers, images, scene.notices), scene.notices
-    )
+    materials = GltfMaterials(document, buffers, images, scene.notices)
+    materials.read_ahead(primitive.material for primitive in primitives)
+    meshes = Meshes(document, accessors, materials, scene.notices)
     Placer(document, nodes, accessors, meshes).place(scene, order, parents)
     check_placed(scene)
     scene.files += buffers.files
