@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.drawing.batching.drawn_shapes import drawn_shapes
-from viewer.drawing.batching.submeshes import Geometry, MaterialKey, Submesh, in_unit_ball, submeshes_of
+from viewer.drawing.batching.submeshes import Geometry, Submesh, in_unit_ball, submeshes_of
+from viewer.drawing.materials.keys import MaterialKey
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.bounds import diagonal_of
 from viewer.geometry.runs import starts_of

@@ -33,7 +33,7 @@ _watched: dict[tuple[int, int], list[weakref.ref[Any]]] = {}
 
 def known_creases(mesh: Mesh) -> Ints | None:
     """The vertex rows (k, 2) of the edges to draw, if that takes no work."""
-    is_pictured = mesh.uvs is not None and any(material.texture for material in mesh.materials)
+    is_pictured = mesh.uvs is not None and any(material.maps for material in mesh.materials)
     return _NONE if is_pictured or not len(mesh.triangles) else _found.get(_key(_source(mesh)))
 
 

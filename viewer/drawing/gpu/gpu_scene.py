@@ -152,6 +152,7 @@ class GpuScene(Owner):
             *defines,
             material_key.kind.upper(),
             *material_key.defines,
+            *view.channel_defines,
             *self.set_clipping(view, not sphere),
             *buffers.use_field(self.field_colors),
             *("MERGED",) * batch.merged,

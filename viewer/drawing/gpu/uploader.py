@@ -12,6 +12,7 @@ import numpy as np
 from viewer import progress
 from viewer.drawing.batching.batches import Batch, BatchSet, build_batches
 from viewer.drawing.batching.drawn_shapes import DrawnShapes, drawn_shapes, layout_key
+from viewer.drawing.batching.submeshes import batched_style
 from viewer.drawing.batching.updates import outdated_objects, updated_batches
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
@@ -47,7 +48,7 @@ class CacheKey(NamedTuple):
 
     @classmethod
     def of(cls, scene: Scene, style: Style) -> "CacheKey":
-        return cls(scene, Style(style.surface, style.shading))
+        return cls(scene, batched_style(style))
 
     def batch_set(self, software: bool) -> BatchSet:
         built = build_batches(self.scene, self.style)
