@@ -42,3 +42,19 @@ def compose(translations: Floats, quaternions: Floats, scales: Floats) -> Floats
     transforms[:, :3, 3] = translations
     transforms[:, 3, 3] = 1
     return transforms
+
+
+def normalized(quaternions: Floats) -> Floats:
+    """(n, 4) at length 1. Zero stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", quaternions, quaternions))[:, None]
+    return quaternions / np.where(lengths > 0, lengths, 1)
+
+
+def slerp(starts: Floats, ends: Floats, t: Floats) -> Floats:
+    """Spherical linear interpolation (Shoemake 1985) of unit quaternions (n, 4), the short way round."""
+    cosines = np.einsum("ij,ij->i", starts, ends)[:, None]
+    half_turns = np.arccos(np.minimum(np.abs(cosines), 1)) / np.pi
+    # sin(t a) / sin(a), written with sinc so that it holds at a = 0 too.
+    shares = np.hstack([1 - t, t])
+    shares *= np.sinc(shares * half_turns) / np.sinc(half_turns)
+    return shares[:, :1] * starts + np.copysign(shares[:, 1:], cosines) * ends

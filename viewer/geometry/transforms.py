@@ -64,6 +64,21 @@ def about(pivot: ArrayLike, transform: Floats) -> Floats:
     return translation(pivot) @ transform @ translation(np.negative(pivot))
 
 
+def carried_over(edited: Floats, old: Floats, new: Floats) -> Floats:
+    """`new`, with the change that took `old` to `edited`: `edited @ inv(old) @ new`, for (n, 4, 4).
+
+    It is exactly `new` where nothing was changed, and stays finite where `old` is scaled to nothing.
+    """
+    carried = np.array(new, np.float64)
+    if len(rows := np.flatnonzero((edited != old).any(axis=(1, 2)))):
+        edited, old, new = edited[rows, :3], old[rows, :3], new[rows, :3]
+        change = (edited - old)[:, :, :3] @ np.linalg.pinv(old[:, :, :3])
+        carried[rows, :3, :3] += change @ new[:, :, :3]
+        steps = new[:, :, 3:] - old[:, :, 3:]
+        carried[rows, :3, 3:] = edited[:, :, 3:] + steps + change @ steps
+    return carried
+
+
 def transform_points(transform: Floats, points: ArrayLike) -> Floats:
     """Points (..., 3) through one transform."""
     return np.asarray(points, np.float64) @ transform[:3, :3].T + transform[:3, 3]

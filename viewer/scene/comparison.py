@@ -40,5 +40,5 @@ def with_deviation(mesh: Mesh, deviation: ArrayLike) -> Mesh:
 
 
 def underived(shape: AnyShape) -> AnyShape:
-    """The shape as it is saved, and as it is compared with its file's."""
+    """The shape without its deviation."""
     return _SOURCES.get(shape, shape) if isinstance(shape, Mesh) else shape  # type: ignore[return-value]

@@ -94,6 +94,12 @@ class UnitChanged(Event):
     pass
 
 
+class Posed(Event):
+    """After the moves and new shapes of another pose."""
+
+    affects_surfaces = False
+
+
 class CameraChanged(Event):
     """The view that the scene opens with."""
 

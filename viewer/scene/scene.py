@@ -1,6 +1,6 @@
 """Objects, with the state that picker and renderer both read and the work done on them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple, as_triple, read_only
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
+from viewer.scene.animation.posing import PosedHierarchy
 from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_annotations
 from viewer.scene.annotations.reshaping import work_carried_over
 from viewer.scene.annotations.types import Landmark, Measurement
@@ -22,7 +23,6 @@ from viewer.scene.fields.coloring import LABELS, Coloring, Range
 from viewer.scene.fields.colormaps import map_table
 from viewer.scene.fields.legend import Legend
 from viewer.scene.journal import NO_OBJECTS
-from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.section import MAX_SECTIONS, Section
 from viewer.scene.selection import Selection
@@ -92,7 +92,7 @@ def _as_sections(given: Iterable[Section]) -> tuple[Section, ...]:
     return planes
 
 
-class Scene(Hierarchy):
+class Scene(PosedHierarchy):
     unit = _Setting[str | None](None, events.UnitChanged)
     """The unit of world coordinates. Assigning it says what they mean, and converts nothing."""
     readout_unit = _Setting[str | None](None, events.UnitChanged, lambda unit: unit and parse_unit(unit))
@@ -214,6 +214,26 @@ class Scene(Hierarchy):
             if number in self.element_masks and not same_topology(self.shape_of(number), shape):
                 self.set_hidden_elements(number, None)
             super().set_shape(number, shape)
+
+    def pose(
+        self,
+        animation: str | int | Sequence[str | int] | None,
+        seconds: float = 0.0,
+        of: SceneObject | int | str | None = None,
+    ) -> None:
+        """Show an animation at a time, or several together. None goes back to the stored pose.
+
+        It poses every file that has the animation, or with `of` the one that this object is in or above.
+        """
+        part = self[of] if isinstance(of, int | np.integer | str) else of
+        names = (
+            []
+            if animation is None
+            else [animation]
+            if isinstance(animation, str | int | np.integer)
+            else animation
+        )
+        self.set_pose(names, seconds, None if part is None else SceneObject.number_in(self, part, "`of`"))
 
     def drop_deviation(self) -> None:
         """Take the field of a comparison off the meshes."""
@@ -378,6 +398,7 @@ class Scene(Hierarchy):
 
     def _take(self, other: "Scene") -> None:
         self._take_objects(other)
+        self.rigs = other.rigs
         self._settings, self.cameras = other._settings.copy(), other.cameras.copy()
         self.notices, self.files = other.notices.copy(), other.files.copy()
         self.space, self.source, self.stored = other.space, other.source, other.stored

@@ -105,8 +105,9 @@ class Snapshot:
 
 
 def _own_shapes(scene: "Scene") -> tuple[Any, ...]:
-    """Without what a comparison adds to them, and last the None that serves the groups' shape, -1."""
-    return (*map(underived, scene.shapes), None)
+    """Without what a comparison or a pose does to them, and last the None that serves the groups' -1."""
+    shapes = map(underived, scene.shapes)
+    return (*((getattr(shape, "unposed", None) or shape for shape in shapes) if scene.rigs else shapes), None)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ class Outcome(Enum):
     MISSING = "Missing, with the work on it kept until it is located"
     UNIT = "Check the unit"
     SHOWN_AGAIN = "Hidden faces or points are shown again, as their mesh has changed"
+    POSE_GONE = "The pose is shown without what the models no longer have"
 
 
 class WorkNotice(str):

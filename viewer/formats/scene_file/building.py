@@ -11,6 +11,7 @@ from viewer.formats.common.notices import Outcome, notice, outcome_of, prefixed
 from viewer.formats.scene_file.edits.changes import restore_changes
 from viewer.formats.scene_file.edits.hidden import restore_hidden
 from viewer.formats.scene_file.edits.parts import PartMatcher
+from viewer.formats.scene_file.edits.poses import restore_pose
 from viewer.formats.scene_file.embedded import mesh_of
 from viewer.formats.scene_file.expansion import Expansion
 from viewer.formats.scene_file.file_units import settle_units
@@ -25,7 +26,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.section import Section
 from viewer.scene.source import Snapshot, Source
 
-_LOSSES = (Outcome.PART_GONE, Outcome.PARENT_GONE, Outcome.DETACHED, Outcome.SHOWN_AGAIN)
+_LOSSES = (Outcome.PART_GONE, Outcome.PARENT_GONE, Outcome.DETACHED, Outcome.SHOWN_AGAIN, Outcome.POSE_GONE)
 
 
 def build(
@@ -57,6 +58,7 @@ def build(
     _set_view(scene, document)
     is_incomplete = bool(missing) or any(map(missing_files, models.values()))
     restorer = Restorer(scene, surfaces=document.surfaces, parts=document.parts, is_incomplete=is_incomplete)
+    lost_poses, lost_morphs = restore_pose(scene, document.poses, document.morphs, scene.number_at)
     scene.landmarks = restorer.landmarks(document.landmarks)
     scene.measurements = restorer.measurements(document.measurements)
     lost_hidden = restore_hidden(scene, document.hidden, restorer)
@@ -73,6 +75,8 @@ def build(
         document,
         unit=unit,
         changes=tuple(lost_changes) if is_incomplete else (),
+        poses=lost_poses if is_incomplete else (),
+        morphs=lost_morphs if is_incomplete else (),
         comparison=pair if is_incomplete and not scene.comparison else None,
         hidden=tuple(lost_hidden) if is_incomplete else (),
     )

@@ -18,6 +18,7 @@ from viewer.formats.scene_file.edits.changes import (
 )
 from viewer.formats.scene_file.edits.hidden import stored_hidden
 from viewer.formats.scene_file.edits.parts import describe_parts
+from viewer.formats.scene_file.edits.poses import stored_morphs, stored_poses
 from viewer.formats.scene_file.embedded import embed, mesh_of
 from viewer.formats.scene_file.expansion import ONLY_PART, is_merged, walk
 from viewer.formats.scene_file.file_units import unit_facts
@@ -101,6 +102,8 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         sections=tuple(Plane(section.point, section.normal, section.cap) for section in scene.sections),
         objects=tuple(objects),
         changes=stored_changes(changes, naming, index_of) + _waiting_changes(waiting, index_of),
+        poses=waiting.poses + stored_poses(scene),
+        morphs=waiting.morphs + stored_morphs(scene),
         landmarks=writer.landmarks(),
         measurements=writer.measurements(),
         hidden=stored_hidden(scene, writer) + tuple(replace(each, surface=None) for each in waiting.hidden),

@@ -15,6 +15,7 @@ from viewer.formats.scene_file.schema import SHAPE_KEYS, Entry
 from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import IDENTITY
 from viewer.progress import report
+from viewer.scene.animation.placed_rig import PlacedRig
 from viewer.scene.annotations.placements import in_own_units
 from viewer.scene.objects.paths import Paths
 from viewer.scene.scene import Scene
@@ -68,6 +69,7 @@ def compacted(model: Scene) -> Scene:
         parents=numbers[model.parents[order]],
         **columns,
     )
+    packed.add_rigs(placed.renumbered(numbers) for placed in model.rigs)
     packed.files, packed.notices, packed.space = model.files, model.notices, model.space
     packed.unit = model.unit
     return packed
@@ -106,6 +108,7 @@ class Expansion:
         self._paints: list[Any] = []
         self._paths = Paths()
         self._orphans: list[str] = []
+        self._rigs: list[PlacedRig] = []
         self._made: dict[tuple[Any, ...], Shape] = {}
         # All files' rows lie end to end in one pool, after a blank row, and each object copies one of them.
         self._pool_rows: list[int] = []
@@ -169,6 +172,7 @@ class Expansion:
         if not np.isfinite(scene.world_from_object).all():
             raise ValueError("its transforms multiply to numbers that are too large")
         check_depth(int(scene.depths.max(initial=0)))
+        scene.add_rigs(self._rigs)
         return scene
 
     def _place(self, entry: Entry, holder: int) -> None:
@@ -184,6 +188,9 @@ class Expansion:
             self._add(entry, entry.shape or "group", parent, self._shape_of(entry), 0)
             return
         model, (rows, parents, parts) = self._models[entry.file], self._pool[entry.file]
+        if model.rigs:
+            first = number + (not entry.inline and not is_merged(entry, model))
+            self._rigs += [placed.renumbered(first + np.arange(len(model))) for placed in model.rigs]
         if is_merged(entry, model):
             self._add(entry, model.names[0], parent, parts[0], rows[0])
             return

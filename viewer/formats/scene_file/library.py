@@ -226,7 +226,7 @@ class _Library:
                 }
             )
             outline = self.outline(objects, path, {})
-        if document.landmarks or document.measurements or document.sections:
+        if document.landmarks or document.measurements or document.sections or document.poses:
             outline.notices.append(
                 "Only its objects are included; open it by itself for the rest of its work."
             )

@@ -175,6 +175,21 @@ class HiddenElements(Record):
     surface: Index | None = None
 
 
+class StoredPose(Record):
+    """Animations that are shown at a time: in all files that have them, or in the file of one object."""
+
+    animations: Annotated[tuple[str, ...], Meta(min_length=1)]
+    time: float = 0.0
+    object: str | None = None
+
+
+class StoredMorphs(Record):
+    """The weights of an object's morph targets, by name."""
+
+    object: str
+    weights: dict[str, float]
+
+
 class FileFacts(Record):
     """Of one `file`: the unit that it is really in, and what it held at saving."""
 
@@ -204,6 +219,8 @@ class SceneDocument(Record, kw_only=True):
     sections: tuple[Plane, ...] = ()
     objects: tuple[Entry, ...]
     changes: tuple[ObjectChange, ...] = ()
+    poses: tuple[StoredPose, ...] = ()
+    morphs: tuple[StoredMorphs, ...] = ()
     landmarks: tuple[StoredLandmark, ...] = ()
     measurements: tuple[StoredMeasurement, ...] = ()
     hidden: tuple[HiddenElements, ...] = ()
@@ -223,6 +240,7 @@ class SceneDocument(Record, kw_only=True):
         work: tuple[Any, ...] = (*self.landmarks, *self.measurements, *self.meshes)
         return (
             bool(view or self.changes or self.hidden or self.files or self.parts or self.surfaces)
+            or bool(self.poses or self.morphs)
             or any(isinstance(entry.parent, int) for entry in self.objects)
             or any(each is not None for each in lens)
             or not all(plane.cap for plane in self.sections)

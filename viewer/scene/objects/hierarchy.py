@@ -14,6 +14,7 @@ from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
 from viewer.scene.journal import Journal
 from viewer.scene.objects.columns import ObjectColumn, ObjectColumns
+from viewer.scene.objects.motion import NO_MOTION, Motion
 from viewer.scene.objects.paths import REMOVED, Naming
 from viewer.scene.objects.read_only_list import ReadOnlyList
 from viewer.scene.objects.scene_object import SceneObject
@@ -37,7 +38,9 @@ class Hierarchy:
     instances: ObjectColumn[Ints] = ObjectColumn(np.int32(-1))
     """The file's instance number; -1 where it has none."""
     parent_from_object: ObjectColumn[Floats] = ObjectColumn(IDENTITY)
+    """With its edits, but without the pose of an animation; `motion` adds that."""
     world_from_object: ObjectColumn[Floats] = ObjectColumn(IDENTITY)
+    """As it is shown."""
     exists: ObjectColumn[Bools] = ObjectColumn(np.True_)
     visible: ObjectColumn[Bools] = ObjectColumn(np.True_)
     shown: ObjectColumn[Bools] = ObjectColumn(np.True_)
@@ -57,6 +60,7 @@ class Hierarchy:
         "_removed_count",
         "_slots",
         "journal",
+        "motion",
     )
 
     def __init__(self) -> None:
@@ -67,6 +71,7 @@ class Hierarchy:
         self._naming = Naming(ReadOnlyList(), array("i"))
         self._names_are_shared = False
         self._removed_count = 0
+        self.motion = NO_MOTION
 
     def __len__(self) -> int:
         return self._columns.count - self._removed_count
@@ -270,11 +275,21 @@ class Hierarchy:
             self.journal.record(events.Added(np.array([number])))
         return number
 
+    def _animate(self, objects: Ints, rest: Floats, animated: Floats) -> Ints:
+        """Take these in place of the last `motion`. Returns the objects that moved."""
+        order, before = np.argsort(objects), self.motion.objects
+        self.motion = Motion(objects[order], rest[order], animated[order])
+        affected = self.with_descendants(np.union1d(before[self.exists[before]], objects))
+        self._inherit(affected)
+        self.journal.record(events.Moved(affected))
+        return affected
+
     def _take_objects(self, other: "Hierarchy") -> None:
         """Hold copies of another hierarchy's objects in place of these. Shapes are shared."""
         self._columns = ObjectColumns(_BLANKS)
         self._columns.__setstate__({name: other._columns[name] for name in _BLANKS})
         self._slots, self._removed_count = other._slots.copy(), other._removed_count
+        self.motion = other.motion
         self._children = {parent: children.copy() for parent, children in other._children.items()}
         self._naming = Naming(ReadOnlyList(other.names), other._naming.parents[:])
 
@@ -324,7 +339,7 @@ class Hierarchy:
             numbers = self._numbers(objects)
             self._columns.storage[column][: self.row_count][numbers] = values
             affected = self.with_descendants(numbers)
-            if len(affected) == 1:
+            if len(affected) == 1 and not len(self.motion.objects):
                 self._inherit_one(affected[0])
             else:
                 self._inherit(affected)
@@ -345,8 +360,10 @@ class Hierarchy:
         """Recompute what objects take from their parents, one level of the hierarchy at a time."""
         columns = self._columns.storage
         objects = objects[np.argsort(self.depths[objects], kind="stable")]
-        for level in np.split(objects, np.flatnonzero(np.diff(self.depths[objects])) + 1):
-            parents, world, shown = self.parents[level], self.parent_from_object[level], self.visible[level]
+        posed = self.motion.posed(objects, self.parent_from_object[objects])
+        starts = np.flatnonzero(np.diff(self.depths[objects])) + 1
+        for level, world in zip(np.split(objects, starts), np.split(posed, starts), strict=True):
+            parents, shown = self.parents[level], self.visible[level]
             hittable = shown & self.pickable[level]
             if len(level) and parents[0] >= 0:
                 world = self.world_from_object[parents] @ world

@@ -1,11 +1,13 @@
 """One object of a scene."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats, read_only
+from viewer.geometry.transforms import as_transforms
 from viewer.scene.shapes.material import Color
 from viewer.scene.shapes.slots import Shape
 
@@ -97,12 +99,25 @@ class SceneObject:
 
     @property
     def transform(self) -> Floats:
-        """The 4x4 matrix to the parent's coordinates. Assign a new one to move the object."""
-        return read_only(self.scene.parent_from_object[self.id].copy())
+        """The 4x4 matrix to the parent's coordinates, in the pose shown. Assign one to move the object."""
+        rows = np.array([self.id])
+        return read_only(self.scene.motion.posed(rows, self.scene.parent_from_object[rows])[0])
 
     @transform.setter
     def transform(self, matrix: ArrayLike) -> None:
-        self.scene.set_transforms([self.id], matrix)
+        rows, motion = np.array([self.id]), self.scene.motion
+        if len(motion.objects):
+            matrix = motion.unposed(rows, np.broadcast_to(as_transforms(matrix), (1, 4, 4)))
+        self.scene.set_transforms(rows, matrix)
+
+    @property
+    def morphs(self) -> Mapping[str, float]:
+        """The weight of each of its mesh's morph targets. Assign some by name, or all in order."""
+        return self.scene.morphs_of(self.id)
+
+    @morphs.setter
+    def morphs(self, weights: Mapping[str, float] | Sequence[float]) -> None:
+        self.scene.set_morphs(self.id, weights)
 
     @property
     def world_from_object(self) -> Floats:

@@ -50,6 +50,11 @@ def is_data(name: str) -> bool:
     return name not in (NORMAL, TANGENT, UV, COLOR)
 
 
+def vertex_data_name(name: str) -> str:
+    """What a file's values by vertex are called on the mesh, where shading has some names for itself."""
+    return name if is_data(name) else f"{name} (vertex)"
+
+
 def checked_attribute(
     name: str, given: Attribute | ArrayLike, vertex_count: int, topology: Topology, copy: bool
 ) -> Attribute:
@@ -105,10 +110,7 @@ def value_attributes(
 
     A name that shading uses, or that vertices and faces share, is told apart as in "quality (face)".
     """
-    attributes = {
-        name if is_data(name) else f"{name} (vertex)": Attribute(values)
-        for name, values in of_vertices.items()
-    }
+    attributes = {vertex_data_name(name): Attribute(values) for name, values in of_vertices.items()}
     for name, values in (of_faces or {}).items():
         is_free = is_data(name) and name not in attributes
         attributes[name if is_free else f"{name} (face)"] = Attribute(values, face_rows)

@@ -22,12 +22,16 @@ from viewer.scene.shapes.attributes import (
     color_attribute,
     data_attributes,
     is_data,
+    vertex_data_name,
 )
 from viewer.scene.shapes.cad_faces import CadFaces
+from viewer.scene.shapes.deformer import POSITION, Deformation
 from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.topology import ELEMENT_KINDS, NO_LABELS, Cells, ElementKind, Labels, Topology
 
 _BLOCK = 65_536
+_FEW_VERTICES = 2000
+"""NumPy skins this many within a millisecond, and so spares a small model the wait for numba."""
 
 
 class Mesh:
@@ -50,6 +54,10 @@ class Mesh:
     """The first mesh of a line of `with_vertices` and `with_data`. Its BVH is refitted for this one."""
     cad_faces: CadFaces | None = None
     """The exact surfaces that its triangles stand for, from a STEP or IGES file."""
+    deformation: Deformation | None = None
+    """Its morph targets and skin, and the pose that they have given it."""
+    unposed: "Mesh | None" = None
+    """The mesh that this one is another pose of. That one is what a scene saves."""
     _attributes: dict[str, Attribute]
 
     def __init__(
@@ -181,6 +189,20 @@ class Mesh:
             self.vertices, self._attributes, data_attributes(vertex_data, face_data, self.topology)
         )
 
+    def deformed(self, deformation: Deformation, as_stored: bool = False) -> "Mesh":
+        """In another pose. One that is `as_stored` is a file's own, and stands for no other mesh."""
+        is_large = len(self.vertices) > _FEW_VERTICES
+        arrays = {
+            name: read_only(rows) for name, rows in deformation.arrays(is_large and not as_stored).items()
+        }
+        vertices = arrays.pop(POSITION)
+        attributes = self._attributes | {name: Attribute(rows) for name, rows in arrays.items()}
+        mesh = Mesh.unchecked(vertices, self.topology, attributes, self.materials, self.linear_colors)
+        vars(mesh)["deformation"] = deformation
+        if not as_stored:
+            vars(mesh).update(base=self.base or self, unposed=self.unposed or self)
+        return mesh
+
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"a Mesh cannot be changed; make a new one with other {name}")
 
@@ -223,7 +245,7 @@ class Mesh:
     def uv_set(self, number: int) -> Attribute | None:
         """glTF's `TEXCOORD_<number>`. Those other than `uvs` are among the data."""
         if number == 0:
-            return self._attributes.get(f"{UV} (vertex)", self.uvs)
+            return self._attributes.get(vertex_data_name(UV), self.uvs)
         found = self._attributes.get(f"TEXCOORD_{number}")
         return found if found and found.values.shape[1:] == (2,) and found.domain != "face" else None
 
@@ -326,7 +348,7 @@ class Mesh:
         )
         vars(mesh)["base"] = self.base or self
         if vertices is self.vertices:
-            vars(mesh)["cad_faces"] = self.cad_faces
+            vars(mesh).update(cad_faces=self.cad_faces, deformation=self.deformation)
         return mesh
 
 

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from viewer.formats.models.assembly.polygon_mesh import Indexed, Polygons
-from viewer.formats.models.assembly.skinning import apply_skin
 from viewer.formats.models.collada.document import ColladaDocument, input_of
 from viewer.formats.models.collada.geometry import positions_of
 from viewer.formats.models.collada.numbers import count_in, exactly, integers_in
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.runs import ranges
+from viewer.geometry.skinning import SkinVertices, apply_skin, normalized_weights
 from viewer.geometry.transforms import IDENTITY
 
 _LONGEST_CHAIN = 8
@@ -62,14 +62,15 @@ def skinned(
     ]
     transforms = np.array([*moves, IDENTITY]) @ bind_shape  # The last is joint -1, the bind shape itself.
     indices, weights = _influences(document, skin, len(polygons.positions), len(joints))
-    positions, _ = apply_skin(polygons.positions, None, transforms, indices, weights)
+    weights = normalized_weights(weights)
+    positions = apply_skin(SkinVertices(polygons.positions), transforms, indices, weights).positions
     attributes = dict(polygons.attributes)
     if (normals := attributes.get("normals")) and len(normals.values) and len(positions):
         # A normal turns with its corner's vertex, so corners no longer share them.
         at = polygons.corners.clip(0, len(positions) - 1)
         document.budget.spend(16 * len(at) * indices.shape[1])
         given = np.where(normals.rows[:, None] < 0, np.nan, normals.values[normals.rows])
-        _, turned = apply_skin(positions[at], given, transforms, indices[at], weights[at])
+        turned = apply_skin(SkinVertices(positions[at], given), transforms, indices[at], weights[at]).normals
         assert turned is not None
         attributes["normals"] = Indexed(turned, np.where(normals.rows < 0, -1, np.arange(len(at))))
     return replace(polygons, positions=positions, attributes=attributes)

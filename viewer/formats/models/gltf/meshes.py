@@ -1,21 +1,33 @@
 """A glTF mesh's primitives into one mesh."""
 
 from collections.abc import Hashable
+from itertools import accumulate
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from viewer.formats.models.assembly.parts import Part, join
+from viewer.formats.models.assembly.parts import Part, Vertices, join
 from viewer.formats.models.gltf.accessors import Accessors
+from viewer.formats.models.gltf.deformers import VertexBlock, deformer_of, target_count
 from viewer.formats.models.gltf.materials import GltfMaterials
 from viewer.formats.models.gltf.schema import Gltf, Primitive
 from viewer.formats.models.gltf.topology import RESTART, can_restart, elements_of, left_over
-from viewer.formats.models.gltf.vertices import Pose, VertexReader
-from viewer.geometry.arrays import Ints
+from viewer.formats.models.gltf.vertices import VertexReader
+from viewer.geometry.arrays import Floats, Ints
 from viewer.progress import report
+from viewer.scene.shapes.deformer import Deformation
 from viewer.scene.shapes.mesh import Mesh
 
 _PRIMITIVE_BYTES = 4096
+
+
+class RestPose(NamedTuple):
+    weights: tuple[float, ...] = ()
+    """Of the morph targets."""
+    joints: Floats | None = None
+    """What each joint does to a vertex (j, 4, 4)."""
+    joint_names: tuple[str, ...] = ()
 
 
 class Meshes:
@@ -26,19 +38,21 @@ class Meshes:
         self._materials, self._notices = materials, notices
         self._shared: dict[tuple[int | bytes, tuple[float, ...]], Mesh | None] = {}
 
-    def get(self, index: int, pose: Pose) -> Mesh | None:
+    def get(self, index: int, pose: RestPose) -> Mesh | None:
         """None for a mesh with nothing to draw. Nodes share it, unless it is skinned."""
         if pose.joints is not None:
             return self._build(index, pose)
         if (key := (index, pose.weights)) not in self._shared:
             # Some writers repeat a mesh for each of its nodes, on the same accessors.
-            content = msgspec.json.encode(self._document.meshes[index].primitives), pose.weights
+            source = self._document.meshes[index]
+            names = bytes(source.extras) if target_count(source) else b""
+            content = msgspec.json.encode(source.primitives) + names, pose.weights
             if content not in self._shared:
                 self._shared[content] = self._build(index, pose)
             self._shared[key] = self._shared[content]
         return self._shared[key]
 
-    def _build(self, index: int, pose: Pose) -> Mesh | None:
+    def _build(self, index: int, pose: RestPose) -> Mesh | None:
         report("Reading meshes", min(len(self._shared) / 2 / len(self._document.meshes), 1))
         primitives = self._document.meshes[index].primitives
         self._accessors.budget.spend(_PRIMITIVE_BYTES * len(primitives))
@@ -52,13 +66,32 @@ class Meshes:
             else:
                 self._notices.append(f"Primitive {number} of mesh {index} has no positions, and was skipped.")
         mixes_sets = any(key[0] for key in groups)
+        readers: dict[Vertices, VertexReader] = {}
         parts = [
-            part for numbers in groups.values() for part in self._parts(index, numbers, mixes_sets, pose)
+            part for numbers in groups.values() for part in self._parts(index, numbers, mixes_sets, readers)
         ]
         parts = sorted((part for part in parts if len(part.elements)), key=lambda part: part.number)
-        return join(parts) if parts else None
+        if not parts:
+            return None
+        mesh, source = join(parts), self._document.meshes[index]
+        if pose.joints is None and not target_count(source):
+            return mesh
+        in_order = list(dict.fromkeys(part.vertices for part in parts))
+        ends = accumulate(len(each.positions) for each in in_order)
+        blocks = [
+            VertexBlock(readers[each], slice(end - len(each.positions), end))
+            for each, end in zip(in_order, ends, strict=True)
+        ]
+        if (deformer := deformer_of(mesh, source, blocks, pose.joint_names, self._notices)) is None:
+            return mesh
+        weights = (*pose.weights, *[0.0] * len(deformer.targets))[: len(deformer.targets)]
+        joints = pose.joints if deformer.influences else None
+        return mesh.deformed(Deformation(deformer, weights, joints), as_stored=True)
 
-    def _parts(self, index: int, numbers: list[int], mixes_sets: bool, pose: Pose) -> list[Part]:
+    def _parts(
+        self, index: int, numbers: list[int], mixes_sets: bool, readers: dict[Vertices, VertexReader]
+    ) -> list[Part]:
+        """Of primitives on the same vertices, whose reader is added to `readers`."""
         primitives = [self._document.meshes[index].primitives[number] for number in numbers]
         total = len(self._accessors.stored(primitives[0].attributes["POSITION"], (3,)))
         runs = [self._indices(primitive, total) for primitive in primitives]
@@ -71,7 +104,8 @@ class Meshes:
             ]
         uv_set = self._materials.get(primitives[0].material)[1]
         reader = VertexReader(self._accessors, primitives[0], total, used)
-        vertices = reader.read(uv_set, mixes_sets, pose, self._notices)
+        vertices = reader.read(uv_set, mixes_sets, self._notices)
+        readers[vertices] = reader
         parts = []
         for number, primitive, run in zip(numbers, primitives, runs, strict=True):
             if left_over(run, primitive.mode):

@@ -7,7 +7,7 @@ import numpy as np
 from viewer.formats.common.limits import check_objects
 from viewer.formats.models.assembly.hierarchy import tree_sizes
 from viewer.formats.models.gltf.schema import Gltf, GltfNode, item
-from viewer.geometry.arrays import Floats
+from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.quaternions import compose
 from viewer.geometry.transforms import IDENTITY
 
@@ -43,6 +43,19 @@ class NodeTree:
         everything = range(len(self.records))
         tree_sizes(self.children, everything, self.names)  # A cycle has no root, and would go unnoticed.
         return [index for index in everything if index not in self.parents]
+
+    def rotations_and_scales(self, indices: Ints) -> tuple[Floats, Floats]:
+        """(n, 3, 3) and (n, 3). A `matrix` is taken apart, as some exporters animate such nodes too."""
+        nodes = [self.records[index] for index in indices.tolist()]
+        scales = np.array([node.scale for node in nodes]).reshape(-1, 3)
+        turns = np.array([node.rotation for node in nodes]).reshape(-1, 4)
+        rotations = compose(np.zeros_like(scales), turns, np.ones_like(scales))[:, :3, :3]
+        given = [row for row, node in enumerate(nodes) if node.matrix]
+        linear = self.transforms[indices[given], :3, :3]
+        scales[given] = np.linalg.norm(linear, axis=1)
+        scales[given, 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
+        rotations[given] = np.where(scales[given, None] == 0, np.eye(3), linear / scales[given, None])
+        return rotations, scales
 
     def world_from(self, index: int) -> Floats:
         """A node's transform to the world, whether or not the scene holds it."""

@@ -18,6 +18,7 @@ from viewer.formats.models.gltf.materials import GltfMaterials
 from viewer.formats.models.gltf.meshes import Meshes
 from viewer.formats.models.gltf.nodes import NodeTree
 from viewer.formats.models.gltf.placing import Placer
+from viewer.formats.models.gltf.rigging import add_rig
 from viewer.formats.models.gltf.schema import Gltf, item
 from viewer.scene.scene import Scene
 
@@ -36,8 +37,6 @@ def scene_of(document: Gltf, chunk: memoryview | None, path: Path) -> Scene:
     scene.notices += notice(
         "Unknown extensions were skipped", unknown_extensions(document.extensions_used or ())
     )
-    if document.animations:
-        scene.notices.append("Animations are not played: the model is in its stored pose.")
     nodes = NodeTree(document)
     order, parents = expand(nodes.children, _roots(document, nodes, scene.notices), nodes.names)
     placed = [nodes.records[index] for index in order.tolist()]
@@ -54,8 +53,10 @@ def scene_of(document: Gltf, chunk: memoryview | None, path: Path) -> Scene:
     materials = GltfMaterials(document, buffers, images, scene.notices)
     materials.read_ahead(primitive.material for primitive in primitives)
     meshes = Meshes(document, accessors, materials, scene.notices)
-    Placer(document, nodes, accessors, meshes).place(scene, order, parents)
+    placer = Placer(document, nodes, accessors, meshes)
+    placer.place(scene, order, parents)
     check_placed(scene)
+    add_rig(scene, document, nodes, accessors, placer, order)
     scene.files += buffers.files
 
     cameras = {number: node.camera for number, node in enumerate(placed) if node.camera is not None}

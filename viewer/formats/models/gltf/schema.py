@@ -94,6 +94,11 @@ class GltfMesh(GltfRecord):
     name: str | None = None
     primitives: tuple[Primitive, ...] = ()
     weights: tuple[float, ...] = ()
+    extras: msgspec.Raw = msgspec.Raw()
+
+
+class MeshExtras(GltfRecord):
+    target_names: tuple[str | None, ...] = ()
 
 
 class Instancing(GltfRecord):
@@ -126,6 +131,37 @@ class GltfNode(GltfRecord):
 class Skin(GltfRecord):
     joints: tuple[Index, ...]
     inverse_bind_matrices: Index | None = None
+
+
+class JsonPointer(GltfRecord):
+    pointer: str
+
+
+class TargetExtensions(GltfRecord):
+    pointer: JsonPointer | None = field(default=None, name="KHR_animation_pointer")
+
+
+class ChannelTarget(GltfRecord):
+    path: str
+    node: Index | None = None
+    extensions: TargetExtensions | None = None
+
+
+class Channel(GltfRecord):
+    sampler: Index
+    target: ChannelTarget
+
+
+class KeySampler(GltfRecord):
+    input: Index
+    output: Index
+    interpolation: str = "LINEAR"
+
+
+class GltfAnimation(GltfRecord):
+    name: str | None = None
+    channels: tuple[Channel, ...] = ()
+    samplers: tuple[KeySampler, ...] = ()
 
 
 class Lens(GltfRecord):
@@ -176,8 +212,8 @@ class Gltf(GltfHeader):
     accessors: tuple[Accessor, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()
     buffers: tuple[Buffer, ...] = ()
-    animations: tuple[GltfRecord, ...] = ()
-    # The looks are decoded where they are used, so that a fault in them leaves the geometry readable.
+    # These are decoded where they are used, so that a fault in them leaves the geometry readable.
+    animations: tuple[msgspec.Raw, ...] = ()
     materials: tuple[msgspec.Raw, ...] = ()
     textures: tuple[msgspec.Raw, ...] = ()
     samplers: tuple[msgspec.Raw, ...] = ()

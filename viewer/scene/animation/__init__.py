@@ -1,0 +1,1 @@
+"""Keyframes, skins and morph targets, and the pose that they give a scene."""
