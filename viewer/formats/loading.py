@@ -1,7 +1,7 @@
 """Opening files of any kind: models, or a scene file that names models."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,17 +19,35 @@ def load(
     unit: str | None = None,
     file_unit: str | Mapping[Any, str] | None = None,
     locate: Mapping[Any, str | os.PathLike[str]] | None = None,
+    animation: str | int | Sequence[str | int] | None = None,
+    time: float | None = None,
 ) -> "Scene":
     """Read models or scene files into one scene. Raises LoadError, which names the file and the cause.
 
     The scene is in `unit`, or else in the first unit that a file states. `file_unit` says what the models
     are really in: one unit for all, or one for each path or name. `locate` gives the new path of each
-    model that a scene file names in vain. A wrong unit or name raises ValueError.
+    model that a scene file names in vain. `animation` and `time` pose it. A wrong unit or name raises
+    ValueError.
     """
+    scene = _as_stored([Path(os.path.expanduser(each)) for each in (path, *more)], unit, file_unit, locate)
+    if animation is not None:
+        scene.pose(animation, time or 0.0)
+    elif time is not None:
+        playing = [name for placed in scene.rigs for name in placed.pose.animations]
+        scene.pose(list(dict.fromkeys(playing)) or 0, time)
+    return scene
+
+
+def _as_stored(
+    paths: list[Path],
+    unit: str | None,
+    file_unit: str | Mapping[Any, str] | None,
+    locate: Mapping[Any, Any] | None,
+) -> "Scene":
     from viewer.scene.fields.suggestion import likely_coloring
     from viewer.scene.units import conversion, parse_unit
 
-    paths, unit = [Path(os.path.expanduser(each)) for each in (path, *more)], unit and parse_unit(unit)
+    more, unit = paths[1:], unit and parse_unit(unit)
     if not more and paths[0].suffix.lower() == SCENE_SUFFIX:
         return _scene_file(paths[0], unit, file_unit, locate or {})
     if locate:
