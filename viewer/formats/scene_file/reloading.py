@@ -13,6 +13,7 @@ from viewer.formats.common.notices import Outcome, notice, outcome_of
 from viewer.formats.common.reading import reading
 from viewer.formats.models.registry import load_model, load_with
 from viewer.formats.scene_file.edits.changes import apply_changes, changes_since, parents_as_added
+from viewer.formats.scene_file.edits.poses import posed_afterwards
 from viewer.formats.scene_file.file_units import means, set_factor, unit_facts, unit_taken, with_units_as_read
 from viewer.formats.scene_file.library import Locations, assemble, in_unit, read
 from viewer.formats.scene_file.missing import missing_files
@@ -54,7 +55,8 @@ def reread(scene: Scene, locate: Locations | None = None) -> Scene:
     # What someone wrote into the scene file meanwhile counts, unless it was changed here too.
     rewritten = is_rewritten(scene, fresh)
     changed = base.changed_settings(scene)
-    overruled = _carry_objects(scene, base, fresh)
+    with posed_afterwards(fresh, like=fresh if rewritten else scene):
+        overruled = _carry_objects(scene, base, fresh)
     if rewritten:
         contested = sorted((changed & base.changed_settings(fresh)) - set(VIEW_SETTINGS))
         fresh.notices += notice(Outcome.OVERRULED, contested + overruled)
