@@ -74,8 +74,12 @@ class Renderer:
         selection: Selection = EMPTY,
         hover: Selection = EMPTY,
         moving: bool = False,
+        refine: bool = True,
     ) -> bool:
-        """Fill `target`, and leave it in use. True means that another call, at rest, has more to show."""
+        """Fill `target`, and leave it in use. True means that another call, at rest, has more to show.
+
+        Without `refine`, the first picture of a view is not improved upon.
+        """
         size = max(size[0], 1), max(size[1], 1)
         patience = 0.005 if moving else _SLICE_SECONDS if self._uploader.shows(scene) else _UPLOAD_SECONDS
         loading = self._uploader.update(scene, style, perf_counter() + patience)
@@ -104,7 +108,7 @@ class Renderer:
         started = perf_counter()
         # A new highlight goes before further detail, though never twice running.
         self._put_off = (selection, hover) != self._chosen and not self._put_off
-        self._chosen, idle = (selection, hover), not (fresh or moving or self._put_off)
+        self._chosen, idle = (selection, hover), refine and not (fresh or moving or self._put_off)
         if fresh:
             self._key, self._work = key, self._steps(gpu_scene, camera, size, style, moving)
         if fresh or idle:
@@ -120,9 +124,10 @@ class Renderer:
             self._learn(self._draft, perf_counter() - started)
         elif gpu_scene.batch_set.elements > self._pacing.budget / (4 if self.software else 1.25):
             self._uploader.start_lods()
-        if not (moving or self._work):  # only after a finished picture, which it thus never delays
+        if refine and not (moving or self._work):  # only after a finished picture, which it thus never delays
             gpu_scene.creases.start(gpu_scene.batch_set, self._shown.targets.view)
-        return loading or gpu_scene.creases.pending or self._shown.unfinished or self._work is not None
+        unfinished = gpu_scene.creases.pending or self._shown.unfinished or self._work is not None
+        return loading or unfinished or not refine
 
     def release(self) -> None:
         self._uploader.release()

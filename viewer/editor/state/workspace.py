@@ -1,5 +1,6 @@
 """What is being worked on: the document, its picker and the last click."""
 
+import time
 from typing import TYPE_CHECKING
 
 from viewer.editor.state.click import Click
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 _CHANGES_OF_LOOK = events.ColoringChanged, events.UnitChanged
 _CHANGES_TO_THE_LIST = events.Added, events.Removed, events.Renamed, events.Reparented
+_PICKER_FIRST_SECONDS = 0.7
+"""A picker that takes longer is being compiled, or is for a huge scene. The picture then goes on beside it."""
 
 
 class Workspace:
@@ -57,6 +60,13 @@ class Workspace:
     @property
     def hit(self) -> Hit | None:
         return self.click.hit if self.click else None
+
+    @property
+    def picker_is_imminent(self) -> bool:
+        job = self._preparation
+        return self.picker is None and (
+            not self.jobs.busy if job is None else time.monotonic() < job.started + _PICKER_FIRST_SECONDS
+        )
 
     def can_pick(self, snapping: bool) -> bool:
         return bool(self.picker) and not self.jobs.busy and (self.queries_ready or not snapping)
