@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from viewer.cli.fields import parse_fields
 from viewer.cli.load_options import add_load_options
+from viewer.scene.faults.kinds import FAULT_KINDS
 
 LARGEST_SIDE = 32_768
 _XYZ = ("X", "Y", "Z")
@@ -169,6 +170,21 @@ def _properties(parser: ArgumentParser) -> None:
     parser.add_argument("--gap", action="store_true", help="print the least gap between two objects instead")
 
 
+def _fault_kinds(text: str) -> list[str]:
+    kinds = [each.strip().lower().replace("-", "_") for each in text.split(",")]
+    if unknown := [each for each in kinds if each not in ("any", *FAULT_KINDS)]:
+        raise ArgumentTypeError(f"{unknown[0]!r} is not one of any, {', '.join(FAULT_KINDS)}")
+    return list(FAULT_KINDS) if "any" in kinds else kinds
+
+
+def _check(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, with every face")
+    purpose = f"exit with 2 if one of these is found: any, or some of {', '.join(FAULT_KINDS)}"
+    parser.add_argument(
+        "--fail-on", type=_fault_kinds, action="extend", default=[], metavar="KINDS", help=purpose
+    )
+
+
 def _render(parser: ArgumentParser) -> None:
     _output(parser, "a picture (.png, .jpg), or .npz for depth, object and face maps", required=True)
     _pixel(parser, "highlight what lies under this pixel, with its readout")
@@ -244,6 +260,11 @@ _COMMANDS = {
         "print area, volume, centroid and size, or the gap between two parts",
         _properties,
         ("part.stl", "engine.glb piston cylinder --gap"),
+    ),
+    "check": _Command(
+        "find open edges, flipped, doubled and degenerate faces, and bad UVs",
+        _check,
+        ("helmet.glb", "part.stl --json", "prop.glb --fail-on flipped,duplicate,degenerate"),
     ),
     "render": _Command(
         "write a picture, or depth, object and face maps",

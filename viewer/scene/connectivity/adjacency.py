@@ -69,11 +69,11 @@ def adjacency_of(mesh: Mesh) -> Adjacency:
 
     welded = weld(mesh.vertices)
     triangles, used = welded_triangles(mesh.triangles, welded)
-    radial, twins = _paired(triangles, used, len(welded))
+    radial, twins = paired(triangles, used, len(welded))
     seam = edge_ends(triangles, np.flatnonzero(twins == BOUNDARY))
     if len(seam) and _close_seams(mesh.vertices, diagonal_of(mesh.bounds), seam, welded):
         triangles, used = welded_triangles(mesh.triangles, welded)
-        radial, twins = _paired(triangles, used, len(welded))
+        radial, twins = paired(triangles, used, len(welded))
 
     originals = np.arange(len(triangles), dtype=np.int32)
     copies = suspects = np.flatnonzero(possible_copies(twins)).astype(np.int32)
@@ -83,7 +83,7 @@ def adjacency_of(mesh: Mesh) -> Adjacency:
         copies = suspects[originals[suspects] != suspects]
     if len(copies):
         used[copies] = False
-        twins = _paired(triangles, used, len(welded))[1]
+        twins = paired(triangles, used, len(welded))[1]
 
     not_finite = np.flatnonzero(welded < 0)
     welded[not_finite] = not_finite
@@ -91,7 +91,8 @@ def adjacency_of(mesh: Mesh) -> Adjacency:
     return Adjacency(*map(read_only, arrays))
 
 
-def _paired(triangles: Ints, used: Bools, vertex_count: int) -> tuple[Ints, Ints]:
+def paired(triangles: Ints, used: Bools, vertex_count: int) -> tuple[Ints, Ints]:
+    """The radial cycles and the twins of the half-edges of the `used` triangles."""
     from viewer.kernels.connectivity.half_edges import radial_cycles, twins_of
 
     radial = radial_cycles(triangles, used, vertex_count)
