@@ -104,6 +104,10 @@ class Window:
         return re.sub(r"pickview: compiling for this machine.*\n", "", self._errors.read_text())
 
     @property
+    def printed_at(self):
+        return self._output.stat().st_mtime
+
+    @property
     def geometry(self):
         lines = self.xdotool("getwindowgeometry", "--shell", self.id).split()
         fields = dict(line.split("=") for line in lines)
