@@ -13,10 +13,12 @@ from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.picking.hits.cap_points import ManyCapPoints, OneCapPoint
 from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit, hit_of_point
 from viewer.picking.hits.surface_points import HitKind, ManyPoints, OnePoint
+from viewer.picking.hits.texels import BatchTexels
 from viewer.scene.objects.paths import Naming
 from viewer.scene.shapes.attributes import is_data
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
+from viewer.scene.texturing import map_names
 
 if TYPE_CHECKING:
     from viewer.picking.acceleration.scene_mirror import SceneMirror
@@ -146,6 +148,7 @@ class Hits:
         names = ["hit", *(name for name, field in BATCH_FIELDS.items() if field.blank is not None)]
         names += ["depth", "signed_distance"]
         arrays = {name: getattr(self, name) for name in names if hasattr(self, name)}
+        arrays |= self.texels.numbers(self.texels)
         return arrays | {f"data.{name}": values for name, values in self.data.items()}
 
     @cached_property
@@ -204,6 +207,13 @@ class Hits:
                 samples.setdefault(name, []).append(mesh.attributes[name].values)
         return {name: self._data(name, arrays) for name, arrays in samples.items()}
 
+    @cached_property
+    def texels(self) -> BatchTexels:
+        """For each map, the arrays that are named like the keys of a Hit's."""
+        hit = self.hit.ravel()
+        shapes = self._shapes[hit if self._rows_are_rays else np.unique(self._records["object_id"][hit])]
+        return BatchTexels(map_names(set(shapes.tolist())), self.shape, self._runs)
+
     def has_data(self, name: str) -> Bools:
         """Which hits have a value of this name. Among whole numbers, it tells a label -1 from none."""
         return self._gather(lambda points: points.has_value(name), np.array(False), 0)
@@ -248,15 +258,19 @@ class Hits:
         starts = np.flatnonzero(np.diff(shape_ids[order], prepend=-1))
         return list(zip(self._shapes[rows[order[starts]]], np.split(rays[order], starts[1:]), strict=True))
 
-    def _gather(self, field: Callable[[ManyPoints], Any], blank: NDArray[Any], width: int) -> NDArray[Any]:
-        """A `width` of 0 is for a field of one number."""
-        values = np.full((len(self._records), max(width, 1)), blank)
+    def _runs(self) -> Iterator[tuple[ManyPoints, Ints]]:
         for points_of, all_rays in self._groups:
             for start in range(0, len(all_rays), _RUN):
                 rays = all_rays[start : start + _RUN]
                 records = self._records.take(rays)
                 which = rays if self._rows_are_rays else records["object_id"]
-                if (found := field(points_of(records, self._matrices, which))) is not None:
-                    for axis, column in enumerate(found if width else [found]):
-                        values[rays, axis] = column
+                yield points_of(records, self._matrices, which), rays
+
+    def _gather(self, field: Callable[[ManyPoints], Any], blank: NDArray[Any], width: int) -> NDArray[Any]:
+        """A `width` of 0 is for a field of one number."""
+        values = np.full((len(self._records), max(width, 1)), blank)
+        for points, rays in self._runs():
+            if (found := field(points)) is not None:
+                for axis, column in enumerate(found if width else [found]):
+                    values[rays, axis] = column
         return values.reshape(*self.shape, width) if width else values.reshape(self.shape)

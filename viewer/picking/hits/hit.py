@@ -14,6 +14,7 @@ from viewer.geometry.componentwise import difference, dot
 from viewer.picking.hits.cap_points import OneCapPoint, locate_on_cap
 from viewer.picking.hits.surface_points import HitKind as HitKind
 from viewer.picking.hits.surface_points import HitObject, OnePoint, RawHit
+from viewer.picking.hits.texels import texels_of
 from viewer.picking.hits.vectors import Vector3
 from viewer.scene.scene import Scene
 
@@ -70,6 +71,8 @@ class Hit:
     """The row in the mesh's triangles, lines or points."""
     data: dict[str, Any] = field(hash=False)
     """The value of each of the mesh's data attributes."""
+    texels: dict[str, dict[str, Any]] = field(hash=False)
+    """For each map of the material: `texture`, `size`, `uv_set`, `uv`, `texel`, `rgba` and `value`."""
 
     if not TYPE_CHECKING:
 
@@ -79,7 +82,7 @@ class Hit:
             known = self.__dict__
             if "_point" not in known:
                 known["_point"] = OnePoint.of_raw_hit(*known["_found"])
-            value = getattr(known["_point"], name)
+            value = texels_of(known["_point"]) if name == "texels" else getattr(known["_point"], name)
             known[name] = value = Vector3(value) if value and name in _VECTORS else value
             return value
 

@@ -80,8 +80,12 @@ class SurfacePoints(ABC):
         return self._label("primitives", None)
 
     @property
+    def material_index(self) -> Any:
+        return self._label("materials", 0) if self.mesh and self.mesh.materials else None
+
+    @property
     def material(self) -> Any:
-        if not (self.mesh and self.mesh.materials) or (index := self._label("materials", 0)) is None:
+        if (index := self.material_index) is None:
             return None
         return np.array([*(material.name for material in self.mesh.materials), None], object)[index]
 
@@ -104,6 +108,15 @@ class SurfacePoints(ABC):
     @property
     def color(self) -> Vector | None:
         return self._surface_attribute(COLOR)
+
+    def interpolated(self, attribute: Attribute | None) -> Vector | None:
+        """Of an attribute by vertex or by corner. Bytes count from 0 to 1."""
+        if attribute is None or (table := self._corner_table(attribute)) is None:
+            return None
+        values = attribute.values.take(table.take(self.element, 0), 0)
+        return self._if_given(
+            blend(self._numbers(values / 255 if values.dtype == np.uint8 else values), self.weights)
+        )
 
     def has_value(self, name: str) -> bool:
         """Only triangles have values by corner."""
@@ -147,13 +160,7 @@ class SurfacePoints(ABC):
         return default if labels is None else self._if_not_negative(labels[self.element])
 
     def _surface_attribute(self, name: str) -> Vector | None:
-        attribute = self.mesh and self.mesh.attributes.get(name)
-        if attribute is None or (table := self._corner_table(attribute)) is None:
-            return None
-        values = attribute.values.take(table.take(self.element, 0), 0)
-        return self._if_given(
-            blend(self._numbers(values / 255 if values.dtype == np.uint8 else values), self.weights)
-        )
+        return self.interpolated(self.mesh and self.mesh.attributes.get(name))
 
 
 class OnePoint(SurfacePoints):
