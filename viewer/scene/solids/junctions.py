@@ -33,7 +33,15 @@ class Junctions:
         )
 
     def among(self, patches: Bools) -> "Junctions":
-        kept = patches[self.patches]
+        return self._only(patches[self.patches])
+
+    def joining(self) -> "Junctions":
+        """Without the edges at which shells merely touch, as each patch there is closed by itself."""
+        _, pairs = np.unique(self.edges << 32 | self.patches, return_inverse=True)
+        is_loose = np.bincount(pairs, self.directions)[pairs] != 0
+        return self._only(np.isin(self.edges, self.edges[is_loose]))
+
+    def _only(self, kept: Bools) -> "Junctions":
         return Junctions(self.edges[kept], self.patches[kept], self.directions[kept], self.corners[kept])
 
     def without_fins(self, patches: Bools) -> Bools:

@@ -44,7 +44,7 @@ def closed_shells(vertices: Floats, adjacency: Adjacency, centre: Floats, flatne
     closed[patches[np.flatnonzero(twins == BOUNDARY) // 3]] = False
     junctions = Junctions.of(triangles, np.flatnonzero(twins == NON_MANIFOLD), patches, senses)
     closed = junctions.without_fins(closed)
-    junctions = junctions.among(closed)
+    junctions = junctions.among(closed).joining()
     groups = junctions.groups(count)
     weights: Ints = closed.astype(np.int64)
     if len(junctions.edges):
