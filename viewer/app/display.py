@@ -81,16 +81,16 @@ class GlDisplay:
     def draw_overlay(self) -> None:
         self._panes.draw_overlay(self.screen)
 
-    def draw_scene(self, hover: Selection, moving: bool) -> bool:
+    def draw_scene(self, hover: Selection, moving: bool, refine: bool = True) -> bool:
         scene, viewport = self._editor.scene, self._editor.viewport
         view = viewport.camera, viewport.size, viewport.style
-        unfinished = self._renderer.draw(self._target, scene, *view, scene.selection, hover, moving)
+        unfinished = self._renderer.draw(self._target, scene, *view, scene.selection, hover, moving, refine)
         if progress := self._renderer.progress:
             self._upload = self._upload or Job("Preparing to draw", blocking=False)
             self._upload.hear(*progress)
         elif self._upload:
             self._upload, self._upload_ended = None, True
-        return unfinished and (not moving or progress is not None)
+        return unfinished and ((refine and not moving) or progress is not None)
 
     def end_frame(self) -> bool:
         context.paint()
