@@ -1,1 +1,1 @@
-"""The hosts of a controller: the GLFW window and the offscreen context."""
+"""The hosts of a controller: the GLFW window, the offscreen context and the notebook."""

@@ -51,9 +51,8 @@ class GlDisplay:
 
     def __init__(self, editor: Editor, surface: Surface, panes: Panes) -> None:
         self._editor, self._surface, self._panes = editor, surface, panes
-        self._target = surface.framebuffer
         note_driver_start()
-        self._renderer = Renderer(self._target.ctx)
+        self._renderer = Renderer(surface.framebuffer.ctx)
         self._upload: Job | None = None
         self._upload_ended = False
         self._fit(surface.screen() or Screen(editor.viewport.size, editor.viewport.size))
@@ -62,6 +61,10 @@ class GlDisplay:
     @property
     def is_waiting(self) -> bool:
         return self._panes.awaits_native_dialog
+
+    @property
+    def _target(self) -> moderngl.Framebuffer:
+        return self._surface.framebuffer
 
     def begin_frame(self) -> bool:
         if (screen := self._surface.screen()) is None:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from viewer.app.live_window import OnPick, SteppedWindow, adopt_scene
+from viewer.app.live_window import SteppedWindow, adopt_scene
+from viewer.app.stepped_view import OnPick
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, opening
 from viewer.editor.scripting.selected import Selected
