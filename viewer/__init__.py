@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from viewer.app.live_window import Window as Window
+    from viewer.app.notebook.opening import widget as widget
     from viewer.app.offscreen import GraphicsError as GraphicsError
     from viewer.app.offscreen import render as render
     from viewer.app.report import save_report as save_report
@@ -83,6 +84,7 @@ _HOMES = {
     "save_outline": "formats.outlines",
     "semilandmarks": "picking.curves",
     "show": "app.show",
+    "widget": "app.notebook.opening",
 }
 __all__ = list(_HOMES)
 
