@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from viewer.scene.camera import Camera as Camera
     from viewer.scene.cuts import cut_of as cut_of
     from viewer.scene.objects.scene_object import SceneObject as SceneObject
+    from viewer.scene.faults.checking import check as check
     from viewer.scene.scene import Scene as Scene
     from viewer.scene.section import Section as Section
     from viewer.scene.shapes.mesh import Mesh as Mesh
@@ -66,6 +67,7 @@ _HOMES = {
     "Window": "app.live_window",
     "align": "picking.comparing.alignment",
     "compare": "picking.comparing.deviation",
+    "check": "scene.faults.checking",
     "anchor_of": "picking.anchors",
     "between": "picking.measuring.relations",
     "fit": "picking.features.selected",
