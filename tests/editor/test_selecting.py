@@ -7,7 +7,7 @@ from tests.editor.replay import CONTROL, FACE_ON, SHIFT, SIZE, User, crates, she
 from viewer.editor.commands import actions, selecting
 from viewer.editor.files import exporting, opening
 from viewer.editor.overlay.contents import Overlay
-from viewer.editor.overlay.readout import Scale, hit_rows
+from viewer.editor.overlay.readout import Scale
 from viewer.editor.state.document import Document
 from viewer.editor.state.outline import Outline
 from viewer.picking.elements.selections import selection_table
@@ -182,13 +182,7 @@ def test_digits_follow_the_scale(size, value, text):
     assert Scale(size).number(value) == text
 
 
-def test_the_readout_names_the_fields_that_apply(user):
-    user.click((450, 280))
-    rows = dict(hit_rows(user.scene, user.editor.hit, FACE_ON))
-    assert rows["Distance"] == "9.00000"
-    assert rows["Bearing"] == "3.21° right"
-    assert rows["Side"] == "front"
-    assert "UV" not in rows
+def test_a_thin_length_keeps_its_digits():
     assert Scale(2, "mm").length(1e-7) == "1e-07 mm"
 
 

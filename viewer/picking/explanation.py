@@ -13,6 +13,7 @@ from viewer.kernels.traverse.rays import NO_SURFACE
 from viewer.picking.hits.hit import Hit, found_hit
 from viewer.picking.rays.camera_rays import Footprint
 from viewer.picking.rays.caps import nearer_of
+from viewer.picking.worked_tests import NarrowPhase, SphereTest, narrow_phase, sphere_test
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -25,6 +26,8 @@ class BoundingSphere:
     object_id: int
     centre: Triple
     radius: float
+    test: SphereTest
+    """The ray against it."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Explanation:
     """Fewer than are listed, since the BVH and the nearest hit rule most out unseen."""
     triangles_tested: int
     seconds: float
+    narrow_phase: NarrowPhase
+    """The numbers that give `hit`."""
 
 
 def explain(
@@ -68,12 +73,17 @@ def explain(
     gaps = np.linalg.norm(centres - closest, axis=1) - radii
 
     def listed(rows: Ints, keys: Floats) -> tuple[BoundingSphere, ...]:
+        ordered = rows[np.argsort(keys[rows])]
+        is_hit = numbers[ordered] == (hit.object_id if hit else -1)
+        chosen = ordered[(np.arange(len(ordered)) < _MOST_LISTED) | is_hit]
+        tests = (sphere_test(origin, heading, centres[row], float(radii[row])) for row in chosen)
         return tuple(
-            BoundingSphere(int(numbers[row]), as_triple(centres[row], "centre"), float(radii[row]))
-            for row in rows[np.argsort(keys[rows])[:_MOST_LISTED]]
+            BoundingSphere(int(numbers[row]), test.centre, test.radius, test)
+            for row, test in zip(chosen, tests, strict=True)
         )
 
     met, missed = listed(np.flatnonzero(gaps <= 0), along - radii), listed(np.flatnonzero(gaps > 0), gaps)
     boxes, spheres, triangles = counts
     line = as_triple(origin, "origin"), as_triple(heading, "direction")
-    return Explanation(*line, hit, met, missed, boxes, spheres, triangles, seconds)
+    worked = narrow_phase(picker.scene, *line, hit)
+    return Explanation(*line, hit, met, missed, boxes, spheres, triangles, seconds, worked)

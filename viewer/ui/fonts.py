@@ -12,6 +12,7 @@ from imgui_bundle import imgui
 from viewer.ui.theme import FONT_SIZE
 
 _BUNDLED = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
+_TEXT_FONT = _BUNDLED / "Roboto" / "Roboto-Regular.ttf"
 _WINDOWS_FONTS = (
     "segoeui.ttf",
     "YuGothR.ttc",
@@ -27,11 +28,12 @@ _MACOS_FONTS = ("Supplemental/Arial Unicode.ttf", "AppleSDGothicNeo.ttc", "Hirag
 class Fonts:
     def __init__(self) -> None:
         atlas = imgui.get_io().fonts
-        self.numbers = atlas.add_font_from_file_ttf(str(_BUNDLED / "Inconsolata-Medium.ttf"), FONT_SIZE)
-        # Added last, because further fonts merge into the last one.
-        self.text = atlas.add_font_from_file_ttf(str(_BUNDLED / "Roboto" / "Roboto-Regular.ttf"), FONT_SIZE)
-        imgui.get_io().font_default = self.text
         self._merged: set[Path] = set()
+        self.numbers = atlas.add_font_from_file_ttf(str(_BUNDLED / "Inconsolata-Medium.ttf"), FONT_SIZE)
+        self._merge(_TEXT_FONT, FONT_SIZE)  # for signs such as √
+        # Added last, because further fonts merge into the last one.
+        self.text = atlas.add_font_from_file_ttf(str(_TEXT_FONT), FONT_SIZE)
+        imgui.get_io().font_default = self.text
         self._merge(_BUNDLED / "Font_Awesome_6_Free-Solid-900.otf", FONT_SIZE * 0.87)
         self._seen: set[str] = set()
         self._wanted: set[str] = set()
@@ -40,6 +42,10 @@ class Fonts:
         """Make sure that a user's text can be shown from the next frame on."""
         if not text.isascii():
             self._wanted |= set(text) - self._seen
+
+    def has_numbers_for(self, text: str) -> bool:
+        """Whether the font for numbers can show it."""
+        return text.isascii() or all(self.numbers.is_glyph_in_font(ord(each)) for each in text)
 
     def load_wanted(self) -> None:
         """Call between frames. System fonts are large, so each loads only when a character needs it."""

@@ -11,13 +11,14 @@ from viewer.editor.state.jobs import Job
 from viewer.ui.axes import axes_gizmo
 from viewer.ui.context import unwinding
 from viewer.ui.gizmo import Gizmo
-from viewer.ui.layout import LEFT_WIDTH, Column, PanelLayout, Rectangle, Strips, free_rectangle
+from viewer.ui.layout import LEFT_WIDTH, RIGHT_WIDTH, Column, PanelLayout, Rectangle, Strips, free_rectangle
 from viewer.ui.legend.panel import LegendPanel
 from viewer.ui.overlay_painter import OverlayPainter
 from viewer.ui.panels import bars
 from viewer.ui.panels.dialogs import question_dialog
+from viewer.ui.panels.explain import ExplainPanel
 from viewer.ui.panels.file_dialog import BuiltInDialog, NativeDialog, file_dialog
-from viewer.ui.panels.hit_panel import READOUT_WIDTH, HitPanels
+from viewer.ui.panels.hit_panel import HitPanels
 from viewer.ui.panels.messages import messages
 from viewer.ui.panels.outliner import outliner
 from viewer.ui.panels.script import script_panel
@@ -36,7 +37,7 @@ class Interface:
         self._free = Rectangle(0, 0, 0, 0)
         """What the panels leave of the view."""
         self._hit_panels, self._tool_panels, self._sheets = HitPanels(), ToolPanels(editor), Sheets()
-        self._legend = LegendPanel(editor)
+        self._legend, self._explain = LegendPanel(editor), ExplainPanel()
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
 
     @property
@@ -80,7 +81,7 @@ class Interface:
             bottom = strips.top
             first = Column(layout, left, top, em(LEFT_WIDTH), bottom, gap)
             self._draw_left(first)
-            second = Column(layout, right - em(READOUT_WIDTH), top, em(READOUT_WIDTH), bottom - em(6), gap)
+            second = Column(layout, right - em(RIGHT_WIDTH), top, em(RIGHT_WIDTH), bottom - em(6), gap)
             self._draw_right(second)
             self._free = free_rectangle(Rectangle(left, top, right, bottom), first.taken, second.taken)
             axes_gizmo(editor, layout, right - em(3), bottom - em(3))
@@ -95,6 +96,7 @@ class Interface:
         editor = self._editor
         script_panel(editor, column)
         self._tool_panels.draw(column)
+        self._explain.draw(editor, column, self.overlay.explanation())
         hit = self.overlay.hover().hit or editor.hit
         self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
         if viewing.outliner_shown(editor):
@@ -102,7 +104,8 @@ class Interface:
 
     def _draw_right(self, column: Column) -> None:
         """The answers to a click."""
-        self._hit_panels.draw(self._editor, column, self.overlay.explanation())
+        self._hit_panels.draw(self._editor, column)
+        self._hit_panels.draw_crossings(self._editor, column)
 
     def draw_overlay(self, screen: Screen) -> None:
         painter = OverlayPainter(screen, self._editor.viewport.camera)

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from viewer.ui.widgets import em
 
-LEFT_WIDTH, RIGHT_WIDTH = 16, 17.5
+LEFT_WIDTH, RIGHT_WIDTH = 16, 18
 Flags = imgui.WindowFlags_
 _FIXED = Flags.no_move | Flags.no_resize | Flags.no_saved_settings | Flags.no_focus_on_appearing
 _LIST_HEIGHT = 10

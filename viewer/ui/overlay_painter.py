@@ -53,8 +53,9 @@ class OverlayPainter:
             path = positions.tolist()
             if stroke.filled:
                 self._draw.add_triangle_filled(*path, theme.packed(colour, 0.16))  # type: ignore[call-arg]
-            self._line(path, colour, stroke.width, stroke.closed)
-        elif (self._margins(points) > 0).any(axis=0).all():
+            if stroke.width:
+                self._line(path, colour, stroke.width, stroke.closed)
+        elif stroke.width and (self._margins(points) > 0).any(axis=0).all():
             ends = np.roll(points, -1, axis=0) if stroke.closed else points[1:]
             for start, end in zip(points, ends, strict=False):
                 if (clipped := self._clipped(start, end)) is not None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from imgui_bundle import imgui
 
-from viewer.editor.overlay.readout import hit_rows
-from viewer.editor.overlay.results import hit_shapes
+from viewer.editor.overlay.click_shapes import hit_shapes
+from viewer.editor.overlay.hit_rows import detail_rows, element_rows, value_rows
 from viewer.editor.overlay.values import value_at
 from viewer.editor.state.jobs import Job
 from viewer.geometry.arrays import Pixel
@@ -13,10 +13,10 @@ from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.ui import widgets
-from viewer.ui.layout import LEFT_WIDTH, Column, Flags, PanelLayout
+from viewer.ui.layout import LEFT_WIDTH, RIGHT_WIDTH, Column, Flags, PanelLayout
 from viewer.ui.legend.still import still_legend
 from viewer.ui.overlay_painter import OverlayPainter
-from viewer.ui.panels.hit_panel import READOUT_WIDTH, readout
+from viewer.ui.panels.hit_panel import place, row_group, values
 from viewer.ui.screen import Screen
 from viewer.ui.widgets import em
 
@@ -33,7 +33,7 @@ class PickCaption:
         pass
 
     def draw_panels(self, upload: Job | None) -> None:
-        size, gap, width = imgui.get_io().display_size, em(0.5), em(READOUT_WIDTH)
+        size, gap, width = imgui.get_io().display_size, em(0.5), em(RIGHT_WIDTH)
         # The panels keep clear of the pixel.
         x = self.pixel[0] if self.pixel else size.x / 2
         left = gap if x > size.x - width - em(3) else size.x - width - gap
@@ -47,7 +47,10 @@ class PickCaption:
     def _readout(self, column: Column, pixel: Pixel) -> None:
         with column.panel(f"Pixel {pixel[0]:g}, {pixel[1]:g}", Flags.no_collapse):
             if self.hit:
-                readout(self.scene, self.hit, hit_rows(self.scene, self.hit, self.camera))
+                place(self.scene, self.hit)
+                values(self.scene, self.hit, value_rows(self.scene, self.hit))
+                row_group(element_rows(self.scene, self.hit))
+                row_group(detail_rows(self.scene, self.hit, self.camera))
             else:
                 widgets.hint("Nothing is there.")
 

@@ -1,7 +1,7 @@
 """The small parts that panels are made of."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 
 from imgui_bundle import icons_fontawesome_6, imgui
@@ -112,20 +112,17 @@ def swatch(colour: Sequence[float]) -> None:
     imgui.same_line()
 
 
-def number_rows(rows: Iterable[Row], label_width: float = 5.6) -> None:
+def number_rows(rows: Iterable[Row], label_width: float = 5.6, size: float = 1.0) -> None:
     imgui.push_style_var_y(imgui.StyleVar_.item_spacing, em(0.15))
     for label, value, *colours in rows:
         text(label, theme.MUTED)
-        imgui.same_line()
+        imgui.same_line(0, em(0.3))
         imgui.set_cursor_pos_x(
             max(imgui.get_cursor_pos_x(), em(label_width) + imgui.get_style().window_padding.x)
         )
         for colour in colours:
             swatch(colour)
-        if max(value, default="") <= "\xff":
-            with number_font():
-                text(value, wrap=True)
-        else:
+        with number_font(size) if fonts.get().has_numbers_for(value) else nullcontext():
             text(value, wrap=True)
     imgui.pop_style_var()
 

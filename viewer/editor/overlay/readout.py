@@ -1,23 +1,20 @@
 """Hits and lengths as text, with as many digits as their scale calls for."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from viewer.editor.input.navigation import bearing
 from viewer.geometry.bounds import diagonal_of, is_empty
 from viewer.picking.hits.hit import Hit
 from viewer.picking.measuring.reading import Reading
-from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.material import Color
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.shapes.slots import Shape
 from viewer.scene.units import conversion, readout_unit_of
-from viewer.scene.visibility.strays import bulk_of, world_bulk_of
+from viewer.scene.visibility.strays import world_bulk_of
 
 _DIGITS = 6
 
@@ -62,44 +59,8 @@ class Scale:
         return f"{value * self.factor**3:.{_DIGITS}g} {self.unit + '³' if self.unit else ''}".rstrip()
 
 
-def _fractions(values: Iterable[float]) -> str:
+def fractions(values: Iterable[float]) -> str:
     return " ".join(f"{value:z.5f}" for value in values)
-
-
-def hit_rows(scene: Scene, hit: Hit, camera: Camera) -> list[tuple[str, str]]:
-    """Label and text of each field that applies, apart from the object and the world point."""
-    scale = Scale.of(scene, hit)
-    shape = scene[hit.object_id].shape
-    assert shape
-    fields: list[tuple[str, Any, Callable[[Any], str]]] = [
-        ("Local", hit.local_point, Scale(diagonal_of(bulk_of(shape)) or scale.size).numbers),
-        ("Distance", hit.distance or None, scale.length),
-        ("Bearing", bearing(camera, hit.point), _bearing_text),
-        ("Primitive", hit.primitive, str),
-        ("Instance", hit.instance, str),
-        ("On", "a section's cap" if hit.kind == "cap" else None, str),
-        (_face_word(hit, shape), hit.face, str),
-        ("Triangle", hit.triangle, str),
-        (
-            "Vertices",
-            hit.vertices if hit.vertices != (hit.face,) else None,
-            lambda numbers: " ".join(map(str, numbers)),
-        ),
-        ("Barycentric", hit.barycentric if hit.kind != "point" else None, _fractions),
-        ("Normal", hit.normal, _fractions),
-        ("Side", hit.front, lambda front: "front" if front else "back"),
-        ("UV", hit.uv, _fractions),
-        ("Colour", hit.color, lambda parts: " ".join(f"{part:.3f}" for part in parts)),
-        ("Group", hit.group, str),
-        ("Material", hit.material, str),
-    ]
-    return [(label, write(value)) for label, value, write in fields if value is not None]
-
-
-def _face_word(hit: Hit, shape: Shape) -> str:
-    if isinstance(shape, Mesh) and shape.cells is not None:
-        return "Cell"
-    return "Face" if hit.kind == "triangle" else hit.kind.title()
 
 
 def reading_rows(reading: Reading, scale: Scale) -> list[tuple[str, str]]:
@@ -115,7 +76,7 @@ def reading_rows(reading: Reading, scale: Scale) -> list[tuple[str, str]]:
         elif key == "rms":
             rows.append(("RMS", scale.length(value)))
         else:
-            text = _fractions([value]) if key.startswith(("normal", "axis")) else scale.length(value)
+            text = fractions([value]) if key.startswith(("normal", "axis")) else scale.length(value)
             rows.append((key if len(key) == 2 else key.replace("_", " ").capitalize(), text))
     return rows
 
@@ -138,7 +99,3 @@ def scene_rows(scene: Scene) -> list[tuple[str, str]]:
             ("Size", scale.numbers(high - low)),
         ]
     return [*rows, ("Unit", scene.unit or "not stated")]
-
-
-def _bearing_text(degrees: float) -> str:
-    return "ahead" if abs(degrees) < 0.005 else f"{abs(degrees):.2f}° {'right' if degrees > 0 else 'left'}"
