@@ -6,7 +6,7 @@ import platform
 from importlib import import_module, metadata
 from pathlib import Path
 
-PEERS = ("open3d", "embreex", "vtk", "trimesh", "pyvista", "f3d")
+PEERS = ("open3d", "embreex", "vtk", "trimesh", "pyvista", "f3d", "polyscope")
 
 
 def find_benchmarks():
