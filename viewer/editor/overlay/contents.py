@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from viewer.editor.editor import Editor
 from viewer.editor.features.lighting import HoveredFeature
-from viewer.editor.overlay.results import explanation_shapes, hit_shapes, measurement_shapes
+from viewer.editor.overlay.click_shapes import explanation_shapes, hit_shapes
+from viewer.editor.overlay.results import measurement_shapes
 from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
 from viewer.editor.overlay.values import displayed_value
 from viewer.editor.state.cached import Cached
@@ -47,6 +48,7 @@ class Overlay:
         self._hover: Cached[Hover] = Cached()
         self._highlight = _NOTHING
         self._feature = HoveredFeature()
+        self._hit: Cached[list[OverlayShape]] = Cached()
         self._explanation: Cached[Explanation] = Cached()
         self._measured: Cached[list[OverlayShape]] = Cached()
         self._labels: Cached[NDArray[Any]] = Cached()
@@ -92,13 +94,7 @@ class Overlay:
             overlay_shapes.append(
                 Markers([hit.point for hit in editor.workspace.click.crossings[:_MOST_CROSSINGS]], "faint")
             )
-        if editor.hit:
-            overlay_shapes += hit_shapes(
-                editor.scene,
-                editor.hit,
-                editor.viewport.camera,
-                editor.viewport.style.scale / editor.viewport.size[1],
-            )
+        overlay_shapes += self._hit_shapes()
         overlay_shapes += [*self._landmark_shapes(), *self.hover().shapes]
         overlay_shapes += [shape for drawing in editor.additions.drawings.values() for shape in drawing]
         if (snap := self.hover().snap) and snap.kind in _SNAP_GLYPHS:
@@ -107,6 +103,14 @@ class Overlay:
         if editor.pointer.pivot is not None:
             overlay_shapes.append(Markers([editor.pointer.pivot], "faint", "ring"))
         return overlay_shapes
+
+    def _hit_shapes(self) -> list[OverlayShape]:
+        workspace, viewport = self._editor.workspace, self._editor.viewport
+        if (hit := workspace.hit) is None:
+            return []
+        picker = workspace.picker if workspace.queries_ready else None
+        view = viewport.camera, viewport.style.scale / viewport.size[1], picker
+        return self._hit.get((workspace.click, *view), lambda: hit_shapes(workspace.scene, hit, *view))
 
     def _find_hover(self) -> Hover:
         editor, pixel = self._editor, self._editor.pointer.pixel
