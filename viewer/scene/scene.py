@@ -147,6 +147,11 @@ class Scene(PosedHierarchy):
     def __repr__(self) -> str:
         return f"Scene({len(self)} objects)"
 
+    def _repr_png_(self) -> bytes | None:
+        from viewer.scene.picture import png_of
+
+        return png_of(self)
+
     def __iter__(self) -> Iterator[SceneObject]:
         return (SceneObject(self, number) for number in np.flatnonzero(self.exists).tolist())
 
