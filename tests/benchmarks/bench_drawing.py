@@ -136,25 +136,33 @@ def frame_sizes(options):
             yield Row(f"{work}: {name}", "ms", {OURS: ms})
 
 
-def time_window(desktop, path):
+def time_first_frame(desktop, path):
     from PIL import ImageGrab
 
     began = time.perf_counter()
-    window = desktop.open(path, "--print-picks", "--size", *SIZE)
+    window = desktop.open(path, "--size", *SIZE)
     left, top = window.geometry[:2]
     window.wait_for_title(path.name)
     shown = time.perf_counter() - began
-    window.click(*MIDDLE)
     # The title changes with the frame, but a slow upload may leave that frame empty.
     while (
         max(ImageGrab.grab(xdisplay=desktop.display).getpixel((left + MIDDLE[0], top + MIDDLE[1] + 60))) < 70
     ):
         shown = time.perf_counter() - began
         assert shown < 60, "the model never showed"
-    assert window.next_line() != "null"
-    answered = time.perf_counter() - began
     window.kill()
-    return shown, answered
+    return shown
+
+
+def time_first_click(desktop, path):
+    """In a run of its own, as grabbing the screen would take one of the cores."""
+    began = time.time()
+    window = desktop.open(path, "--print-picks", "--size", *SIZE)
+    window.click(*MIDDLE)
+    assert window.next_line() != "null"
+    answered = window.printed_at - began
+    window.kill()
+    return answered
 
 
 def window(options):
@@ -163,8 +171,9 @@ def window(options):
 
     for name, path in model_files(options, WRITERS):
         with Desktop() as desktop, tempfile.TemporaryDirectory() as os.environ["PICKVIEW_STATE"]:
-            clusters = [[*time_window(desktop, path), to_picture("F3D", path)[0]] for _ in range(3)]
-        shown, answered, theirs = np.min(clusters, axis=0)
+            runs = [[time_first_click(desktop, path), to_picture("F3D", path)[0]] for _ in range(3)]
+            shown = min(time_first_frame(desktop, path) for _ in range(2))
+        answered, theirs = np.min(runs, axis=0)
         yield Row(f"The window's first frame: {name}", "s", {OURS: shown, "F3D's picture": theirs})
         yield Row(f"The first answered click: {name}", "s", {OURS: answered, "F3D's picture": theirs})
 

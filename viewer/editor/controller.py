@@ -44,8 +44,8 @@ class Display(Protocol):
 
     def draw_overlay(self) -> None: ...
 
-    def draw_scene(self, hover: Selection, moving: bool) -> bool:
-        """Returns whether another frame has more to show."""
+    def draw_scene(self, hover: Selection, moving: bool, refine: bool) -> bool:
+        """Returns whether another frame has more to show. `refine` is as for the renderer."""
 
     def end_frame(self) -> bool:
         """Show it. Returns whether the panels need further frames."""
@@ -127,7 +127,9 @@ class Controller:
             display.draw_panels()
             attempt(self._update)
         attempt(display.draw_overlay)
-        while self._draw_scene(display) and screenshot:
+        # The first click comes before creases and smoother edges, which would take the picker's processor.
+        refine = bool(screenshot) or not (self._takes_clicks and editor.workspace.picker_is_imminent)
+        while self._draw_scene(display, refine) and screenshot:
             pass
         if screenshot:
             name, save = screenshot.name, display.capture()
@@ -146,7 +148,7 @@ class Controller:
         self.editor.workspace.prepare_picker()
         self._frames_owed, self._refining = 0, False
 
-    def _draw_scene(self, display: Display) -> bool:
+    def _draw_scene(self, display: Display, refine: bool) -> bool:
         moving = self._was_moving = self._is_moving
         hover = self.overlay.hover()
         if hover.hit is not self._hovered.hit:
@@ -154,7 +156,7 @@ class Controller:
             self._announce(Hovered(hover.hit))
         if self.editor.document.from_caller:
             self.editor.pointer.drawn = DrawnScene.of(self.editor.scene, self.editor.pointer.drawn)
-        self._refining = display.draw_scene(hover.selection, moving)
+        self._refining = display.draw_scene(hover.selection, moving, refine)
         return self._refining
 
     def _run_posted(self) -> None:

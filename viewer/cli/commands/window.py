@@ -5,6 +5,7 @@ from functools import partial
 
 from viewer.app.show import show_files
 from viewer.cli.load_options import load_options
+from viewer.cli.preloading import preload_for_clicks
 from viewer.cli.terminal import print_hits
 from viewer.cli.view import apply_display, camera_of
 from viewer.formats.common.checking import check_file
@@ -25,6 +26,7 @@ def run(args: Namespace) -> None:
     for path in filter(None, [*models, args.template]):
         with reading(path):
             check_file(path)
+    preload_for_clicks()
     show_files(
         args.files,
         view=partial(_opening_view, args),

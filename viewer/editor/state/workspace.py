@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _CHANGES_OF_LOOK = events.ColoringChanged, events.UnitChanged
 _CHANGES_TO_THE_LIST = events.Added, events.Removed, events.Renamed, events.Reparented
 _PICKER_FIRST_SECONDS = 0.7
-"""A picker that takes longer is being compiled, or is for a huge scene. The picture then goes on beside it."""
+"""A picker that takes longer is being compiled, or is for a huge scene. The picture then goes on."""
 
 
 class Workspace:

@@ -1,0 +1,41 @@
+"""What a plain start may import. Each of these libraries would add tens of milliseconds to it."""
+
+import sys
+
+from tests.benchmarks.inputs import bumpy_sphere
+from tests.benchmarks.model_files import write_ply
+
+NOT_FOR_A_CLICK = {
+    *("IPython", "OpenEXR", "cascadio", "cffi", "cmap", "jupyter_rfb", "laspy", "lazrs", "matplotlib"),
+    *("open3d", "pandas", "pycparser", "pye57", "pyvista", "scipy", "tqdm", "trimesh", "vtkmodules", "yaml"),
+    *(
+        "viewer.kernels.fitting",
+        "viewer.kernels.frustum",
+        "viewer.kernels.geodesics",
+        "viewer.kernels.solids",
+    ),
+    *("viewer.editor.report.page", "viewer.formats.models.gltf", "viewer.picking.comparing.icp"),
+}
+PROGRAM = """
+import sys
+from viewer.cli import main
+from viewer.editor.state.workspace import Workspace
+
+def take_picker(workspace, picker, take=Workspace._take_picker):
+    print(*sys.modules, flush=True)
+    take(workspace, picker)
+
+Workspace._take_picker = take_picker
+main()
+"""
+
+
+def test_the_first_click_waits_for_no_library_of_another_feature(desktop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PICKVIEW_STATE", str(tmp_path))
+    write_ply(model := tmp_path / "model.ply", *bumpy_sphere(500))
+    program = (sys.executable, "-c", PROGRAM)
+    window = desktop.open(model, "--print-picks", "--size", 640, 480, program=program)
+    imported = set(window.next_line().split())
+    assert "numba" in imported
+    assert not imported & NOT_FOR_A_CLICK
+    assert window.pick(320, 240)["kind"] == "triangle"
