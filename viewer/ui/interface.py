@@ -11,6 +11,7 @@ from viewer.editor.state.jobs import Job
 from viewer.ui.axes import axes_gizmo
 from viewer.ui.context import unwinding
 from viewer.ui.gizmo import Gizmo
+from viewer.ui.label_painter import LabelPainter
 from viewer.ui.layout import LEFT_WIDTH, RIGHT_WIDTH, Column, PanelLayout, Rectangle, Strips, free_rectangle
 from viewer.ui.legend.panel import LegendPanel
 from viewer.ui.overlay_painter import OverlayPainter
@@ -32,7 +33,7 @@ class Interface:
     def __init__(self, editor: Editor, overlay: Overlay) -> None:
         self._editor = editor
         self.overlay = overlay
-        self.gizmo = Gizmo()
+        self.gizmo, self._labels = Gizmo(), LabelPainter()
         self.layout = PanelLayout()
         self._free = Rectangle(0, 0, 0, 0)
         """What the panels leave of the view."""
@@ -66,6 +67,7 @@ class Interface:
         margins = np.array([left, top, display.x - right, display.y - bottom])
         editor.viewport.margins = tuple((margins * editor.viewport.size[0] / display.x).tolist())
         messages(editor, self.layout, bottom, [*editor.jobs.running, *filter(None, [upload])])
+        self._labels.panels = list(self.layout.rectangles.values())
         self._draw_prompts()
 
     @unwinding()
@@ -109,7 +111,9 @@ class Interface:
 
     def draw_overlay(self, screen: Screen) -> None:
         painter = OverlayPainter(screen, self._editor.viewport.camera)
-        painter.draw(self.overlay.overlay_shapes())
+        self._labels.is_dragging = self._editor.pointer.dragging
+        painter.draw(self.overlay.overlay_shapes(), self._labels)
+        self._labels.panels = ()  # A screenshot is drawn without them.
         if not (len(self._editor.scene) or self._editor.jobs.busy):
             painter.caption(bars.key_text("Drop a model here, or press Ctrl+O"))
         if outline := self._editor.tools.current.drawn_outline(self._editor.pointer.pixel):

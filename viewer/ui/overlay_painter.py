@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from itertools import product
 
 import numpy as np
 from imgui_bundle import imgui
@@ -11,10 +10,10 @@ from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
 from viewer.geometry.arrays import Bools, Floats, Pixel
 from viewer.scene.camera import Camera
 from viewer.ui import theme
+from viewer.ui.label_painter import LabelPainter, ShownMarkers
 from viewer.ui.screen import Screen
-from viewer.ui.widgets import em, printable
 
-_MOST_MARKERS, _MOST_LABELS = 2000, 150
+_MOST_MARKERS = 2000
 # Each outlined glyph as a regular polygon: its corners, its radius and the angle of its first corner.
 _POLYGONS = {"square": (4, 8, 45), "diamond": (4, 7.5, 0), "triangle": (3, 8.5, -90), "ring": (20, 8.5, 0)}
 
@@ -24,11 +23,10 @@ class OverlayPainter:
         self._screen, self._camera = screen, camera
         self._draw = imgui.get_background_draw_list()
         self._unit = screen.interface_scale
-        self._taken: set[tuple[int, int]] = set()
-        """The cells of a coarse grid that labels cover."""
 
-    def draw(self, shapes: Iterable[OverlayShape]) -> None:
-        shapes = sorted(shapes, key=lambda shape: isinstance(shape, Markers))  # no line crosses a label
+    def draw(self, shapes: Iterable[OverlayShape], labels: LabelPainter | None = None) -> None:
+        shapes = sorted(shapes, key=lambda shape: isinstance(shape, Markers))  # no line crosses a marker
+        shown_markers = []
         runs = [np.reshape(shape.points, (-1, 3)) for shape in shapes]
         positions, in_view = self._project(np.concatenate([np.empty((0, 3)), *runs]))
         end = 0
@@ -37,11 +35,13 @@ class OverlayPainter:
             if isinstance(shape, Stroke) and len(points) > 1:
                 self._stroke(shape, points, positions[own], in_view[own])
             elif isinstance(shape, Markers) and len(points):
-                self._markers(shape, positions[own], in_view[own])
+                shown_markers.append(self._markers(shape, positions[own], in_view[own]))
+        if labels:
+            labels.draw(self._screen, shown_markers)
 
     def outline(self, pixels: list[Pixel]) -> None:
         """A box or a lasso."""
-        self._line(self._screen.positions_of(pixels).tolist(), theme.ACCENT, 1.5, closed=True)
+        self._line(self._screen.positions_of(pixels).tolist(), theme.rgba(theme.ACCENT), 1.5, closed=True)
 
     def caption(self, text: str) -> None:
         (width, height), size = self._screen.window, imgui.calc_text_size(text)
@@ -67,15 +67,14 @@ class OverlayPainter:
             head = positions[-1] + [side - back, (0, 0), -side - back]
             self._line(head.tolist(), colour, stroke.width)
 
-    def _markers(self, markers: Markers, positions: Floats, in_view: Bools) -> None:
+    def _markers(self, markers: Markers, positions: Floats, in_view: Bools) -> ShownMarkers:
         shown = np.flatnonzero(in_view & ((positions >= 0) & (positions < self._screen.window)).all(axis=1))
         colour = _colour_of(markers)
         for index in shown[:_MOST_MARKERS].tolist():
             x, y = positions[index].tolist()
             opacity = 0.35 if markers.dimmed is not None and markers.dimmed[index] else 1.0
             self._glyph(markers.glyph, x, y, (*colour[:3], colour[3] * opacity))
-            if markers.labels and len(shown) <= _MOST_LABELS:
-                self._label(markers.labels[index], x, y, colour, opacity)
+        return markers, colour, shown, positions[shown]
 
     def _glyph(self, glyph: Glyph, x: float, y: float, colour: theme.Rgba) -> None:
         if glyph in _POLYGONS:
@@ -91,27 +90,6 @@ class OverlayPainter:
             self._draw.add_circle_filled((x, y), radius, theme.packed(colour))
         if glyph == "target":
             self._glyph("ring", x, y, colour)
-
-    def _label(self, label: str, x: float, y: float, colour: theme.Rgba, opacity: float) -> None:
-        label = printable(label)
-        size, pad = imgui.calc_text_size(label), em(0.25)
-        left, top = self._free_place(x, y, size.x, size.y)
-        corners = (left - pad, top - pad / 2), (left + size.x + pad, top + size.y + pad / 2)
-        self._draw.add_rect_filled(*corners, theme.packed(theme.BAR, 0.85 * opacity), pad)
-        self._draw.add_text((left, top), theme.packed(colour, opacity), label)
-
-    def _free_place(self, x: float, y: float, width: float, height: float) -> tuple[int, int]:
-        """A label's corner beside a point. One label over the first digits of another would falsify it."""
-        cell, places = em(0.75), []
-        for left in (x + em(0.9), x - em(0.9) - width):
-            for top in (y - em(1.5), y + em(1.5) - height):
-                columns = range(int(left // cell), int((left + width) // cell) + 1)
-                cells = set(product(columns, range(int(top // cell), int((top + height) // cell) + 1)))
-                places.append((round(left), round(top)))
-                if self._taken.isdisjoint(cells):
-                    self._taken |= cells
-                    return places[-1]
-        return places[0]
 
     def _line(self, path: list, colour: theme.Rgba, width: float, closed: bool = False) -> None:
         # A dark edge keeps a line legible on a surface of any colour.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from viewer.editor.editor import Editor
@@ -12,6 +13,7 @@ from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.click import Click
 from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.features.feature import Feature
+from viewer.picking.measuring.reading import Reading
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
@@ -63,7 +65,8 @@ class HoveredFeature:
         target, selection = self._found.last
         if target is None or target.feature.kind == "freeform":
             return None
-        return LitFeature(selection, _shapes(target, Scale.of(editor.scene) if is_measuring else None))
+        is_named = is_measuring and not _is_labelled(target.feature, tools.measure.readings()[-1:])
+        return LitFeature(selection, _shapes(target, Scale.of(editor.scene) if is_named else None))
 
 
 class ClickedFeature:
@@ -103,6 +106,11 @@ def _clicked(picker: "Picker", scale: float, click: Click) -> Feature | None:
         return picker.feature_at(click.hit)
     target = _plain_target(picker, scale, click.press.camera, click.press.pixel, click.press.size)
     return target.feature if target else None
+
+
+def _is_labelled(feature: Feature, readings: list[Reading]) -> bool:
+    identity = attrgetter("object_id", "kind", "point", "radius")
+    return any(each.feature and identity(each.feature) == identity(feature) for each in readings)
 
 
 def _same_elements(first: "Target | None", second: "Target | None") -> bool:
