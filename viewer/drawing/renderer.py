@@ -54,15 +54,16 @@ class Renderer:
         self._work: Iterator[bool] | None = None
         self._draft = FramePlan([], 0)
         self._put_off = False
+        self._style = _PLAIN
 
     @property
     def progress(self) -> tuple[str, float | None] | None:
         """What the picture is waiting for, and how much of it is done; None if nothing."""
         return self._uploader.progress if self._uploader.busy else None
 
-    def prepare(self, scene: Scene, style: Style = _PLAIN) -> None:
-        """Do ahead the work that needs no OpenGL. Safe in another thread."""
-        self._uploader.prepare(scene, style)
+    def prepare(self, scene: Scene, style: Style | None = None) -> None:
+        """Do ahead the work that needs no OpenGL, by default in the last style. Safe in another thread."""
+        self._uploader.prepare(scene, style or self._style)
 
     def draw(
         self,
@@ -80,7 +81,7 @@ class Renderer:
 
         Without `refine`, the first picture of a view is not improved upon.
         """
-        size = max(size[0], 1), max(size[1], 1)
+        size, self._style = (max(size[0], 1), max(size[1], 1)), style
         patience = 0.005 if moving else _SLICE_SECONDS if self._uploader.shows(scene) else _UPLOAD_SECONDS
         loading = self._uploader.update(scene, style, perf_counter() + patience)
         if (gpu_scene := self._uploader.gpu_scene) is None:

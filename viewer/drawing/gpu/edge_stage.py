@@ -21,15 +21,16 @@ in Corner {{
 {outputs}
 out vec3 from_edges;
 #ifdef SECTIONS
-in gl_PerVertex {{ vec4 gl_Position; float gl_ClipDistance[8]; }} gl_in[];
-out float gl_ClipDistance[8];
+// The arrays have no stated size here, so each index must be a constant.
+#define PASS_CLIP(plane) gl_ClipDistance[plane] = gl_in[i].gl_ClipDistance[plane];
 #endif
 
 void main() {{
     for (int i = 0; i < 3; i++) {{
 {copies}
 #ifdef SECTIONS
-        for (int plane = 0; plane < 8; plane++) gl_ClipDistance[plane] = gl_in[i].gl_ClipDistance[plane];
+        PASS_CLIP(0) PASS_CLIP(1) PASS_CLIP(2) PASS_CLIP(3)
+        PASS_CLIP(4) PASS_CLIP(5) PASS_CLIP(6) PASS_CLIP(7)
 #endif
         from_edges = vec3(equal(ivec3(i), ivec3(0, 1, 2)));
         gl_Position = gl_in[i].gl_Position;

@@ -17,6 +17,7 @@ from viewer.drawing.batching.updates import outdated_objects, updated_batches
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.lod.pacing import Pacing
+from viewer.drawing.lod.reuse import inherited_lods
 from viewer.drawing.lod.vertex_clustering import lods_of
 from viewer.geometry.arrays import Ints
 from viewer.scene.events import ElementsHidden, Moved, Reparented, ShapeEvent
@@ -50,11 +51,13 @@ class CacheKey(NamedTuple):
     def of(cls, scene: Scene, style: Style) -> "CacheKey":
         return cls(scene, batched_style(style))
 
-    def batch_set(self, software: bool) -> BatchSet:
+    def batch_set(self, software: bool, earlier: BatchSet | None = None) -> BatchSet:
         built = build_batches(self.scene, self.style)
+        if earlier and (inherited := inherited_lods(built.batches, earlier.batches)):
+            built = built.with_replaced(inherited)
         if built.elements <= (HUGE if software else _HUGE_FOR_A_GPU):
             return built
-        return built.with_replaced(lods_of(built.batches, software))
+        return built.with_replaced(lods_of(built.lacking_lods, software))
 
 
 class SceneUploader:
@@ -171,7 +174,8 @@ class SceneUploader:
         revision, layout = key.scene.journal.revision, layout_key(key.scene)
         batch_set = self._take_prepared(key)
         if batch_set is None:
-            future = self._submit(partial(key.batch_set, self._programs.software))
+            earlier = self.gpu_scene.batch_set if self.gpu_scene else None
+            future = self._submit(partial(key.batch_set, self._programs.software, earlier))
             while not future.done():
                 yield future
             batch_set = future.result()

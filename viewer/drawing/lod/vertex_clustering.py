@@ -5,6 +5,7 @@ collapse are dropped. Points are thinned at random. A large submesh is also sort
 into clusters, which are culled one by one.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from viewer.drawing.batching.batches import FINEST, Batch
 from viewer.drawing.batching.submeshes import Geometry, in_unit_ball
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.runs import starts_of
+from viewer.kernels.workers import share
 from viewer.progress import report
 
 _CLUSTER_ELEMENTS = 4096
@@ -49,29 +51,37 @@ def _with_lods(batch: Batch, software: bool) -> Batch:
     return _with_levels(batch, cells)
 
 
-def _blocks(count: int) -> list[slice]:
-    return [slice(start, start + _BLOCK_ROWS) for start in range(0, count, _BLOCK_ROWS)]
+def _in_blocks(count: int, work: Callable[[slice], object]) -> None:
+    """On all cores, as numpy lets go of the interpreter."""
+
+    def each(numbers: Iterator[int]) -> None:
+        for number in numbers:
+            work(slice(number * _BLOCK_ROWS, (number + 1) * _BLOCK_ROWS))
+
+    share(-(-count // _BLOCK_ROWS), each, lambda done: report("Preparing to orbit", done))
 
 
 def _cells(geometry: Geometry) -> NDArray[np.uint16]:
     """Each vertex's cell (n, 4) at the finest level. The spare column lets a row be read as an int64."""
     cells = np.zeros((len(geometry.positions), 4), np.uint16)
-    for block in _blocks(len(cells)):
+
+    def fill(block: slice) -> None:
         positions = in_unit_ball(geometry.positions[block], geometry.frame)
         with np.errstate(invalid="ignore", over="ignore"):
             cells[block, :3] = np.fmin(np.fmax((positions + 1) * 2 ** (FINEST - 1), 0), 2**FINEST - 1)
+
+    _in_blocks(len(cells), fill)
     return cells
 
 
 def _in_clusters(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
     """Sort the elements along a Morton curve, and put a sphere around each cluster of them."""
     geometry, count = batch.geometry, len(batch.geometry)
-    leads = slice(None, None, geometry.corners) if geometry.elements is None else geometry.elements[:, 0]
-    x, y, z = (_SPREAD[cells[leads, axis] >> FINEST - 5] for axis in range(3))
-    order = np.argsort(x | y << 1 | z << 2, kind="stable")
-    elements, spheres = np.empty((count, geometry.corners), np.int32), []
-    for block in _blocks(count):
-        report("Preparing to orbit", block.start / count)
+    starts = np.append(np.arange(0, count, _CLUSTER_ELEMENTS), count)
+    clusters, order = np.arange(len(starts) - 1), np.argsort(_morton_codes(geometry, cells), kind="stable")
+    elements, spheres = np.empty((count, geometry.corners), np.int32), np.empty((len(clusters), 4))
+
+    def fill(block: slice) -> None:
         elements[block] = geometry.take(order[block])
         found = cells.take(elements[block].ravel(), axis=0)
         cuts = np.arange(0, len(found), _CLUSTER_ELEMENTS * geometry.corners)
@@ -80,9 +90,10 @@ def _in_clusters(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
             for extreme in (np.minimum, np.maximum)
         )
         high += 2.0 ** (1 - FINEST)
-        spheres.append(np.column_stack([(low + high) / 2, np.linalg.norm(high - low, axis=1) / 2]))
-    starts = np.append(np.arange(0, count, _CLUSTER_ELEMENTS), count)
-    clusters = np.arange(len(starts) - 1)
+        own = spheres[block.start // _CLUSTER_ELEMENTS : block.stop // _CLUSTER_ELEMENTS]
+        own[:, :3], own[:, 3] = (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2
+
+    _in_blocks(count, fill)
     return replace(
         batch,
         geometry=replace(geometry, elements=elements),
@@ -91,8 +102,21 @@ def _in_clusters(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
         tints=batch.tints.repeat(len(clusters)),
         objects=batch.objects.repeat(len(clusters)),
         clusters=np.tile(clusters, len(batch.objects)),
-        spheres=np.concatenate(spheres),
+        spheres=spheres,
     )
+
+
+def _morton_codes(geometry: Geometry, cells: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """Of each element's first corner."""
+    codes = np.empty(len(geometry), np.uint16)
+
+    def fill(block: slice) -> None:
+        leads = cells.take(geometry.rows(block.start, block.stop)[:, 0], axis=0) >> FINEST - 5
+        x, y, z = (_SPREAD.take(leads[:, axis]) for axis in range(3))
+        codes[block] = x | y << 1 | z << 2
+
+    _in_blocks(len(codes), fill)
+    return codes
 
 
 def _with_levels(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
@@ -126,17 +150,20 @@ def _widths(batch: Batch, cells: NDArray[np.uint16]) -> NDArray[np.uint16]:
     geometry = batch.geometry
     widths = np.empty(len(geometry), np.uint16)
     sizes = np.diff(batch.starts).repeat(np.diff(batch.starts)) if batch.merged else None
-    random = np.random.default_rng(0)
-    for block in _blocks(len(widths)):
+
+    def fill(block: slice) -> None:
         if geometry.corners == 1:
+            random = np.random.default_rng(block.start)
             ranks = random.random(len(widths[block]), np.float32) * (
                 len(widths) if sizes is None else sizes[block]
             )
             widths[block] = 2**FINEST / np.sqrt(1 + ranks)
-            continue
+            return
         corners = cells.view(np.int64)[:, 0].take(geometry.rows(block.start, block.stop).T)
         apart = corners ^ np.roll(corners, 1, axis=0)
         widths[block] = (apart | apart >> 16 | apart >> 32).astype(np.uint16).min(axis=0)
+
+    _in_blocks(len(widths), fill)
     return widths
 
 
