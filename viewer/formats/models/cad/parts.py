@@ -11,8 +11,8 @@ from viewer.formats.common.units import unit_name
 from viewer.formats.models.assembly.hierarchy import check_placed, expand
 from viewer.formats.models.cad.mesher import Tessellation
 from viewer.formats.models.cad.surfaces import ExactSurfaces
+from viewer.formats.models.gltf.meshes import RestPose
 from viewer.formats.models.gltf.nodes import NodeTree
-from viewer.formats.models.gltf.vertices import Pose
 from viewer.geometry.arrays import Floats, read_only
 from viewer.geometry.transforms import IDENTITY
 from viewer.progress import report
@@ -56,7 +56,7 @@ def scene_of(meshed: Tessellation, surfaces: ExactSurfaces, lengths: Lengths, st
     for node in nodes.records:
         shape, choices = None, [node.name]
         if node.mesh is not None:
-            if (source := meshed.meshes.get(node.mesh, Pose())) and source not in converted:
+            if (source := meshed.meshes.get(node.mesh, RestPose())) and source not in converted:
                 converted[source] = _part(source, node.mesh, meshed, surfaces, lengths)
             shape, choices = converted[source], [node.name, meshed.document.meshes[node.mesh].name]
         shapes.append(shape)
