@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from viewer.editor.overlay.label_placement import LabelPlacer
 from viewer.editor.report.contents import Callout
 from viewer.editor.report.markup import Html, joined, tag
 from viewer.geometry.arrays import Bools, Floats, Size, unit
@@ -21,13 +22,9 @@ if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
 _MOST_VIEWS = 4
-_MOST_LABELS = 120
-"""In one picture. More could not be read, and are drawn as dots alone."""
 _WIDTH = 1000
 """Of a picture, in the units of its SVG."""
-_LABEL_HEIGHT, _LETTER_WIDTH, _MARGIN = 22, 7.6, 4
-_LEADER_LENGTHS = (34, 62, 96, 140)
-_LEADER_ANGLES = np.radians([0, 30, -30, 60, -60, 100, -100, 140, -140, 180])
+_LABEL_HEIGHT, _LETTER_WIDTH = 22, 7.6
 
 
 class Figure(NamedTuple):
@@ -101,8 +98,19 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
         if _in_frame(camera, size, callouts[row].place)[0]
     ]
     places = _projected(camera, size, np.array([callouts[row].place for row in rows]))
-    widths = [max(_LETTER_WIDTH * len(callouts[row].text) + 12, _LABEL_HEIGHT) for row in rows]
-    centres = _label_centres(places, widths, height) if len(rows) <= _MOST_LABELS else None
+    dots = np.concatenate([places, *(_projected(camera, size, callouts[row].points) for row in rows)])
+    placed = LabelPlacer().place(
+        places,
+        np.arange(len(rows)),
+        lambda index: (
+            max(_LETTER_WIDTH * len(callouts[rows[index]].text) + 12, _LABEL_HEIGHT),
+            _LABEL_HEIGHT,
+        ),
+        (_WIDTH, height),
+        dots[((dots >= 0) & (dots < (_WIDTH, height))).all(axis=1)],
+        np.empty((0, 4)),
+    )
+    slots = {index: slot for slot, index in enumerate(placed.rows.tolist())}
     marks, labels = [], []
     for index, row in enumerate(rows):
         callout = callouts[row]
@@ -111,34 +119,17 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
         lines = [_polyline(stroke, "stroke") for stroke in strokes if np.isfinite(stroke).all()]
         dots = _projected(camera, size, callout.points)
         lines += [tag("circle", r=3.5, **_at("c", dot)) for dot in dots[np.isfinite(dots).all(axis=1)]]
-        if centres is not None:
-            lines.insert(0, _polyline(np.array([places[index], centres[index]]), "leader"))
-            labels.append(tag("g", _label(callout.text, centres[index], widths[index]), class_=style))
+        if index in slots:
+            lines.insert(0, _polyline(np.array([places[index], placed.leader_ends[slots[index]]]), "leader"))
+            labels.append(tag("g", _label(callout.text, placed.boxes[slots[index]]), class_=style))
         marks.append(tag("g", *lines, class_=style))
     picture = tag("image", href=source, width=_WIDTH, height=f"{height:.1f}")
     return tag("svg", picture, *marks, *labels, viewBox=f"0 0 {_WIDTH} {height:.1f}", role="img")
 
 
-def _label_centres(places: Floats, widths: Sequence[float], height: float) -> Floats:
-    """Each label takes the first free spot around its point, trying first those away from the middle."""
-    frame = np.array([_WIDTH, height])
-    centres, halves = list(places), [np.full(2, 5.0)] * len(places)  # The points themselves stay clear.
-    for place, width in zip(places, widths, strict=True):
-        half, outward = np.array([width, _LABEL_HEIGHT]) / 2, place - frame / 2
-        angles = np.arctan2(outward[1], outward[0]) + _LEADER_ANGLES
-        directions = np.column_stack([np.cos(angles), np.sin(angles)])
-        tried = np.concatenate([place + directions * (length + half - half[1]) for length in _LEADER_LENGTHS])
-        tried = tried.clip(half + _MARGIN, np.maximum(frame - half - _MARGIN, half + _MARGIN))
-        overlaps = np.maximum(half + halves + _MARGIN - np.abs(tried[:, None] - centres), 0).prod(axis=2)
-        centres.append(tried[overlaps.sum(axis=1).argmin()])
-        halves.append(half)
-    return np.array(centres[len(places) :]).reshape(-1, 2)
-
-
-def _label(text: str, centre: Floats, width: float) -> Html:
-    corner = centre - np.array([width, _LABEL_HEIGHT]) / 2
-    box = tag("rect", width=f"{width:.1f}", height=_LABEL_HEIGHT, rx=_LABEL_HEIGHT / 2, **_at("", corner))
-    return joined(box, tag("text", text, **_at("", centre)))
+def _label(text: str, box: Floats) -> Html:
+    frame = tag("rect", width=f"{box[2] - box[0]:.1f}", height=_LABEL_HEIGHT, rx=4, **_at("", box[:2]))
+    return joined(frame, tag("text", text, **_at("", (box[:2] + box[2:]) / 2)))
 
 
 def _polyline(points: Floats, style: str) -> Html:
