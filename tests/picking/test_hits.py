@@ -32,6 +32,9 @@ def test_every_field_of_a_hit():
     scene.add_many([labelled_square()], ["door"], scaling((-2, 2, 2)), parents=group.id, instances=4)
     assert json.loads(viewer.Picker(scene).cast((9.5, 1, 5), DOWN).to_json()) == {
         "data": {},
+        "joints": None,
+        "weights": None,
+        "texels": {},
         "object": "door",
         "path": "shed/door",
         "object_id": 1,

@@ -38,6 +38,11 @@ def skin_vertices(
     return moved, turned[0], turned[1]
 
 
+def prepare_skinning() -> None:
+    """Compile the kernel now, so that the first frame of an animation does not wait for it."""
+    _skin(0, 0, 0, 0, 0, 0, 0, 0, 0)
+
+
 @inlined
 def _write_direction(row: Numbers, direction: Vec3) -> None:
     length = math.sqrt(dot(direction, direction))

@@ -18,7 +18,7 @@ from viewer.scene.annotations.types import Landmark, Measurement
 from viewer.scene.camera import Camera, first_view
 from viewer.scene.comparison import DEVIATION, ComparedPair, underived
 from viewer.scene.fields.cache import FieldCache
-from viewer.scene.fields.catalog import Field, parse_field
+from viewer.scene.fields.catalog import Field, check_joint_field, parse_field
 from viewer.scene.fields.coloring import LABELS, Coloring, Range
 from viewer.scene.fields.colormaps import map_table
 from viewer.scene.fields.legend import Legend
@@ -28,6 +28,7 @@ from viewer.scene.section import MAX_SECTIONS, Section
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.attributes import element_count
 from viewer.scene.shapes.comparing import same_topology
+from viewer.scene.shapes.deformer import WEIGHT_FIELD
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape, check_shape
 from viewer.scene.source import Snapshot, Source, Stored
@@ -297,12 +298,19 @@ class Scene(PosedHierarchy):
         log: bool = False,
         hidden: Iterable[Range] = (),
     ) -> None:
-        """Colour by data, such as "heat" or "velocity[2]", or by "x", "y" or "z". None ends that."""
+        """Colour by data, such as "heat" or "velocity[2]", by "x", "y" or "z", or by "weight:" and a joint.
+
+        None ends that.
+        """
         if field is None:
             self.coloring = None
             return
         if not isinstance(field, str):
             raise TypeError("color_by takes a field's name; Mesh.with_data gives values one")
+        if field.startswith(WEIGHT_FIELD) and field not in self.fields:
+            check_joint_field(self, field)
+            self.coloring = Coloring(field, colormap, limits, None, log, tuple(hidden))
+            return
         name, component = parse_field(field, self.fields)
         if component is not None and component >= (width := self.fields[name].width):
             raise ValueError(f'"{name}" has no component {component}; the last is {width - 1}')
@@ -403,7 +411,6 @@ class Scene(PosedHierarchy):
 
     def _take(self, other: "Scene") -> None:
         self._take_objects(other)
-        self.rigs = other.rigs
         self._settings, self.cameras = other._settings.copy(), other.cameras.copy()
         self.notices, self.files = other.notices.copy(), other.files.copy()
         self.space, self.source, self.stored = other.space, other.source, other.stored

@@ -155,6 +155,7 @@ class Stored:
     path: Path
     digest: bytes
     snapshot: Snapshot
+    is_posed: bool = False
 
 
 def baseline_of(scene: "Scene") -> Snapshot:

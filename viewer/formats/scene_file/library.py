@@ -48,7 +48,7 @@ def read(
     scene = assemble(revise(document) if revise else document, path, locate=locate)
     assert scene.source
     snapshot = Snapshot(scene) if scene.source.origin.document.changes else scene.source.as_read
-    scene.stored = Stored(path.absolute(), digest_of(data), snapshot)
+    scene.stored = Stored(path.absolute(), digest_of(data), snapshot, bool(document.poses or document.morphs))
     return scene
 
 

@@ -1,5 +1,6 @@
 """One use of a rig in a scene, and the pose that it is in."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,10 @@ class Pose:
     animations: tuple[str, ...] = ()
     """Those that play together; none at rest."""
     seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.seconds):
+            raise ValueError(f"the time must be a finite number of seconds, not {self.seconds}")
 
 
 @dataclass(frozen=True, eq=False)

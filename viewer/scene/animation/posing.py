@@ -1,7 +1,7 @@
 """A hierarchy whose objects follow animations, and whose meshes follow their joints and morph weights."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from types import MappingProxyType
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats
 from viewer.scene import events
+from viewer.scene.animation.listing import DeformedObjects, deformed_objects
 from viewer.scene.animation.placed_rig import PlacedRig, Pose
 from viewer.scene.animation.rig import Animation, DeformedNode, Rig
 from viewer.scene.objects.hierarchy import Hierarchy
@@ -23,12 +24,13 @@ _MOST_NAMED = 20
 class PosedHierarchy(Hierarchy):
     """A pose is no edit: `parent_from_object` and each mesh's `unposed` stay as they are under it."""
 
-    __slots__ = ("rigs",)
+    __slots__ = ("_listed", "rigs")
 
     def __init__(self) -> None:
         super().__init__()
         self.rigs: tuple[PlacedRig, ...] = ()
         """One for each use of a file in which something can move. Only the methods change it."""
+        self._listed: DeformedObjects | None = None
 
     @property
     def animations(self) -> Mapping[str, Animation]:
@@ -51,6 +53,21 @@ class PosedHierarchy(Hierarchy):
         )
         return shared if is_shared else None
 
+    @property
+    def skins(self) -> Mapping[int, Mapping[str, int]]:
+        """For each skinned object, its joints' objects by the names that hits give them."""
+        return self._listing().skins
+
+    @property
+    def joints(self) -> frozenset[int]:
+        """The objects that move a skin."""
+        return self._listing().joints
+
+    @property
+    def morphing(self) -> tuple[int, ...]:
+        """The objects that have morph targets."""
+        return self._listing().morphing
+
     def animations_at(self, number: int | None) -> list[str]:
         """The names that `set_pose` takes with this object."""
         rigs = dict.fromkeys(self.rigs[index].rig for index in self._rigs_at(number))
@@ -59,6 +76,7 @@ class PosedHierarchy(Hierarchy):
     def add_rigs(self, rigs: Iterable[PlacedRig]) -> None:
         with self.journal.lock:
             first, self.rigs = len(self.rigs), (*self.rigs, *rigs)
+            self._listed = None
             self._deform(self.rigs[first:])
 
     def set_pose(self, animations: Sequence[str | int], seconds: float, number: int | None = None) -> None:
@@ -66,11 +84,9 @@ class PosedHierarchy(Hierarchy):
 
         `number` limits that to the file that this object is part of, or else to those below it.
         """
-        if not math.isfinite(seconds := float(seconds)):
-            raise ValueError(f"the time must be a finite number of seconds, not {seconds}")
         with self.journal.lock:
             known = self.animations_at(number)
-            pose = Pose(tuple(_animation_named(each, known) for each in animations), seconds)
+            pose = Pose(tuple(_animation_named(each, known) for each in animations), float(seconds))
             rigs, sample = list(self.rigs), cache(Rig.sample)
             for index in self._rigs_at(number):
                 placed, own = rigs[index], _as_far_as_known(pose, rigs[index].rig)
@@ -78,7 +94,42 @@ class PosedHierarchy(Hierarchy):
                     rigs[index] = placed.posed(own, sample(placed.rig, own.animations, own.seconds))
                 elif not animations and (placed.pose.animations or placed.set_morphs):
                     rigs[index] = PlacedRig(placed.rig, placed.objects)
-            self._show(rigs)
+            self.show_rigs(rigs)
+
+    def retime(self, seconds_for: Callable[[Pose], float]) -> None:
+        """Show each file's present animations at another time."""
+        with self.journal.lock:
+            rigs, sample = list(self.rigs), cache(Rig.sample)
+            for index, placed in enumerate(rigs):
+                if placed.pose.animations:
+                    pose = Pose(placed.pose.animations, seconds_for(placed.pose))
+                    rigs[index] = placed.posed(pose, sample(placed.rig, pose.animations, pose.seconds))
+            self.show_rigs(rigs)
+
+    def show_rigs(self, rigs: Sequence[PlacedRig]) -> None:
+        """Take the poses of these, which are the scene's own `rigs` at another moment."""
+        with self.journal.lock:
+            changed = [new for new, old in zip(rigs, self.rigs, strict=True) if new is not old]
+            if not changed:
+                return
+            moves = any(
+                new.sample is not old.sample and len(new.sample.nodes) + len(old.sample.nodes)
+                for new, old in zip(rigs, self.rigs, strict=True)
+            )
+            self.rigs = tuple(rigs)
+            if moves:
+                objects = np.concatenate([placed.present(self, placed.sample.nodes) for placed in rigs])
+                rest = np.concatenate([placed.rig.rest[placed.sample.nodes] for placed in rigs])
+                animated = np.concatenate([placed.sample.transforms for placed in rigs])
+                there = objects >= 0
+                self._outdate_deviation(self._animate(objects[there], rest[there], animated[there]))
+            self._deform(changed)
+            self.journal.record(events.Posed())
+
+    def morphs_are_animated(self, number: int) -> bool:
+        """Whether an animation that is shown sets this object's weights."""
+        owner = self._owner_of(number)
+        return owner is not None and owner[1] in self.rigs[owner[0]].sample.morph_weights
 
     def morphs_of(self, number: int) -> Mapping[str, float]:
         """The weight of each morph target of an object's mesh."""
@@ -92,18 +143,12 @@ class PosedHierarchy(Hierarchy):
         """Some weights by name, or all in order."""
         with self.journal.lock:
             number, now = int(self._numbers(number)[0]), self.morphs_of(number)
-            owners = [
-                (index, deformed.node)
-                for index, placed in enumerate(self.rigs)
-                for deformed in placed.rig.deformed
-                if number in placed.objects[list(deformed.holders)]
-            ]
-            if not (now and owners):
+            if not now or (owner := self._owner_of(number)) is None:
                 raise ValueError(f'"{self.names[number]}" has no morph targets')
-            (index, node), rigs = owners[0], list(self.rigs)
+            (index, node), rigs = owner, list(self.rigs)
             changed = {**rigs[index].set_morphs, node: _checked_weights(weights, now)}
             rigs[index] = replace(rigs[index], set_morphs=changed)
-            self._show(rigs)
+            self.show_rigs(rigs)
 
     def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:
         with self.journal.lock:
@@ -119,10 +164,26 @@ class PosedHierarchy(Hierarchy):
         with self.journal.lock:
             super().remove_many(objects)
             self.rigs = tuple(placed for placed in self.rigs if (placed.present(self) >= 0).any())
+            self._listed = None
             self._deform(self.rigs)
 
     def _outdate_deviation(self, moved: ArrayLike) -> None:
         """Called before these objects are posed."""
+
+    def _listing(self) -> DeformedObjects:
+        with self.journal.lock:
+            if self._listed is None:
+                self._listed = deformed_objects(self, self.rigs)
+            return self._listed
+
+    def _owner_of(self, number: int) -> tuple[int, int] | None:
+        """The rig and the node whose mesh an object shows."""
+        return self._listing().owners.get(number)
+
+    def _take_objects(self, other: Hierarchy) -> None:
+        assert isinstance(other, PosedHierarchy)
+        super()._take_objects(other)
+        self.rigs, self._listed = other.rigs, None
 
     def _rigs_at(self, number: int | None) -> Sequence[int]:
         if number is None:
@@ -131,24 +192,6 @@ class PosedHierarchy(Hierarchy):
             if found := [i for i, placed in enumerate(self.rigs) if np.isin(placed.objects, objects).any()]:
                 return found
         return []
-
-    def _show(self, rigs: list[PlacedRig]) -> None:
-        changed = [new for new, old in zip(rigs, self.rigs, strict=True) if new is not old]
-        if not changed:
-            return
-        moves = any(
-            new.sample is not old.sample and len(new.sample.nodes) + len(old.sample.nodes)
-            for new, old in zip(rigs, self.rigs, strict=True)
-        )
-        self.rigs = tuple(rigs)
-        if moves:
-            objects = np.concatenate([placed.present(self, placed.sample.nodes) for placed in rigs])
-            rest = np.concatenate([placed.rig.rest[placed.sample.nodes] for placed in rigs])
-            animated = np.concatenate([placed.sample.transforms for placed in rigs])
-            there = objects >= 0
-            self._outdate_deviation(self._animate(objects[there], rest[there], animated[there]))
-        self._deform(changed)
-        self.journal.record(events.Posed())
 
     def _follow(self, moved: ArrayLike) -> None:
         """Bring the skins after joints that were edited."""

@@ -8,7 +8,7 @@ import numpy as np
 from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.scene import events
 from viewer.scene.comparison import ComparedPair
-from viewer.scene.fields.catalog import Field, axis_named, fields_of
+from viewer.scene.fields.catalog import Field, axis_named, fields_of, is_joint_field
 from viewer.scene.fields.coloring import Coloring
 from viewer.scene.fields.legend import Legend
 from viewer.scene.fields.scalars import Quantity, elements_reaching
@@ -51,7 +51,8 @@ class FieldCache:
         """None while no mesh has the field."""
         quantity = self.quantity(scene, coloring)
         field = self.fields(scene).get(coloring.field)
-        if field is None and quantity.axis is None:
+        is_weight = field is None and is_joint_field(scene, coloring.field)
+        if field is None and quantity.axis is None and not is_weight:
             return None
         if (summary := self._summaries.get(quantity)) is None:
             summary = self._summaries[quantity] = (
@@ -61,7 +62,7 @@ class FieldCache:
             )
         kept = self._legend
         if not (kept and kept.coloring is coloring and kept.summary is summary and kept.compared is pair):
-            self._legend = Legend(coloring, quantity, summary, field.width if field else 1, pair)
+            self._legend = Legend(coloring, quantity, summary, field.width if field else 1, pair, is_weight)
         return self._legend
 
     def objects_with(self, scene: Hierarchy, coloring: Coloring) -> Ints:

@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.attributes import Attribute, Domain, is_data
+from viewer.scene.shapes.deformer import WEIGHT_FIELD
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 
@@ -29,7 +30,25 @@ def width_of(attribute: Attribute) -> int:
 
 
 def data_of(shape: Shape | None, name: str) -> Attribute | None:
-    return shape.attributes.get(name) if isinstance(shape, Mesh) and is_data(name) else None
+    if not (isinstance(shape, Mesh) and is_data(name)):
+        return None
+    return shape.attributes.get(name) or (shape.influences and shape.influences.field(name))
+
+
+def is_joint_field(scene: Hierarchy, name: str) -> bool:
+    """A joint's weights can be shown like data. They are not listed with it, as a skin has so many."""
+    return name.startswith(WEIGHT_FIELD) and name.removeprefix(WEIGHT_FIELD) in _joint_names(scene)
+
+
+def check_joint_field(scene: Hierarchy, name: str) -> None:
+    if not is_joint_field(scene, name):
+        known = ", ".join(list(_joint_names(scene))[:40])
+        advice = f"choose from {known}" if known else "nothing here has a skin"
+        raise ValueError(f'no joint is called "{name.removeprefix(WEIGHT_FIELD)}"; {advice}')
+
+
+def _joint_names(scene: Hierarchy) -> dict[str, None]:
+    return {name: None for mesh in meshes_of(scene) if mesh.influences for name in mesh.influences.names}
 
 
 def meshes_of(scene: Hierarchy) -> Iterator[Mesh]:

@@ -42,6 +42,8 @@ class Legend:
     """Of the field."""
     compared: ComparedPair | None = None
     """Where the field is the deviation of a comparison."""
+    is_joint_weight: bool = False
+    """All joints' weights share the scale from 0 to 1, so that they can be compared."""
 
     @property
     def tolerance(self) -> float | None:
@@ -76,6 +78,8 @@ class Legend:
     def limits(self) -> Range:
         if self.coloring.limits is not None:
             return self.coloring.limits
+        if self.is_joint_weight and not self.coloring.log:
+            return 0.0, 1.0
         low, high = self._robust_limits
         reach = max(-low, high, 2 * (self.tolerance or 0))
         return (-reach, reach) if self._is_signed else (low, high)
@@ -161,11 +165,13 @@ class Legend:
     def _is_signed(self) -> bool:
         if self.compared and not self.coloring.log:
             return True
+        if self.is_joint_weight:
+            return False
         low, high = self.coloring.limits or self._robust_limits
         return self.quantity.axis is None and min(-low, high) > _SIGNED_SHARE * max(-low, high)
 
     def _looks_like_labels(self) -> bool:
-        if not self.summary.whole_numbers or self._is_length:
+        if not self.summary.whole_numbers or self._is_length or self.is_joint_weight:
             return False
         is_named = _LABEL_NAME.search(self.quantity.field.casefold())
         is_integer = self.summary.whole_numbers[0].dtype.kind != "f"

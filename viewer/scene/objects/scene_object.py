@@ -111,6 +111,12 @@ class SceneObject:
         self.scene.set_transforms(rows, matrix)
 
     @property
+    def joints(self) -> "Mapping[str, SceneObject]":
+        """Those of its skin, by the names that hits give them. Moving one moves the skin."""
+        numbers = self.scene.skins.get(self.id, {})
+        return {name: SceneObject(self.scene, number) for name, number in numbers.items()}
+
+    @property
     def morphs(self) -> Mapping[str, float]:
         """The weight of each of its mesh's morph targets. Assign some by name, or all in order."""
         return self.scene.morphs_of(self.id)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.geometry.skinning import SkinVertices, apply_skin
@@ -49,7 +49,7 @@ class Influences:
             self._last_field[joint] = field
         return field
 
-    def at(self, vertices: Ints, barycentric: Floats) -> dict[str, float]:
+    def at(self, vertices: Ints, barycentric: ArrayLike) -> dict[str, float]:
         """The joints that move a point between some vertices, with their weights, the heaviest first."""
         shares = self.weights[vertices] * np.asarray(barycentric)[:, None]
         totals = np.bincount(self.joints[vertices].ravel(), shares.ravel())[: len(self.names)]

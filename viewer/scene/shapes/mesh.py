@@ -25,7 +25,7 @@ from viewer.scene.shapes.attributes import (
     vertex_data_name,
 )
 from viewer.scene.shapes.cad_faces import CadFaces
-from viewer.scene.shapes.deformer import POSITION, Deformation
+from viewer.scene.shapes.deformer import POSITION, Deformation, Influences
 from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.topology import ELEMENT_KINDS, NO_LABELS, Cells, ElementKind, Labels, Topology
 
@@ -252,6 +252,11 @@ class Mesh:
     @property
     def colors(self) -> Attribute | None:
         return self._attributes.get(COLOR)
+
+    @property
+    def influences(self) -> Influences | None:
+        """The joints that each vertex follows, if it has a skin."""
+        return self.deformation and self.deformation.deformer.influences
 
     @property
     def triangles(self) -> Ints:

@@ -1,8 +1,11 @@
 """Further attributes, and extensions in pairs."""
 
+import io
+
 import DracoPy
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.formats.models.gltf.building import TRIANGLE, Gltf
 from tests.formats.models.placed import world_vertices
@@ -97,6 +100,9 @@ def test_tangents_and_every_uv_set_are_kept(tmp_path):
         "TEXCOORD_0": gltf.accessor(first),
         "TEXCOORD_1": gltf.accessor(2 * first, "u1"),
     }
+    picture = io.BytesIO()
+    Image.new("RGB", (1, 1)).save(picture, "PNG")
+    gltf.add("textures", source=gltf.add("images", bufferView=gltf.view(picture.getvalue())))
     on_second = gltf.add("materials", pbrMetallicRoughness={"baseColorTexture": {"index": 0, "texCoord": 1}})
     gltf.node(
         gltf.primitive(attributes=attributes), gltf.primitive(attributes=attributes, material=on_second)

@@ -1,0 +1,1 @@
+"""Playing animations, and looking into skins."""
