@@ -28,7 +28,7 @@ in vec3 shading_normal;
 #ifdef COLORS
 in vec4 vertex_color;
 #endif
-#ifdef EDGES
+#if defined(EDGES) || defined(EDGE_STAGE)
 in vec3 from_edges;
 #endif
 
@@ -102,7 +102,7 @@ void main() {
 #endif
 #endif
 
-#ifdef EDGES
+#if defined(EDGES) || defined(EDGE_STAGE)
     light = with_edges(light, albedo, from_edges, max(abs(dFdx(from_edges)), abs(dFdy(from_edges))));
 #endif
 #ifdef CUT_OUT

@@ -20,6 +20,7 @@ from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind
 from viewer.scene.style import Style
 
+_MOST_WITH_EDGE_WEIGHTS = 500_000
 _PLAIN = Material()
 CLAY = 0xD1C7C2  # blue, green, red
 _WHITE = 0xFFFFFF
@@ -142,10 +143,16 @@ def _attributes(mesh: Mesh, kind: ElementKind, style: Style) -> dict[str, Attrib
         return {name: each for name, each in found.items() if each and each.indices is None}
     if style.shading != "file":
         found["normal"] = Attribute(smooth_normals(mesh)) if style.shading == "smooth" else None
-    if style.surface != "shaded":
+    if style.surface != "shaded" and not _takes_edge_stage(mesh):
         corners = np.arange(mesh.triangles.size, dtype=np.int32).reshape(-1, 3)
         found["edge"] = Attribute(edge_weights(mesh).reshape(-1, 4), corners)
     return {name: each for name, each in found.items() if each}
+
+
+def _takes_edge_stage(mesh: Mesh) -> bool:
+    """The geometry shader knows nothing of a polygon's diagonals, and is the slower way for a small mesh."""
+    count = len(mesh.triangles)
+    return count > _MOST_WITH_EDGE_WEIGHTS and bool(mesh.triangle_labels.face_starts(count).all())
 
 
 def _by_material(mesh: Mesh, kind: ElementKind) -> Iterator[tuple[int, Ints | slice]]:
@@ -206,7 +213,9 @@ def _submesh(
         maps.to_image_space(geometry.attributes)
     elif len(geometry) <= _MOST_WITH_FINISH and is_physical(material):
         geometry.attributes["finish_byte"] = _finish_rows(finish_of(material))[: len(geometry.positions)]
-    key = material_key(geometry.attributes, mesh, kind, material, maps, _is_unshared(mesh), _wires(style))
+    has_stage = kind == "triangle" and style.surface != "shaded" and "edge" not in attributes
+    wires = _wires(style) + ("EDGE_STAGE",) * has_stage
+    key = material_key(geometry.attributes, mesh, kind, material, maps, _is_unshared(mesh), wires)
     is_colored = "color" in geometry.attributes or (maps and "base_color" in maps.names)
     tint = int(packed(material.color)) if material.color else _WHITE if is_colored else CLAY
     return Submesh(key, tint, geometry, radius_of_splats(mesh) if kind == "point" else number + 1)

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import moderngl
 
+from viewer.drawing.gpu.edge_stage import with_edge_stage
 from viewer.resources import SHADERS
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
@@ -46,9 +47,11 @@ class Programs(Owner):
         key = (vertex, fragment, *defines)
         if key not in self._programs:
             head = "#version 330 core\n" + "".join(f"#define {name}\n" for name in defines)
-            self._programs[key] = self.own(
-                self.ctx.program(head + _source(f"{vertex}.vert"), head + _source(f"{fragment}.frag"))
-            )
+            stages = {"vertex": _source(f"{vertex}.vert"), "fragment": _source(f"{fragment}.frag")}
+            if "EDGE_STAGE" in defines:
+                stages["vertex"], stages["geometry"] = with_edge_stage(stages["vertex"])
+            sources: dict[str, Any] = {f"{stage}_shader": head + text for stage, text in stages.items()}
+            self._programs[key] = self.own(self.ctx.program(**sources))
         return self._programs[key]
 
     def full_screen_pass(
