@@ -95,6 +95,11 @@ class Hit:
         )
         return f"Hit({self.path!r}{where}, point={self.point}, distance={self.distance})"
 
+    def _repr_html_(self) -> str:
+        from viewer.picking.hit_table import html_table
+
+        return html_table(self.to_dict())
+
     def to_dict(self) -> dict[str, Any]:
         """Of plain values only."""
         values = {name: getattr(self, name) for name in _FIELDS}
