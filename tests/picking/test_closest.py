@@ -69,3 +69,35 @@ def test_map_coordinates_keep_their_digits_and_ties_go_to_the_lower_object():
         (5e5, 5e6, 99), max_distance=0.9
     )
     assert viewer.Picker(viewer.Scene()).closest((0, 0, 0)) is None
+
+
+@pytest.mark.parametrize("objects", [1, 9])
+def test_a_large_batch_has_the_very_answers_of_single_points(objects):
+    """Its points are sorted, searched many at once, and bounded by their neighbours' answers."""
+    random = np.random.default_rng(objects)
+    scene, vertices = viewer.Scene(), random.normal(size=(300, 3))
+    lines, triangles = np.arange(40).reshape(-1, 2), np.arange(60, 300).reshape(-1, 3)
+    scene.add(viewer.Mesh(np.float32(vertices), triangles, lines=lines), transform=placement(random))
+    for part in random_scene(random, objects - 1):
+        if part.shape:
+            scene.add(part.shape, transform=part.world_from_object)
+    picker, points = viewer.Picker(scene), random.normal(size=(20_000, 3)) * 3
+    for reach in (np.inf, 0.7):
+        hits = picker.closest_many(points, max_distance=reach)
+        for row in range(0, len(points), 97):
+            alone, in_batch = picker.closest(points[row], max_distance=reach), hits[row]
+            if alone is None:
+                assert in_batch is None and np.isnan(hits.point[row]).all()
+            else:
+                assert in_batch.to_dict() == alone.to_dict() | {"distance": pytest.approx(alone.distance)}
+                assert tuple(hits.point[row]) == alone.point
+
+
+def test_a_fine_mesh_against_brute_force():
+    random, ball = np.random.default_rng(0), trimesh.creation.icosphere(3)
+    picker = picker_of(viewer.Mesh.of(ball), placement(random))
+    near = transform_points(picker.scene[0].world_from_object, ball.vertices)
+    points = np.concatenate([near + random.normal(size=near.shape) * 0.02, random.normal(size=(200, 3)) * 3])
+    wanted = [gap_to(picker.scene[0], point) for point in points[::8]]
+    assert picker.closest_many(points).distance[::8] == pytest.approx(wanted, abs=1e-12)
+    assert picker.closest_many(near).distance.max() < 1e-14

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.geometry.arrays import Floats
+from viewer.geometry.componentwise import cross, dot
 from viewer.geometry.transforms import rotation, translation
 
 _ON_A_LINE = 1e-6
 """Points are on one line if they are this much thinner than they are long."""
 _UNSOLVED = 1e-7
 """A motion with a constraint below this is left out of a step, so that a scan does not drift along it."""
+_BLOCK = 2048
+"""Points at a time, whose terms stay in the cache."""
 
 
 @dataclass(frozen=True)
@@ -44,17 +47,21 @@ def fit_planes(points: Floats, normals: Floats, gaps: Floats, weights: Floats, s
     """
     weights = weights / weights.sum()
     centre = weights @ points
-    arms = points - centre
-    columns = [np.cross(arms, normals), normals, np.einsum("ij,ij->i", arms, normals)[:, None]]
-    jacobian = np.hstack(columns if scale else columns[:2])
-    spread = (arms.T * weights) @ arms
-    count, size = jacobian.shape[1], np.trace(spread)
+    count, products = 7 if scale else 6, np.zeros((11, 11))
+    for start in range(0, len(points), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        arms, along = list((points[block] - centre).T), list(normals[block].T)
+        # The Jacobian's seven columns, the residual, and the arms.
+        terms = np.array([*cross(arms, along), *along, dot(arms, along), -gaps[block], *arms])
+        products += (terms * weights[block]) @ terms.T
+    hessian, gradient, spread = products[:count, :count], products[:count, 7], products[8:, 8:]
+    size = np.trace(spread)
     displacement = np.eye(count)
     displacement[:3, :3] = (size * (1 + 1e-12) + 1e-300) * np.eye(3) - spread
     displacement[6:, 6:] = size + 1e-300
     to_motion = np.linalg.inv(np.linalg.cholesky(displacement)).T
-    constraints, motions = np.linalg.eigh(to_motion.T @ ((jacobian.T * weights) @ jacobian) @ to_motion)
-    pulls = motions.T @ to_motion.T @ (jacobian.T @ (weights * -gaps))
+    constraints, motions = np.linalg.eigh(to_motion.T @ hessian @ to_motion)
+    pulls = motions.T @ to_motion.T @ gradient
     amounts = np.divide(pulls, constraints, out=np.zeros(count), where=constraints > _UNSOLVED)
     motion = to_motion @ motions @ amounts
     angle = float(np.linalg.norm(motion[:3]))

@@ -8,15 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewer import progress
-from viewer.geometry.arrays import Floats, Triple, as_vectors
-from viewer.geometry.bounds import box_of
-from viewer.kernels.bvh.traversal import STACK_ENTRY
-from viewer.kernels.memory import address_of
-from viewer.kernels.proximity.closest_point import CLOSEST_QUERY, find_closest
-from viewer.kernels.proximity.ordering import morton_order
-from viewer.kernels.records import one_record
+from viewer.geometry.arrays import Floats, Ints, Triple, as_vectors
+from viewer.kernels.memory import address_of, aligned
+from viewer.kernels.proximity.closest_point import find_closest
+from viewer.kernels.proximity.closest_records import CLOSEST_QUERY, SEARCH, SEARCHES
+from viewer.kernels.proximity.ordering import share_neighbours
+from viewer.kernels.proximity.search_stack import SPARE_ENTRIES
 from viewer.kernels.traverse.rays import HIT_RECORD
-from viewer.kernels.workers import share
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.hits.batch import CLOUD_POINT, LINE, SURFACE, Hits, RawHits
 from viewer.picking.hits.hit import Hit, hit_from
@@ -25,7 +23,6 @@ from viewer.picking.hits.surface_points import HitKind, OnePoint
 _KINDS: tuple[HitKind, ...] = ("sphere", "point", "line", "triangle")
 _SOURCES = np.array([SURFACE, CLOUD_POINT, LINE, SURFACE], np.uint8)
 """Both by the number of corners."""
-_POINTS_A_JOB = 4096
 
 
 def query_points(points: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
@@ -47,7 +44,8 @@ def closest_hit(accelerator: Accelerator, point: Triple, max_distance: float) ->
 def closest_hits(accelerator: Accelerator, points: ArrayLike, max_distance: float, signed: bool) -> Hits:
     """If `signed`, they also have `signed_distance`."""
     rows, shape = query_points(points)
-    found, more = _search(accelerator, rows, max_distance, signed), {}
+    found = _search(accelerator, rows, max_distance, signed)
+    more = {"point": found["closest"].reshape(*shape, 3)}
     raw = RawHits(found["distances"], found["records"], _SOURCES[found["corners"]])
     if signed:
         from viewer.picking.solids.containing import behind_surfaces
@@ -71,6 +69,7 @@ def _search(
         "distances": np.empty(count),
         "records": np.empty(count, HIT_RECORD),
         "corners": np.empty(count, np.uint8),
+        "closest": np.empty((count, 3)),
         "line_blases": lines.blases,
         "point_blases": clouds.blases,
         "matrices": mirror.world_from_object,
@@ -79,18 +78,19 @@ def _search(
     }
     if signed:
         arrays["sides"] = np.empty(count)
-    if count > _POINTS_A_JOB and len(order := morton_order(points, box_of(points))):
-        arrays["order"] = order
+    stack_size = accelerator.stack_size + max(accelerator.stack_size, lines.stack_size, clouds.stack_size)
+    stack_size += SPARE_ENTRIES
 
-    def work(jobs: Iterator[int]) -> None:
-        stacks = np.empty((2, max(accelerator.stack_size, lines.stack_size, clouds.stack_size)), STACK_ENTRY)
-        own = arrays | {"stack": stacks[0], "blas_stack": stacks[1]}
-        addresses = {name: address_of(array) for name, array in own.items()}
-        query = one_record(CLOSEST_QUERY, max_distance=max_distance, tlas=accelerator.address, **addresses)
-        for job in jobs:
-            find_closest(address_of(query), job * _POINTS_A_JOB, min((job + 1) * _POINTS_A_JOB, count))
+    def work(jobs: Iterator[Ints]) -> None:
+        query = aligned(1, CLOSEST_QUERY)
+        own = {"searches": aligned(SEARCHES, SEARCH), "stacks": np.empty((SEARCHES, 2, stack_size), np.int32)}
+        fields = {name: address_of(array) for name, array in (arrays | own).items()}
+        fields = {"sides": 0, "tlas": accelerator.address, "stack_size": stack_size, **fields}
+        query[[*fields, "max_distance"]] = (*fields.values(), max_distance)
+        for rows in jobs:
+            find_closest(address_of(query), address_of(rows), len(rows))
 
-    share(-(-count // _POINTS_A_JOB), work, _report)
+    share_neighbours(points, work, _report)
     return arrays
 
 

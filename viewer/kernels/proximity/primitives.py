@@ -1,11 +1,20 @@
-"""The point of a segment, a triangle or an ellipsoid that is closest to the origin."""
+"""The point of a segment, a triangle or an ellipsoid that is closest to the origin.
+
+Segments and triangles are written coordinate by coordinate, so the same code answers for one, or for one in
+each SIMD lane.
+"""
 
 import math
+from typing import Any, TypeAlias
 
 from viewer.kernels.compiling import inlined
-from viewer.kernels.simd.functions import make_vector
-from viewer.kernels.simd.types import Triple, Vec3
-from viewer.kernels.simd.vec3 import cross, dot, magnitude
+from viewer.kernels.simd.functions import make_vector, where
+from viewer.kernels.simd.types import Vec3
+from viewer.kernels.simd.vec3 import dot, magnitude
+
+Lanes: TypeAlias = Any
+"""One number, or a SIMD vector of them."""
+Coordinates: TypeAlias = tuple[Lanes, Lanes, Lanes] | Vec3
 
 _JACOBI_SWEEPS = 8
 """Three columns are orthogonal to the last digit after five."""
@@ -14,35 +23,68 @@ _BISECTIONS = 200
 
 
 @inlined
-def closest_on_segment(a: Vec3, b: Vec3) -> tuple[float, float]:
-    """The squared distance, and the share of the way from a to b."""
-    span = b - a
-    along, length_squared = -dot(a, span), dot(span, span)
-    share = 0.0 if along <= 0 else 1.0 if along >= length_squared else along / length_squared
-    point = b if share == 1 else a + span * share
-    return dot(point, point), share
+def inner(a: Coordinates, b: Coordinates) -> Lanes:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @inlined
-def closest_on_triangle(a: Vec3, b: Vec3, c: Vec3) -> tuple[float, Triple]:
+def difference(a: Coordinates, b: Coordinates) -> Coordinates:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@inlined
+def moved_along(start: Coordinates, span: Coordinates, share: Lanes) -> Coordinates:
+    return start[0] + share * span[0], start[1] + share * span[1], start[2] + share * span[2]
+
+
+@inlined
+def _cross(a: Coordinates, b: Coordinates) -> Coordinates:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inlined
+def normal_of(a: Coordinates, b: Coordinates, c: Coordinates) -> Coordinates:
+    return _cross(difference(b, a), difference(c, a))
+
+
+@inlined
+def closest_on_segment(a: Coordinates, b: Coordinates) -> tuple[Lanes, Lanes]:
+    """The squared distance, and the share of the way from a to b."""
+    span = difference(b, a)
+    share = -inner(a, span) / inner(span, span)
+    share = where(share > 0, share, 0.0)  # Also for the NaN of a segment with no length.
+    point, is_at_end = moved_along(a, span, share), share >= 1
+    return where(is_at_end, inner(b, b), inner(point, point)), where(is_at_end, 1.0, share)
+
+
+@inlined
+def closest_on_triangle(a: Coordinates, b: Coordinates, c: Coordinates) -> tuple[Lanes, Coordinates]:
     """The squared distance and the barycentric weights: in the plane, or else on the nearest edge.
 
-    After Ericson 2005, "Real-Time Collision Detection", section 5.1.5.
+    After Ericson 2005, "Real-Time Collision Detection", section 5.1.5, with no branches.
     """
-    normal = cross(b - a, c - a)
-    u, v, w = dot(normal, cross(b, c - b)), dot(normal, cross(c, a - c)), dot(normal, cross(a, b - a))
-    total = u + v + w
-    if min(u, v, w) >= 0 and total > 0:
-        u, v, w = u / total, v / total, w / total
-        point = a + (b - a) * v + (c - a) * w
-        return dot(point, point), (u, v, w)
-    # Only an edge that the origin lies beyond can be nearest, unless the triangle has no area.
-    on_ab, s = (math.inf, 0.0) if w > 0 and total > 0 else closest_on_segment(a, b)
-    on_bc, t = (math.inf, 0.0) if u > 0 and total > 0 else closest_on_segment(b, c)
-    on_ca, r = (math.inf, 0.0) if v > 0 and total > 0 else closest_on_segment(c, a)
-    if on_ab <= min(on_bc, on_ca):
-        return on_ab, (1 - s, s, 0.0)
-    return (on_bc, (0.0, 1 - t, t)) if on_bc <= on_ca else (on_ca, (r, 0.0, 1 - r))
+    squared, share = closest_on_segment(a, b)
+    u, v, w = 1 - share, share, share * 0
+    on_edge, share = closest_on_segment(b, c)
+    is_nearer = on_edge < squared
+    squared, u = where(is_nearer, on_edge, squared), where(is_nearer, 0.0, u)
+    v, w = where(is_nearer, 1 - share, v), where(is_nearer, share, w)
+    on_edge, share = closest_on_segment(c, a)
+    is_nearer = on_edge < squared
+    squared, u = where(is_nearer, on_edge, squared), where(is_nearer, share, u)
+    v, w = where(is_nearer, 0.0, v), where(is_nearer, 1 - share, w)
+
+    normal = normal_of(a, b, c)
+    area_a = inner(normal, _cross(b, difference(c, b)))
+    area_b = inner(normal, _cross(c, difference(a, c)))
+    area_c = inner(normal, _cross(a, difference(b, a)))
+    total = area_a + area_b + area_c
+    is_over = (area_a >= 0) & (area_b >= 0) & (area_c >= 0) & (total > 0)
+    u = where(is_over, area_a / total, u)
+    v = where(is_over, area_b / total, v)
+    w = where(is_over, area_c / total, w)
+    point = moved_along(moved_along(a, difference(b, a), v), difference(c, a), w)
+    return where(is_over, inner(point, point), squared), (u, v, w)
 
 
 @inlined

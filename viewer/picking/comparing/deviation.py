@@ -15,8 +15,8 @@ from viewer.scene.fields.coloring import Coloring
 from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
 
-_BLOCK = 1 << 18
-"""Points at a time, which bounds the memory and lets a job be cancelled."""
+_BLOCK = 1 << 20
+"""Points at a time, which bounds the memory. The more there are, the nearer each lies to the next."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +99,8 @@ def find_deviation(scan: PlacedModel, model: PlacedModel, reach: float | None) -
         for start in range(0, len(mesh.vertices), _BLOCK):
             report("Comparing", done / len(deviation))
             points = transform_points(matrix, mesh.vertices[start : start + _BLOCK])
-            rows = np.flatnonzero(np.isfinite(points.sum(axis=1)))
-            deviation[done + rows] = reference.deviation(points[rows], reach or np.inf)
+            rows = slice(None) if np.isfinite(points).all() else np.isfinite(points).all(axis=1)
+            deviation[done : done + len(points)][rows] = reference.deviation(points[rows], reach or np.inf)
             done += len(points)
     return read_only(deviation)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.geometry.arrays import Floats
+from viewer.geometry.bounds import box_of, diagonal_of
 from viewer.geometry.registration import fit_planes
 from viewer.geometry.transforms import transform_points
 from viewer.picking.comparing.reference import Reference
@@ -25,6 +26,7 @@ _EXACT = 1e-9
 _LOOSE = 0.004
 """A motion is not determined if the surface leans against it by under about 3.5 degrees RMS."""
 _FEWEST_MATCHES = 6
+_CUTOFF_SAMPLES = 50_000
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,19 @@ class Fit:
 
 
 def refine(reference: Reference, points: Floats, start: Fit, scale: bool, steps: int) -> Fit:
-    """With no steps, it only measures `start`."""
-    fit, floor = start, _EXACT * float(np.ptp(points, axis=0).max()) + 1e-300
-    transform, cutoff, is_settled = start.transform, start.cutoff, False
-    for step_number in range(steps + 1):
+    """With no steps, it only measures `start`. The figures are of the pose before the last step."""
+    fit, floor = start, _EXACT * diagonal_of(box_of(points)) + 1e-300
+    cutoff = start.cutoff
+    for _ in range(max(steps, 1)):
         report("Aligning")
-        moved = transform_points(transform, points)
+        moved = transform_points(fit.transform, points)
         # Searching far for what will have no weight takes most of the time.
         matches = reference.match(moved, reach=4 * cutoff + reference.size * 0.01)
         is_covered = matches.is_covered
         if np.count_nonzero(is_covered) < _FEWEST_MATCHES:
             is_covered = np.isfinite(matches.distances)
-        distances = matches.distances[is_covered]
+        rows = slice(None) if is_covered.all() else is_covered
+        distances = matches.distances[rows]
         if len(distances) < min(_FEWEST_MATCHES, len(points)):
             break
         wanted = max(_cutoff_of(distances), floor)
@@ -56,20 +59,20 @@ def refine(reference: Reference, points: Floats, start: Fit, scale: bool, steps:
             cutoff = 4 * float(np.quantile(distances, 0.9))
         cutoff = max(wanted, _SHRINK * cutoff) if steps else wanted
         weights = np.maximum(1 - (distances / cutoff) ** 2, 0) ** 2
-        step = fit_planes(moved[is_covered], matches.directions[is_covered], distances, weights, scale)
+        step = fit_planes(moved[rows], matches.directions[rows], distances, weights, scale)
         inliers = distances[weights > 0]
         rms, loose = float(np.sqrt(np.mean(inliers**2))), int(np.count_nonzero(step.constraints < _LOOSE))
+        transform = step.transform @ fit.transform if steps else fit.transform
         fit = Fit(transform, cutoff, rms, len(inliers) / len(points), loose)
-        if is_settled or step_number == steps:
+        if cutoff == wanted and step.travel < _SETTLED * cutoff:
             break
-        transform = step.transform @ transform
-        is_settled = cutoff == wanted and step.travel < _SETTLED * cutoff
     return fit
 
 
 def _cutoff_of(distances: Floats) -> float:
     """Twice the largest inlier. Under Gaussian noise that is near Tukey's usual 4.7 standard deviations."""
-    ordered, counts = np.sort(distances), np.arange(1, len(distances) + 1)
+    ordered = np.sort(distances[:: len(distances) // _CUTOFF_SAMPLES + 1])
+    counts = np.arange(1, len(ordered) + 1)
     fractional = np.sqrt(np.cumsum(ordered**2) / counts) / (counts / len(ordered)) ** 3
     first = int(_LEAST_OVERLAP * len(ordered))
     return 2 * float(ordered[first + fractional[first:].argmin()])

@@ -63,12 +63,13 @@ class PlacedModel:
                 corners = mesh.vertices[mesh.triangles[random.choice(len(size), share, p=size / size.sum())]]
                 local = np.einsum("ij,ijk->ik", random.dirichlet((1, 1, 1), share), corners)
             else:
-                local = mesh.vertices[
-                    random.choice(len(mesh.vertices), min(share, len(mesh.vertices)), False)
-                ]
+                rows = random.choice(len(mesh.vertices), min(share, len(mesh.vertices)), False)
+                local = mesh.vertices.take(rows, 0)
             found.append(transform_points(matrix, local))
         points = np.concatenate(found)
-        return random.permutation(points[np.isfinite(points).all(axis=1)])[:count]
+        if not np.isfinite(points).all():
+            points = points[np.isfinite(points).all(axis=1)]
+        return points if len(meshes) == 1 else points.take(random.permutation(len(points))[:count], 0)
 
 
 def both_models(scan: SceneObject, reference: SceneObject) -> tuple[PlacedModel, PlacedModel]:

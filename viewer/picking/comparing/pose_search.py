@@ -9,12 +9,17 @@ from itertools import permutations, product
 import numpy as np
 
 from viewer.geometry.arrays import Floats
+from viewer.geometry.fitting.circles import principal_axes
 from viewer.geometry.transforms import rotation
 from viewer.picking.comparing.reference import Reference
 from viewer.progress import report
 
-_ROUNDS = ((25, 128, 12), (1024, 48, 7), (160, 128, 10), (24, 400, 15))
-"""Poses, points and steps. The first round tries the principal axes alone, which serves a whole scan."""
+_PRINCIPAL_STARTS, _MOST_STARTS = 25, 1024
+"""The principal axes are first tried alone, which serves a whole scan."""
+_ROUNDS = ((_MOST_STARTS, 48, 7), (160, 128, 10), (24, 400, 15))
+"""Poses, points and steps."""
+_SHAKES, _SHAKE = 24, 0.2
+"""Copies of each of the best poses, and their spread as a share of the scan's radius."""
 _DAMPING = 0.01
 """Levenberg's: it shortens a step along which the planes hardly hold the points."""
 _NEAR = 0.05
@@ -38,24 +43,38 @@ def misfits(reference: Reference, moved: Floats) -> Floats:
 
 def search_poses(reference: Reference, points: Floats, target: Floats, scale: bool) -> Floats:
     """The best few (k, 4, 4), best first. `target` samples the reference evenly."""
-    poses = starts = _starts(points, target, scale, _ROUNDS[1][0])
-    for number, (count, sample, steps) in enumerate(_ROUNDS):
-        poses = starts[:count] if number <= 1 else poses[:count]
-        for _ in range(steps):
-            report("Searching for the pose")
-            poses = _stepped(reference, poses, points[:sample])
-        scores = misfits(reference, _moved(poses, points[:sample]))
-        poses = poses[np.argsort(scores, kind="stable")]
-        if number == 0 and scores.min() < GOOD_MISFIT:
-            break
-    return poses[:3]
+    starts = _starts(points, target, scale, _MOST_STARTS)
+    poses, least = _ranked(reference, starts[:_PRINCIPAL_STARTS], points[:128], 12)
+    if least >= GOOD_MISFIT:
+        poses = starts
+        for count, sample, steps in _ROUNDS:
+            poses, _ = _ranked(reference, poses[:count], points[:sample], steps)
+    poses, _ = _ranked(reference, _shaken(poses[:3], points), points[:128], 10)
+    return _ranked(reference, poses[:12], points[:400], 10)[0][:3]
+
+
+def _ranked(reference: Reference, poses: Floats, points: Floats, steps: int) -> tuple[Floats, float]:
+    """The poses after some steps, best first, and the least misfit."""
+    for _ in range(steps):
+        report("Searching for the pose")
+        poses = _stepped(reference, poses, points)
+    scores = misfits(reference, _moved(poses, points))
+    return poses[np.argsort(scores, kind="stable")], float(scores.min())
+
+
+def _shaken(poses: Floats, points: Floats) -> Floats:
+    """The poses, and copies shifted at random: ICP does not get past the wrong side of a thin wall."""
+    copies = np.repeat(poses, _SHAKES, axis=0)
+    radius = median_radius(_moved(poses[:1], points))[0]
+    copies[:, :3, 3] += np.random.default_rng(0).normal(0, _SHAKE * radius, (len(copies), 3))
+    return np.concatenate([poses, copies])
 
 
 def _starts(points: Floats, target: Floats, scale: bool, count: int) -> Floats:
     """No turn, the 24 that match the principal axes, and then those and any others at random places."""
     random = np.random.default_rng(0)
     (centre, spread, axes), (target_centre, target_spread, target_axes) = map(
-        _principal_frame, (points, target)
+        _frame_without_strays, (points, target)
     )
     orders = product(permutations(range(3)), product((1, -1), repeat=3))
     matched = np.array(
@@ -77,11 +96,12 @@ def _starts(points: Floats, target: Floats, scale: bool, count: int) -> Floats:
     return poses
 
 
-def _principal_frame(points: Floats) -> tuple[Floats, float, Floats]:
+def _frame_without_strays(points: Floats) -> tuple[Floats, float, Floats]:
+    """The centre, the RMS distance from it, and the principal axes as columns."""
     distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)
     kept = points[distances <= 4 * np.median(distances)]
-    variances, axes = np.linalg.eigh(np.cov(kept.T, bias=True))
-    return kept.mean(axis=0), float(np.sqrt(max(variances.sum(), 0))), axes
+    mean, spreads, axes = principal_axes(kept)
+    return mean, float(np.linalg.norm(spreads)), axes.T
 
 
 def _moved(poses: Floats, points: Floats) -> Floats:

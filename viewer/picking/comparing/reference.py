@@ -1,6 +1,7 @@
 """Each point's counterpart on a reference model, and whether it has one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from viewer.picking.picker import Picker
 from viewer.scene.connectivity.adjacency import BOUNDARY, adjacency_of, edge_ends
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
-from viewer.scene.shapes.slots import Shape
 from viewer.scene.visibility.splats import is_cloud, splat_radius
 
 _OVERHANG = 0.02
@@ -53,7 +53,7 @@ class Reference:
     def deviation(self, points: Floats, reach: float) -> Floats:
         """Positive outside, and NaN with no reference behind the point."""
         hits = self.picker.closest_many(points, max_distance=reach, signed=True)
-        if not any(map(self._can_leave_uncovered, self.scene.shapes)):
+        if not self._can_leave_uncovered:
             return np.where(hits.hit, hits.signed_distance, np.nan)
         matches = self._matches(points, hits)
         with np.errstate(invalid="ignore"):
@@ -62,8 +62,10 @@ class Reference:
             matches.is_covered, np.where(matches.cloud_sides, on_cloud, hits.signed_distance), np.nan
         )
 
-    def _can_leave_uncovered(self, shape: Shape) -> bool:
-        return is_cloud(shape) or (isinstance(shape, Mesh) and self._border_of(shape) is not None)
+    @cached_property
+    def _can_leave_uncovered(self) -> bool:
+        meshes = (shape for shape in self.scene.shapes if isinstance(shape, Mesh))
+        return any(is_cloud(mesh) or self._border_of(mesh) is not None for mesh in meshes)
 
     def _matches(self, points: Floats, hits: Hits) -> Matches:
         offsets, distances = points - hits.point, hits.distance.copy()
@@ -72,10 +74,12 @@ class Reference:
             directions = offsets / distances[:, None]
         if not is_off.all():
             # So near, rounding decides the offset's direction, but not the side that it lies on.
-            normals = np.nan_to_num(hits.normal[~is_off])
+            normals = np.nan_to_num(self._normals_at(points[~is_off]))
             sides = np.where(np.einsum("ij,ij->i", normals, offsets[~is_off]) < 0, -1, 1)
             directions[~is_off] = normals * sides[:, None]
         matches = Matches(distances, directions, hits.hit.copy(), hits, np.zeros(len(points)))
+        if not self._can_leave_uncovered:
+            return matches
         for number in np.flatnonzero(np.bincount(hits.object_id + 1)[1:]).tolist():
             mesh = self.scene.shape_of(number)
             if isinstance(mesh, Mesh) and is_cloud(mesh):
@@ -85,9 +89,13 @@ class Reference:
             elif isinstance(mesh, Mesh) and (border := self._border_of(mesh)):
                 rows = np.flatnonzero((hits.object_id == number) & (hits.triangle >= 0))
                 rows = rows[_is_on_border(mesh, *border, hits.triangle[rows], hits.barycentric[rows])]
-                overhang = np.linalg.norm(np.cross(offsets[rows], hits.normal[rows]), axis=1)
+                overhang = np.linalg.norm(np.cross(offsets[rows], self._normals_at(points[rows])), axis=1)
                 matches.is_covered[rows] = overhang <= _OVERHANG * distances[rows] + _ROUNDING * self.size
         return matches
+
+    def _normals_at(self, points: Floats) -> Floats:
+        """Searching again for these few is quicker than reading the normals of all."""
+        return self.picker.closest_many(points).normal
 
     def _border_of(self, mesh: Mesh) -> tuple[Bools, Bools] | None:
         """Which half-edges and which welded vertices lie on an open edge."""

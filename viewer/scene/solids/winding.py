@@ -7,10 +7,8 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Ints
 from viewer.kernels.bvh.build import BlasSet
 from viewer.kernels.memory import address_of
+from viewer.kernels.proximity.ordering import share_neighbours
 from viewer.kernels.solids.winding import winding_numbers, winding_query
-from viewer.kernels.workers import share
-
-_POINTS_A_JOB = 16_384
 
 
 def windings_about(
@@ -29,11 +27,10 @@ def windings_about(
     if ranks is not None:
         tables["ranks"] = np.ascontiguousarray(ranks[0], np.int32)
 
-    def work(jobs: Iterator[int]) -> None:
+    def work(jobs: Iterator[Ints]) -> None:
         query, _stack = winding_query(bvh, **{name: address_of(each) for name, each in tables.items()})
-        for job in jobs:
-            run = slice(job * _POINTS_A_JOB, (job + 1) * _POINTS_A_JOB)
-            winding_numbers(address_of(query), points[run], point_ranks[run], found[run])
+        for rows in jobs:
+            winding_numbers(address_of(query), points, rows, point_ranks, found)
 
-    share(-(-len(points) // _POINTS_A_JOB), work)
+    share_neighbours(points, work)
     return found
