@@ -71,6 +71,10 @@ class Hit:
     """The row in the mesh's triangles, lines or points."""
     data: dict[str, Any] = field(hash=False)
     """The value of each of the mesh's data attributes."""
+    joints: tuple[str, ...] | None = field()
+    """The joints of a skin that move this point, the heaviest first."""
+    weights: tuple[float, ...] | None = field()
+    """Of those joints. They add up to 1."""
     texels: dict[str, dict[str, Any]] = field(hash=False)
     """For each map of the material: `texture`, `size`, `uv_set`, `uv`, `texel`, `rgba` and `value`."""
 
@@ -82,7 +86,11 @@ class Hit:
             known = self.__dict__
             if "_point" not in known:
                 known["_point"] = OnePoint.of_raw_hit(*known["_found"])
-            value = texels_of(known["_point"]) if name == "texels" else getattr(known["_point"], name)
+            value = (
+                texels_of(known["_point"])
+                if name == "texels"
+                else getattr(known["_point"], "joint_weights" if name == "weights" else name)
+            )
             known[name] = value = Vector3(value) if value and name in _VECTORS else value
             return value
 

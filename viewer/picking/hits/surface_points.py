@@ -221,6 +221,18 @@ class OnePoint(SurfacePoints):
                 found[name] = numbers if self.mesh.attributes[name].values.ndim > 1 else numbers[0]
         return found
 
+    @property
+    def joints(self) -> tuple[str, ...] | None:
+        return tuple(self._influences()) or None
+
+    @property
+    def joint_weights(self) -> Vector | None:
+        return tuple(self._influences().values()) or None
+
+    def _influences(self) -> dict[str, float]:
+        influences = self.mesh and self.mesh.influences
+        return influences.at(self._vertex_rows(), self.weights) if influences else {}
+
     def _world_from_object(self) -> Matrix:
         flat = _MATRIX.unpack(self._matrix)
         return flat[0:4], flat[4:8], flat[8:12]
