@@ -73,7 +73,7 @@ class Events:
             glfw.set_drop_callback: self._dropped,
             glfw.set_window_close_callback: self._close_requested,
         }
-        for name in ("char", "window_size", "framebuffer_size", "window_refresh", "window_content_scale"):
+        for name in ("char", "window_size", "framebuffer_size", "window_content_scale"):
             handlers[getattr(glfw, f"set_{name}_callback")] = self._needs_a_frame
         for install, handler in handlers.items():
             install(window.handle, partial(self._queue, handler))

@@ -7,7 +7,7 @@ from viewer.app.display import GlDisplay
 from viewer.app.events import Events
 from viewer.app.input_router import InputRouter
 from viewer.app.shared_glfw import glfw
-from viewer.app.window import imgui_on, open_window
+from viewer.app.window import SystemWindow, imgui_on, open_window
 from viewer.editor.controller import Controller
 from viewer.ui.context import imgui_context
 from viewer.ui.interface import Interface
@@ -25,7 +25,39 @@ def hosted_in_window(controller: Controller, exact_size: bool) -> Iterator[Calla
         controller.wake = glfw.post_empty_event
         try:
             with imgui_on(window):
-                yield lambda seconds: glfw.wait_events_timeout(seconds) if seconds else glfw.poll_events()
+                yield _EventPump(window, controller, display).wait
         finally:
             controller.display, controller.wake = None, lambda: None
             display.release()
+
+
+class _EventPump:
+    """On macOS and Windows, GLFW's wait lasts for as long as the window is being resized.
+
+    It asks for each picture in the refresh callback meanwhile, so a frame is drawn from there.
+    """
+
+    def __init__(self, window: SystemWindow, controller: Controller, display: GlDisplay) -> None:
+        self._window, self._controller, self._display = window, controller, display
+        self._is_waiting = False
+        glfw.set_window_refresh_callback(window.handle, self._refresh)
+
+    def wait(self, seconds: float) -> None:
+        self._is_waiting = True
+        try:
+            if seconds:
+                glfw.wait_events_timeout(seconds)
+            else:
+                glfw.poll_events()
+        finally:
+            self._is_waiting = False
+
+    def _refresh(self, _window: object) -> None:
+        self._controller.redraw()
+        # The callback may also come from within a frame, which must not start another.
+        if self._is_waiting and self._window.screen() != self._display.screen:
+            self._is_waiting = False
+            try:
+                self._controller.step()
+            finally:
+                self._is_waiting = True

@@ -55,13 +55,14 @@ class InputRouter:
             if name == "Esc" and not self._editor.prompts.waiting:
                 imgui.internal.close_popups_except_modals()
             return
-        actions.press_key(self._editor, chord(name, modifiers), repeat)
+        if not self._editor.pointer.flight.key_down(name, modifiers):
+            actions.press_key(self._editor, chord(name, modifiers), repeat)
 
     def key_up(self, name: str) -> None:
-        pass
+        self._editor.pointer.flight.key_up(name)
 
     def focus_lost(self) -> None:
-        pass
+        self._editor.pointer.flight.release_keys()
 
     @property
     def _over_panel(self) -> bool:

@@ -70,6 +70,7 @@ def _view(parser: ArgumentParser) -> None:
     view.add_argument(
         "--size", nargs=2, type=_side, metavar=("W", "H"), help="in pixels; 1280 720 by default"
     )
+    view.add_argument("--camera", metavar="NAME", help="one of the file's; `pickview info` lists them")
     view.add_argument("--eye", nargs=3, type=_number, metavar=_XYZ, help="where the camera is")
     view.add_argument("--target", nargs=3, type=_number, metavar=_XYZ, help="what it looks at")
     view.add_argument("--up", nargs=3, type=_number, metavar=_XYZ, help="0 1 0 with both --eye and --target")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from viewer.defaults import DEFAULT_SIZE
-from viewer.geometry.arrays import Pixel, Size
+from viewer.geometry.arrays import Pixel, Size, unit
 from viewer.scene.camera import Camera, first_view
 from viewer.scene.scene import Scene
 from viewer.scene.section import Section
@@ -51,6 +51,9 @@ def apply_sections(args: Namespace, scene: Scene) -> None:
 def apply_display(args: Namespace, scene: Scene) -> None:
     """With no --color-by, the other options adjust the field that the file opens with."""
     apply_sections(args, scene)
+    # With a whole view, a slanting --up is only the tilt of that camera.
+    if args.up and any(args.up) and not (args.eye and args.target and np.count_nonzero(args.up) > 1):
+        scene.up = tuple(unit(args.up).tolist())
     if args.point_size is not None:
         scene.point_size = args.point_size
     if args.color_by is not None:
@@ -65,6 +68,9 @@ def apply_display(args: Namespace, scene: Scene) -> None:
 
 def camera_of(args: Namespace, scene: Scene, size: Size) -> Camera:
     given = given_view(args)
+    if args.camera is not None:
+        camera = _file_camera(scene, args.camera)
+        return _changed(camera, given) if given else camera
     if args.eye and args.target:
         # A whole view means the same for every file, and the same as in Python.
         return Camera(**given)
@@ -74,8 +80,18 @@ def camera_of(args: Namespace, scene: Scene, size: Size) -> Camera:
         raise ValueError("--up must not be zero")
     framed = scene.camera is None and not args.eye
     opening = first_view(scene.bulk, args.up or scene.up, size) if framed else scene.opening_camera(size)
-    settings: dict[str, Any] = asdict(opening) | ({"ortho_height": None} if args.fov is not None else {})
-    camera = Camera(**settings | given)
+    camera = _changed(opening, given)
     if framed and args.fov is not None and not args.target:
         return camera.framing(scene.bulk, size)
     return camera
+
+
+def _changed(camera: Camera, given: dict[str, Any]) -> Camera:
+    return Camera(**asdict(camera) | ({"ortho_height": None} if "fov" in given else {}) | given)
+
+
+def _file_camera(scene: Scene, name: str) -> Camera:
+    if name not in scene.cameras:
+        known = f"its cameras are {', '.join(scene.cameras)}" if scene.cameras else "it has none"
+        raise ValueError(f"the file has no camera called {name!r}; {known}")
+    return scene.cameras[name]

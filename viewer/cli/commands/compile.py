@@ -18,6 +18,7 @@ from viewer.picking.regions.selecting import prepare as prepare_regions
 from viewer.picking.snapping.snaps import prepare_snapping
 from viewer.picking.solids.properties import properties
 from viewer.scene.cuts import prepare_cuts
+from viewer.scene.faults.checking import check
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.primitives import cylinder
@@ -60,6 +61,7 @@ def _features(picker: Picker) -> None:
     picker.feature_at(_hit(picker))
     picker.edge_at(_hit(picker))
     properties(picker.scene)
+    check(Mesh(np.eye(3), [[0, 1, 2]], uvs=np.eye(3, 2)))
 
 
 def _clouds(picker: Picker) -> None:

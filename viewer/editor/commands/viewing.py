@@ -40,7 +40,7 @@ def switch_projection(editor: Editor) -> None:
 
 
 def frame_all(editor: Editor) -> None:
-    editor.viewport.camera = editor.viewport.camera.framing(editor.scene.bounds, editor.viewport.size)
+    editor.viewport.camera = editor.viewport.framing(editor.scene.bounds)
 
 
 def reset_view(editor: Editor) -> None:
@@ -51,6 +51,13 @@ def set_up(editor: Editor, up: ArrayLike) -> None:
     """Stand the model another way. Its coordinates stay."""
     editor.scene.up = editor.data_set.chosen_up = as_triple(up, "up")
     reset_view(editor)
+
+
+def next_file_camera(editor: Editor) -> None:
+    names, flight = list(editor.scene.cameras), editor.pointer.flight
+    flight.look_through(
+        names[(names.index(flight.file_camera) + 1) % len(names) if flight.file_camera in names else 0]
+    )
 
 
 def restyle(editor: Editor, **changes: Any) -> None:

@@ -14,6 +14,9 @@ from viewer.scene.camera import Camera, front_of
 _ZOOM_PER_STEP = 0.85
 # How close and how far the wheel goes, in scene diagonals.
 _CLOSEST, _FARTHEST = 1e-7, 1e3
+_STEEPEST = 89
+_LEAST_FREE = 0.2
+"""Where the panels leave less of the width or height, framing passes over them."""
 
 
 def orbited(camera: Camera, pivot: ArrayLike, upright: ArrayLike, yaw: float, pitch: float) -> Camera:
@@ -23,6 +26,33 @@ def orbited(camera: Camera, pivot: ArrayLike, upright: ArrayLike, yaw: float, pi
     turn = rotation(upright, yaw if upside_down else -yaw) @ rotation(right, -pitch)
     eye, target = transform_points(about(pivot, turn), [camera.eye, camera.target])
     return replace(camera, eye=eye, target=target, up=turn[:3, :3] @ up)
+
+
+def turned(camera: Camera, upright: Floats, yaw: float, pitch: float) -> Camera:
+    """Turned where it stands, to the right and downward, and never past straight up or down."""
+    elevation = math.degrees(math.asin(np.clip(camera.basis[2] @ upright, -1, 1)))
+    pitch = min(max(pitch, min(elevation - _STEEPEST, 0)), max(elevation + _STEEPEST, 0))
+    result = replace(orbited(camera, camera.eye, upright, yaw, pitch), eye=camera.eye)
+    is_level = abs(camera.basis[0] @ upright) < 1e-9 and result.basis[1] @ upright > 1e-3
+    return replace(result, up=upright) if is_level else result
+
+
+def framed(camera: Camera, box: Floats, size: Size, margins: tuple[float, ...], fill: float) -> Camera:
+    """With a box in the middle of what the margins, at the left, top, right and bottom, leave free."""
+    left, top, right, bottom = margins
+    width, height = size[0] - left - right, size[1] - top - bottom
+    if not any(margins) or width < size[0] * _LEAST_FREE or height < size[1] * _LEAST_FREE:
+        return camera.framing(box, size, fill)
+    # The free rectangle is the picture of a narrower camera, whose axis lies off its middle.
+    whole, share = camera.fixed_to(size), height / size[1]
+    part = replace(
+        whole,
+        fov=math.degrees(2 * math.atan(share * math.tan(math.radians(camera.fov) / 2))),
+        ortho_height=camera.ortho_height and camera.ortho_height * share,
+        shift=np.add(np.multiply(whole.shift, size[1]), ((right - left) / 2, (top - bottom) / 2)) / height,
+    ).framing(box, (round(width), round(height)), fill)
+    ortho_height = part.ortho_height and part.ortho_height / share
+    return replace(camera, eye=part.eye, target=part.target, ortho_height=ortho_height)
 
 
 def shifted(camera: Camera, offset: Floats) -> Camera:

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewer.editor.input import navigation
+from viewer.editor.input import navigation, zooming
+from viewer.editor.input.flight import Flight
 from viewer.editor.input.gestures import NO_MODIFIERS, Button, Drag, Modifiers, Press
 from viewer.editor.scripting.on_screen import DrawnScene
 from viewer.editor.state.click import Click
@@ -17,6 +18,7 @@ from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools import Tools
 from viewer.geometry.arrays import Floats, Pixel
 from viewer.picking.hits.hit import Hit
+from viewer.scene.camera import Camera
 from viewer.signals import Signal
 
 _DRAG_THRESHOLD = 4.0
@@ -36,9 +38,13 @@ class Pointer:
         """What an orbit in progress turns about."""
         self.wheel_rests_at = 0.0
         self.drawn: DrawnScene | None = None
+        self.flight = Flight(workspace, viewport)
+        self.is_listened_to = False
+        """Whether a program takes the picks, so that none may be lost by quitting."""
         self._drag: Drag | None = None
         self._unanswered: list[Press] = []
         self._deferred: list[Callable[[], object]] = []
+        self._is_leaving = False
 
     @property
     def dragging(self) -> bool:
@@ -79,21 +85,21 @@ class Pointer:
             self.answer_clicks()
 
     def scroll(self, pixel: Pixel, steps: float) -> None:
-        if self.pressed is None:
-            self._viewport.camera = navigation.zoomed(
-                self._viewport.camera, self._point_under(pixel), steps, self._workspace.scene.bulk
-            )
-            self.wheel_rests_at = time.monotonic() + _WHEEL_REST_SECONDS
+        if self.flight.is_on:
+            self.flight.change_speed(steps)
+        elif self.pressed is None:
+            self._roll_to(zooming.zoomed_at(self._workspace, self._viewport, pixel, steps))
 
     def slide(self, pixel: Pixel, sideways: float, steps: float) -> None:
         """Pan by scrolling, as two fingers on a trackpad do. The scene follows the fingers."""
         if self.pressed is None:
             viewport = self._viewport
             stride = _UNITS_PER_STEP * viewport.style.scale
-            viewport.camera = navigation.panned(
-                viewport.camera, self._point_under(pixel), (sideways * stride, steps * stride), viewport.size
+            grabbed, shift = (
+                zooming.point_near(self._workspace, viewport, pixel),
+                (sideways * stride, steps * stride),
             )
-            self.wheel_rests_at = time.monotonic() + _WHEEL_REST_SECONDS
+            self._roll_to(navigation.panned(viewport.camera, grabbed, shift, viewport.size))
 
     def cancel(self) -> None:
         """Put back whatever the drag in progress changed."""
@@ -102,7 +108,7 @@ class Pointer:
         if press and drag:
             drag.close()
             self._workspace.history.abandon()
-            self._viewport.camera = press.camera
+            self.flight.move_to(press.camera)
 
     def answer_clicks(self) -> None:
         """Clicks wait here while the scene loads or the picker is prepared."""
@@ -118,6 +124,17 @@ class Pointer:
         else:
             command()
 
+    def before_leaving(self, leave: Callable[[], object]) -> bool:
+        """Put `leave` off until the clicks that must not be lost are answered, and say whether it was.
+
+        Asked a second time, it waits no longer.
+        """
+        waits = self.has_waiting_points or (self.is_listened_to and bool(self._unanswered))
+        self._is_leaving = waits and not self._is_leaving
+        if self._is_leaving:
+            self._deferred.append(leave)
+        return self._is_leaving
+
     def retarget_clicks(self, keep: bool) -> None:
         """A scene has arrived: waiting clicks are either meant for it, or for one that is gone."""
         camera = self._viewport.camera
@@ -126,6 +143,7 @@ class Pointer:
             replace(self.pressed, camera=camera) if self.pressed and keep and not self._drag else None
         )
         self._drag = self.pivot = None
+        self.flight.recognise_file_camera()
 
     def _answer(self, press: Press) -> None:
         workspace = self._workspace
@@ -140,9 +158,24 @@ class Pointer:
 
     def _start_drag(self, press: Press) -> Drag:
         if press.button != "left":
-            return self._pan(press)
+            return self._look(press) if self.flight.is_on else self._pan(press)
         for_tool = not (press.modifiers.alt or self._workspace.jobs.busy)
-        return (for_tool and self._tools.current.drag(press)) or self._orbit(press)
+        if drag := for_tool and self._tools.current.drag(press):
+            return drag
+        if press.modifiers.shift and not self.flight.is_on:
+            return self._pan(press)
+        return self._look(press) if self.flight.is_first_person else self._orbit(press)
+
+    def _roll_to(self, camera: Camera) -> None:
+        self.flight.move_to(camera)
+        self.wheel_rests_at = time.monotonic() + _WHEEL_REST_SECONDS
+
+    def _look(self, press: Press) -> Drag:
+        """From each pixel to the next, as the keys may move the eye meanwhile."""
+        last = press.pixel
+        while pixel := (yield):
+            self.flight.look(pixel[0] - last[0], pixel[1] - last[1])
+            last = pixel
 
     def _orbit(self, press: Press) -> Drag:
         pivot = np.array(press.camera.target)
@@ -156,14 +189,7 @@ class Pointer:
             )
 
     def _pan(self, press: Press) -> Drag:
-        grabbed = self._point_under(press.pixel)
+        grabbed = zooming.point_near(self._workspace, self._viewport, press.pixel)
         while pixel := (yield):
             shift = (pixel[0] - press.pixel[0], pixel[1] - press.pixel[1])
-            self._viewport.camera = navigation.panned(press.camera, grabbed, shift, press.size)
-
-    def _point_under(self, pixel: Pixel) -> Floats:
-        """The surface under a pixel or, over the background, the point as deep as the camera's target."""
-        if hit := self._workspace.pick(self._viewport, pixel):
-            return np.array(hit.point)
-        origin, direction = self._viewport.camera.rays(pixel, self._viewport.size)
-        return origin + self._viewport.camera.distance * direction
+            self.flight.move_to(navigation.panned(press.camera, grabbed, shift, press.size))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from viewer.geometry.arrays import Size
+from viewer.editor.input.navigation import framed
+from viewer.geometry.arrays import Floats, Size
 from viewer.scene.camera import Camera
 from viewer.scene.fields.coloring import Coloring
 from viewer.scene.style import Style
@@ -21,6 +22,10 @@ class Viewport:
     """How each field and component was last shown."""
     margins: tuple[float, float, float, float] = (0, 0, 0, 0)
     """The pixels that the panels take at the left, top, right and bottom. Framing fits the rest."""
+
+    def framing(self, box: Floats, fill: float = 0.8, camera: Camera | None = None) -> Camera:
+        """Its own camera or another, placed so that a box takes up `fill` of the space between the panels."""
+        return framed(camera or self.camera, box, self.size, self.margins, fill)
 
 
 @dataclass(slots=True)

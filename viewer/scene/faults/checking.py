@@ -10,10 +10,10 @@ import numpy as np
 from viewer import progress
 from viewer.geometry.arrays import Ints
 from viewer.scene.conversion import as_scene
+from viewer.scene.faults.faces import first_rows_among, meshes_of
 from viewer.scene.faults.finding import faults_of
 from viewer.scene.faults.kinds import FAULT_KINDS
 from viewer.scene.objects.scene_object import SceneObject
-from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 
 
@@ -65,21 +65,6 @@ def check(whole: Any) -> Faults:
             ObjectFaults(scene.paths[number], number, each, **faces) for each, faces in numbered[mesh]
         ]
     return Faults(entries, {kind: sum(len(getattr(each, kind)) for each in entries) for kind in FAULT_KINDS})
-
-
-def meshes_of(scene: Scene, objects: Ints | None = None) -> dict[int, Mesh]:
-    """Those that have triangles, by their objects' numbers, in order."""
-    numbers = np.flatnonzero(scene.exists) if objects is None else np.sort(objects)
-    shapes = ((number, scene.shape_of(number)) for number in numbers.tolist())
-    return {number: shape for number, shape in shapes if isinstance(shape, Mesh) and len(shape.triangles)}
-
-
-def first_rows_among(mesh: Mesh, rows: Ints) -> Ints:
-    """The first row of each face, given all of its rows."""
-    labels = mesh.triangle_labels
-    if labels.faces is None or not len(rows):
-        return rows
-    return rows[labels.face_starts(len(mesh.triangles))[rows]]
 
 
 def _by_primitive(mesh: Mesh) -> Iterator[tuple[int | None, dict[str, list[int]]]]:

@@ -1,8 +1,9 @@
-"""Judging a file's face by the triangles that it was split into."""
+"""The faces to check, each judged by the triangles that it was split into."""
 
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 
 
@@ -30,3 +31,18 @@ class FaceRuns:
 
     def sum(self, values: Floats) -> Floats:
         return values if self.are_triangles else np.add.reduceat(values, self.first_rows)[self.of_triangle]
+
+
+def meshes_of(scene: Scene, objects: Ints | None = None) -> dict[int, Mesh]:
+    """Those that have triangles, by their objects' numbers, in order."""
+    numbers = np.flatnonzero(scene.exists) if objects is None else np.sort(objects)
+    shapes = ((number, scene.shape_of(number)) for number in numbers.tolist())
+    return {number: shape for number, shape in shapes if isinstance(shape, Mesh) and len(shape.triangles)}
+
+
+def first_rows_among(mesh: Mesh, rows: Ints) -> Ints:
+    """The first row of each face, given all of its rows."""
+    labels = mesh.triangle_labels
+    if labels.faces is None or not len(rows):
+        return rows
+    return rows[labels.face_starts(len(mesh.triangles))[rows]]

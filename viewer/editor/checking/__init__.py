@@ -1,0 +1,1 @@
+"""The mesh check in the window: its findings are counted, coloured, selected and visited."""

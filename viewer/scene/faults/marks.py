@@ -1,0 +1,18 @@
+"""Faces and edges that are painted over a picture in one colour."""
+
+from dataclasses import dataclass
+
+from viewer.geometry.arrays import Ints, Triple
+from viewer.scene.shapes.topology import Topology
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    color: Triple
+    objects: Ints
+    topology: Topology
+    """The marks follow an object for as long as its mesh has this one."""
+    triangles: Ints
+    """The row that each mark belongs to. It is hidden with it."""
+    corners: Ints
+    """Vertex rows: (k, 3) for faces, and (k, 2) for edges."""
