@@ -22,12 +22,20 @@ def add_load_options(parser: ArgumentParser) -> None:
         metavar=("MISSING", "FOUND"),
         help="the new path of a model that a scene file names",
     )
+    pose = parser.add_argument_group("pose", "`pickview info` lists a file's animations.")
+    pose.add_argument(
+        "--animation", action="append", metavar="NAME", help="or its number from 0; repeat it to play several"
+    )
+    pose.add_argument(
+        "--time", type=float, metavar="SECONDS", help="within the animation; by default its start"
+    )
 
 
 def load_options(args: Namespace) -> dict[str, Any]:
     """Those that were given, as `viewer.load` takes them."""
+    pose = {name: value for name in ("animation", "time") if (value := getattr(args, name)) is not None}
     if not (args.unit or args.file_unit or args.locate):
-        return {}
+        return pose
     from viewer.scene.units import parse_unit
 
     by_file = {name: parse_unit(unit) for name, _, unit in (each.rpartition("=") for each in args.file_unit)}
@@ -38,4 +46,4 @@ def load_options(args: Namespace) -> dict[str, Any]:
         "file_unit": by_file.get("") or by_file,
         "locate": dict(args.locate),
     }
-    return {name: value for name, value in options.items() if value}
+    return {name: value for name, value in options.items() if value} | pose

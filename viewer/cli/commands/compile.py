@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer import progress
 from viewer.cli.terminal import progress_bar
+from viewer.kernels.skinning import prepare_skinning
 from viewer.kernels.workers import core_count
 from viewer.picking.comparing.alignment import align
 from viewer.picking.comparing.deviation import compare
@@ -89,6 +90,7 @@ def _changes(picker: Picker) -> None:
     picker.scene[0].shape = mesh.with_vertices(2 * mesh.vertices)
     picker.scene.add(mesh)
     _hit(picker)
+    prepare_skinning()
 
 
 USES = (

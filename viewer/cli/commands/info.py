@@ -64,6 +64,11 @@ def _summary(scene: Scene, path: Path, counts: list[dict[str, int]]) -> dict[str
         "bounds": None if bounds is None else bounds.tolist(),
         "size": None if bounds is None else (bounds[1] - bounds[0]).tolist(),
         "fields": [_field_summary(scene, field) for field in scene.fields.values()],
+        "animations": [{"name": each.name, "duration": each.duration} for each in scene.animations.values()],
+        "joints": list(dict.fromkeys(name for joints in scene.skins.values() for name in joints)),
+        "morph_targets": list(
+            dict.fromkeys(name for each in scene.morphing for name in scene.morphs_of(each))
+        ),
         "cameras": list(scene.cameras),
         "sections": len(scene.sections),
         "landmarks": len(scene.landmarks),
@@ -122,10 +127,13 @@ def _table(summary: dict[str, Any]) -> Iterator[str]:
         "Geometry": _counted(summary, _COUNTS) or "none",
         "Bounds": summary["bounds"] and " to ".join(f"({numbers(corner)})" for corner in summary["bounds"]),
         "Size": summary["size"] and numbers(summary["size"], " x "),
+        "Joints": len(summary["joints"]) and f"{len(summary['joints']):,}",
+        "Morphs": ", ".join(summary["morph_targets"]),
         "Cameras": ", ".join(summary["cameras"]),
         "Work": _counted(summary, {key: key[:-1] for key in ("sections", "landmarks", "measurements")}),
     }
     fields = [("Field", _field_line(field)) for field in summary["fields"]]
+    fields += [("Animation", f"{each['name']}: {each['duration']:.4g} s") for each in summary["animations"]]
     for label, text in [*rows.items(), *fields, *(("Notice", notice) for notice in summary["notices"])]:
         if text:
             yield f"{label:<10}{text}"

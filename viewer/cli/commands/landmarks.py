@@ -55,7 +55,7 @@ def _export_study(args: Namespace, template: Template | None) -> None:
     from viewer.formats.landmarks.study import check_target, study_table, write_study
 
     if load_options(args):
-        raise ValueError("--unit, --file-unit and --locate apply to one file, and not to a folder")
+        raise ValueError("--unit, --file-unit, --locate and a pose apply to one file, and not to a folder")
     if args.source:
         raise ValueError("--from brings landmarks onto one model, and not onto a folder")
     if args.output:

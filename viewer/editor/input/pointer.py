@@ -51,6 +51,10 @@ class Pointer:
         return self._drag is not None
 
     @property
+    def has_waiting_clicks(self) -> bool:
+        return bool(self._unanswered)
+
+    @property
     def has_waiting_points(self) -> bool:
         """Whether clicks that are to place something wait for the picker."""
         return bool(self._unanswered) and self._tools.current.snaps
