@@ -30,10 +30,23 @@ vec3 environment_brdf(vec3 specular, float roughness, float facing) {
     return max(once, 0.0) * (1.0 + specular * (1.0 / (scale_and_bias.x + scale_and_bias.y) - 1.0));
 }
 
+float peak(vec3 light) {
+    return max(light.r, max(light.g, light.b));
+}
+
+// A highlight nears white without clipping, and keeps its hue.
+vec3 rolled_off(vec3 light) {
+    const float KNEE = 0.45;
+    float over = max(peak(light) - KNEE, 0.0);
+    return light * (KNEE + over / (1.0 + over / (1.0 - KNEE))) / (KNEE + over);
+}
+
 vec3 lit_physically(Surface surface, vec3 normal, vec3 to_eye) {
     float alpha = surface.roughness * surface.roughness;
     vec3 direction = normalize(mix(reflect(-to_eye, normal), normal, alpha));  // a rough lobe leans inward
     vec3 reflected = environment(direction, alpha)
         * environment_brdf(surface.specular, surface.roughness, clamp(dot(normal, to_eye), 0.0, 1.0));
-    return (surface.diffuse * irradiance(normal) + reflected) * surface.occlusion;
+    vec3 light = (surface.diffuse * irradiance(normal) + rolled_off(reflected)) * surface.occlusion;
+    // Light on a glowing part gives way, or the sum would clip to white and hide what it shows.
+    return surface.emissive + light * max(1.0 - peak(surface.emissive), 0.0);
 }

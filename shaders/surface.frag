@@ -95,7 +95,7 @@ void main() {
 #if defined(UNLIT)
     vec3 light = is_mapped ? albedo : albedo + surface.emissive;
 #elif defined(PHYSICAL)
-    vec3 light = lit_physically(surface, normal, normalize(toward_eye(view_position))) + surface.emissive;
+    vec3 light = lit_physically(surface, normal, normalize(toward_eye(view_position)));
     if (is_mapped) light = lit_mildly(albedo, normal);
 #else
     vec3 light = is_mapped ? lit_mildly(albedo, normal) : lit(albedo, normal);

@@ -1,0 +1,1 @@
+"""Channels of a material, the texels of a hit, and the texture inset."""

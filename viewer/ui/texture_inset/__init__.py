@@ -1,0 +1,1 @@
+"""The texture inset, and the choice of a channel."""
