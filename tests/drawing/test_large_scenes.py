@@ -9,8 +9,10 @@ import viewer
 from tests.benchmarks.inputs import bumpy_sphere
 from tests.drawing.pictures import HUES, PLAIN, SIZE, assembly, hues_in, scene_of
 from viewer.drawing import renderer
+from viewer.drawing.batching import submeshes
 from viewer.drawing.gpu import uploader
 from viewer.drawing.gpu.buffers import GeometryBuffers
+from viewer.drawing.lod import vertex_clustering
 from viewer.drawing.lod.pacing import Pacing
 from viewer.geometry.transforms import scaling, translation
 from viewer.scene.selection import Selection
@@ -172,3 +174,18 @@ def test_triangle_culling_drops_most_triangles_and_changes_no_pixel(easel, calls
     calls.clear()
     assert (easel.finished(scene, camera) == plain).all()
     assert sum(calls) < everything / 4
+
+
+@pytest.mark.parametrize("kind", ["triangles", "points"])
+def test_showing_edges_keeps_the_lods(easel, calls, kind, monkeypatch):
+    monkeypatch.setattr(uploader, "HUGE", 100_000)
+    monkeypatch.setattr(submeshes, "_MOST_WITH_EDGE_WEIGHTS", 100_000)
+    scene, edges = large(kind), Style("edges")
+    camera = scene.opening_camera(SIZE)
+    easel.finished(scene, camera)
+    monkeypatch.setattr(vertex_clustering, "_with_lods", None)
+    still = viewer.render(scene, camera, SIZE, edges)
+    assert np.abs(easel.finished(scene, camera, edges).astype(int) - still).mean() < 0.05
+    calls.clear()
+    easel.draw(scene, viewer.Camera((1, 0, 5)), edges, moving=True)
+    assert 0 < sum(calls) <= 1.3 * Pacing(True).budget
