@@ -27,8 +27,11 @@ class FaultyPlace(NamedTuple):
     object_id: int
     triangles: Ints
     """All rows of its faces."""
-    vertices: Ints
     face_count: int
+    marked: Ints
+    """The triangle of each marked face or edge."""
+    corners: Ints
+    """The vertex rows of each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +60,13 @@ class _InMesh:
 
     def place(self, index: int) -> FaultyPlace:
         instance, place = divmod(index, self.place_count)
-        rows = np.unique(self.marks.triangles[chosen := self.places == place])
+        chosen = self.places == place
+        marked, corners = self.marks.triangles[chosen], self.marks.corners[chosen]
+        rows = np.unique(marked)
         if has_polygons(self.mesh):
             rows = polygon_rows(self.mesh, np.unique(polygons_of(self.mesh, rows)))[0]
         count = len(first_rows_among(self.mesh, rows))
-        return FaultyPlace(int(self.marks.objects[instance]), rows, self.marks.corners[chosen].ravel(), count)
+        return FaultyPlace(int(self.marks.objects[instance]), rows, count, marked, corners)
 
 
 class Findings:

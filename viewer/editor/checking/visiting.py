@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,11 +17,8 @@ from viewer.scene.camera import Camera
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.mesh import Mesh
 
-if TYPE_CHECKING:
-    from viewer.editor.checking.findings import FaultyPlace
-
 _MOST_SELECTED = 50_000_000
-_FILL = 0.45
+_FILL = 0.75
 _LEAST_SIZE = 1e-3
 """Of its mesh. A smaller fault is shown with that much of its surroundings."""
 _LEAST_SLANT = 0.4
@@ -64,28 +60,25 @@ def visit(editor: Editor, kind: str, index: int = 0) -> None:
     editor.workspace.click = None
     mesh, world_from_object = scene.shape_of(place.object_id), scene.world_from_object[place.object_id]
     assert isinstance(mesh, Mesh)
-    corners = transform_points(world_from_object, mesh.vertices[mesh.triangles[place.triangles]])
     with np.errstate(invalid="ignore"):
+        corners = transform_points(world_from_object, mesh.vertices[mesh.triangles[place.marked]])
+        marks = transform_points(world_from_object, mesh.vertices[place.corners])
         normals = np.nan_to_num(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     largest = int(np.einsum("ij,ij->i", normals, normals).argmax())
-    if not is_empty(box := _surroundings(place, mesh, world_from_object)):
+    if not is_empty(box := box_of(marks.reshape(-1, 3))):
+        box = _with_surroundings(box, diagonal_of(transform_points(world_from_object, mesh.bounds)))
         normal = 0 * normals[largest] if kind == "degenerate" else unit(normals[largest])
-        point = corners[largest].mean(axis=0) if normal.any() else box.mean(axis=0)
+        point = marks[largest].mean(axis=0) if np.isfinite(marks[largest]).all() else box.mean(axis=0)
         editor.viewport.camera = _clear_view(editor, box, point, normal)
     if not scene.shown[place.object_id]:
         editor.prompts.note(f"{scene.names[place.object_id]} is hidden")
     elif kind != "degenerate":
-        where = place.object_id, "triangle", int(place.triangles[largest]), (1 / 3,) * 3
+        where = place.object_id, "triangle", int(place.marked[largest]), (1 / 3,) * 3
         editor.workspace.click = Click.on(scene, [seen_hit(scene, editor.viewport.camera, *where)])
 
 
-def _surroundings(place: "FaultyPlace", mesh: Mesh, world_from_object: Floats) -> Floats:
-    with np.errstate(invalid="ignore"):
-        box = box_of(transform_points(world_from_object, mesh.vertices[place.vertices]))
-    if is_empty(box):
-        return box
-    size = diagonal_of(transform_points(world_from_object, mesh.bounds))
-    # One face alone says nothing of where it is.
+def _with_surroundings(box: Floats, size: float) -> Floats:
+    """One face alone says nothing of where it lies in a mesh of this size."""
     reach = min(max(diagonal_of(box), _LEAST_SIZE * size), size / 30)
     return box + np.array([[-reach], [reach]])
 
@@ -96,7 +89,6 @@ def _clear_view(editor: Editor, box: Floats, point: Floats, normal: Floats) -> C
     camera, back = viewport.camera, -viewport.camera.basis[2]
     sides = np.vstack([back, normal, -normal, _SIDES[np.argsort(-_SIDES @ back)]])
     sides = sides[np.abs(sides @ normal) >= _LEAST_SLANT] if normal.any() else sides[sides.any(axis=1)]
-    # Only a line of sight that leaves the model altogether shows its outside.
     room = np.full(len(sides), np.inf)
     for at, side in enumerate(sides if picker else ()):
         assert picker
