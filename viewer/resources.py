@@ -9,3 +9,5 @@ _ROOT = _PACKAGE if (_PACKAGE / "shaders").is_dir() else _PACKAGE.parent
 SHADERS = _ROOT / "shaders"
 SCENES = _ROOT / "scenes"
 DEMO = SCENES / "demo.json"
+WELCOME = SCENES / "welcome.json"
+"""What opens when no file is given: the demo, with a hole, a field and an animation to click."""

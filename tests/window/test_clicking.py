@@ -27,7 +27,7 @@ def marker_centre(picture, x, y):
 
 def test_a_click_gives_the_command_lines_hit_and_changes_the_picture(desktop):
     window = desktop.open("--print-picks")
-    window.wait_for_title("demo.json")
+    window.wait_for_title("welcome.json")
     assert window.pick(700, 60) is None
     before = window.settled_picture()
 
