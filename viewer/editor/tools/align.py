@@ -254,4 +254,4 @@ class AlignTool(Tool):
 
     def _frame(self, *objects: int) -> None:
         box = self.workspace.scene.bounds_of(objects)
-        self.viewport.camera = self.viewport.camera.framing(box, self.viewport.size, fill=0.6)
+        self.viewport.camera = self.viewport.framing(box, fill=0.6)
