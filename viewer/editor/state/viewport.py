@@ -34,6 +34,8 @@ class Panels:
     outliner: bool | None = None
     """None leaves it to the size of the scene and of the window."""
     explain: bool = False
+    texture_inset: bool = True
+    """Whether a hit on a textured surface brings it up."""
     sheet: Literal["help", "scene", "go to"] | None = None
     search_wanted: bool = False
     """Whether the search field should take the keyboard."""
