@@ -6,14 +6,18 @@ from collections.abc import Iterable
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
-from viewer.geometry.arrays import Bools, Floats, Pixel
+from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Segments, Stroke
+from viewer.geometry.arrays import Bools, Floats, Ints, Pixel
 from viewer.scene.camera import Camera
 from viewer.ui import theme
 from viewer.ui.label_painter import LabelPainter, ShownMarkers
 from viewer.ui.screen import Screen
 
-_MOST_MARKERS = 2000
+_MOST_STYLED = 300
+"""Of one shape's markers or segments in the picture. More are drawn plainly, as specks and hairlines."""
+_MOST_PLAIN = 2500
+"""More would only cover each other and the model. An even share is drawn, and zooming in shows the rest."""
+_MOST_CLIPPED = 50
 # Each outlined glyph as a regular polygon: its corners, its radius and the angle of its first corner.
 _POLYGONS = {"square": (4, 8, 45), "diamond": (4, 7.5, 0), "triangle": (3, 8.5, -90), "ring": (20, 8.5, 0)}
 
@@ -34,6 +38,8 @@ class OverlayPainter:
             own = slice(end, end := end + len(points))
             if isinstance(shape, Stroke) and len(points) > 1:
                 self._stroke(shape, points, positions[own], in_view[own])
+            elif isinstance(shape, Segments):
+                self._segments(shape, points, positions[own], in_view[own])
             elif isinstance(shape, Markers) and len(points):
                 shown_markers.append(self._markers(shape, positions[own], in_view[own]))
         if labels:
@@ -67,14 +73,43 @@ class OverlayPainter:
             head = positions[-1] + [side - back, (0, 0), -side - back]
             self._line(head.tolist(), colour, stroke.width)
 
+    def _segments(self, segments: Segments, points: Floats, positions: Floats, in_view: Bools) -> None:
+        colour, starts, ends = _colour_of(segments), positions[::2], positions[1::2]
+        is_whole = in_view[::2] & in_view[1::2]
+        crosses_window = (np.maximum(starts, ends) >= 0) & (np.minimum(starts, ends) < self._screen.window)
+        shown = np.flatnonzero(is_whole & crosses_window[:, 0] & crosses_window[:, 1])
+        if len(shown) <= _MOST_STYLED:
+            for path in positions.reshape(-1, 2, 2)[shown].tolist():
+                self._line(path, colour, 1.5)
+        else:
+            packed = theme.packed(colour)
+            for start, end in positions.reshape(-1, 2, 2)[_thinned(shown, _MOST_PLAIN)].tolist():
+                self._draw.add_line(start, end, packed, self._unit)
+        if len(cut := np.flatnonzero(~is_whole)):
+            pairs = points.reshape(-1, 2, 3)[cut]
+            may_show = ((self._margins(pairs[:, 0]) > 0) | (self._margins(pairs[:, 1]) > 0)).all(axis=1)
+            for pair in pairs[_thinned(np.flatnonzero(may_show), _MOST_CLIPPED)]:
+                if (clipped := self._clipped(*pair)) is not None:
+                    self._line(self._project(clipped)[0].tolist(), colour, 1.5)
+
     def _markers(self, markers: Markers, positions: Floats, in_view: Bools) -> ShownMarkers:
         shown = np.flatnonzero(in_view & ((positions >= 0) & (positions < self._screen.window)).all(axis=1))
         colour = _colour_of(markers)
-        for index in shown[:_MOST_MARKERS].tolist():
-            x, y = positions[index].tolist()
-            opacity = 0.35 if markers.dimmed is not None and markers.dimmed[index] else 1.0
-            self._glyph(markers.glyph, x, y, (*colour[:3], colour[3] * opacity))
+        drawn = _thinned(shown, 0 if markers.glyph == "none" else _MOST_PLAIN)
+        is_dim = np.zeros(len(drawn), bool) if markers.dimmed is None else np.asarray(markers.dimmed)[drawn]
+        for rows, opacity in ((drawn[is_dim], 0.35), (drawn[~is_dim], 1.0)):
+            shade = (*colour[:3], colour[3] * opacity)
+            if len(shown) > _MOST_STYLED:
+                self._specks(positions[rows], shade)
+            else:
+                for x, y in positions[rows].tolist():
+                    self._glyph(markers.glyph, x, y, shade)
         return markers, colour, shown, positions[shown]
+
+    def _specks(self, positions: Floats, colour: theme.Rgba) -> None:
+        packed, centres, half = theme.packed(colour), positions.round(), round(2 * self._unit)
+        for low, high in zip((centres - half).tolist(), (centres + half).tolist(), strict=True):
+            self._draw.add_rect_filled(low, high, packed)
 
     def _glyph(self, glyph: Glyph, x: float, y: float, colour: theme.Rgba) -> None:
         if glyph in _POLYGONS:
@@ -119,6 +154,13 @@ class OverlayPainter:
         enter, leave = crossings[first <= 0].max(initial=0), crossings[last <= 0].min(initial=1)
         inset = 1e-9 * (leave - enter)
         return start + np.outer([enter + inset, leave - inset], end - start) if enter < leave else None
+
+
+def _thinned(rows: Ints, most: int) -> Ints:
+    """At most so many of `rows`, and the same ones from frame to frame as far as can be."""
+    if len(rows) <= most:
+        return rows
+    return rows[np.sort(np.argpartition(rows * 40503 & 65535, most)[:most])]
 
 
 def _colour_of(shape: OverlayShape) -> theme.Rgba:

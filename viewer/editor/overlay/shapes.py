@@ -37,7 +37,16 @@ class Markers:
     dimmed: Bools | None = None
 
 
-OverlayShape: TypeAlias = Stroke | Markers
+@dataclass(frozen=True)
+class Segments:
+    """Separate lines, of any number."""
+
+    points: ArrayLike
+    """(n, 2, 3)"""
+    role: Role | Color
+
+
+OverlayShape: TypeAlias = Stroke | Markers | Segments
 
 
 def arc(centre: ArrayLike, axis: ArrayLike, radius: float, degrees: float = 360) -> Floats:

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from operator import is_
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,9 +14,13 @@ from viewer.picking.regions.selecting import visible_points
 from viewer.scene.annotations.anchoring import positions_of, surface_point_of
 from viewer.scene.annotations.types import Anchor
 from viewer.scene.camera import Camera
+from viewer.scene.journal import Journal
+from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
+
+_known = WeakKeyDictionary[Journal, tuple[tuple[object, ...], list[Anchor], Floats]]()
 
 
 def within_reach(
@@ -31,11 +37,9 @@ def nearest_annotation(
     picker: "Picker", camera: Camera, pixel: Pixel, size: Size, radius: float, ignored: Collection[Anchor]
 ) -> Anchor | None:
     scene = picker.scene
-    anchors = [each.anchor for each in scene.landmarks if each.anchor]
-    anchors += [anchor for each in scene.measurements for anchor in point_anchors(each).values()]
+    anchors, points = _annotated_points(scene)
     if not anchors:
         return None
-    points = positions_of(scene, anchors)
     for row in within_reach(camera, pixel, size, radius, points)[0].tolist():
         anchor = anchors[row]
         if any(anchor is each for each in ignored):
@@ -47,3 +51,14 @@ def nearest_annotation(
         if visible_points(picker, camera, [points[row], marked or points[row]]).any():
             return anchor
     return None
+
+
+def _annotated_points(scene: Scene) -> tuple[list[Anchor], Floats]:
+    """Kept, as every move of the cursor asks for them."""
+    state, known = (scene.journal.revision, scene.landmarks, scene.measurements), _known.get(scene.journal)
+    if known is None or known[0][0] != state[0] or not all(map(is_, known[0][1:], state[1:])):
+        anchors = [each.anchor for each in scene.landmarks if each.anchor]
+        for each in scene.measurements:
+            anchors += point_anchors(each).values() if each.operands else each.anchors
+        known = _known[scene.journal] = state, anchors, positions_of(scene, anchors)
+    return known[1:]
