@@ -78,6 +78,6 @@ def test_where_there_is_no_path_the_error_says_why():
     vertices, faces = grid(1)
     apart = viewer.Mesh([*vertices, *vertices + 5], [*faces, *faces + 4])
     picker = picker_of(apart, viewer.Mesh(vertices - 5, faces), viewer.Mesh(vertices + 20))
-    for start, end, cause in ((0, 5, "do not touch"), (0, -5, "one object"), (20, 21, "cloud")):
+    for start, end, cause in ((0, 5, "do not touch"), (0, -5, "one object"), (20, 21, "too few points")):
         with pytest.raises(ValueError, match=cause):
             path(picker, [start] * 3, [end] * 3)

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from threading import Lock
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from viewer.geometry.arrays import Floats
-from viewer.picking.anchors import anchor_of, hit_of
+from viewer.geometry.polylines import evenly_spaced
+from viewer.picking.anchors import anchor_of, attach, hit_of
 from viewer.picking.hits.hit import Hit
+from viewer.picking.paths.ends import check_ends
+from viewer.progress import report
 from viewer.scene.annotations.types import Anchor, Landmark, Measurement
 from viewer.scene.curves.plans import USUAL_SEMILANDMARKS, CurvePlan, fewest_points
+from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -19,6 +24,8 @@ if TYPE_CHECKING:
 _Legs = dict[tuple[Anchor, Anchor], Floats]
 _MOST_LEGS_KEPT = 2048
 _known_legs: "WeakKeyDictionary[Picker, tuple[int, _Legs]]" = WeakKeyDictionary()
+_finding = Lock()
+"""A job that wants a leg which another is finding waits for it."""
 
 
 def curve(
@@ -37,9 +44,27 @@ def curve(
 
 def curve_points(picker: "Picker", anchors: Sequence[Anchor], closed: bool) -> Floats:
     """The polyline (n, 3) of the shortest paths from each point to the next. Raises ValueError."""
+    return joined(curve_legs(picker, anchors, closed))
+
+
+def curve_legs(picker: "Picker", anchors: Sequence[Anchor], closed: bool) -> list[Floats]:
+    """Each of those paths by itself. Raises ValueError."""
     _check_count(anchors, closed)
-    legs = [_leg(picker, *pair) for pair in pairwise([*anchors, anchors[0]] if closed else anchors)]
+    with _finding:
+        return [_leg(picker, *pair) for pair in pairwise([*anchors, anchors[0]] if closed else anchors)]
+
+
+def joined(legs: Sequence[Floats]) -> Floats:
     return np.concatenate([legs[0][:1], *(leg[1:] for leg in legs)])
+
+
+def leg_ends(scene: Scene, start: Anchor, end: Anchor) -> tuple[Hit, Hit]:
+    """Raises ValueError where it is plain, without a search, that no path joins them."""
+    first, last = hit_of(scene, start), hit_of(scene, end)
+    if first is None or last is None:
+        raise ValueError("A point of the curve is not on the model")
+    check_ends(first, last)
+    return first, last
 
 
 def semilandmarks(picker: "Picker", curve: Measurement) -> tuple[Landmark, ...]:
@@ -48,17 +73,11 @@ def semilandmarks(picker: "Picker", curve: Measurement) -> tuple[Landmark, ...]:
     if plan is None:
         raise ValueError(f"a measurement of the kind {curve.kind!r} is no curve")
     points = evenly_spaced(curve_points(picker, curve.anchors, plan.closed), plan.semilandmarks, plan.closed)
-    hits = map(picker.closest, points)
-    return tuple(
-        Landmark(name, anchor_of(hit) if hit else None) for name, hit in zip(plan.names, hits, strict=True)
-    )
-
-
-def evenly_spaced(polyline: Floats, count: int, closed: bool) -> Floats:
-    """By arc length. A closed polyline ends where it began, and that point is given once."""
-    lengths = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(polyline, axis=0), axis=1))])
-    wanted = np.linspace(0, lengths[-1], count, endpoint=not closed)
-    return np.column_stack([np.interp(wanted, lengths, axis) for axis in polyline.T])
+    if curve.anchors[0].kind == "point":  # Moved to the cloud's own points, they would not be evenly spaced.
+        anchors: list[Anchor | None] = [attach(picker, point) for point in points]
+    else:
+        anchors = [hit and anchor_of(hit) for hit in map(picker.closest, points)]
+    return tuple(Landmark(*each) for each in zip(plan.names, anchors, strict=True))
 
 
 def _check_count(anchors: Sequence[Anchor], closed: bool) -> None:
@@ -76,8 +95,6 @@ def _leg(picker: "Picker", start: Anchor, end: Anchor) -> Floats:
     if (start, end) not in legs:
         from viewer.picking.paths.surface_path import path_between  # Only now, as it loads its kernels.
 
-        first, last = hit_of(picker.scene, start), hit_of(picker.scene, end)
-        if first is None or last is None:
-            raise ValueError("A point of the curve is not on the model")
-        legs[start, end] = path_between(picker.scene, first, last).points
+        report("Following the curve")
+        legs[start, end] = path_between(picker.scene, *leg_ends(picker.scene, start, end)).points
     return legs[start, end]

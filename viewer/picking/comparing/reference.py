@@ -7,7 +7,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.bounds import diagonal_of
-from viewer.geometry.cloud_normals import estimate_normals
+from viewer.geometry.cloud_normals import normals_by_cell
 from viewer.picking.comparing.models import PlacedModel
 from viewer.picking.hits.batch import Hits
 from viewer.picking.picker import Picker
@@ -121,7 +121,7 @@ class Reference:
         if not (radius := splat_radius(mesh)):
             return
         if mesh not in self._normals:
-            self._normals[mesh] = estimate_normals(mesh.vertices, _CELL_RADII * radius)
+            self._normals[mesh] = normals_by_cell(mesh.vertices, _CELL_RADII * radius)
         normals = self._normals[mesh][vertices] @ np.linalg.pinv(linear)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         is_known = np.isfinite(normals[:, 0])

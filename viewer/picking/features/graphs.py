@@ -123,9 +123,12 @@ class PointGraph:
     def nodes_at(self, places: Floats) -> Ints:
         return self._tree.query(places, workers=-1 if np.size(places) > 30_000 else 1)[1]
 
+    def nodes_around(self, places: Floats, count: int) -> Ints:
+        """For each place, the nearest first."""
+        return self._tree.query(places, range(1, min(count, len(self.rows)) + 1))[1].astype(np.int32)
+
     def nearby(self, seed: int, count: int) -> Ints:
-        ranks = range(1, min(count, len(self.rows)) + 1)
-        return self._tree.query(self._nodes[seed], ranks)[1].astype(np.int32)
+        return self.nodes_around(self._nodes[seed], count)
 
     def points(self, nodes: Ints, most: int) -> Floats:
         return self._nodes.take(evenly(nodes, most), axis=0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer import progress
 from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.cloud_normals import local_planes
 from viewer.picking.features.graphs import PointGraph
 from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.shapes.mesh import Mesh
@@ -16,7 +17,7 @@ _LONGEST_LINK = 2.0
 _BLOCK = 2**16
 
 
-class _Links(NamedTuple):
+class CloudLinks(NamedTuple):
     nodes: Ints
     """For each point, the node that stands for it; -1 if it is not finite."""
     places: Floats
@@ -29,7 +30,7 @@ def smooth_patch(mesh: Mesh, point: int, degrees: float) -> Ints:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import breadth_first_order
 
-    nodes, places, neighbours = _links(mesh)
+    nodes, places, neighbours = cloud_links(mesh)
     count, width = neighbours.shape
     reached = np.zeros(count + 1, bool)
     passable = np.ones(count, bool)
@@ -51,7 +52,7 @@ def smooth_patch(mesh: Mesh, point: int, degrees: float) -> Ints:
 
 def with_neighbours(mesh: Mesh, chosen: Bools) -> Bools:
     """Adds the neighbours of the chosen points. Both have an entry for each of the mesh's points."""
-    nodes, _, neighbours = _links(mesh)
+    nodes, _, neighbours = cloud_links(mesh)
     seeds = np.zeros(len(neighbours) + 1, bool)
     seeds[nodes[chosen]] = True
     reached = np.append(seeds[neighbours].any(axis=1), False)
@@ -60,11 +61,11 @@ def with_neighbours(mesh: Mesh, chosen: Bools) -> Bools:
 
 
 @per_geometry
-def _links(mesh: Mesh) -> _Links:
+def cloud_links(mesh: Mesh) -> CloudLinks:
     points = mesh.vertices.take(mesh.points, axis=0)
     finite, nodes = np.isfinite(points).all(axis=1), np.full(len(points), -1, np.int32)
     if not finite.any():
-        return _Links(nodes, points[:0], np.empty((0, 1), np.int32))
+        return CloudLinks(nodes, points[:0], np.empty((0, 1), np.int32))
     graph = PointGraph(mesh)
     nodes[graph.rows] = np.arange(len(graph.rows))
     if len(rest := np.flatnonzero(finite & (nodes < 0))):
@@ -74,19 +75,17 @@ def _links(mesh: Mesh) -> _Links:
     for column in neighbours.T:
         is_long = np.linalg.norm(places[column] - places, axis=1) > _LONGEST_LINK * reaches[column]
         column[is_long] = np.flatnonzero(is_long)
-    return _Links(nodes, places, neighbours)
+    return CloudLinks(nodes, places, neighbours)
 
 
 @per_geometry
 def _least_cosines(mesh: Mesh) -> Floats:
-    """For each node, of the largest turn to a neighbour's normal. Normals are by PCA (Hoppe 1992)."""
-    _, places, neighbours = _links(mesh)
+    """For each node, of the largest turn to a neighbour's normal."""
+    _, places, neighbours = cloud_links(mesh)
     normals, cosines = np.empty((len(places), 3), np.float32), np.ones(len(places), np.float32)
     for start in range(0, len(places), _BLOCK):
         progress.report("Estimating normals", start / len(places))
-        around = places[neighbours[start : start + _BLOCK]]
-        around -= around.mean(axis=1, keepdims=True)
-        normals[start : start + _BLOCK] = np.linalg.eigh(around.transpose(0, 2, 1) @ around)[1][..., 0]
+        normals[start : start + _BLOCK] = local_planes(places[neighbours[start : start + _BLOCK]])[1]
     for column in neighbours.T:
         np.minimum(cosines, np.abs(np.einsum("ij,ij->i", normals, normals[column])), out=cosines)
     return cosines

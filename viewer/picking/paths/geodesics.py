@@ -3,6 +3,7 @@
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints, Triple
+from viewer.geometry.polylines import length_of
 from viewer.kernels.geodesics.heap import new_heap
 from viewer.kernels.geodesics.marching import marched_distances
 from viewer.kernels.geodesics.surface import GeodesicMesh, corridor_around, vertex_fans
@@ -47,10 +48,6 @@ def geodesic(
     if not is_complete:
         points = _guided(surface, query)
     return points[::-1] if len(points) else None
-
-
-def length_of(points: Floats) -> float:
-    return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
 
 
 def _search(surface: GeodesicMesh, query: PathQuery, budget: int) -> tuple[Floats, Ints, bool]:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from viewer.geometry.arrays import Floats, Triple, as_triple, read_only, unit
+from viewer.geometry.polylines import length_of
 from viewer.geometry.transforms import transform_points
 from viewer.picking.hits.hit import Hit
-from viewer.picking.paths.geodesics import geodesic, length_of
+from viewer.picking.paths.cloud_geodesics import cloud_geodesic
+from viewer.picking.paths.ends import check_ends
+from viewer.picking.paths.geodesics import geodesic
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 
@@ -22,27 +25,24 @@ class SurfacePath:
     length: float
     """In the world."""
     points: Floats
-    """In the world (k, 3): the two ends, and each place between where it crosses an edge or a vertex."""
+    """In the world (k, 3): the two ends and, on a mesh, each place between where it crosses an edge."""
 
 
 def path_between(scene: Scene, start: Hit, end: Hit) -> SurfacePath:
     """Raises ValueError, with a message fit for a user, where there is no such path."""
-    if start.object_id != end.object_id:
-        raise ValueError("A path along the surface needs both points on one object")
-    if start.kind != end.kind or start.kind not in ("triangle", "sphere"):
-        raise ValueError("A path along the surface needs points on faces, not on a cloud, a line or a cut")
+    check_ends(start, end)
     shape, world_from_object = scene.shape_of(start.object_id), scene.world_from_object[start.object_id]
     if not isinstance(shape, Mesh):
         return _great_circle(world_from_object, start.point, end.point)
-    if (
-        start.element is None
-        or end.element is None
-        or max(start.element, end.element) >= len(shape.triangles)
-    ):
+    count = len(shape.points if start.kind == "point" else shape.triangles)
+    if start.element is None or end.element is None or max(start.element, end.element) >= count:
         raise ValueError("A point's face is gone from the model")
-    vertices = np.array(transform_points(world_from_object, shape.vertices), np.float64, order="C", copy=None)
     ends = as_triple(start.point, "start"), as_triple(end.point, "end")
-    points = geodesic(shape, read_only(vertices), (start.element, end.element), *ends)
+    if start.kind == "point":
+        points = cloud_geodesic(shape, world_from_object, (start.element, end.element), *ends)
+    else:
+        vertices = np.ascontiguousarray(transform_points(world_from_object, shape.vertices))
+        points = geodesic(shape, read_only(vertices), (start.element, end.element), *ends)
     if points is None:
         raise ValueError("The points lie on pieces of the surface that do not touch")
     length, steps = length_of(points), np.linalg.norm(np.diff(points, axis=0), axis=1)
