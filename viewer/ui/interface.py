@@ -25,6 +25,8 @@ from viewer.ui.panels.outliner import outliner
 from viewer.ui.panels.script import script_panel
 from viewer.ui.panels.sheets import Sheets
 from viewer.ui.screen import Screen
+from viewer.ui.texture_inset.channel_panel import channel_panel
+from viewer.ui.texture_inset.panel import TexturePanel
 from viewer.ui.tool_panels import ToolPanels
 from viewer.ui.widgets import em
 
@@ -39,6 +41,7 @@ class Interface:
         """What the panels leave of the view."""
         self._hit_panels, self._tool_panels, self._sheets = HitPanels(), ToolPanels(editor), Sheets()
         self._legend, self._explain = LegendPanel(editor), ExplainPanel()
+        self._texture = TexturePanel(editor)
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
 
     @property
@@ -99,6 +102,8 @@ class Interface:
         script_panel(editor, column)
         self._tool_panels.draw(column)
         self._explain.draw(editor, column, self.overlay.explanation())
+        channel_panel(editor, column)
+        self._texture.draw(column)
         hit = self.overlay.hover().hit or editor.hit
         self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
         if viewing.outliner_shown(editor):

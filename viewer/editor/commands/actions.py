@@ -12,6 +12,7 @@ from viewer.editor.commands.action import Action, Command, Menu
 from viewer.editor.commands.cancelling import cancel
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, exporting, locating, opening, recents, reloading, saving
+from viewer.editor.textures import channels
 from viewer.picking.measuring.measurements import KINDS
 from viewer.resources import DEMO
 from viewer.scene.curves.plans import curves_in
@@ -296,6 +297,14 @@ MENUS = [
             _style("flat_shading", "Flat shading", "shading", "flat", "8"),
             _style("smooth_shading", "Smooth shading", "shading", "smooth", "9"),
         ]),
+        Menu("Channel", [
+            _View("next_channel", "Next channel", channels.next_channel, "Shift+T", words="material map pbr"),
+            None,
+            *(_View(f"channel_{name}", label, _of(channels.show_channel, name), words="channel",
+                    checked=partial(channels.is_shown, channel=name))
+              for name, label in channels.CHANNEL_LABELS.items()),
+        ]),
+        _switch("texture_inset", "Texture inset", "panels", "texture_inset", "Shift+U", words="uv texel"),
         Menu("Colour by", [
             _View("next_field", "Next field", _of(coloring.step_field, 1), "J"),
             _View("previous_field", "Previous field", _of(coloring.step_field, -1), "Shift+J"),

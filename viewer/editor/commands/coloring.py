@@ -24,6 +24,8 @@ _CLEAR_OF_THE_SURFACE = 1e-3
 def show_field(editor: Editor, field: str | None, component: int | None = None) -> None:
     """Each field keeps its own limits, map and hidden ranges."""
     scene, kept = editor.scene, editor.viewport.colorings
+    if field is not None:
+        editor.viewport.style = replace(editor.viewport.style, channel="material")
     if scene.coloring:
         kept[scene.coloring.field, scene.coloring.component] = scene.coloring
     scene.coloring = (

@@ -152,6 +152,8 @@ def copy_command(editor: Editor) -> None:
         *camera.up,
         *lens,
     ]
+    if (channel := editor.viewport.style.channel) != "material":
+        view += ["--channel", channel]
 
     def command() -> str:
         as_on_disk = len(document.opened) == 1 and not (document.scene_unsaved or document.from_caller)
