@@ -1,5 +1,6 @@
 """The parts of one viewer, put together. Commands take the whole; the parts know only what they use."""
 
+from viewer.editor.checking.mesh_check import MeshCheck
 from viewer.editor.input.pointer import Pointer
 from viewer.editor.scripting.additions import Additions
 from viewer.editor.state.deviation import DeviationUpdater
@@ -25,6 +26,7 @@ class Editor:
         "deviation",
         "host",
         "jobs",
+        "mesh_check",
         "panels",
         "pointer",
         "prompts",
@@ -43,6 +45,7 @@ class Editor:
         self.pointer = Pointer(self.workspace, self.viewport, self.tools)
         self.data_set = self.tools.landmark.data_set
         self.deviation = DeviationUpdater(self.workspace)
+        self.mesh_check = MeshCheck(self.workspace, self.viewport)
         self.additions = Additions()
         self.host = HostRequests()
 

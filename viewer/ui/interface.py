@@ -16,6 +16,7 @@ from viewer.ui.layout import LEFT_WIDTH, RIGHT_WIDTH, Column, PanelLayout, Recta
 from viewer.ui.legend.panel import LegendPanel
 from viewer.ui.overlay_painter import OverlayPainter
 from viewer.ui.panels import bars
+from viewer.ui.panels.check import check_panel
 from viewer.ui.panels.dialogs import question_dialog
 from viewer.ui.panels.explain import ExplainPanel
 from viewer.ui.panels.file_dialog import BuiltInDialog, NativeDialog, file_dialog
@@ -101,6 +102,7 @@ class Interface:
         editor = self._editor
         script_panel(editor, column)
         self._tool_panels.draw(column)
+        check_panel(editor, column)
         self._explain.draw(editor, column, self.overlay.explanation())
         channel_panel(editor, column)
         self._texture.draw(column)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from viewer.editor.checking import visiting
 from viewer.editor.commands import coloring, comparing, reporting, selecting, unit_menus, viewing
 from viewer.editor.commands.action import Action, Command, Menu
 from viewer.editor.commands.cancelling import cancel
@@ -143,10 +144,16 @@ def _fields(editor: Editor) -> list[Action]:
 
 
 def _file_cameras(editor: Editor) -> list[Action]:
-    return [
-        _choice(f"camera:{name}", name, "viewport", "camera", camera)
-        for name, camera in editor.scene.cameras.items()
-    ]
+    def choice(name: str) -> Action:
+        flight = editor.pointer.flight
+        return _View(
+            f"camera:{name}",
+            name,
+            lambda _: flight.look_through(name),
+            checked=lambda _: flight.file_camera == name,
+        )
+
+    return [choice(name) for name in editor.scene.cameras]
 
 
 # fmt: off
@@ -272,6 +279,14 @@ MENUS = [
         _tool("align_tool", "Align and compare", "align", "Shift+A", "clone"),
         Action("pin_value", "Pin the value", comparing.pin_value, "Shift+P",
                enabled=lambda e: e.hit and _legend(e)),
+        None,
+        Action("check_mesh", "Check the mesh", lambda e: e.mesh_check.toggle(), "Shift+M",
+               checked=attrgetter("mesh_check.is_on"),
+               words="faults errors holes open flipped normals duplicate degenerate manifold watertight uv"),
+        Action("next_fault", "Next fault", _of(visiting.step, 1), "F3",
+               enabled=visiting.has_findings, repeats=True),
+        Action("previous_fault", "Previous fault", _of(visiting.step, -1), "Shift+F3",
+               enabled=visiting.has_findings, repeats=True),
     ]),
     Menu("View", [
         _View("frame_all", "Frame all", viewing.frame_all, "A", "expand"),
@@ -284,7 +299,12 @@ MENUS = [
         _View("roll_right", "Roll right", _of(viewing.roll, -5), "Shift+E", repeats=True),
         _View("orthographic", "Orthographic", viewing.switch_projection, "O",
               checked=attrgetter("viewport.camera.ortho_height")),
-        Menu("Cameras of the file", [], _file_cameras),
+        _View("fly", "Fly", lambda e: e.pointer.flight.toggle(), "Shift+Y",
+              checked=attrgetter("pointer.flight.is_on"), words="walk first person wasd inside"),
+        Menu("Cameras of the file", [
+            _View("next_camera", "Next camera", viewing.next_file_camera, "Ctrl+0",
+                  enabled=attrgetter("scene.cameras"), words="look through viewpoint"),
+        ], _file_cameras),
         Menu("Unit of the readout", [], unit_menus.readout_unit_entries),
         Menu("Up axis", [_up(f"{sign}{name}", factor * side + 0.0)
                          for name, side in _AXES.items() for sign, factor in (("+", 1), ("-", -1))]),

@@ -16,6 +16,8 @@ def cancel(editor: Editor) -> None:
         editor.panels.sheet = None
     elif any(message.is_problem for message in editor.prompts.messages):
         editor.prompts.messages.clear()
+    elif editor.pointer.flight.is_first_person:
+        editor.pointer.flight.leave()
     elif editor.tools.current.reset():
         pass
     elif editor.tools.current is not editor.tools.select:

@@ -73,7 +73,7 @@ def frame(editor: Editor) -> None:
             # One vertex has no size, so show its surroundings.
             around = editor.scene.boxes[editor.scene.selection.objects[0]]
             box = box + np.outer([-0.02, 0.02], around[1] - around[0])
-        editor.viewport.camera = editor.viewport.camera.framing(box, editor.viewport.size, fill=0.65)
+        editor.viewport.camera = editor.viewport.framing(box, fill=0.65)
 
     with_selection_box(editor.workspace, look)
 

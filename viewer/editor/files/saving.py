@@ -71,7 +71,9 @@ def leave(editor: Editor, then: Then) -> None:
 
 
 def close(editor: Editor) -> None:
-    if not editor.prompts.waiting:
+    if editor.pointer.before_leaving(lambda: close(editor)):
+        editor.prompts.note("Answering your clicks first. Quit again to drop them.")
+    elif not editor.prompts.waiting:
         leave(editor, lambda: setattr(editor.host, "closed", True))
 
 

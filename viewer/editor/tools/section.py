@@ -80,7 +80,7 @@ class SectionTool(Tool):
         outline = self.cut().world_outline.reshape(-1, 3)
         camera = seen_from(self.viewport.camera, section.normal, scene.up)
         box = box_of(outline if len(outline) else self._outline(section))
-        self.viewport.camera = camera.framing(box, self.viewport.size, fill=0.55)
+        self.viewport.camera = self.viewport.framing(box, 0.55, camera)
 
     def switch_cap(self, index: int) -> None:
         section = self.sections[index]

@@ -126,7 +126,8 @@ def status_line(editor: Editor, layout: PanelLayout, hover: Hover) -> None:
         right -= imgui.calc_text_size(name).x + em(0.8)
         draw.add_text((right, baseline), theme.packed(theme.ROLES["hover"]), name)
     left = em(0.7)
-    for part in widgets.printable(key_text(editor.tools.current.hint)).split("    "):
+    hint = editor.pointer.flight.hint or editor.tools.current.hint
+    for part in widgets.printable(key_text(hint)).split("    "):
         width = imgui.calc_text_size(part).x
         if left + width > right - em():
             break
