@@ -75,7 +75,8 @@ class Recovery:
         def write() -> None:
             from viewer.formats.scene_file import encode
 
-            copy.write(encode(document.scene, copy.scene, camera), origin)
+            # From a copy, as encoding holds the lock that every frame needs.
+            copy.write(encode(document.scene.copy(), copy.scene, camera), origin)
 
         self._writing = editor.jobs.start("", write, failed=self._complain, blocking=False)
 

@@ -16,6 +16,8 @@ from viewer.geometry.arrays import Bools, Floats, Ints
 
 _MOST_LABELS = 150
 """More could not be read."""
+_LABELS_IN_A_CROWD = 48
+"""Of more points than that. Most searches fail there, and are made again at each change."""
 _SEARCHES_A_FRAME = 12
 """While the view moves. The other labels that need a position get it later."""
 _UNTANGLINGS = 4
@@ -85,12 +87,12 @@ class LabelPlacer:
         if len(points) <= _MOST_LABELS:
             return np.arange(len(points))
         kept = np.isin(keys, list(self._choices))
-        cells = (points // np.sqrt(frame[0] * frame[1] / _MOST_LABELS / 2)).astype(np.int64) @ (1, 1 << 16)
+        cells = (points // np.sqrt(frame[0] * frame[1] / _LABELS_IN_A_CROWD / 2)).astype(np.int64) @ (1, 1 << 16)
         firsts = np.unique(cells, return_index=True)[1]
         spread = firsts[~np.isin(cells[firsts], cells[kept])]
         ranks = np.where(kept, 0, 2)
         ranks[spread] = 1
-        return np.sort(np.argsort(ranks, kind="stable")[:_MOST_LABELS])
+        return np.sort(np.argsort(ranks, kind="stable")[:_LABELS_IN_A_CROWD])
 
 
 class _Obstacles:

@@ -19,7 +19,7 @@ from viewer.editor.tools.curves import CurveEditor
 from viewer.editor.tools.tool import SnapOptions, Tool
 from viewer.geometry.arrays import Floats
 from viewer.picking.anchors import anchor_of
-from viewer.scene.annotations.anchoring import position_of, positions_of, world_offset_of
+from viewer.scene.annotations.anchoring import positions_of, world_offset_of
 from viewer.scene.annotations.types import Landmark
 from viewer.scene.curves.plans import CurvePlan
 
@@ -148,9 +148,10 @@ class LandmarkTool(Tool):
         points = np.full((len(landmarks), 3), np.nan)
         shared = min(len(landmarks), len(earlier)) if revision == scene.journal.revision else 0
         points[:shared] = known[:shared]
-        for row, landmark in enumerate(landmarks):
-            if row >= shared or landmark is not earlier[row]:
-                points[row] = position_of(scene, landmark.anchor) if landmark.anchor else np.nan
+        changed = [row for row, each in enumerate(landmarks) if row >= shared or each is not earlier[row]]
+        anchors = {row: anchor for row in changed if (anchor := landmarks[row].anchor)}
+        points[changed] = np.nan
+        points[list(anchors)] = positions_of(scene, anchors.values())
         self._last_found = scene.journal.revision, landmarks, points
         return points
 

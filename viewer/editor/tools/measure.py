@@ -1,10 +1,11 @@
 """The measuring tool: click one thing for its size, or two for the distance and angle between them."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from viewer.editor.features.background import Background, finish_if_quick
+from viewer.editor.features.background import finish_if_quick
+from viewer.editor.features.readings import Readings, is_slow
 from viewer.editor.input.gestures import Drag, Press
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
@@ -27,8 +28,7 @@ if TYPE_CHECKING:
 _FACE_STEPS = {"thickness": (0,), "point_to_plane": (1,), "face_angle": (0, 1)}
 """The clicks of each kind that choose a face."""
 _REACH = 8.0
-_PATIENCE, _CLICK_PATIENCE = 0.02, 0.1
-_PENDING = Reading(problem="Measuring…", marks=[])
+_CLICK_PATIENCE = 0.1
 
 
 class MeasureTool(Tool):
@@ -80,12 +80,14 @@ class MeasureTool(Tool):
     @property
     def shown(self) -> tuple[Measurement, ...]:
         """Those that are kept, and then the size of the one thing that has been clicked since."""
-        return self.measurements + (Measurement("size", self.anchors, "", self.operands),) * self._has_size
+        if not self._has_size:
+            return self.measurements
+        size = Measurement("size", self.anchors, "", self.operands)
+        return self._shown.get((self.measurements, size), lambda: (*self.measurements, size))
 
     def reset(self) -> bool:
         begun, self.anchors, self.operands = bool(self.anchors), (), ()
-        self._readings: Cached[list[Reading]] = Cached()
-        self._slow_readings: Background[dict[Measurement, Reading]] = Background(_PATIENCE)
+        self._shown: Cached[tuple[Measurement, ...]] = Cached()
         return begun
 
     def choose(self, kind: MeasurementKind, whole_parts: bool = False) -> None:
@@ -95,22 +97,13 @@ class MeasureTool(Tool):
         self.kind, self.whole_parts = kind, whole_parts
 
     def readings(self) -> list[Reading]:
-        """One for each of `shown`. Fits and gaps are found in a job, and keep their last values meanwhile."""
-        picker, shown = self.workspace.picker, self.shown
-        if picker is None:
-            return []
-        key = (picker, picker.scene.journal.revision, shown)
-        if any(map(_is_slow, shown)):
-            self._slow_readings.is_ready(
-                self.workspace.jobs,
-                key,
-                lambda: {each: measure(picker, each) for each in shown if _is_slow(each)},
-            )
-        slow = self._slow_readings.last or {}
-        return self._readings.get(
-            (*key, slow),
-            lambda: [slow.get(each, _PENDING) if _is_slow(each) else measure(picker, each) for each in shown],
-        )
+        """One for each of `shown`."""
+        picker = self.workspace.picker
+        return [] if picker is None else self._readings.of(picker, self.workspace.jobs, self.shown)
+
+    @cached_property
+    def _readings(self) -> Readings:
+        return Readings()
 
     def snap(self, camera: Camera, pixel: Pixel, size: Size) -> "Snap | None":
         from viewer.picking.snapping.snaps import snap
@@ -235,7 +228,7 @@ class MeasureTool(Tool):
             measurement = Measurement("distance" if kind == "between" else kind, self.anchors)
         self.anchors, self.operands = (), ()
         # Features and paths are measured in a job, and show any problem in the list.
-        if not _is_slow(measurement) and (problem := measure(self.workspace.picker, measurement).problem):
+        if not is_slow(measurement) and (problem := measure(self.workspace.picker, measurement).problem):
             self.note(problem)
         else:
             self.workspace.history.apply(self._edit("Measure", len(self.measurements), measurement))
@@ -261,7 +254,3 @@ class MeasureTool(Tool):
 
 def _word_for(target: "Target") -> str:
     return "corner" if target.feature.kind == "corner" else "edge"
-
-
-def _is_slow(measurement: Measurement) -> bool:
-    return bool(measurement.operands) or KINDS[measurement.kind].is_slow
