@@ -2,6 +2,7 @@
 
 from viewer.editor.checking.mesh_check import MeshCheck
 from viewer.editor.input.pointer import Pointer
+from viewer.editor.posing.player import Player
 from viewer.editor.scripting.additions import Additions
 from viewer.editor.state.deviation import DeviationUpdater
 from viewer.editor.state.document import Document
@@ -28,6 +29,7 @@ class Editor:
         "jobs",
         "mesh_check",
         "panels",
+        "player",
         "pointer",
         "prompts",
         "tools",
@@ -43,6 +45,7 @@ class Editor:
         self.workspace = Workspace(self.jobs)
         self.tools = Tools(self.workspace, self.viewport, self.prompts)
         self.pointer = Pointer(self.workspace, self.viewport, self.tools)
+        self.player = Player(self.workspace, self.pointer)
         self.data_set = self.tools.landmark.data_set
         self.deviation = DeviationUpdater(self.workspace)
         self.mesh_check = MeshCheck(self.workspace, self.viewport)

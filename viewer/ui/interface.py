@@ -25,6 +25,10 @@ from viewer.ui.panels.messages import messages
 from viewer.ui.panels.outliner import outliner
 from viewer.ui.panels.script import script_panel
 from viewer.ui.panels.sheets import Sheets
+from viewer.ui.panels.welcome import welcome
+from viewer.ui.pose_panels.joints import joints_panel
+from viewer.ui.pose_panels.morphs import morphs_panel
+from viewer.ui.pose_panels.timeline import timeline
 from viewer.ui.screen import Screen
 from viewer.ui.texture_inset.channel_panel import channel_panel
 from viewer.ui.texture_inset.panel import TexturePanel
@@ -96,6 +100,8 @@ class Interface:
 
     def _draw_strips(self, strips: Strips) -> None:
         """Across the foot of the view."""
+        timeline(self._editor, strips)
+        welcome(self._editor, strips)
 
     def _draw_left(self, column: Column) -> None:
         """What the user works with."""
@@ -108,6 +114,8 @@ class Interface:
         self._texture.draw(column)
         hit = self.overlay.hover().hit or editor.hit
         self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
+        joints_panel(editor, column)
+        morphs_panel(editor, column)
         if viewing.outliner_shown(editor):
             outliner(editor, column)
 

@@ -13,15 +13,16 @@ from viewer.editor.commands.action import Action, Command, Menu
 from viewer.editor.commands.cancelling import cancel
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, exporting, locating, opening, recents, reloading, saving
+from viewer.editor.posing import commands as posing
 from viewer.editor.textures import channels
 from viewer.picking.measuring.measurements import KINDS
-from viewer.resources import DEMO
+from viewer.resources import WELCOME
 from viewer.scene.curves.plans import curves_in
 
 _View = partial(Action, while_busy=True)
 _selection, _landmarks = attrgetter("scene.selection"), attrgetter("scene.landmarks")
 _model, _measurements = attrgetter("document.scan"), attrgetter("scene.measurements")
-_legend = attrgetter("scene.legend")
+_legend, _animations = attrgetter("scene.legend"), attrgetter("scene.animations")
 _AXES = dict(zip("XYZ", np.eye(3), strict=True))
 _LANDMARK_FORMATS = {
     "CSV": ".csv",
@@ -170,7 +171,7 @@ MENUS = [
     Menu("File", [
         Action("open", "Open…", opening.ask_to_open, "Ctrl+O"),
         Menu("Open recent", [], _recent_files),
-        Action("open_demo", "Open the demo", partial(opening.open_files, paths=[DEMO])),
+        Action("open_demo", "Open the demo", partial(opening.open_files, paths=[WELCOME])),
         Action("reload", "Reload", reloading.reload, "F5", enabled=attrgetter("scene.files")),
         Action("locate_model", "Locate missing model…", locating.ask_to_locate, enabled=locating.lost_files),
         Menu("Unit of the file", [], unit_menus.file_unit_entries),
@@ -335,6 +336,20 @@ MENUS = [
                    enabled=_legend),
             None,
         ], _fields),
+        Menu("Animation", [
+            Action("play", "Play or pause", lambda e: e.player.toggle(), "Space", enabled=_animations,
+                   words="animation pose timeline"),
+            Action("next_frame", "Next frame", lambda e: e.player.step(posing.FRAME_SECONDS), "Alt+.",
+                   enabled=_animations, repeats=True),
+            Action("previous_frame", "Previous frame", lambda e: e.player.step(-posing.FRAME_SECONDS),
+                   "Alt+,", enabled=_animations, repeats=True),
+            None,
+            Action("joint_weights", "Show the joint weights", posing.step_weights, "Ctrl+J",
+                   enabled=lambda e: e.hit and e.hit.joints, words="skin bone influence"),
+            Action("rotate_joint", "Rotate the joint", posing.rotate_joint,
+                   enabled=lambda e: posing.joint_at_hand(e) is not None, words="skin bone move pose"),
+            None,
+        ], posing.animation_choices),
         _View("larger_points", "Larger points", _of(viewing.scale_points, 2**0.25), "]", repeats=True),
         _View("smaller_points", "Smaller points", _of(viewing.scale_points, 2**-0.25), "[", repeats=True),
         _View("creases", "Creases", lambda e: viewing.restyle(e, creases=not e.viewport.style.creases),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from viewer.editor.editor import Editor
 from viewer.editor.files.user_folders import state_folder
+from viewer.editor.posing.options import pose_options
 from viewer.editor.specimens.model_frame import ExportFrame, brought_into, export_frame, measuring_frame
 from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_imported
@@ -133,17 +134,18 @@ def save_screenshot(editor: Editor) -> None:
 
 def copy_command(editor: Editor) -> None:
     """Copy the `pickview pick` command that gives the last click's hit."""
-    click, document = editor.workspace.click, editor.document
-    if not (click and click.press):
+    document = editor.document
+    if (clicked := editor.player.last_click()) is None:
         editor.prompts.note("Click first: the spot shown is snapped, or the scene has changed since")
         return
-    camera = click.press.camera.fixed_to(click.press.size)
+    scene, press, index = clicked
+    camera = press.camera.fixed_to(press.size)
     lens = ["--fov", camera.fov] if camera.ortho_height is None else ["--ortho-height", camera.ortho_height]
     if not camera.is_plain:
         lens += ["--lens", *camera.shift, camera.pixel_aspect, camera.skew]
     view = [
         "--size",
-        *click.press.size,
+        *press.size,
         "--eye",
         *camera.eye,
         "--target",
@@ -157,17 +159,18 @@ def copy_command(editor: Editor) -> None:
 
     def command() -> str:
         as_on_disk = len(document.opened) == 1 and not (document.scene_unsaved or document.from_caller)
-        as_on_disk = as_on_disk and not document.options and _is_picked_as_stored(editor.scene)
-        file = document.opened[0] if as_on_disk else _snapshot(editor)
-        assert click.press
+        options, pose = document.options.keys() - {"animation", "time"}, pose_options(scene)
+        as_on_disk = as_on_disk and not options and _is_picked_as_stored(scene) and pose is not None
+        file = document.opened[0] if as_on_disk else _snapshot(scene)
         words = [
             "pickview",
             "pick",
             file,
             "--pixel",
-            *click.press.pixel,
+            *press.pixel,
             *view,
-            *(["--all"] if click.index else []),
+            *(pose or ()),
+            *(["--all"] if index else []),
         ]
         return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([str(word) for word in words])
 
@@ -180,6 +183,8 @@ def _is_picked_as_stored(scene: Scene) -> bool:
     snapshot = scene.stored.snapshot if scene.stored else as_read
     if snapshot is None or snapshot.settings["unit"] != scene.unit:
         return False
+    if scene.stored and scene.stored.is_posed:
+        return False  # Options would not take back all of the file's own pose.
     return scene.point_size == 1 and not (scene.coloring and scene.coloring.hidden)
 
 
@@ -188,12 +193,12 @@ def _copy(editor: Editor, text: str, what: str) -> None:
     editor.prompts.note(f"Copied {what}")
 
 
-def _snapshot(editor: Editor) -> Path:
+def _snapshot(scene: Scene) -> Path:
     """A scene file with the edits that the opened files lack."""
     from viewer.formats.scene_file import encode
 
     folder = state_folder() / "picks"
-    data = encode(editor.scene, folder / "scene.json")
+    data = encode(scene, folder / "scene.json")
     path = folder / f"{hashlib.sha256(data).hexdigest()[:12]}.json"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with write_atomically(path) as file:

@@ -6,6 +6,7 @@ from typing import Any
 from viewer.editor.input.navigation import bearing
 from viewer.editor.overlay.readout import Row, Scale, fractions
 from viewer.editor.overlay.values import data_rows
+from viewer.editor.posing.joints import joint_rows
 from viewer.editor.textures.rows import texel_rows
 from viewer.geometry.bounds import diagonal_of
 from viewer.picking.elements.selections import selection_table
@@ -19,6 +20,7 @@ from viewer.scene.visibility.strays import bulk_of
 _VALUE_SOURCES: list[Callable[[Scene, Hit], Sequence[Row]]] = [
     data_rows,
     texel_rows,
+    joint_rows,
 ]
 """Each gives the values of one kind at a hit, and no rows where there are none."""
 

@@ -9,6 +9,7 @@ from viewer.editor.overlay.readout import Scale
 from viewer.picking.hits.hit import Hit
 from viewer.scene.fields.catalog import data_of
 from viewer.scene.scene import Scene
+from viewer.scene.shapes.deformer import WEIGHT_FIELD
 from viewer.scene.shapes.mesh import Mesh
 
 _DIGITS = 7
@@ -73,6 +74,9 @@ def value_at(scene: Scene, hit: Hit) -> float | None:
         # Labels that a file stores as floats are blended in the hit, but drawn as the nearest corner's.
         row = mesh.triangles[hit.element, np.argmax(hit.barycentric or 0)]
         return float(quantity.scalars(attribute.values[row : row + 1])[0])
+    if legend.is_joint_weight and attribute:
+        weights = dict(zip(hit.joints or (), hit.weights or (), strict=True))
+        return weights.get(quantity.field.removeprefix(WEIGHT_FIELD), 0.0)
     values = np.asarray([hit.data.get(quantity.field, [])], np.float64)
     return float(quantity.scalars(values)[0]) if values.size > (quantity.component or 0) else None
 
@@ -88,7 +92,7 @@ def displayed_value(scene: Scene, hit: Hit, brief: bool = False) -> tuple[str, s
     if legend.compared:
         length = Scale.of(scene).length(value)
         return legend.title, f"{'+' * (value > 0)}{length}" if value == value else "no reference", value
-    if brief and isinstance(hit.data[field], float):
+    if legend.is_joint_weight or (brief and isinstance(hit.data[field], float)):
         return legend.title, scale_text(value, legend.limits[1] - legend.limits[0]), value
     shown = hit.data[field] if legend.width == 1 else value
     return legend.title, value_text(shown, _is_single(scene, hit, field)), value

@@ -74,6 +74,8 @@ class MoveTool(Tool):
         scene, selection = self.workspace.scene, self.workspace.scene.selection
 
         def compute() -> Floats | None:
+            if scene.joints and len(tops := topmost(self.workspace)) == 1 and tops[0] in scene.joints:
+                return scene.world_from_object[tops[0], :3, 3].copy()  # A joint turns about itself.
             box = selection_bounds(scene, Selection.of("object", selection.objects))
             return None if is_empty(box) else box.mean(axis=0)
 
@@ -167,6 +169,6 @@ class MoveTool(Tool):
         parents, among = np.unique(scene.parents[objects], return_inverse=True)
         world_from_parent = np.where(parents[:, None, None] < 0, IDENTITY, scene.world_from_object[parents])
         inverses = np.linalg.pinv(world_from_parent[:, :3, :3])[among]
-        return _Start(
-            objects, scene.parent_from_object[objects], scene.world_from_object[objects], inverses, centre
-        )
+        # Without the objects' own animation, which an edit lies on top of.
+        unposed = scene.parent_from_object[objects]
+        return _Start(objects, unposed, world_from_parent[among] @ unposed, inverses, centre)

@@ -1,0 +1,1 @@
+"""The timeline, and the panels for joints and morph targets."""
