@@ -38,7 +38,7 @@ class View:
         self._clip_from_plain = camera.clip_from_plain(size)
         self.jitter: Pixel = (0, 0)
         self.culls, self.point_size = scene.cull_backfaces, scene.point_size
-        self.background = style.background
+        self.background, self.marks = style.background, style.marks
         self.channel_defines = (
             () if style.channel == "material" else ("CHANNEL", f"SHOW_{style.channel.upper()}")
         )

@@ -1,7 +1,10 @@
 """How a scene is drawn. Nothing here changes what a pick finds."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+
+if TYPE_CHECKING:
+    from viewer.scene.faults.marks import Marks
 
 Surface: TypeAlias = Literal["shaded", "edges", "wireframe"]
 Shading: TypeAlias = Literal["file", "flat", "smooth"]
@@ -44,6 +47,8 @@ class Style:
     """White is for paper."""
     channel: Channel = "material"
     """The whole material under the studio light, one of its channels unlit, or a view of the mesh itself."""
+    marks: "tuple[Marks, ...]" = ()
+    """Painted over the surfaces, as the findings of a mesh check are."""
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():

@@ -9,6 +9,7 @@ from viewer.drawing.passes.caps import cap_pass, outline_pass
 from viewer.drawing.passes.creases import crease_pass
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.grid import draw_grid
+from viewer.drawing.passes.marks import mark_pass
 from viewer.drawing.passes.screen_space import clear_pass, eye_dome_pass
 from viewer.drawing.passes.surfaces import composite_pass, dot_pass, opaque_pass, transparency_pass
 from viewer.drawing.passes.ties import tie_pass
@@ -39,6 +40,7 @@ def draw_picture(
         targets.strokes[0].copy(targets.raw)
     crease_pass(targets, gpu_scene, plan.creases)
     outline_pass(targets, gpu_scene)
+    mark_pass(targets, gpu_scene, plan.cost)
     targets.show(targets.raw)
 
 
