@@ -1,9 +1,11 @@
 """Where an anchor is now, and whether another mesh can take it over."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -21,6 +23,7 @@ ROUNDING = 8 * float(np.finfo(np.float64).eps)
 """How far arithmetic moves a world position, as a share of its largest coordinate."""
 ON_MODEL = 1e-5
 """How far off an object a position may lie, as a share of its size. Other tools write six digits."""
+_FEW_ANCHORS = 16
 
 
 def position_of(scene: Hierarchy, anchor: Anchor) -> Triple:
@@ -34,7 +37,42 @@ def position_of(scene: Hierarchy, anchor: Anchor) -> Triple:
 
 
 def positions_of(scene: Hierarchy, anchors: Iterable[Anchor]) -> Floats:
-    return np.array([position_of(scene, anchor) for anchor in anchors], np.float64).reshape(-1, 3)
+    """`position_of` for each (n, 3), to the digit."""
+    anchors = list(anchors)
+    if len(anchors) <= _FEW_ANCHORS:
+        return np.array([position_of(scene, anchor) for anchor in anchors], np.float64).reshape(-1, 3)
+    positions, on_triangles = np.empty((len(anchors), 3)), defaultdict[int, list[int]](list)
+    shape_ids = scene.shape_ids
+    for row, anchor in enumerate(anchors):
+        if anchor.kind != "triangle" or anchor.object_id is None or anchor.element is None:
+            positions[row] = position_of(scene, anchor)
+        else:
+            on_triangles[shape_ids.item(anchor.object_id)].append(row)
+    for rows in on_triangles.values():
+        alike = [anchors[row] for row in rows]
+        positions[rows] = positions_of(scene, alike) if len(rows) <= _FEW_ANCHORS else _on_mesh(scene, alike)
+    return positions
+
+
+def _on_mesh(scene: Hierarchy, anchors: list[Anchor]) -> Floats:
+    """The steps of `position_of` on arrays, for anchors on the triangles of one mesh."""
+
+    def columns(triples: Iterable[Sequence[float]]) -> Floats:
+        return np.fromiter(chain.from_iterable(triples), np.float64).reshape(-1, 3).T
+
+    objects = np.array([each.object_id for each in anchors])
+    mesh = scene.shapes[scene.shape_ids[objects[0]]]
+    assert isinstance(mesh, Mesh)
+    corners = mesh.vertices[mesh.triangles[np.array([each.element for each in anchors])]].astype(np.float64)
+    recorded = columns([each.position for each in anchors])
+    with np.errstate(all="ignore"):
+        local = np.array(blend(list(corners.transpose(1, 2, 0)), columns([each.weights for each in anchors])))
+        if rows := [row for row, each in enumerate(anchors) if each.offset is not None]:
+            local[:, rows] += columns([anchors[row].offset or () for row in rows])
+        found = np.array(world_point(scene.world_from_object[objects].transpose(1, 2, 0), local))
+        gaps = np.hypot.reduce(found - columns([each.surface_point or each.position for each in anchors]))
+        has_moved = np.isfinite(found.sum(axis=0)) & (gaps > ROUNDING * np.abs(found).max(axis=0))
+    return np.where(has_moved, found, recorded).T
 
 
 def surface_point_of(scene: Hierarchy, anchor: Anchor) -> Triple | None:
