@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import moderngl
 import numpy as np
@@ -51,11 +52,13 @@ def hosted_offscreen(controller: Controller, panes: Panes, content_scale: float 
             display.release()
 
 
-def render_captioned(scene: Scene, camera: Camera, size: Size, pixel: Pixel | None) -> NDArray[np.uint8]:
+def render_captioned(
+    scene: Scene, camera: Camera, size: Size, pixel: Pixel | None, **style: Any
+) -> NDArray[np.uint8]:
     """With the legend of any field on display, and with the highlight, marker and readout of a pixel."""
     editor, hit = Editor(size), None
     editor.adopt(Document(scene), camera)
-    editor.viewport.style = Style()
+    editor.viewport.style = Style(**style)
     if pixel:
         from viewer.picking.picker import Picker  # A legend alone needs no numba.
 
