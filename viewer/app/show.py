@@ -6,6 +6,7 @@ from typing import Any
 
 from viewer.app.live_window import SteppedWindow, adopt_scene
 from viewer.app.stepped_view import OnPick
+from viewer.editor.commands import viewing
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, opening
 from viewer.editor.scripting.selected import Selected
@@ -48,6 +49,7 @@ def show_files(
     on_pick: OnPick | None = None,
     template: Path | None = None,
     load_options: dict[str, Any] | None = None,
+    style: dict[str, Any] | None = None,
 ) -> Selected:
     """Open the window at once, and read the files behind it. If they cannot be read, raises LoadError."""
     files, failures = [Path(path) for path in paths] or [DEMO], []
@@ -64,6 +66,7 @@ def show_files(
                 give_up(error)
                 return scene.opening_camera(size)
 
+        viewing.restyle(editor, **style or {})
         if template:
             data_set.use_template(editor, template)
         opening.start_opening(editor, files, first_view, give_up, load_options)
