@@ -92,6 +92,7 @@ class LiveView:
     def on_pick(self, listener: Listener) -> Listener:
         """It gets each click's Hit, or None for a click on nothing."""
         self._listen("on_pick", Picked, lambda event: listener(event.hit))
+        self._editor.pointer.is_listened_to = True
         return listener
 
     def on_hover(self, listener: Listener) -> Listener:
