@@ -11,7 +11,7 @@ from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, opening
 from viewer.editor.scripting.selected import Selected
 from viewer.geometry.arrays import Size
-from viewer.resources import DEMO
+from viewer.resources import WELCOME
 from viewer.scene.camera import Camera
 from viewer.scene.conversion import as_scene
 from viewer.scene.scene import Scene
@@ -52,7 +52,7 @@ def show_files(
     style: dict[str, Any] | None = None,
 ) -> Selected:
     """Open the window at once, and read the files behind it. If they cannot be read, raises LoadError."""
-    files, failures = [Path(path) for path in paths] or [DEMO], []
+    files, failures = [Path(path) for path in paths] or [WELCOME], []
 
     def start(editor: Editor) -> None:
         def give_up(error: Exception) -> None:
