@@ -26,6 +26,8 @@ _BARE_WALL = 1e-2, 1e-4
 object's, whichever is more."""
 _ANY_WALL = 1e-5, 1e-6
 """Likewise for any surface. Closer than this, float32 no longer draws it where it is picked."""
+_THIN = 0.05
+"""Of its object's size. One step takes the eye through both sides of such a wall."""
 
 
 def point_near(workspace: Workspace, viewport: Viewport, pixel: Pixel) -> Floats:
@@ -47,7 +49,7 @@ def zoomed_at(workspace: Workspace, viewport: Viewport, pixel: Pixel, steps: flo
         or closer.distance < least
         or (closer.distance < bare and _is_bare(workspace, viewport, pixel, hit))
     ):
-        return _beyond(workspace, viewport, pixel, point + (point - camera.eye) * 0.5)
+        return _beyond(workspace, viewport, pixel, hit, point)
     return closer
 
 
@@ -97,14 +99,18 @@ def _is_bare(workspace: Workspace, viewport: Viewport, pixel: Pixel, hit: Hit) -
     return True
 
 
-def _beyond(workspace: Workspace, viewport: Viewport, pixel: Pixel, eye: Floats) -> Camera:
-    """From behind a wall, with the target as deep as what comes next."""
-    camera = viewport.camera
-    moved = _aimed(navigation.shifted(camera, eye - camera.eye), _open_depth(workspace.scene, camera))
-    behind = replace(viewport, camera=_aimed(moved, camera.distance))
+def _beyond(workspace: Workspace, viewport: Viewport, pixel: Pixel, wall: Hit, point: Floats) -> Camera:
+    """From behind a wall, and behind its other side if it is thin, aimed at what comes next."""
+    camera, scene = viewport.camera, workspace.scene
+    step = (point - camera.eye) / 2
+    behind = replace(viewport, camera=navigation.shifted(camera, 3 * step))
+    back = workspace.pick(behind, pixel)
+    is_other_side = back and wall.front and back.front is False and back.object_id == wall.object_id
+    if back and is_other_side and back.distance < _THIN * diagonal_of(scene.boxes[wall.object_id]):
+        behind.camera = navigation.shifted(camera, back.point + step - camera.eye)
     if hit := _hit_near(workspace, behind, pixel):
-        return _aimed(moved, float(np.subtract(hit.point, eye) @ camera.basis[2]))
-    return moved
+        return _aimed(behind.camera, float(np.subtract(hit.point, behind.camera.eye) @ camera.basis[2]))
+    return _aimed(behind.camera, _open_depth(scene, camera))
 
 
 def _open_depth(scene: Scene, camera: Camera) -> float:
