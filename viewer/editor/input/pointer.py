@@ -31,6 +31,7 @@ class Pointer:
     def __init__(self, workspace: Workspace, viewport: Viewport, tools: Tools) -> None:
         self._workspace, self._viewport, self._tools = workspace, viewport, tools
         self.clicked: Signal[Hit | None] = Signal()
+        self.right_clicked: Signal[Press] = Signal()
         self.pixel: Pixel | None = None
         """Where it hovers over the scene."""
         self.pressed: Press | None = None
@@ -84,7 +85,7 @@ class Pointer:
             with suppress(StopIteration):
                 drag.send(None)
             self._workspace.history.commit()
-        elif button == "left":
+        elif button != "middle":
             self._unanswered.append(press)
             self.answer_clicks()
 
@@ -156,6 +157,9 @@ class Pointer:
         workspace.click = (press.drawn and press.drawn.click(workspace.scene, press)) or Click.on(
             workspace.scene, workspace.picker.pick_all(press.camera, press.pixel, press.size), press
         )
+        if press.button == "right":
+            self.right_clicked.emit(press)
+            return
         hit = workspace.hit
         self._tools.current.click(press)
         self.clicked.emit(hit)
