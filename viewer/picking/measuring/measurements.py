@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from viewer.geometry.arrays import Floats, as_triple, unit
+from viewer.geometry.polylines import evenly_spaced, length_of
 from viewer.picking.anchors import hit_of
-from viewer.picking.curves import curve_points, evenly_spaced
+from viewer.picking.curves import curve_points
 from viewer.picking.measuring.operands import resolve
 from viewer.picking.measuring.reading import Reading, Unmeasurable, by_axis, middle_of
 from viewer.picking.measuring.sizes import relation_of, size_of
@@ -137,8 +138,7 @@ def _curve(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats, closed
         line = curve_points(picker, anchors, closed)
     except ValueError as error:
         raise Unmeasurable(str(error)) from None
-    length = float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum())
-    return Reading({"length": length}, [line], as_triple(line[len(line) // 2], "point"))
+    return Reading({"length": length_of(line)}, [line], as_triple(line[len(line) // 2], "point"))
 
 
 def _angle(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) -> Reading:
@@ -232,9 +232,11 @@ KINDS: dict[MeasurementKind, KindInfo] = {
     "distance": KindInfo("Distance", 2, ("Click the first point", "Click the second point"), _distance),
     "polyline": KindInfo("Polyline", None, _POINT_BY_POINT, _polyline),
     "path": KindInfo("Along the surface", 2, _POINT_BY_POINT, _path, is_slow=True),
-    "curve": KindInfo("Curve", None, _POINT_BY_POINT, partial(_curve, closed=False), is_offered=False),
+    "curve": KindInfo(
+        "Curve", None, _POINT_BY_POINT, partial(_curve, closed=False), is_slow=True, is_offered=False
+    ),
     "closed_curve": KindInfo(
-        "Closed curve", None, _POINT_BY_POINT, partial(_curve, closed=True), is_offered=False
+        "Closed curve", None, _POINT_BY_POINT, partial(_curve, closed=True), is_slow=True, is_offered=False
     ),
     "angle": KindInfo("Angle", 3, ("Click one end", "Click the corner", "Click the other end"), _angle),
     "circle": KindInfo(
