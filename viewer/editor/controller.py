@@ -29,6 +29,7 @@ _SETTLING_FRAMES = 3
 """ImGui sizes a panel from the last frame's contents, and hands out queued input a little each frame."""
 _PROGRESS_SECONDS = 0.1
 _SWITCH_SECONDS = 0.0005
+_PLAYING_SECONDS = 1 / 60
 
 
 class Display(Protocol):
@@ -105,6 +106,8 @@ class Controller:
         moments = [self.watcher.due, *(each.expires for each in editor.prompts.messages)]
         if self._was_moving and not editor.pointer.dragging:
             moments.append(editor.pointer.wheel_rests_at)
+        if editor.player.running:
+            moments.append(now + _PLAYING_SECONDS)
         if self._shows_progress:
             moments.append(now + _PROGRESS_SECONDS)
         return max(min(moments) - now, 0.001)
@@ -113,6 +116,7 @@ class Controller:
         """Take in what has happened, and draw a frame if one is due. Returns False once it is closed."""
         editor, now = self.editor, time.monotonic() if now is None else now
         self.watcher.check(now)
+        self._frames_owed = self._frames_owed or int(editor.player.running)
         if editor.prompts.expire(now) or self._posted or editor.jobs.any_ended:
             self._frames_owed = _SETTLING_FRAMES
         came_to_rest = self._was_moving and not self._is_moving
@@ -139,6 +143,8 @@ class Controller:
         if not screenshot:
             attempt(display.handle_gizmo)
             self._run_posted()
+            attempt(self._update)
+            attempt(partial(editor.player.advance, time.monotonic()))
             attempt(self._update)
             display.draw_panels()
             attempt(self._update)

@@ -13,6 +13,7 @@ from viewer.editor.overlay.click_shapes import explanation_shapes, hit_shapes
 from viewer.editor.overlay.results import measurement_shapes
 from viewer.editor.overlay.shapes import Glyph, Markers, OverlayShape, Stroke
 from viewer.editor.overlay.values import displayed_value
+from viewer.editor.posing.joints import joint_shapes
 from viewer.editor.state.cached import Cached
 from viewer.geometry.arrays import Bools, Floats
 from viewer.picking.anchors import hit_of
@@ -94,7 +95,7 @@ class Overlay:
             overlay_shapes.append(
                 Markers([hit.point for hit in editor.workspace.click.crossings[:_MOST_CROSSINGS]], "faint")
             )
-        overlay_shapes += self._hit_shapes()
+        overlay_shapes += [*joint_shapes(editor.scene), *self._hit_shapes()]
         overlay_shapes += [*self._landmark_shapes(), *self.hover().shapes]
         overlay_shapes += [shape for drawing in editor.additions.drawings.values() for shape in drawing]
         if (snap := self.hover().snap) and snap.kind in _SNAP_GLYPHS:

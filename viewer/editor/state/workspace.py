@@ -127,10 +127,12 @@ def _prepared_picker(scene: Scene) -> "Picker":
 
 
 def _prepare_queries(picker: "Picker") -> None:
+    from viewer.editor.posing.preparing import prepare_posing
     from viewer.picking.regions.selecting import prepare
     from viewer.picking.snapping.snaps import prepare_snapping
     from viewer.scene.cuts import prepare_cuts
 
+    prepare_posing(picker.scene)
     prepare(picker)
     prepare_snapping(picker)
     prepare_cuts()
