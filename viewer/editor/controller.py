@@ -197,7 +197,11 @@ class Controller:
         if self._takes_clicks:
             editor.deviation.keep_up()
         editor.workspace.follow_scene(editor.viewport.camera)
+        editor.mesh_check.keep_up()
         editor.pointer.answer_clicks()
+        if editor.pointer.flight.is_moving:
+            editor.pointer.flight.advance()
+            self._frames_owed = _SETTLING_FRAMES
         self.recovery.keep_up()
         if editor.viewport.following and not editor.tools.move.dragging:
             viewing.look_at_selection(editor)
@@ -225,4 +229,7 @@ class Controller:
     def _is_moving(self) -> bool:
         editor, pointer = self.editor, self.editor.pointer
         turning = pointer.dragging and pointer.pressed and pointer.pressed.camera != editor.viewport.camera
-        return bool(turning or editor.history.previewed) or time.monotonic() < pointer.wheel_rests_at
+        return (
+            bool(turning or pointer.flight.is_moving or editor.history.previewed)
+            or time.monotonic() < pointer.wheel_rests_at
+        )
