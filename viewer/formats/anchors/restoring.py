@@ -73,7 +73,10 @@ class Restorer:
                 each.kind,
                 tuple(next(anchors) for _ in each.points),
                 each.name,
-                tuple(Operand(what.kind, what.runs, what.digest, what.planes) for what in each.operands),
+                tuple(
+                    Operand(what.kind, what.runs, what.digest, what.planes, what.levels_up)
+                    for what in each.operands
+                ),
                 each.semilandmarks,
             )
             for each in stored

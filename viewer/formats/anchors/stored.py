@@ -88,6 +88,7 @@ class StoredOperand(Record):
     runs: tuple[tuple[Index, Index], ...] = ()
     digest: str = ""
     planes: Annotated[tuple[Row, ...], Meta(max_length=MAX_SECTIONS)] = ()
+    levels_up: Index = 0
 
 
 class StoredMeasurement(Record):
@@ -181,7 +182,8 @@ class AnchorWriter:
                 tuple(StoredAnchor(**self.fields(anchor)) for anchor in each.anchors),
                 each.name,
                 tuple(
-                    StoredOperand(what.kind, what.runs, what.digest, what.planes) for what in each.operands
+                    StoredOperand(what.kind, what.runs, what.digest, what.planes, what.levels_up)
+                    for what in each.operands
                 ),
                 each.semilandmarks,
             )

@@ -249,7 +249,9 @@ def _row_count(model: Scene) -> int:
 
 def _is_plain(model: Scene) -> bool:
     (only,) = model
-    return only.visible and only.color is None and np.array_equal(only.transform, IDENTITY)
+    return (
+        only.visible and only.color is None and only.opacity == 1 and np.array_equal(only.transform, IDENTITY)
+    )
 
 
 def _own_fields(change: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.formats.scene_file.schema import Entry, Paint
+from viewer.formats.scene_file.schema import Entry, Opacity, Paint
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.transforms import IDENTITY, rotation
 
@@ -55,13 +55,15 @@ def colors_of(paints: Sequence[Paint | None]) -> Floats:
     colors[rows] = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4) / 255
     listed = {row: (*paint, 1.0)[:4] for row, paint in enumerate(paints) if isinstance(paint, tuple)}
     colors[list(listed)] = _table(listed.values(), 4)
+    faded = {row: paint.opacity for row, paint in enumerate(paints) if isinstance(paint, Opacity)}
+    colors[list(faded), 3] = list(faded.values())
     return colors
 
 
 def paint_of(rgba: Sequence[float]) -> Paint | None:
     """Hexadecimal where that loses nothing."""
     if any(map(math.isnan, rgba)):
-        return None
+        return None if math.isnan(rgba[3]) else Opacity(rgba[3])
     shares = tuple(min(max(share, 0.0), 1.0) for share in rgba[: 3 if rgba[3] == 1 else 4])
     octets = bytes(round(share * 255) for share in shares)
     return f"#{octets.hex()}" if all(a / 255 == b for a, b in zip(octets, shares, strict=True)) else shares

@@ -21,9 +21,18 @@ from viewer.scene.units import parse_unit
 Positive = Annotated[float, Meta(gt=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Matrix = Annotated[tuple[Row, Row, Row, Row], Meta(description="Rows; the translation is the last column.")]
+
+
+class Opacity(Record):
+    """Makes an object see-through, and leaves it its colours."""
+
+    opacity: Share
+
+
 Paint = (
     Annotated[str, Meta(pattern="^#([0-9a-fA-F]{2}){3,4}$")]
     | Annotated[tuple[Share, ...], Meta(min_length=3, max_length=4)]
+    | Opacity
 )
 ShapeName = Literal["sphere", "box", "torus", "cylinder", "cone", "plane"]
 

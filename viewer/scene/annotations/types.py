@@ -101,6 +101,8 @@ class Operand:
     planes: CutPlanes = ()
     """On a cap: the sections then, its own first. Each (a, b, c, d) keeps the steps (x, y, z) from the
     anchor, in the object's coordinates, for which a x + b y + c z <= d."""
+    levels_up: int = 0
+    """Of an object: 1 stands for the parent of the anchor's object, 2 for its grandparent, and so on."""
 
 
 @dataclass(frozen=True)

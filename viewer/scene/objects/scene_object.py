@@ -148,6 +148,18 @@ class SceneObject:
     def color(self, color: ArrayLike | None) -> None:
         self.scene.set_colors([self.id], color)
 
+    @property
+    def opacity(self) -> float:
+        """From 0 to 1. It is the alpha of `color`, but can be set while the materials keep their colours."""
+        return float(np.nan_to_num(self.scene.colors[self.id, 3], nan=1.0))
+
+    @opacity.setter
+    def opacity(self, opacity: float) -> None:
+        if not 0 <= opacity <= 1:
+            raise ValueError(f"opacity must be from 0 to 1, not {opacity!r}")
+        is_plain = self.color is None and opacity == 1
+        self.scene.set_colors([self.id], None if is_plain else (*self.scene.colors[self.id, :3], opacity))
+
     def _row(self) -> int:
         for heirs in self._scene.renumberings[self._renumbered :]:
             self._number = int(heirs[self._number]) if 0 <= self._number < len(heirs) else -1
