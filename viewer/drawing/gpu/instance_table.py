@@ -101,7 +101,7 @@ class InstanceTable(Owner):
         paints = np.zeros((len(objects), 4), np.float32)
         paints[:, 0], paints[:, 1], paints[:, 2] = (
             -1,
-            np.where(own, colors[:, 3], 1),
+            np.nan_to_num(colors[:, 3], nan=1.0),
             objects + 1,
         )
         paints[own, 0] = packed(colors[own])
