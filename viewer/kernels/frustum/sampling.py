@@ -51,16 +51,12 @@ def sample_elements(
 ) -> None:
     """A sample within the frustum on each of `corners[rows]`, elements of `count` corners.
 
-    GIVEN checks `weights`, ANY_SAMPLE finds a sample whenever there is one, and each higher `attempt` tries
-    another. Fills `places` (n, 4) with pixel, depth and rank; the rank is infinite for no sample,
-    and the depth for one behind the occlusion map.
+    GIVEN checks `weights`, and ANY_SAMPLE finds a sample whenever there is one. Fills `places` (n, 4) with
+    pixel, depth and rank; the rank is infinite for no sample, and the depth for one behind the occlusion map.
     """
     for n in range(len(rows)):
         places[n, 3], whole = np.inf, inside[rows[n]]
-        for corner in range(count):
-            for axis in range(3):
-                scratch[corner, axis] = corners[rows[n], corner, axis]
-                scratch[corner, 3 + axis] = axis == corner
+        _take_element(corners, rows[n], count, scratch)
         if attempt == GIVEN:
             for column in range(6):
                 scratch[SAMPLE, column] = 0.0
@@ -71,15 +67,9 @@ def sample_elements(
         size = count if whole else clip(frustum, scratch, count)
         if size == 0:
             continue
-        for column in range(6):
-            total = 0.0
-            for corner in range(size):
-                total += scratch[corner, column]
-            scratch[MIDDLE, column] = total / size
+        _find_middle(scratch, size)
         if attempt == ANY_SAMPLE:
             blend(scratch, SAMPLE, MIDDLE, MIDDLE, 0.0)
-        elif attempt > ANY_SAMPLE:
-            _scatter(scratch, size, attempt)
         x, y = pixel_at(frustum, scratch, SAMPLE)
         if not (
             whole
@@ -87,19 +77,80 @@ def sample_elements(
             or (attempt == ANY_SAMPLE and _intersect_outline(frustum, scratch, size))
         ):
             continue
-        if facing_only and count == 3 and _edge_on(frustum, corners, rows[n], scratch):
+        if not (facing_only and count == 3 and _edge_on(frustum, corners, rows[n], scratch)):
+            _write_sample(frustum, scratch, count, weights, places, n)
+
+
+@compiled
+def scatter_samples(
+    frustum: Frustum,
+    corners: np.ndarray,
+    inside: np.ndarray,
+    count: int,
+    rows: np.ndarray,
+    attempts: tuple[int, int],
+    facing_only: bool,
+    found: np.ndarray,
+    weights: np.ndarray,
+    places: np.ndarray,
+    scratch: np.ndarray,
+) -> int:
+    """Further samples on those elements, one for each of a range of attempts from 1 on.
+
+    Only those within the frustum and before the occlusion map are written, with their rows in `found`.
+    Returns how many those are.
+    """
+    n = 0
+    for row in rows:
+        _take_element(corners, row, count, scratch)
+        size = count if inside[row] else clip(frustum, scratch, count)
+        if size == 0:
             continue
-        x, y = pixel_at(frustum, scratch, SAMPLE)
-        places[n, 3] = rank(frustum, x, y, scratch[SAMPLE, 2])
-        for corner in range(3):
-            weights[n, corner] = scratch[SAMPLE, 3 + corner]
-        if count == 3:
-            middle_x, middle_y = pixel_at(frustum, scratch, MIDDLE)
-            share = min(0.5, _INSET_PIXELS / math.sqrt((middle_x - x) ** 2 + (middle_y - y) ** 2))
-            blend(scratch, SAMPLE, SAMPLE, MIDDLE, share_in_space(frustum, scratch, SAMPLE, MIDDLE, share))
-        (x, y), depth = pixel_at(frustum, scratch, SAMPLE), scratch[SAMPLE, 2]
-        places[n, 0], places[n, 1] = x, y
-        places[n, 2] = np.inf if is_occluded(frustum, x, y, x, y, depth) else depth
+        _find_middle(scratch, size)
+        for attempt in range(attempts[0], attempts[1]):
+            _scatter(scratch, size, attempt)
+            x, y = pixel_at(frustum, scratch, SAMPLE)
+            if not (inside[row] or encloses(frustum, x, y)):
+                continue
+            if not (facing_only and count == 3 and _edge_on(frustum, corners, row, scratch)):
+                _write_sample(frustum, scratch, count, weights, places, n)
+                found[n] = row
+                n += places[n, 2] < np.inf
+    return n
+
+
+@inlined
+def _take_element(corners: np.ndarray, row: int, count: int, polygon: np.ndarray) -> None:
+    for corner in range(count):
+        for axis in range(3):
+            polygon[corner, axis] = corners[row, corner, axis]
+            polygon[corner, 3 + axis] = axis == corner
+
+
+@inlined
+def _find_middle(polygon: np.ndarray, size: int) -> None:
+    for column in range(6):
+        total = 0.0
+        for corner in range(size):
+            total += polygon[corner, column]
+        polygon[MIDDLE, column] = total / size
+
+
+@inlined
+def _write_sample(
+    frustum: Frustum, polygon: np.ndarray, count: int, weights: np.ndarray, places: np.ndarray, n: int
+) -> None:
+    x, y = pixel_at(frustum, polygon, SAMPLE)
+    places[n, 3] = rank(frustum, x, y, polygon[SAMPLE, 2])
+    for corner in range(3):
+        weights[n, corner] = polygon[SAMPLE, 3 + corner]
+    if count == 3:
+        middle_x, middle_y = pixel_at(frustum, polygon, MIDDLE)
+        share = min(0.5, _INSET_PIXELS / math.sqrt((middle_x - x) ** 2 + (middle_y - y) ** 2))
+        blend(polygon, SAMPLE, SAMPLE, MIDDLE, share_in_space(frustum, polygon, SAMPLE, MIDDLE, share))
+    (x, y), depth = pixel_at(frustum, polygon, SAMPLE), polygon[SAMPLE, 2]
+    places[n, 0], places[n, 1] = x, y
+    places[n, 2] = np.inf if is_occluded(frustum, x, y, x, y, depth) else depth
 
 
 @compiled
@@ -125,11 +176,12 @@ def _edge_on(frustum: Frustum, corners: np.ndarray, row: int, polygon: np.ndarra
 @inlined
 def _scatter(polygon: np.ndarray, size: int, attempt: int) -> None:
     """Near each corner first, then evenly over the polygon, by the R2 sequence (Roberts 2018)."""
-    corner = attempt % size
-    along, inward = (attempt * 0.7548776662466927) % 1, 1 - math.sqrt((attempt * 0.5698402909980532) % 1)
+    corner = np.int64(np.uint32(attempt) % np.uint32(size))
+    along, outward = attempt * 0.7548776662466927, attempt * 0.5698402909980532
+    along, inward = along - np.floor(along), 1 - math.sqrt(outward - np.floor(outward))
     if attempt <= size:
         along, inward = 0.0, 0.0
-    blend(polygon, SAMPLE, corner, (corner + 1) % size, along)
+    blend(polygon, SAMPLE, corner, corner + 1 if corner + 1 < size else 0, along)
     blend(polygon, SAMPLE, SAMPLE, MIDDLE, inward)
 
 

@@ -1,6 +1,7 @@
 """What lies behind a rectangle or an outline in the picture, and which of it can be seen."""
 
 import math
+from collections.abc import Iterator
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,8 @@ from viewer.geometry.arrays import Bools, Floats, Ints, Size, unit
 from viewer.kernels.frustum.clipping import SCRATCH_SHAPE
 from viewer.kernels.frustum.culling import Frustum
 from viewer.kernels.frustum.gather import ElementBatch
-from viewer.kernels.frustum.sampling import GIVEN, sample_elements
+from viewer.kernels.frustum.sampling import GIVEN, sample_elements, scatter_samples
+from viewer.kernels.workers import share
 from viewer.picking.frustum.outlines import rasterise
 from viewer.picking.rays.camera_rays import principal_pixel
 from viewer.picking.rays.clouds import hidden_by_clouds, widest_splat
@@ -33,6 +35,7 @@ _DENSE_SPLAT_PIXELS = 2.0
 _SURROUNDING_PIXELS, _FRONT_LAYER_PIXELS = 3, 4.0
 _GRID_OFFSET = np.array([0.00137, 0.00291])
 """Keeps the depth pre-pass's rays off edges with round coordinates, where a hidden face would tie."""
+_SAMPLES_A_JOB = 1 << 15
 _NO_OUTLINE, _NO_CELLS = np.empty((0, 2)), np.empty((0, 0), np.int32)
 
 
@@ -98,7 +101,7 @@ class PickFrustum:
     ) -> tuple[Floats, Floats]:
         """Weights (n, 3), and pixel, depth and rank (n, 4), of a sample on each of a batch's `rows`.
 
-        `where` is the weights, or an attempt at finding some. The rank is infinite unless the sample
+        `where` is the weights, or ANY_SAMPLE to find some. The rank is infinite unless the sample
         lies in the frustum and, with `facing`, on a face that is not seen edge-on.
         """
         attempt, weights = (where, np.empty((len(rows), 3))) if isinstance(where, int) else (GIVEN, where)
@@ -108,6 +111,26 @@ class PickFrustum:
             self.frustum, *elements, attempt, facing or self.culls, weights, places, self._scratch
         )
         return weights, places
+
+    def scattered_samples(
+        self, batch: ElementBatch, kind: ElementKind, rows: Ints, attempts: range, *, facing: bool
+    ) -> tuple[Ints, Floats, Floats]:
+        """The rows, weights and places of further samples, but for those that are plainly not seen."""
+        step = _SAMPLES_A_JOB // len(attempts)
+        pieces = {}
+
+        def work(jobs: Iterator[int]) -> None:
+            room = min(step, len(rows)) * len(attempts)
+            found = np.empty(room, np.int64), np.empty((room, 3)), np.empty((room, 4))
+            scratch, span = np.empty(SCRATCH_SHAPE), (attempts.start, attempts.stop)
+            for job in jobs:
+                elements = batch.corners, batch.inside, CORNER_COUNTS[kind], rows[job * step :][:step]
+                count = scatter_samples(self.frustum, *elements, span, facing or self.culls, *found, scratch)
+                pieces[job] = [each[:count].copy() for each in found]
+
+        share(max(-(-len(rows) // step), 1), work)
+        sampled, weights, places = map(np.concatenate, zip(*map(pieces.get, sorted(pieces)), strict=True))
+        return sampled, weights, places
 
     def sees(
         self, batch: ElementBatch, kind: ElementKind, rows: Ints, places: Floats, spheres: bool = False

@@ -19,8 +19,9 @@ from viewer.picking.frustum.pick_frustum import CORNER_COUNTS, PickFrustum
 from viewer.scene.selection import Selection, SelectionMode
 from viewer.scene.shapes.topology import ELEMENT_KINDS, ElementKind
 
-_FEW_ATTEMPTS, _MANY_ATTEMPTS = 4, 32
-"""How many samples are tried: the middle and the corners, and then more where a part may lie between them."""
+_CORNER_ATTEMPTS, _LATER_ATTEMPTS = range(1, 4), (range(4, 10), range(10, 32))
+"""After an element's middle its corners are tried, and then more where a part may lie between them. Those of
+one range are tried together, as rays are quickest in large batches."""
 _SMALL_PIXELS, _THIN_PIXELS = 3.0, 1.0
 _FEW_ELEMENTS = 20_000
 """In a scene of no more, a face can have every attempt, and vertices are tested sooner than pixels."""
@@ -137,15 +138,21 @@ class RegionQuery:
     def _try_elements(self, batch: ElementBatch, kind: ElementKind) -> None:
         keys = batch.objects << 32 | (batch.elements if self._mode == "face" else 0)
         rows = self._in_doubt(batch, keys)
-        for attempt in range(ANY_SAMPLE, 1 if kind == "point" else _MANY_ATTEMPTS):
-            if attempt == _FEW_ATTEMPTS and self._total > _FEW_ELEMENTS:
+        within, counted = self._try(batch, kind, rows, ANY_SAMPLE)
+        self._take(keys[rows[counted]])
+        rows = rows[within & ~counted]
+        for attempts in () if kind == "point" else (_CORNER_ATTEMPTS, *_LATER_ATTEMPTS):
+            if attempts == _LATER_ATTEMPTS[0] and self._total > _FEW_ELEMENTS:
                 rows = rows[self._may_be_missed(batch.corners[rows, : CORNER_COUNTS[kind]])]
-            if not len(rows):
+            if not len(rows := rows[self._lacks(keys[rows])]):
                 break
-            within, counted = self._try(batch, kind, rows, attempt)
-            self._take(keys[rows[counted]])
-            rows = rows[~counted & (within | (attempt != ANY_SAMPLE))]
-            rows = rows[self._lacks(keys[rows])]
+            samples = self._pick_frustum.scattered_samples(
+                batch, kind, rows, attempts, facing=not self._through
+            )
+            is_found = np.zeros(len(keys), bool)
+            is_found[samples[0][self._which_count(batch, kind, *samples)]] = True
+            self._take(keys[is_found])
+            rows = rows[~is_found[rows]]
 
     def _in_doubt(self, batch: ElementBatch, keys: Ints) -> Ints:
         """Take what needs no test, and return the rows that do."""
@@ -173,19 +180,21 @@ class RegionQuery:
         weights, places = self._pick_frustum.samples(batch, kind, rows, where, facing=not self._through)
         within = places[:, 3] < np.inf
         counted, at = within.copy(), np.flatnonzero(within)
-        if not self._through:
-            counted[at] = self._pick_frustum.sees(
-                batch, kind, rows[at], places.take(at, 0), self._mode == "object"
-            )
-        elif self._has_cutouts and kind == "triangle":
-            cut, samples = np.empty(len(at), bool), rows[at]
-            # At the very edge, a repeating texture gives the texel of its other side.
-            inset = weights[at] + 1e-6 * (1 / 3 - weights[at])
-            find_cut_out(
-                self._accelerator.address, batch.objects[samples], batch.elements[samples], inset, cut
-            )
-            counted[at] = ~cut
+        counted[at] = self._which_count(batch, kind, rows[at], weights.take(at, 0), places.take(at, 0))
         return within, counted
+
+    def _which_count(
+        self, batch: ElementBatch, kind: ElementKind, rows: Ints, weights: Floats, places: Floats
+    ) -> Bools:
+        """Which samples within the region are seen or, going through, are drawn."""
+        if not self._through:
+            return self._pick_frustum.sees(batch, kind, rows, places, self._mode == "object")
+        cut = np.zeros(len(rows), bool)
+        if self._has_cutouts and kind == "triangle":
+            # At the very edge, a repeating texture gives the texel of its other side.
+            inset = weights + 1e-6 * (1 / 3 - weights)
+            find_cut_out(self._accelerator.address, batch.objects[rows], batch.elements[rows], inset, cut)
+        return ~cut
 
     def _lacks(self, keys: Ints) -> Bools:
         return ~self._taken[keys >> 32] if self._mode == "object" else self._recent[_slots(keys)] != ~keys
