@@ -1,23 +1,38 @@
-"""The landmark tool's curves: drawing them point by point, dragging their points, and their settings."""
+"""The landmark tool's curves: drawing them point by point, editing their points, and their settings."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from viewer.editor.overlay.shapes import Markers, OverlayShape
+from viewer.editor.features.background import Background
+from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.data_set import DataSet
 from viewer.editor.state.history import Edit, assignment
 from viewer.editor.state.workspace import Workspace
-from viewer.picking.curves import curve_points, evenly_spaced
+from viewer.geometry.arrays import Floats, Pixel, Size
+from viewer.geometry.polylines import evenly_spaced
+from viewer.picking.curves import curve_legs, joined, leg_ends
 from viewer.scene.annotations.anchoring import positions_of
 from viewer.scene.annotations.types import Anchor, Measurement
+from viewer.scene.camera import Camera
 from viewer.scene.curves.plans import CurvePlan, curves_in, fewest_points
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
+
+_PATIENCE = 0.01
+"""Seconds that a frame waits for the paths."""
+
+
+@dataclass(frozen=True)
+class TracedCurve:
+    legs: list[Floats]
+    """The path from each picked point to the next."""
+    semilandmarks: Floats
 
 
 class CurveEditor:
@@ -28,13 +43,18 @@ class CurveEditor:
         self.drawing: CurvePlan | None = None
         """The curve that clicks add points to."""
         self.chosen: str | None = None
+        self.chosen_point: int | None = None
+        """Its place in the chosen curve."""
         self._passed_over: set[str] = set()
-        self._markers: Cached[list[OverlayShape]] = Cached()
+        self._traced: Background[dict[str, TracedCurve]] = Background(_PATIENCE)
+        self._is_current = True
+        self._handles: Cached[tuple[list[tuple[str, int]], Floats]] = Cached()
 
     def reset(self) -> bool:
         was_drawing = self.drawing is not None
-        self.drawing = self.chosen = None
+        self.choose(None)
         self._passed_over.clear()
+        self._traced = Background(_PATIENCE)
         return was_drawing
 
     @property
@@ -60,19 +80,53 @@ class CurveEditor:
     def begin(self, closed: bool) -> None:
         self.drawing = None
         name = next(name for number in count(1) if (name := f"curve{number}") not in self.plans)
-        self.drawing, self.chosen = CurvePlan(name, closed), name
+        self.drawing, self.chosen, self.chosen_point = CurvePlan(name, closed), name, None
 
     def resume(self, name: str) -> None:
-        self.drawing, self.chosen = self.plans[name], name
+        self.drawing, self.chosen, self.chosen_point = self.plans[name], name, None
+
+    def choose(self, name: str | None, point: int | None = None) -> None:
+        self.drawing, self.chosen, self.chosen_point = None, name, point
+
+    def problem_with(self, name: str, anchor: Anchor) -> str | None:
+        """Why the curve cannot go there, as far as that is known without a search."""
+        try:
+            leg_ends(self._workspace.scene, (*self.anchors_of(name), anchor)[0], anchor)
+        except ValueError as error:
+            return str(error)
+        return None
 
     def add_point(self, plan: CurvePlan, anchor: Anchor) -> str | None:
         """Returns why the curve cannot go there, if so."""
-        anchors, picker = self.anchors_of(plan.name), self._workspace.picker
-        assert picker
-        if anchors and (problem := _problem_of(picker, (anchors[-1], anchor))):
+        if problem := self.problem_with(plan.name, anchor):
             return problem
         self.resume(plan.name)
-        self._workspace.history.apply(self.edit("Add to curve", plan.name, (*anchors, anchor)))
+        self._workspace.history.apply(
+            self.edit("Add to curve", plan.name, (*self.anchors_of(plan.name), anchor))
+        )
+        return None
+
+    def insert_point(self, name: str, step: int, anchor: Anchor) -> str | None:
+        """Before the point at `step`. Returns why the curve cannot go there, if so."""
+        if problem := self.problem_with(name, anchor):
+            return problem
+        anchors = self.anchors_of(name)
+        inserted = (*anchors[:step], anchor, *anchors[step:])
+        self._workspace.history.apply(self.edit("Insert a curve's point", name, inserted))
+        self.choose(name, step)
+        return None
+
+    def delete_point(self, name: str, step: int) -> str | None:
+        """Returns why the curve cannot do without it, if so."""
+        anchors = self.anchors_of(name)
+        if step >= len(anchors):  # It has been undone since it was chosen.
+            return None
+        if len(anchors) <= fewest_points(self.plans[name].closed):
+            return f"“{name}” needs {len(anchors)} points. The bin in the panel deletes the curve."
+        self._workspace.history.apply(
+            self.edit("Delete a curve's point", name, (*anchors[:step], *anchors[step + 1 :]))
+        )
+        self.choose(name, max(step - 1, 0))
         return None
 
     def finish(self, plan: CurvePlan) -> None:
@@ -87,7 +141,7 @@ class CurveEditor:
 
     def remove(self, name: str) -> None:
         self._workspace.history.apply(self.edit("Delete curve", name, ()))
-        self.drawing = self.chosen = None
+        self.choose(None)
 
     def change(self, name: str, plan: CurvePlan) -> None:
         """Another name, count or closing. A name that is empty or taken is not given."""
@@ -103,14 +157,53 @@ class CurveEditor:
             self._workspace.scene, label, "measurements", (*others[:row], *curve, *others[row + 1 :])
         )
 
+    def traced(self) -> dict[str, TracedCurve]:
+        """By name. They are found in a job, and are as they last were meanwhile."""
+        picker, measurements = self._workspace.picker, self._measurements
+        if picker is None or not curves_in(measurements):
+            return {}
+        key = picker, picker.scene.journal.revision, measurements
+        self._is_current = self._traced.is_ready(
+            self._workspace.jobs, key, lambda: _traced(picker, measurements)
+        )
+        return {name: each for name, each in (self._traced.last or {}).items() if self.anchors_of(name)}
+
+    def handles(self) -> tuple[list[tuple[str, int]], Floats]:
+        """The picked points of all curves: each one's curve and place in it, and where they are."""
+        scene = self._workspace.scene
+
+        def compute() -> tuple[list[tuple[str, int]], Floats]:
+            anchors = {
+                (plan.name, step): anchor
+                for row, plan in curves_in(scene.measurements).items()
+                for step, anchor in enumerate(scene.measurements[row].anchors)
+            }
+            return list(anchors), positions_of(scene, anchors.values())
+
+        return self._handles.get((scene, scene.journal.revision, scene.measurements), compute)
+
+    def nearest_legs(self, camera: Camera, size: Size, pixel: Pixel) -> tuple[list[tuple[str, int]], Floats]:
+        """Every leg of every curve, and its point that is drawn nearest to a pixel."""
+        traced = self.traced()
+        legs = {(name, step): leg for name in traced for step, leg in enumerate(traced[name].legs)}
+        legs = legs if self._is_current else {}
+        return list(legs), np.reshape(
+            [_nearest_on(leg, camera, size, pixel) for leg in legs.values()], (-1, 3)
+        )
+
     def markers(self) -> list[OverlayShape]:
         """The semilandmarks, and the points that can be dragged. The lines are drawn as measurements."""
-        picker, scene = self._workspace.picker, self._workspace.scene
-        if picker is None:
-            return []
-        return self._markers.get(
-            (picker, scene.journal.revision, scene.measurements), lambda: _markers(picker)
-        )
+        traced, (handles, places) = self.traced(), self.handles()
+        shapes: list[OverlayShape] = [
+            Markers(each.semilandmarks, "landmark", "dot") for each in traced.values()
+        ]
+        if traced and not self._is_current:  # A line that is being found again would flicker.
+            shapes += [Stroke(joined(each.legs), "faint") for each in traced.values()]
+        if handles:
+            shapes.append(Markers(places, "measure", "ring"))
+        if (self.chosen, self.chosen_point) in handles:
+            shapes.append(Markers(places[[handles.index((self.chosen, self.chosen_point))]], "hit", "target"))
+        return shapes
 
     @property
     def _measurements(self) -> tuple[Measurement, ...]:
@@ -122,24 +215,23 @@ class CurveEditor:
         return rows[-1] if rows else len(self._measurements)
 
 
-def _problem_of(picker: "Picker", anchors: tuple[Anchor, ...]) -> str | None:
-    try:
-        curve_points(picker, anchors, closed=False)
-    except ValueError as error:
-        return str(error)
-    return None
+def _nearest_on(leg: Floats, camera: Camera, size: Size, pixel: Pixel) -> Floats:
+    pixels, depths = camera.project(leg, size)
+    starts, spans = pixels[:-1] - pixel, np.diff(pixels, axis=0)
+    shares = (-(starts * spans).sum(axis=1) / (np.square(spans).sum(axis=1) + 1e-300)).clip(0, 1)
+    at = np.nan_to_num(np.hypot(*(starts + spans * shares[:, None]).T), nan=np.inf).argmin()
+    # In perspective, the far half of a segment is drawn shorter than the near one.
+    near, far = (1, 1) if camera.ortho_height is not None else np.abs(depths[at : at + 2]) + 1e-300
+    share = shares[at] * near / (shares[at] * near + (1 - shares[at]) * far)
+    return leg[at] + share * (leg[at + 1] - leg[at])
 
 
-def _markers(picker: "Picker") -> list[OverlayShape]:
-    points, measurements = [], picker.scene.measurements
+def _traced(picker: "Picker", measurements: tuple[Measurement, ...]) -> dict[str, TracedCurve]:
+    traced = {}
     for row, plan in curves_in(measurements).items():
-        try:
-            line = curve_points(picker, measurements[row].anchors, plan.closed)
-        except ValueError:  # Its label says why.
-            continue
-        points.append(evenly_spaced(line, plan.semilandmarks, plan.closed))
-    if not points:
-        return []
-    picked = (anchor for row in curves_in(measurements) for anchor in measurements[row].anchors)
-    handles = Markers(positions_of(picker.scene, picked), "measure", "ring")
-    return [Markers(np.concatenate(points), "landmark", "dot"), handles]
+        with suppress(ValueError):  # Its label says why.
+            legs = curve_legs(picker, measurements[row].anchors, plan.closed)
+            traced[plan.name] = TracedCurve(
+                legs, evenly_spaced(joined(legs), plan.semilandmarks, plan.closed)
+            )
+    return traced
