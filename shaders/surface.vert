@@ -57,9 +57,9 @@ flat out mat3 local_from_view;
 void main() {
     mat4 row = instance_row();
     bool own_color = row[3].x >= 0.0;
-    paint = vec4(linear_from_srgb(unpacked(own_color ? row[3].x : tint)), own_color ? row[3].y : alpha);
+    paint = vec4(linear_from_srgb(unpacked(own_color ? row[3].x : tint)), row[3].y * (own_color ? 1.0 : alpha));
 #ifdef CHANNEL
-    if (!own_color) paint.a = 1.0;  // the material's alpha is a channel of its own
+    if (!own_color) paint.a = row[3].y;  // the material's alpha is a channel of its own
 #endif
     number = row[3].z;
     view_position = to_view_space(row, position);
