@@ -73,6 +73,12 @@ class User:
             zip((each.name for each in tool.landmarks), map(tuple, tool.positions().tolist()), strict=True)
         )
 
+    @property
+    def readings(self):
+        self.editor.tools.measure.readings()  # Asking starts the slow ones.
+        self.wait()
+        return self.editor.tools.measure.readings()
+
     def wait(self):
         while True:
             self.controller.step(self._clock)

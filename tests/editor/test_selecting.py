@@ -153,7 +153,7 @@ def test_esc_backs_out_one_step_at_a_time(user):
 def test_no_two_actions_share_an_id_or_a_key():
     every = [action for menu in actions.MENUS for action in menu.actions()]
     chords = [chord for action in every for chord in action.chords]
-    assert len(every) == len(actions.ACTIONS)
+    assert len(every) == len({action.id for action in every})
     assert len(chords) == len(set(chords))
 
 

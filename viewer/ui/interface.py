@@ -3,11 +3,13 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from viewer.editor.commands import viewing
+from viewer.editor.commands import themes, viewing
 from viewer.editor.editor import Editor
+from viewer.editor.features.lighting import ClickedFeature
 from viewer.editor.overlay.contents import Overlay
 from viewer.editor.overlay.values import value_at
 from viewer.editor.state.jobs import Job
+from viewer.ui import theme
 from viewer.ui.axes import axes_gizmo
 from viewer.ui.context import unwinding
 from viewer.ui.gizmo import Gizmo
@@ -17,6 +19,8 @@ from viewer.ui.legend.panel import LegendPanel
 from viewer.ui.overlay_painter import OverlayPainter
 from viewer.ui.panels import bars
 from viewer.ui.panels.check import check_panel
+from viewer.ui.panels.colour import colour_panel
+from viewer.ui.panels.commands import RightClickMenu, SearchBox
 from viewer.ui.panels.dialogs import question_dialog
 from viewer.ui.panels.explain import ExplainPanel
 from viewer.ui.panels.file_dialog import BuiltInDialog, NativeDialog, file_dialog
@@ -44,10 +48,13 @@ class Interface:
         self.layout = PanelLayout()
         self._free = Rectangle(0, 0, 0, 0)
         """What the panels leave of the view."""
-        self._hit_panels, self._tool_panels, self._sheets = HitPanels(), ToolPanels(editor), Sheets()
+        feature = ClickedFeature()
+        self._hit_panels, self._menu = HitPanels(feature), RightClickMenu(feature)
+        self._tool_panels, self._sheets, self._search = ToolPanels(editor), Sheets(), SearchBox()
         self._legend, self._explain = LegendPanel(editor), ExplainPanel()
         self._texture = TexturePanel(editor)
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
+        themes.recall_theme(editor)
 
     @property
     def awaits_native_dialog(self) -> bool:
@@ -59,7 +66,7 @@ class Interface:
 
     def takes_mouse_at(self, x: float, y: float) -> bool:
         """Judged by what was last on screen, so that a press right after a jump of the mouse goes right."""
-        return self.takes_all_input or self.layout.covers(x, y)
+        return self.takes_all_input or bool(self._editor.panels.commands) or self.layout.covers(x, y)
 
     def update_gizmo(self) -> None:
         mouse = imgui.get_io().mouse_pos
@@ -67,6 +74,7 @@ class Interface:
 
     def draw_panels(self, upload: Job | None) -> None:
         editor, display = self._editor, imgui.get_io().display_size
+        theme.apply_colours(themes.is_light(editor))
         self.layout.clear()
         self._free = Rectangle(0, 0, display.x, display.y)
         # A fault in a panel must leave the user able to read of it, and to save.
@@ -74,7 +82,8 @@ class Interface:
         left, top, right, bottom = self._free
         margins = np.array([left, top, display.x - right, display.y - bottom])
         editor.viewport.margins = tuple((margins * editor.viewport.size[0] / display.x).tolist())
-        messages(editor, self.layout, bottom, [*editor.jobs.running, *filter(None, [upload])])
+        room = Rectangle(left, top, min(right, display.x - em(7)), bottom)  # clear of the axes
+        messages(editor, self.layout, room, [*editor.jobs.running, *filter(None, [upload])])
         self._labels.panels = list(self.layout.rectangles.values())
         self._draw_prompts()
 
@@ -85,7 +94,7 @@ class Interface:
             gap = em(0.5)
             top, right = imgui.get_frame_height() + gap, display.x - gap
             bars.menu_bar(editor, layout)
-            left = bars.toolbar(editor, layout, gap, top) + gap
+            left = bars.toolbar(editor, layout, gap, top, display.y - top) + gap
             strips = Strips(layout, left, right, display.y - top, gap)
             self._draw_strips(strips)
             bottom = strips.top
@@ -97,6 +106,8 @@ class Interface:
             axes_gizmo(editor, layout, right - em(3), bottom - em(3))
             bars.status_line(editor, layout, self.overlay.hover())
         self._sheets.draw(editor, layout)
+        self._search.draw(editor, layout)
+        self._menu.draw(editor)
 
     def _draw_strips(self, strips: Strips) -> None:
         """Across the foot of the view."""
@@ -109,6 +120,7 @@ class Interface:
         script_panel(editor, column)
         self._tool_panels.draw(column)
         check_panel(editor, column)
+        colour_panel(editor, column)
         self._explain.draw(editor, column, self.overlay.explanation())
         channel_panel(editor, column)
         self._texture.draw(column)
@@ -125,6 +137,7 @@ class Interface:
         self._hit_panels.draw_crossings(self._editor, column)
 
     def draw_overlay(self, screen: Screen) -> None:
+        theme.apply_colours(themes.is_light(self._editor))
         painter = OverlayPainter(screen, self._editor.viewport.camera)
         self._labels.is_dragging = self._editor.pointer.dragging
         painter.draw(self.overlay.overlay_shapes(), self._labels)

@@ -130,7 +130,7 @@ class Strips:
         self.top = bottom
 
     @contextmanager
-    def strip(self, name: str) -> Iterator[None]:
+    def bar(self, name: str) -> Iterator[None]:
         imgui.set_next_window_size_constraints((self._width, 0), (self._width, em(8)))
         flags = Flags.no_decoration | Flags.always_auto_resize
         with self._layout.window(name, (self._left, self.top), (0, 1), flags):

@@ -10,6 +10,12 @@ _typing: dict[int, str] = {}
 """By field. ImGui gives the text only in the frames in which it changes."""
 
 
+def read_number(text: str) -> float:
+    """Raises a ValueError that quotes the text."""
+    text = text.strip().removesuffix("°")
+    return Numbers([text]).read(text)
+
+
 def typed_number(
     name: str, shown: str, hint: str, complain: Callable[[str], object], blank: float | None = None
 ) -> float | None:
@@ -22,7 +28,7 @@ def typed_number(
     if not (text := _typing.pop(imgui.get_item_id(), shown)).strip():
         return blank
     try:
-        return Numbers([text]).read(text)
+        return read_number(text)
     except ValueError as error:
         complain(str(error))
         return None

@@ -30,7 +30,7 @@ def _themed(dark: str, light: str, alpha: float = 1.0) -> Themed:
 TEXT, MUTED = _themed("e6e9ef", "1d2330"), _themed("98a1b3", "5b6577")
 PANEL, BAR = _themed("1c1f26", "fbfbfc"), _themed("15171d", "f1f2f5")
 ACCENT, WARNING = _themed("ffa630", "a84f00"), _themed("ff7b72", "c4271c")
-ACTIVE, HOVERED = _themed("5a4224", "ffe2bb"), _themed("363d4b", "d9dde5")
+ACTIVE, HOVERED = _themed("5a4224", "ffe2bb"), _themed("3b4353", "d9dde5")
 CLEAR = _themed("000000", "ffffff", 0)
 HALO = _themed("080a0f", "ffffff", 0.8)
 """Around what is drawn over the scene, to keep it legible on a surface of any colour."""
@@ -51,10 +51,11 @@ FONT_SIZE = 15.0
 _COLOURS = {
     TEXT: "text input_text_cursor",
     MUTED: "text_disabled",
-    PANEL: "window_bg popup_bg title_bg title_bg_active title_bg_collapsed",
+    PANEL: "window_bg title_bg title_bg_active title_bg_collapsed",
+    _themed("262a34", "ffffff"): "popup_bg",
     BAR: "menu_bar_bg",
     CLEAR: "scrollbar_bg child_bg",
-    _themed("2a2f3a", "e8eaef"): "frame_bg button checkbox_selected_bg",
+    _themed("2e3440", "e8eaef"): "frame_bg button checkbox_selected_bg",
     HOVERED: "frame_bg_hovered frame_bg_active button_hovered header_hovered",
     _themed("4b5466", "b4bac6"): "scrollbar_grab scrollbar_grab_hovered scrollbar_grab_active",
     _themed("323845", "cfd4dd"): "border separator",
@@ -83,12 +84,18 @@ _SPACINGS = {
 }
 
 
-def apply_theme(scale: float, light: bool = False) -> None:
+def apply_colours(light: bool) -> None:
     is_light.set(light)
     style = imgui.get_style()
     for colour, names in _COLOURS.items():
         for name in names.split():
             style.set_color_(getattr(imgui.Col_, name), rgba(colour))
+
+
+def apply_theme(scale: float) -> None:
+    """The dark colours, and the lengths."""
+    apply_colours(light=False)
+    style = imgui.get_style()
     for name, length in _LENGTHS.items():
         setattr(style, name, round(length * scale))
     for name, (x, y) in _SPACINGS.items():

@@ -98,6 +98,15 @@ def button_row(labels: Iterable[str], active: Iterable[str] = ()) -> str | None:
     return pressed
 
 
+def window_border(colour: theme.Colour) -> None:
+    corner, draw = imgui.get_window_pos(), imgui.get_window_draw_list()
+    draw.push_clip_rect_full_screen()
+    draw.add_rect(
+        corner, corner + imgui.get_window_size(), theme.packed(colour), imgui.get_style().window_rounding
+    )
+    draw.pop_clip_rect()
+
+
 def swatch(colour: Sequence[float]) -> None:
     """As tall as a line of text, which follows it on the same line."""
     corner, line, draw = (

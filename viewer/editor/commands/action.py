@@ -27,6 +27,8 @@ class Action:
     """Whether it may run while a job reads the scene."""
     words: str = ""
     """What else people would search for it by."""
+    swatch: str = ""
+    """A colour to show beside the label."""
 
     @property
     def chords(self) -> list[str]:
@@ -43,6 +45,9 @@ class Menu:
     """None parts two groups."""
     found: "Callable[[Editor], Sequence[Action | Menu]] | None" = None
     """Gives further entries, which depend on the moment."""
+
+    def entries_now(self, editor: Editor) -> "list[Action | Menu | None]":
+        return [*self.entries, *(self.found(editor) if self.found else ())]
 
     def actions(self) -> Iterable[Action]:
         for entry in self.entries:

@@ -1,4 +1,4 @@
-"""The one table of actions, which feeds the keys, the menus, the toolbar and the help."""
+"""The one table of actions, which feeds the keys, the menus, the toolbar, the search and the help."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,9 +8,20 @@ from typing import Any
 import numpy as np
 
 from viewer.editor.checking import visiting
-from viewer.editor.commands import coloring, comparing, reporting, selecting, unit_menus, viewing
+from viewer.editor.commands import (
+    coloring,
+    comparing,
+    painting,
+    pointing,
+    reporting,
+    searching,
+    selecting,
+    themes,
+    unit_menus,
+    viewing,
+)
 from viewer.editor.commands.action import Action, Command, Menu
-from viewer.editor.commands.cancelling import cancel
+from viewer.editor.commands.cancelling import can_confirm, cancel, confirm
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, exporting, locating, opening, recents, reloading, saving
 from viewer.editor.posing import commands as posing
@@ -38,6 +49,10 @@ def _elements(editor: Editor) -> bool:
     return editor.scene.selection.mode != "object" and len(editor.scene.selection) > 0
 
 
+def _parts(editor: Editor) -> bool:
+    return len(painting.selected_parts(editor)) > 0
+
+
 def _of(command: Callable[[Editor, Any], object], argument: object) -> Command:
     return lambda editor: command(editor, argument)
 
@@ -57,7 +72,9 @@ def _switch(id: str, label: str, owner: str, name: str, keys: str = "", **more: 
     return _View(id, label, lambda e: setattr(holder(e), name, not checked(e)), keys, checked=checked, **more)
 
 
-def _tool(id: str, label: str, name: str, keys: str = "", icon: str = "", **settings: object) -> Action:
+def _tool(
+    id: str, label: str, name: str, keys: str = "", icon: str = "", words: str = "", **settings: object
+) -> Action:
     def run(editor: Editor) -> None:
         editor.use(getattr(editor.tools, name))
         vars(editor.tools.current).update(settings)
@@ -66,7 +83,7 @@ def _tool(id: str, label: str, name: str, keys: str = "", icon: str = "", **sett
         active = editor.tools.current is getattr(editor.tools, name)
         return active and all(getattr(editor.tools.current, key) == value for key, value in settings.items())
 
-    return _View(id, label, run, keys, icon, checked=checked)
+    return _View(id, label, run, keys, icon, checked=checked, words=words)
 
 
 def _mode(id: str, label: str, mode: Any, keys: str, icon: str) -> Action:
@@ -167,6 +184,13 @@ EXPORT_LANDMARKS = Menu("Export landmarks", [
              partial(data_set.export_study, suffix=suffix), enabled=_model)
       for label, suffix in (("one CSV", ".csv"), ("TPS", ".tps"), ("a folder for 3D Slicer", ""))),
 ])
+COLOUR = Menu("Colour", [
+    *(Action(f"colour_{name.lower()}", name, _of(painting.recolour, code), enabled=_parts, swatch=code,
+             words="recolour paint") for name, code in painting.PALETTE.items()),
+    None,
+    _choice("colour_panel", "Other colour or opacity…", "panels", "colour", True, enabled=_parts),
+    Action("restore_colours", "The model's own colours", painting.restore_colours, enabled=_parts),
+])
 MENUS = [
     Menu("File", [
         Action("open", "Open…", opening.ask_to_open, "Ctrl+O"),
@@ -182,8 +206,9 @@ MENUS = [
         Action("save_as", "Save scene as…", saving.save_as, "Ctrl+Shift+S"),
         Action("save_beside", "Save landmarks beside the model", saving.save_beside,
                enabled=lambda e: _model(e) and (_landmarks(e) or _measurements(e))),
-        Action("save_screenshot", "Save screenshot…", exporting.save_screenshot, "F12"),
-        Action("save_report", "Save a report…", reporting.ask_to_save_report),
+        Action("save_screenshot", "Save screenshot…", exporting.save_screenshot, "F12",
+               words="picture image png"),
+        Action("save_report", "Save a report…", reporting.ask_to_save_report, words="html print share"),
         None,
         Action("use_template", "Use a template of names…", data_set.ask_for_template),
         Action("import_landmarks", "Import landmarks…", exporting.ask_to_import_landmarks),
@@ -210,6 +235,7 @@ MENUS = [
                enabled=attrgetter("history.undone"), repeats=True),
         None,
         Action("copy_hit", "Copy hit", exporting.copy_hit, "C, Ctrl+C", enabled=attrgetter("hit")),
+        Action("copy_point", "Copy coordinates", pointing.copy_point, enabled=attrgetter("hit"), words="xyz"),
         Action("copy_command", "Copy pick command", exporting.copy_command, "Shift+C",
                enabled=attrgetter("workspace.click")),
         Action("copy_selection", "Copy selection", _of(exporting.copy_table, "selection"), "Ctrl+Shift+C",
@@ -219,10 +245,12 @@ MENUS = [
         None,
         Action("hide", "Hide selection", selecting.hide, "H", enabled=_selection),
         Action("isolate", "Isolate selection", selecting.isolate, "I", enabled=_selection),
-        Action("show_all", "Show all", selecting.show_all, "Shift+H"),
+        Action("show_all", "Show all", selecting.show_all, "Shift+H", words="unhide"),
+        Action("see_through", "See-through", painting.toggle_see_through, "Shift+X", enabled=_parts,
+               checked=painting.is_see_through, words="transparent translucent opacity ghost x-ray"),
+        COLOUR,
         None,
-        Action("confirm", "Finish or align", lambda e: e.tools.current.confirm(), "Enter",
-               enabled=lambda e: e.tools.current in (e.tools.measure, e.tools.align, e.tools.landmark)),
+        Action("confirm", "Finish or align", confirm, "Enter", enabled=can_confirm),
         Action("delete", "Delete", lambda e: e.tools.current.delete(), "Delete, Backspace"),
         _View("cancel", "Cancel", cancel, "Esc"),
     ]),
@@ -235,6 +263,8 @@ MENUS = [
         Action("select_none", "None", selecting.select_none, "Ctrl+Shift+A"),
         Action("invert_selection", "Invert", lambda e: selecting.select_all(e, but=e.scene.selection),
                "Ctrl+I"),
+        Action("select_parent", "Select its group", pointing.select_parent,
+               enabled=lambda e: pointing.selection_parent(e) is not None, words="parent assembly"),
         Action("grow", "Grow", selecting.grow, ".", enabled=_elements, repeats=True),
         Action("shrink", "Shrink", _of(selecting.grow, False), ",", enabled=_elements, repeats=True),
         _switch("select_through", "Box, lasso and brush go through", "tools.region", "through", "T"),
@@ -253,14 +283,18 @@ MENUS = [
         _tool("patch_tool", "Patch select", "patch", "Shift+W", spread="patch"),
         _tool("piece_tool", "Piece select", "patch", "Shift+L", spread="piece"),
         None,
-        _tool("landmark_tool", "Landmarks", "landmark", "P", "location_dot"),
-        _tool("measure_tool", "Measure", "measure", "M", "ruler"),
+        _tool("landmark_tool", "Landmarks", "landmark", "P", "location_dot", "point marker curve"),
+        Action("landmark_here", "Add a landmark here", pointing.landmark_here, enabled=pointing.last_press),
+        _tool("measure_tool", "Measure", "measure", "M", "ruler", "distance diameter radius length ruler"),
+        Action("measure_here", "Measure this", pointing.measure_here, enabled=pointing.last_press),
+        Action("measure_selection", "Measure volume and area", pointing.measure_selection, enabled=_selection,
+               words="selection part size centroid mass fit gap"),
         Menu("Kind of measurement", [_tool(f"measure_{key}", each.label, "measure", kind=key,
                                            whole_parts=False)
                                      for key, each in KINDS.items() if each.is_offered]),
         _switch("snap", "Snap", "tools.snapping", "enabled", "V"),
         None,
-        _tool("section_tool", "Sections", "section", "K", "scissors"),
+        _tool("section_tool", "Sections", "section", "K", "scissors", "cut clip slice plane"),
         Menu("Add section", [
             *(Action(f"section_along_{name.lower()}", f"Along {name}", _of(_add_section, axis))
               for axis, name in enumerate(_AXES)),
@@ -277,7 +311,7 @@ MENUS = [
         _tool("rotate_tool", "Rotate", "move", "R", "rotate", operation="rotate"),
         _tool("scale_tool", "Scale", "move", "S", "up_right_and_down_left_from_center", operation="scale"),
         None,
-        _tool("align_tool", "Align and compare", "align", "Shift+A", "clone"),
+        _tool("align_tool", "Align and compare", "align", "Shift+A", "clone", "register icp deviation"),
         Action("pin_value", "Pin the value", comparing.pin_value, "Shift+P",
                enabled=lambda e: e.hit and _legend(e)),
         None,
@@ -290,7 +324,7 @@ MENUS = [
                enabled=visiting.has_findings, repeats=True),
     ]),
     Menu("View", [
-        _View("frame_all", "Frame all", viewing.frame_all, "A", "expand"),
+        _View("frame_all", "Frame all", viewing.frame_all, "A", "expand", words="fit zoom"),
         _View("frame_selection", "Frame selection", selecting.frame, "F"),
         _switch("follow_selection", "Follow selection", "viewport", "following", "Shift+F"),
         _View("reset_view", "Reset view", viewing.reset_view, "Home"),
@@ -361,12 +395,23 @@ MENUS = [
               checked=viewing.outliner_shown),
         _switch("explain", "Explain the pick", "panels", "explain", "E"),
         _switch("panels", "Panels", "panels", "shown", "F9"),
+        _View("light_theme", "Light theme", themes.switch_theme, checked=themes.is_light,
+              words="dark white background"),
     ]),
-    Menu("Help", [_choice("help", "Controls", "panels", "sheet", "help", "F1")]),
+    Menu("Help", [
+        _View("find_command", "Find a command…", searching.open_search, "Ctrl+P", words="search palette"),
+        _choice("help", "Controls", "panels", "sheet", "help", "F1", words="keys shortcuts mouse"),
+    ]),
 ]
+_ON_RIGHT_CLICK = Menu("", [
+    Action("delete_landmark", "Delete this landmark", pointing.delete_pointed_landmark,
+           enabled=lambda e: pointing.pointed_landmark(e) is not None),
+    Action("delete_measurement", "Delete this measurement", pointing.delete_pointed_measurement,
+           enabled=lambda e: pointing.pointed_measurement(e) is not None),
+])
 # fmt: on
 
-ACTIONS = {action.id: action for menu in MENUS for action in menu.actions()}
+ACTIONS = {action.id: action for menu in (*MENUS, _ON_RIGHT_CLICK) for action in menu.actions()}
 _BY_CHORD = {chord: action for action in ACTIONS.values() for chord in action.chords}
 
 
@@ -376,6 +421,10 @@ def perform(editor: Editor, action: Action) -> None:
 
 
 def press_key(editor: Editor, chord: str, repeated: bool = False) -> None:
+    if editor.panels.commands:
+        if chosen := searching.take_key(editor, MENUS, chord):
+            perform(editor, chosen)
+        return
     if chord in editor.additions.keys:
         editor.prompts.attempt(editor.additions.keys[chord])
         return

@@ -1,7 +1,23 @@
-"""Esc."""
+"""Enter and Esc."""
 
 from viewer.editor.editor import Editor
 from viewer.scene.selection import Selection
+
+
+def can_confirm(editor: Editor) -> bool:
+    tools = editor.tools
+    has_an_end = tools.current in (tools.measure, tools.align, tools.landmark)
+    return bool(editor.panels.sheet or editor.panels.colour or has_an_end)
+
+
+def confirm(editor: Editor) -> None:
+    """Accept the innermost thing that is going on."""
+    if editor.panels.sheet:
+        editor.panels.sheet = None
+    elif editor.panels.colour:
+        editor.panels.colour = False
+    else:
+        editor.tools.current.confirm()
 
 
 def cancel(editor: Editor) -> None:
@@ -14,6 +30,8 @@ def cancel(editor: Editor) -> None:
         editor.jobs.cancel_blocking()
     elif editor.panels.sheet:
         editor.panels.sheet = None
+    elif editor.panels.colour:
+        editor.panels.colour = False
     elif any(message.is_problem for message in editor.prompts.messages):
         editor.prompts.messages.clear()
     elif editor.pointer.flight.is_first_person:

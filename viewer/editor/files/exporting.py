@@ -158,7 +158,7 @@ def copy_command(editor: Editor) -> None:
         view += ["--channel", channel]
 
     def command() -> str:
-        as_on_disk = len(document.opened) == 1 and not (document.scene_unsaved or document.from_caller)
+        as_on_disk = len(document.opened) == 1 and document.shows_its_files and not document.from_caller
         options, pose = document.options.keys() - {"animation", "time"}, pose_options(scene)
         as_on_disk = as_on_disk and not options and _is_picked_as_stored(scene) and pose is not None
         file = document.opened[0] if as_on_disk else _snapshot(scene)

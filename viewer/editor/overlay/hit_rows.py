@@ -41,7 +41,7 @@ def element_rows(scene: Scene, hit: Hit) -> list[Row]:
     return [
         *_written(("On", on, str), (face_word(scene, hit), hit.face, str)),
         *([] if _is_cad(scene, hit) else _triangle_rows(hit)),
-        *_written(("Normal", hit.normal, fractions)),
+        *_written(("Normal", hit.normal, lambda parts: " ".join(f"{part:z.4f}" for part in parts))),
     ]
 
 

@@ -10,7 +10,10 @@ from viewer.resources import SCENES
 from viewer.scene.annotations.counterparts import Correspondence, take_over
 from viewer.scene.scene import Scene
 
-_NO_SCENE_EDITS = ("landmarks", "measurements", "selection")
+_NO_SCENE_EDITS = {"landmarks", "measurements", "selection"}
+_VIEW_SETTINGS = {"cull_backfaces"}
+_WAYS_TO_LOOK_INSIDE = {"sections", "visibility"}
+"""Work only in a scene file, which is there to keep them. For a plain model they are view settings."""
 
 
 def _annotations(scene: Scene) -> object:
@@ -37,6 +40,7 @@ class Document:
         self.options: dict[str, Any] = {}
         """What `load` was given besides the files."""
         self._saved_edit: object = None
+        self._saved_view: object = None
         self._saved_landmarks = _annotations(scene)
         self._has_older_work = False
 
@@ -74,8 +78,13 @@ class Document:
 
     @property
     def scene_unsaved(self) -> bool:
-        """Whether anything but the landmarks and measurements is unsaved."""
+        """Whether any work but the landmarks and measurements is unsaved."""
         return self._has_older_work or self._last_scene_edit() is not self._saved_edit
+
+    @property
+    def shows_its_files(self) -> bool:
+        """Whether opening them again would give the same picture."""
+        return not self.scene_unsaved and self._last_edit(_NO_SCENE_EDITS) is self._saved_view
 
     @property
     def unsaved(self) -> bool:
@@ -102,6 +111,7 @@ class Document:
         self.included |= (stamps := stamps_of([scene_file]))
         self.stamps.update(stamps)
         self._saved_edit, self._has_older_work = self._last_scene_edit(), False
+        self._saved_view = self._last_edit(_NO_SCENE_EDITS)
         self.mark_landmarks_saved()
 
     def mark_recovered(self, scene_unsaved: bool) -> None:
@@ -117,10 +127,13 @@ class Document:
             self.landmarks_unsaved,
             self._last_scene_edit(),
         )
+        showed_its_files = self.shows_its_files
         take_over(self.scene, across.new, across)
         self.history.take(steps)
         if self._last_scene_edit() is not last:  # The scene file was rewritten, and that is no unsaved work.
             self._saved_edit, self._has_older_work = self._last_scene_edit(), scene_unsaved
+        if showed_its_files:
+            self._saved_view = self._last_edit(_NO_SCENE_EDITS)
         self._has_older_work |= bool(located and self.scene_file)
         self.opened = [located.get(path, path) for path in self.opened]
         self.scan = self.scan and located.get(self.scan, self.scan)
@@ -128,5 +141,9 @@ class Document:
             self.mark_landmarks_saved()
 
     def _last_scene_edit(self) -> object:
-        edits = (edit for edit in reversed(self.history.done) if edit.subject not in _NO_SCENE_EDITS)
-        return next((edit.identity for edit in edits), None)
+        return self._last_edit(
+            _NO_SCENE_EDITS | _VIEW_SETTINGS | (set() if self.scene_file else _WAYS_TO_LOOK_INSIDE)
+        )
+
+    def _last_edit(self, ignored: set[str]) -> object:
+        return next((edit.identity for edit in reversed(self.history.done) if edit.subjects - ignored), None)

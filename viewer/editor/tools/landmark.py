@@ -161,7 +161,7 @@ class LandmarkTool(Tool):
             self.current = None
             if (hit := self.snapped_hit(press)) and (problem := self.curves.add_point(plan, anchor_of(hit))):
                 self.note(problem)
-        elif waiting is None and (grabbed := self._landmark_under(press)) is not None:
+        elif waiting is None and (grabbed := self.landmark_under(press)) is not None:
             self.current = grabbed
         elif self.is_complete and not press.modifiers.shift:
             self.note("Every name of the template is placed. Shift+click adds one more landmark.")
@@ -174,7 +174,7 @@ class LandmarkTool(Tool):
     def drag(self, press: Press) -> Drag | None:
         if not self.workspace.can_pick(snapping=True):
             return None
-        if (grabbed := self._landmark_under(press)) is not None:
+        if (grabbed := self.landmark_under(press)) is not None:
             return self._slide(grabbed, press)
         anchors = {
             (name, step): each
@@ -252,7 +252,7 @@ class LandmarkTool(Tool):
                 anchors[step] = anchor_of(hit)
                 self.workspace.history.preview(self.curves.edit("Move a curve's point", name, tuple(anchors)))
 
-    def _landmark_under(self, press: Press) -> int | None:
+    def landmark_under(self, press: Press) -> int | None:
         return self._seen_under(press, self.positions(), self.surface_points())
 
     def _seen_under(self, press: Press, points: Floats, on_surface: Floats) -> int | None:

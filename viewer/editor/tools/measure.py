@@ -11,6 +11,7 @@ from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.click import Click
 from viewer.editor.state.history import Edit, assignment
+from viewer.editor.state.selection import topmost
 from viewer.editor.tools.tool import Tool
 from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.anchors import anchor_of
@@ -20,6 +21,7 @@ from viewer.picking.measuring.reading import Reading
 from viewer.scene.annotations.anchoring import positions_of
 from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind, Operand
 from viewer.scene.camera import Camera
+from viewer.scene.selection import Selection
 
 if TYPE_CHECKING:
     from viewer.picking.measuring.targets import Target
@@ -136,13 +138,15 @@ class MeasureTool(Tool):
             self._click_on(press, None)
 
     def measure_selection(self) -> None:
-        """Take the selection as a click would: a surface fitted to it, or the one or two parts in it."""
-        scene = self.workspace.scene
-        if not 1 <= len(scene.selection.objects) <= 2:
-            self.note("Select faces, vertices or objects of one or two parts first")
+        """Take the selection as a click would: a surface fitted to it, or its one or two parts or groups."""
+        scene, selection = self.workspace.scene, self.workspace.scene.selection
+        if selection.mode == "object":
+            selection = Selection.of("object", topmost(self.workspace))
+        if not 1 <= len(selection.objects) <= 2:
+            self.note("Select one or two parts or groups first, or faces or vertices of them")
             return
         try:
-            taken = selection_operands(scene, scene.selection)
+            taken = selection_operands(scene, selection)
         except ValueError as error:
             self.note(str(error))
             return
@@ -159,6 +163,22 @@ class MeasureTool(Tool):
         )
         grabbed = self.grabbed(points, press) if self.workspace.can_pick(snapping=True) else None
         return None if grabbed is None else self._slide(*ends[grabbed], press)
+
+    def measurement_under(self, press: Press) -> int | None:
+        """By the point that its label leads to, or by one of its ends."""
+        readings = self.readings()[: len(self.measurements)]
+        rows, points = [], []
+        for row, reading in enumerate(readings):
+            marks = (
+                positions_of(self.workspace.scene, self.measurements[row].anchors)
+                if reading.marks is None
+                else reading.marks
+            )
+            own = [*marks, reading.label_at] if len(marks) else []
+            rows += [row] * len(own)
+            points += own
+        grabbed = self.grabbed(points, press)
+        return None if grabbed is None else rows[grabbed]
 
     def confirm(self) -> None:
         if self._has_size:

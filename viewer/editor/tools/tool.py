@@ -53,7 +53,10 @@ class Tool:
 
     @property
     def hint(self) -> str:
-        return "Click: select    Drag: orbit    Right drag: pan    Wheel: zoom    C: copy    F1: help"
+        return (
+            "Click: select    Drag: orbit    Right drag: pan    Wheel: zoom    Right click: more    "
+            "Ctrl+P: search    F1: help"
+        )
 
     def reset(self) -> bool:
         """Drop what is half done, and say whether there was anything."""

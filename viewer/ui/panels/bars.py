@@ -11,6 +11,7 @@ from viewer.editor.editor import Editor
 from viewer.editor.overlay.contents import Hover
 from viewer.editor.overlay.readout import Scale
 from viewer.editor.overlay.values import displayed_value
+from viewer.geometry.colors import as_rgba
 from viewer.ui import theme, widgets
 from viewer.ui.layout import Flags, PanelLayout
 from viewer.ui.widgets import em
@@ -37,6 +38,9 @@ def menu_bar(editor: Editor, layout: PanelLayout) -> None:
         layout.cover_window("menu")
         for menu in MENUS:
             submenu(editor, menu)
+        if imgui.menu_item(f"{widgets.icon('magnifying_glass')}###search", "", False)[0]:
+            perform(editor, ACTIONS["find_command"])
+        widgets.tooltip(key_text("Find a command  (Ctrl+P)"))
         title = "  •  ".join([editor.document.title, *_reminders(editor)])
         right = imgui.get_window_width() - imgui.calc_text_size(widgets.printable(title)).x - em(0.8)
         imgui.set_cursor_pos_x(max(right, imgui.get_cursor_pos_x() + em()))
@@ -65,7 +69,7 @@ def submenu(editor: Editor, menu: Menu) -> None:
 
 
 def menu_entries(editor: Editor, menu: Menu) -> None:
-    entries = [*menu.entries, *(menu.found(editor) if menu.found else ())]
+    entries = menu.entries_now(editor)
     for entry in entries:
         if isinstance(entry, Menu):
             submenu(editor, entry)
@@ -80,13 +84,17 @@ def menu_entries(editor: Editor, menu: Menu) -> None:
 def _menu_item(editor: Editor, action: Action) -> None:
     label = widgets.label(action.label)
     checked = bool(action.checked and action.checked(editor))
+    if action.swatch:
+        widgets.swatch(as_rgba(action.swatch))
     if imgui.menu_item(label, key_text(action.keys.split(", ")[0]), checked, action.available(editor))[0]:
         perform(editor, action)
 
 
-def toolbar(editor: Editor, layout: PanelLayout, left: float, top: float) -> float:
+def toolbar(editor: Editor, layout: PanelLayout, left: float, top: float, bottom: float) -> float:
     """Returns its right edge."""
     menus = {menu.label: menu for menu in MENUS}
+    count = sum(bool(action.icon) for name in _TOOLBAR_ORDER for action in menus[name].actions())
+    size = min(em(1.9), (bottom - top - em(1.2)) // count - em(0.15))
     imgui.push_style_var(imgui.StyleVar_.window_padding, (em(0.25), em(0.25)))
     imgui.push_style_var(imgui.StyleVar_.item_spacing, (0, em(0.15)))
     with layout.window("toolbar", (left, top), flags=Flags.no_decoration | Flags.always_auto_resize):
@@ -98,22 +106,27 @@ def toolbar(editor: Editor, layout: PanelLayout, left: float, top: float) -> flo
             imgui.push_style_var(imgui.StyleVar_.window_padding, (em(0.6), em(0.4)))
             for action in menus[name].actions():
                 if action.icon:
-                    action_button(editor, action.id, size=em(1.9))
+                    action_button(editor, action.id, size=size)
             imgui.pop_style_var(2)
     imgui.pop_style_var()
-    return left + em(1.9) + 2 * em(0.25)
+    return left + size + 2 * em(0.25)
 
 
 def status_line(editor: Editor, layout: PanelLayout, hover: Hover) -> None:
-    display, height, draw = (
-        imgui.get_io().display_size,
-        imgui.get_frame_height(),
-        imgui.get_foreground_draw_list(),
-    )
-    top, right = display.y - height, display.x - em(0.7)
-    baseline = top + imgui.get_style().frame_padding.y
-    layout.cover("status", 0, top, display.x, display.y)
-    draw.add_rect_filled((0, top), display, theme.packed(theme.BAR))
+    display, height = imgui.get_io().display_size, imgui.get_frame_height()
+    imgui.set_next_window_size((display.x, height))
+    with layout.window("status", (0, display.y - height), flags=Flags.no_decoration | Flags.no_background):
+        draw = imgui.get_window_draw_list()
+        draw.push_clip_rect_full_screen()
+        draw.add_rect_filled((0, display.y - height), display, theme.packed(theme.BAR))
+        _status_text(
+            editor, hover, display.x - em(0.7), display.y - height + imgui.get_style().frame_padding.y
+        )
+        draw.pop_clip_rect()
+
+
+def _status_text(editor: Editor, hover: Hover, right: float, baseline: float) -> None:
+    draw = imgui.get_window_draw_list()
     if hit := hover.hit:
         coordinates, name = Scale.of(editor.scene, hit).numbers(hit.point), widgets.printable(hit.object[:40])
         with widgets.number_font():

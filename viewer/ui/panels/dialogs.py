@@ -25,6 +25,12 @@ def modal(title: str, width: float) -> Iterator[None]:
         imgui.end_popup()
 
 
+def enter_pressed() -> bool:
+    """In the open dialog. The key that opened it must not answer it too."""
+    keys = imgui.Key.enter, imgui.Key.keypad_enter
+    return not imgui.is_window_appearing() and any(imgui.is_key_pressed(key, False) for key in keys)
+
+
 def question_dialog(editor: Editor) -> None:
     question = editor.prompts.questions[0]
     labels = list(question.answers)
@@ -36,14 +42,10 @@ def question_dialog(editor: Editor) -> None:
             if widgets.button(f" {label} ", active=label == labels[0]):
                 chosen = label
             imgui.same_line()
-        # The key that raised the question must not answer it too.
-        if not imgui.is_window_appearing():
-            if imgui.is_key_pressed(imgui.Key.enter, False) or imgui.is_key_pressed(
-                imgui.Key.keypad_enter, False
-            ):
-                chosen = labels[0]
-            elif imgui.is_key_pressed(imgui.Key.escape, False):
-                chosen = labels[-1]
+        if enter_pressed():
+            chosen = labels[0]
+        elif imgui.is_key_pressed(imgui.Key.escape, False) and not imgui.is_window_appearing():
+            chosen = labels[-1]
         if chosen:
             imgui.close_current_popup()
     if chosen:

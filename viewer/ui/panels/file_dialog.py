@@ -11,7 +11,7 @@ from imgui_bundle import portable_file_dialogs as native
 from viewer.editor.editor import Editor
 from viewer.editor.state.prompts import FileRequest
 from viewer.ui import theme, widgets
-from viewer.ui.panels.dialogs import modal
+from viewer.ui.panels.dialogs import enter_pressed, modal
 from viewer.ui.widgets import em
 
 _LINUX_DIALOG_PROGRAMS = ("zenity", "kdialog", "matedialog", "qarma")
@@ -62,7 +62,8 @@ class BuiltInDialog:
             entered, self._name = imgui.input_text_with_hint(
                 "##name", "A name or a path", widgets.printable(self._name), flags
             )
-            accepted |= widgets.button(" Save " if self.request.saving else " Open ", active=True) or entered
+            accepted |= widgets.button(" Save " if self.request.saving else " Open ", active=True)
+            accepted |= entered or enter_pressed()
             imgui.same_line()
             cancelled = widgets.button(" Cancel ") or imgui.is_key_pressed(imgui.Key.escape)
             path = self._folder / os.path.expanduser(self._name.strip().strip("'\""))

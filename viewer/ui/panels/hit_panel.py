@@ -77,10 +77,10 @@ def row_group(rows: list[Row], parted: bool = True) -> None:
 
 
 class HitPanels:
-    def __init__(self) -> None:
+    def __init__(self, feature: ClickedFeature) -> None:
         self._rows: Cached[tuple[list[Row], ...]] = Cached()
         self._count: Cached[int] = Cached()
-        self._feature = ClickedFeature()
+        self._feature = feature
         self._listed_index = 0
         self._shows_details = False
 

@@ -6,6 +6,7 @@ from imgui_bundle import imgui
 from viewer.editor.commands import selecting
 from viewer.editor.editor import Editor
 from viewer.editor.input.gestures import Modifiers
+from viewer.editor.state.panels import ContextRequest
 from viewer.editor.state.selection import select
 from viewer.scene.selection import Selection
 from viewer.ui import theme, widgets
@@ -79,6 +80,10 @@ def _row(editor: Editor, number: int) -> None:
         draw.add_text((eye_at, start.y), muted, widgets.icon("eye" if scene.visible[number] else "eye_slash"))
     if imgui.is_item_hovered() and (searching or name_at + imgui.calc_text_size(name).x > eye_at):
         widgets.tooltip(scene.paths[number])
+    if imgui.is_item_hovered() and imgui.is_mouse_released(imgui.MouseButton_.right) and not editor.jobs.busy:
+        if number not in selected:
+            selecting.select_object(editor, number)
+        editor.panels.context = ContextRequest(None)
     if not clicked or editor.jobs.busy:
         return
     if io.mouse_pos.x >= eye_at:

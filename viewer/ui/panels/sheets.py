@@ -11,6 +11,7 @@ from viewer.scene.selection import SelectionMode
 from viewer.ui import theme, widgets
 from viewer.ui.layout import Flags, PanelLayout
 from viewer.ui.panels.bars import key_text
+from viewer.ui.panels.dialogs import enter_pressed
 from viewer.ui.widgets import em
 
 _TITLES = {"help": "Controls", "scene": "About this scene", "go to": "Go to"}
@@ -21,6 +22,8 @@ _MOUSE = [
     ("Left drag", "Orbit, or use the tool"),
     ("Alt+left drag", "Orbit in any tool"),
     ("Right drag", "Pan (middle drag too)"),
+    ("Shift+drag", "Pan (Shift+wheel too)"),
+    ("Right click", "What can be done here"),
     ("Wheel", "Zoom to the cursor"),
 ]
 
@@ -70,7 +73,7 @@ class Sheets:
         )
         if imgui.is_key_pressed(imgui.Key.escape):
             editor.panels.sheet = None
-        if entered and not editor.jobs.busy:
+        if (entered or enter_pressed()) and not editor.jobs.busy:
             digits = self._number.strip().replace(",", "")
             if not (digits.isdecimal() and len(digits) < 11):
                 editor.prompts.note(f"“{self._number}” is not a whole number")

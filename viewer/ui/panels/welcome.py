@@ -11,5 +11,5 @@ _INVITATION = "Click inside a hole of the flange, on the hot plate, or on the ro
 def welcome(editor: Editor, strips: Strips) -> None:
     """Until something is clicked."""
     if editor.document.opened == [WELCOME] and not (editor.hit or editor.history.done):
-        with strips.strip("welcome"):  # noqa: B005 (it is not the method of str)
+        with strips.bar("welcome"):
             widgets.text(_INVITATION, theme.ACCENT, wrap=True)

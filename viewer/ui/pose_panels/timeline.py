@@ -23,7 +23,7 @@ def timeline(editor: Editor, strips: Strips) -> None:
     player.scrubbing = False
     if not editor.scene.animations:
         return
-    with strips.strip("timeline"):  # noqa: B005 (it is not the method of str)
+    with strips.bar("timeline"):
         action_button(editor, "play", "pause" if player.playing else "play")
         imgui.begin_disabled(editor.jobs.busy)
         imgui.same_line()

@@ -14,9 +14,8 @@ from viewer.ui.tool_panels.options import snap_options
 
 _CHOICES: tuple[dict[str, tuple[MeasurementKind, bool]], ...] = (
     {"Features": ("between", False), "Points": ("distance", False), "Parts": ("between", True)},
-    {"Polyline": ("polyline", False), "Angle": ("angle", False)},
-    {"Circle": ("circle", False), "Wall thickness": ("thickness", False)},
-    {"Along the surface": ("path", False)},
+    {"Polyline": ("polyline", False), "Angle": ("angle", False), "Circle": ("circle", False)},
+    {"Wall thickness": ("thickness", False), "Along the surface": ("path", False)},
 )
 """Rows of buttons. Each sets the tool's kind, and whether it takes whole parts."""
 
@@ -29,9 +28,11 @@ class MeasurePanel:
     def draw(self, editor: Editor) -> None:
         tool = editor.tools.measure
         current = (tool.kind, tool.whole_parts and tool.kind == "between")
+        imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0)
         for row in _CHOICES:
             if pressed := widgets.button_row(row, [label for label in row if row[label] == current]):
                 tool.choose(*row[pressed])
+        imgui.pop_style_var()
         widgets.text(tool.prompt, theme.ACCENT, wrap=True)
         if len(editor.scene.selection) and widgets.button_row(["Measure the selection"]):
             tool.measure_selection()

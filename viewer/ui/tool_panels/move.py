@@ -1,13 +1,12 @@
 """Typed moves, rotations and scales."""
 
-import math
-
 from imgui_bundle import imgui
 
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.readout import Scale
 from viewer.editor.tools.move import AxisSource, MoveTool
 from viewer.ui import theme, widgets
+from viewer.ui.number_field import read_number
 from viewer.ui.tool_panels.options import snap_options
 from viewer.ui.widgets import em
 
@@ -71,19 +70,9 @@ class MovePanel:
         if widgets.button_row([f"{tool.operation.title()} by this"]) or entered:
             texts = [self._typed[key].strip() or blank for key in keys]
             try:
-                numbers = [_number(text) for text in texts]
+                numbers = [read_number(text) for text in texts]
             except ValueError as error:
                 editor.prompts.note(str(error))
             else:
                 tool.apply_typed(numbers)
                 self._typed.clear()
-
-
-def _number(text: str) -> float:
-    try:
-        number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").rstrip("°"))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise ValueError(f"“{text}” is not a number")
-    return number

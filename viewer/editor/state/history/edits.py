@@ -54,6 +54,10 @@ class Edit:
     def changes_nothing(self) -> bool:
         return bool(self.before == self.after)
 
+    @property
+    def subjects(self) -> set[str]:
+        return {self.subject}
+
     def write(self, scene: Scene, value: Any) -> None:
         setattr(scene, self.subject, value)
 
@@ -107,7 +111,7 @@ class Splice(Edit):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class ObjectEdit(Edit):
-    """Assigns the transforms or the visibility of some objects."""
+    """Assigns the transforms, the visibility or the colours of some objects."""
 
     objects: Ints
     away: tuple[tuple[Placements, "ObjectEdit"], ...] = ()
@@ -115,12 +119,16 @@ class ObjectEdit(Edit):
 
     @property
     def changes_nothing(self) -> bool:
-        return np.array_equal(self.before, self.after)
+        return np.array_equal(self.before, self.after, equal_nan=True)
 
     def write(self, scene: Scene, value: Any) -> None:
         present = scene.exists[self.objects]  # A script may have removed some since.
-        setter = scene.set_transforms if self.subject == "transforms" else scene.set_visible
-        setter(self.objects[present], value[present])
+        setters = {
+            "transforms": scene.set_transforms,
+            "visibility": scene.set_visible,
+            "colors": scene.set_colors,
+        }
+        setters[self.subject](self.objects[present], value[present])
 
     def carried(self, reload: ReloadMapping) -> Edit:
         kept, away = [], []
@@ -215,6 +223,10 @@ class CompoundEdit(Edit):
     @property
     def changes_nothing(self) -> bool:
         return all(edit.changes_nothing for edit in self.edits)
+
+    @property
+    def subjects(self) -> set[str]:
+        return {subject for edit in self.edits for subject in edit.subjects}
 
     def write(self, scene: Scene, value: Any) -> None:
         for edit, each in zip(self.edits, value, strict=True):

@@ -1,0 +1,38 @@
+"""Which panels are open, and what they hold that commands need."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from viewer.editor.input.gestures import Press
+
+
+@dataclass(slots=True)
+class CommandSearch:
+    query: str = ""
+    chosen: int = 0
+    """Among the matches."""
+
+
+@dataclass(slots=True)
+class ContextRequest:
+    """A right click, whose menu is open or about to open."""
+
+    press: Press | None
+    """None for one on the list of objects."""
+    is_open: bool = False
+
+
+@dataclass(slots=True)
+class Panels:
+    shown: bool = True
+    outliner: bool | None = None
+    """None leaves it to the size of the scene and of the window."""
+    explain: bool = False
+    texture_inset: bool = True
+    """Whether a hit on a textured surface brings it up."""
+    colour: bool = False
+    sheet: Literal["help", "scene", "go to"] | None = None
+    search_wanted: bool = False
+    """Whether the outliner's search field should take the keyboard."""
+    commands: CommandSearch | None = None
+    context: ContextRequest | None = None
