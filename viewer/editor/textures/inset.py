@@ -16,6 +16,7 @@ from viewer.picking.anchors import seen_hit
 from viewer.picking.hits.hit import Hit
 from viewer.picking.uvs.finding import find_in_image
 from viewer.picking.uvs.layout import MappedTriangles, copies_in_image, layout_of
+from viewer.scene.scene import Scene
 from viewer.scene.shapes.material import MapName, Material, Texture
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.texturing import to_image, uvs_of, wrapped
@@ -70,6 +71,7 @@ class TextureInset:
         """The map to show, where a material has it."""
         self.zoom, self.centre = 1.0, np.full(2, 0.5)
         self._places: list[Hit] = []
+        self._found_in: object = None
         self._layout: Background[tuple[object, Floats]] = Background(_PATIENCE_SECONDS)
         self._picture: Background[tuple[object, InsetPicture]] = Background(_PATIENCE_SECONDS)
         self._channel, self._followed = "material", np.full(2, np.nan)
@@ -125,7 +127,7 @@ class TextureInset:
         editor = self._editor
 
         def show(places: list[Hit]) -> None:
-            self._places = places
+            self._places, self._found_in = places, _shapes_key(editor.scene, places)
             if places:
                 self.go_to(0)
             else:
@@ -136,7 +138,10 @@ class TextureInset:
 
     def place_number(self) -> tuple[int, int] | None:
         """Which of the places found the hit is, and how many there are."""
-        keys, hit = [*map(_identity, self._places)], self._editor.hit
+        scene, hit = self._editor.scene, self._editor.hit
+        if self._found_in != _shapes_key(scene, self._places):
+            self._places = []
+        keys = [*map(_identity, self._places)]
         return (keys.index(_identity(hit)), len(keys)) if hit and _identity(hit) in keys else None
 
     def go_to(self, index: int) -> None:
@@ -162,6 +167,15 @@ class TextureInset:
         x, y = viewport.camera.project(hit.point, viewport.size)[0].tolist()
         seen = self._editor.workspace.pick(viewport, (x, y))
         return seen is not None and abs(seen.distance - hit.distance) <= _CLEAR_OF_THE_SURFACE * hit.distance
+
+
+def _shapes_key(scene: Scene, places: list[Hit]) -> object:
+    """Places hold while their objects are shown and keep their faces, in any pose."""
+    numbers = {hit.object_id for hit in places}
+    shapes = [
+        scene.shape_of(number) for number in numbers if number < scene.row_count and scene.hittable[number]
+    ]
+    return [shape.topology for shape in shapes if isinstance(shape, Mesh)]
 
 
 def _identity(hit: Hit) -> object:

@@ -74,6 +74,15 @@ class BatchTexels(Mapping[str, Arrays]):
             if key != "texture"
         }
 
+    def columns(self, names: Iterable[str]) -> Arrays:
+        """For a table: each map's texture, texel and stored bytes, under such headings as `normal.red`."""
+        columns = {}
+        for name in names:
+            found, parts = self[name], ("texture", "x", "y", "red", "green", "blue", "alpha")
+            values = found["texture"], *found["texel"].T, *found["rgba"].T
+            columns |= {f"{name}.{part}": column for part, column in zip(parts, values, strict=True)}
+        return columns
+
 
 def _read_many(points: SurfacePoints, name: MapName, count: int) -> Iterator[tuple[Ints, Arrays]]:
     if (indices := points.material_index) is None:

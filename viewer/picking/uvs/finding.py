@@ -1,5 +1,6 @@
 """The points of a scene that a place in an image is drawn on."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -40,7 +41,7 @@ def find_in_image(
     scene: Scene, pixels: NDArray[np.uint8], place: Floats, near: Hit | None = None
 ) -> list[Hit]:
     """`place` runs from (0, 0) at the top left to (1, 1). There are several where UVs overlap or repeat, and
-    the one nearest to `near` comes first."""
+    those on the object of `near` come first, by their distance from it."""
     parts = list(mapped_triangles(scene, pixels))
     found = list(_beside(scene, parts, place, near)) if near else []
     everywhere = (
@@ -53,7 +54,9 @@ def find_in_image(
     # A place on an edge lies in the triangles on both sides.
     distinct = {(hit.object_id, *np.float32(hit.local_point).tolist()): hit for hit in reversed(found)}
     hits = list(reversed(distinct.values()))
-    return sorted(hits, key=lambda hit: np.linalg.norm(hit.point - near.point)) if near else hits
+    if near:
+        hits.sort(key=lambda hit: (hit.object_id != near.object_id, math.dist(hit.point, near.point)))
+    return hits
 
 
 def _beside(scene: Scene, parts: list[MappedTriangles], place: Floats, near: Hit) -> Iterator[Hit]:

@@ -67,7 +67,7 @@ class Tessellation:
         images = Images(Scene(), Path())  # The mesher writes none.
         buffers = GltfBuffers(self.document, self.chunk, images.companions)
         self._accessors = Accessors(self.document, buffers)
-        materials = GltfMaterials(self.document, buffers, images, [])
+        materials = GltfMaterials(self.document, buffers, images, [], matte=True)
         self.meshes = Meshes(self.document, self._accessors, materials, [])
         self._parts = msgspec.json.decode(chunks_of(glb)[0], type=_Parts).meshes if merged else ()
 

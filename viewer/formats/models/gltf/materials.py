@@ -122,7 +122,11 @@ class _Image(GltfRecord):
 
 
 class GltfMaterials:
-    def __init__(self, document: Gltf, buffers: GltfBuffers, images: Images, notices: list[str]) -> None:
+    def __init__(
+        self, document: Gltf, buffers: GltfBuffers, images: Images, notices: list[str], matte: bool = False
+    ) -> None:
+        """`matte` is for a converter's output, whose colours were never meant as glTF's default metal."""
+        self._matte = matte
         self._document, self._buffers, self._images, self._notices = document, buffers, images, notices
         self._materials: dict[int | None, Material | None] = {None: None, -1: None}
         self._pixels: dict[int, Pixels | None] = {}
@@ -162,7 +166,7 @@ class GltfMaterials:
         color = glossy.diffuse_factor if glossy else metal.base_color_factor
         mode = source.alpha_mode.upper()
         given: dict[str, Any] = {MAP_FIELDS[name]: self._map(name, use) for name, use in uses.items()}
-        if source.extensions.unlit is None:
+        if source.extensions.unlit is None and not self._matte:
             given |= _lighting_factors(source)
         if "emissive" in uses and given["emissive_map"] is None:
             del given["emissive"]  # Without its map, the whole surface would glow.
