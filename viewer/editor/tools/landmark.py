@@ -67,6 +67,10 @@ class LandmarkTool(Tool):
         if plan := self.active_curve:
             return f"Click: next point of “{plan.name}”    Enter: finish    Delete: take back"
         waiting = self.waiting
+        if self.curves.chosen and waiting is None:
+            return "Click or drag the curve: insert a point    Drag a point: move it    Delete: remove " + (
+                "the curve" if self.curves.chosen_point is None else "the point"
+            )
         what = "a landmark" if waiting is None else f"“{self.landmarks[waiting].name}”"
         click = "Shift+click: add one more" if self.is_complete else f"Click: place {what}"
         return f"{click}    Drag a landmark: move it    Delete: remove    Page Down: next file"
@@ -83,7 +87,8 @@ class LandmarkTool(Tool):
         return self.curves.drawing or (self.curves.waiting if self.waiting is None else None)
 
     def choose_curve(self, name: str) -> None:
-        self.current, self.curves.chosen, self.curves.drawing = None, name, None
+        self.current = None
+        self.curves.choose(name)
         if not self.curves.is_drawn(name):
             self.curves.resume(name)
 
@@ -100,7 +105,7 @@ class LandmarkTool(Tool):
     def current(self, index: int | None) -> None:
         self._current = index
         if index is not None:
-            self.curves.chosen = self.curves.drawing = None
+            self.curves.choose(None)
 
     @property
     def waiting(self) -> int | None:
@@ -163,6 +168,8 @@ class LandmarkTool(Tool):
                 self.note(problem)
         elif waiting is None and (grabbed := self.landmark_under(press)) is not None:
             self.current = grabbed
+        elif waiting is None and not press.modifiers.shift and self._click_curve(press):
+            self.current = None
         elif self.is_complete and not press.modifiers.shift:
             self.note("Every name of the template is placed. Shift+click adds one more landmark.")
         elif snap := self.snapped(press):
@@ -176,14 +183,12 @@ class LandmarkTool(Tool):
             return None
         if (grabbed := self.landmark_under(press)) is not None:
             return self._slide(grabbed, press)
-        anchors = {
-            (name, step): each
-            for name in self.curves.plans
-            for step, each in enumerate(self.curves.anchors_of(name))
-        }
-        points = positions_of(self.workspace.scene, anchors.values())
-        grabbed = self._seen_under(press, points, points)
-        return None if grabbed is None else self._slide_curve(*list(anchors)[grabbed], press)
+        if handle := self._handle_under(press):
+            return self._slide_curve(*handle, press, inserts=False)
+        # Only the chosen curve's line takes the drag, which anywhere else orbits.
+        if self.curves.chosen and (leg := self._leg_under(press)) and leg[0] == self.curves.chosen:
+            return self._slide_curve(leg[0], leg[1] + 1, press, inserts=True)
+        return None
 
     def confirm(self) -> None:
         if plan := self.active_curve:
@@ -216,6 +221,9 @@ class LandmarkTool(Tool):
         if (index := self.current) is None:
             if self.curves.drawing:
                 self.curves.take_back(self.curves.drawing.name)
+            elif self.curves.chosen and (point := self.curves.chosen_point) is not None:
+                if problem := self.curves.delete_point(self.curves.chosen, point):
+                    self.note(problem)
             elif self.curves.chosen:
                 self.curves.remove(self.curves.chosen)
             return
@@ -243,14 +251,39 @@ class LandmarkTool(Tool):
                     self._edit("Move landmark", index, Landmark(name, snap.anchor))
                 )
 
-    def _slide_curve(self, name: str, step: int, press: Press) -> Drag:
-        anchors = list(self.curves.anchors_of(name))
-        self.current, self.curves.chosen, self.workspace.click = None, name, None
+    def _click_curve(self, press: Press) -> bool:
+        """Choose a curve or its point, or insert a point in the chosen one. False if no curve is there."""
+        if handle := self._handle_under(press):
+            self.curves.choose(*handle)
+        elif not (leg := self._leg_under(press)):
+            return False
+        elif leg[0] != self.curves.chosen:
+            self.curves.choose(leg[0])
+        elif (hit := self.workspace.hit) and (
+            problem := self.curves.insert_point(leg[0], leg[1] + 1, anchor_of(hit))
+        ):
+            self.note(problem)
+        return True
+
+    def _slide_curve(self, name: str, step: int, press: Press, inserts: bool) -> Drag:
+        anchors, label = self.curves.anchors_of(name), "Insert" if inserts else "Move"
+        before, after = anchors[:step], anchors[step if inserts else step + 1 :]
+        self.current, self.workspace.click = None, None
+        self.curves.chosen, self.curves.chosen_point = name, step
         while pixel := (yield):
             # With no snapping, which would hold the point to where it is.
-            if hit := self.workspace.pick(self.viewport, pixel):
-                anchors[step] = anchor_of(hit)
-                self.workspace.history.preview(self.curves.edit("Move a curve's point", name, tuple(anchors)))
+            hit = self.workspace.pick(self.viewport, pixel)
+            if hit and not self.curves.problem_with(name, anchor := anchor_of(hit)):
+                moved = self.curves.edit(f"{label} a curve's point", name, (*before, anchor, *after))
+                self.workspace.history.preview(moved)
+
+    def _handle_under(self, press: Press) -> tuple[str, int] | None:
+        handles, points = self.curves.handles()
+        return None if (index := self._seen_under(press, points, points)) is None else handles[index]
+
+    def _leg_under(self, press: Press) -> tuple[str, int] | None:
+        legs, points = self.curves.nearest_legs(press.camera, press.size, press.pixel)
+        return None if (index := self._seen_under(press, points, points)) is None else legs[index]
 
     def landmark_under(self, press: Press) -> int | None:
         return self._seen_under(press, self.positions(), self.surface_points())
