@@ -87,7 +87,9 @@ class GlDisplay:
     def draw_scene(self, hover: Selection, moving: bool, refine: bool = True) -> bool:
         scene, viewport = self._editor.scene, self._editor.viewport
         view = viewport.camera, viewport.size, viewport.style
-        unfinished = self._renderer.draw(self._target, scene, *view, scene.selection, hover, moving, refine)
+        unfinished = self._renderer.draw(
+            self._target, scene, *view, self._editor.highlighted, hover, moving, refine
+        )
         if progress := self._renderer.progress:
             self._upload = self._upload or Job("Preparing to draw", blocking=False)
             self._upload.hear(*progress)
