@@ -1,5 +1,7 @@
 """Curves along the surface, and their semilandmarks."""
 
+from threading import get_ident
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from tests.editor.replay import FACE_ON, User, sheet_text
 from viewer.cli import main
 from viewer.editor.files import data_set
 from viewer.formats.landmarks import read_landmarks, read_protocol
+from viewer.picking.paths import surface_path
 from viewer.scene.curves.plans import CurvePlan
 from viewer.scene.shapes.primitives import box
 
@@ -92,6 +95,47 @@ def test_a_curve_is_drawn_dragged_and_undone(user):
     user.keys("Ctrl+Z")
     assert user.editor.tools.measure.readings()[0].values["length"] == pytest.approx(4)
     assert len(tool.overlay_shapes()[0].points) == 10
+
+
+def drawn(user, pixels):
+    user.editor.tools.landmark.curves.begin(closed=False)
+    for pixel in pixels:
+        user.click(pixel)
+    user.keys("Enter")
+    return lambda: [user.pixel_of(*each.position) for each in user.scene.measurements[0].anchors]
+
+
+def test_points_are_inserted_and_deleted_in_the_middle_of_a_curve(user):
+    pixels = drawn(user, CORNERS)
+    user.click((400, 402))
+    user.drag((500, 300), (520, 300), (550, 300))
+    assert pixels() == [CORNERS[0], (400, 402), CORNERS[1], (550, 300), CORNERS[2]]
+    user.click(CORNERS[1])
+    user.keys("Delete")
+    assert pixels() == [CORNERS[0], (400, 402), (550, 300), CORNERS[2]]
+    user.keys("Delete", "Delete", "Delete")
+    assert pixels() == [(550, 300), CORNERS[2]] and "needs 2 points" in user.note
+    user.keys(*["Ctrl+Z"] * 5)
+    assert pixels() == list(CORNERS) and user.scene.landmarks == ()
+
+
+def test_the_line_of_a_curve_that_is_not_chosen_is_only_chosen(user):
+    pixels = drawn(user, CORNERS)
+    user.click((300, 200))
+    user.click((400, 400))
+    assert pixels() == list(CORNERS) and len(user.scene.landmarks) == 1
+    user.keys("Delete")
+    assert user.scene.measurements == ()
+
+
+def test_no_path_is_searched_in_the_windows_thread(user, monkeypatch):
+    threads, search = [], surface_path.geodesic
+    monkeypatch.setattr(
+        surface_path, "geodesic", lambda *given: threads.append(get_ident()) or search(*given)
+    )
+    drawn(user, CORNERS)
+    user.drag((500, 300), (520, 300), (550, 300))
+    assert threads and get_ident() not in threads
 
 
 def test_a_study_carries_its_templates_curves(user, tmp_path):
