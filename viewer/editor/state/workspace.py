@@ -19,7 +19,7 @@ from viewer.scene.selection import Selection
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
-_CHANGES_OF_LOOK = events.ColoringChanged, events.UnitChanged
+_CHANGES_OF_LOOK = events.ColoringChanged, events.UnitChanged, events.Recolored
 _CHANGES_TO_THE_LIST = events.Added, events.Removed, events.Renamed, events.Reparented
 _PICKER_FIRST_SECONDS = 0.7
 """A picker that takes longer is being compiled, or is for a huge scene. The picture then goes on."""

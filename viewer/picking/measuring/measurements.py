@@ -12,9 +12,9 @@ from viewer.geometry.arrays import Floats, as_triple, unit
 from viewer.geometry.polylines import evenly_spaced, length_of
 from viewer.picking.anchors import hit_of
 from viewer.picking.curves import curve_points
-from viewer.picking.measuring.operands import resolve
+from viewer.picking.measuring.operands import resolve, stored_selection
 from viewer.picking.measuring.reading import Reading, Unmeasurable, by_axis, middle_of
-from viewer.picking.measuring.sizes import relation_of, size_of
+from viewer.picking.measuring.sizes import relation_of, size_of, size_of_closed_faces
 from viewer.picking.measuring.walls import line_of_sight, wall_behind
 from viewer.scene.annotations.anchoring import ROUNDING, normal_of, positions_of
 from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind, Operand
@@ -104,6 +104,10 @@ def _of_operands(picker: "Picker", measurement: Measurement, points: Floats) -> 
     anchors, operands = measurement.anchors[: len(points)], measurement.operands or (Operand(),) * len(points)
     if len(anchors) == 2 and all(operand.kind == "point" for operand in operands):
         return replace(_distance(picker, anchors, points), subject="Point to point")
+    if len(anchors) == 1 and operands[0].kind == "selection" and anchors[0].object_id is not None:
+        selection = stored_selection(picker.scene, anchors[0], operands[0])
+        if solid := size_of_closed_faces(picker.scene, selection):
+            return solid
     subjects = [resolve(picker.scene, *each) for each in zip(anchors, operands, strict=False)]
     return (
         relation_of(*subjects) if len(subjects) == 2 else size_of(subjects[0], as_triple(points[0], "point"))

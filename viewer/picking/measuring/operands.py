@@ -36,7 +36,7 @@ def resolve(scene: Scene, anchor: Anchor, operand: Operand) -> Subject:
     if anchor.object_id is None:
         raise Unmeasurable("What it measured is gone from the model")
     if operand.kind == "object":
-        return scene[anchor.object_id]
+        return _ancestor(scene[anchor.object_id], operand.levels_up)
     # Their kernels load slowly.
     from viewer.picking.features.finding import edge_at, feature_at
     from viewer.picking.features.selected import fit
@@ -69,22 +69,24 @@ def with_its_cut(scene: Scene, anchor: Anchor, operand: Operand) -> Operand:
 
 
 def selection_operands(scene: Scene, selection: Selection) -> list[tuple[Anchor, Operand]]:
-    """One for each object that has anything selected."""
+    """One for each object that has anything selected. A group is anchored on its first part."""
     found = []
-    for number in selection.objects.tolist():
+    for whole in selection.objects.tolist():
+        members = scene.with_descendants([whole])
+        if not len(parts := members[scene.shape_ids[members] >= 0]):
+            raise ValueError(f"{scene.names[whole]} holds nothing to measure")
+        number = whole if whole in parts else int(parts[0])
+        as_object = Operand("object", levels_up=int(scene.depths[number] - scene.depths[whole]))
         shape, rows = scene.shape_of(number), selection.keys[selection.keys >> 32 == number] & 0xFFFFFFFF
-        if shape is None:
-            raise ValueError(f"{scene.names[number]} is a group: select its parts")
+        assert shape
         if not isinstance(shape, Mesh):
-            found.append(
-                (anchor_of(hit_at(scene, number, "sphere", None, (0, 0, shape.radius))), Operand("object"))
-            )
+            found.append((anchor_of(hit_at(scene, number, "sphere", None, (0, 0, shape.radius))), as_object))
             continue
         kind = next(kind for kind in ELEMENT_KINDS if len(shape.elements(kind)))
         row, corners = int(rows[0]) if selection.mode == "face" else 0, shape.elements(kind).shape[1]
         anchor = anchor_of(hit_at(scene, number, kind, row, [1 / corners] * corners))
         if selection.mode == "object":
-            found.append((anchor, Operand("object")))
+            found.append((anchor, as_object))
             continue
         breaks = np.flatnonzero(np.diff(rows) > 1) + 1
         runs = zip(
@@ -105,6 +107,14 @@ def stored_selection(scene: Scene, anchor: Anchor, operand: Operand) -> Selectio
             if _digest(mesh, mode, rows) == operand.digest:  # type: ignore[arg-type]
                 return Selection.of(mode, anchor.object_id, rows)  # type: ignore[arg-type]
     raise Unmeasurable("The model has changed where it was selected")
+
+
+def _ancestor(part: SceneObject, levels: int) -> SceneObject:
+    for _ in range(levels):
+        if part.parent is None:
+            raise Unmeasurable("Its group is gone from the model")
+        part = part.parent
+    return part
 
 
 def _digest(mesh: Mesh, mode: SelectionMode, rows: Ints) -> str:

@@ -1,6 +1,7 @@
 """The readings of the one measuring tool: the size of one thing, and the distance and angle between two."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,11 @@ from viewer.picking.measuring.operands import Subject
 from viewer.picking.measuring.reading import Reading, Unmeasurable, by_axis, middle_of
 from viewer.picking.measuring.relations import PARALLEL_DEGREES, between
 from viewer.scene.objects.scene_object import SceneObject
+from viewer.scene.scene import Scene
+from viewer.scene.selection import Selection
+
+if TYPE_CHECKING:
+    from viewer.picking.solids.properties import Properties
 
 _AROUND = np.linspace(0, math.tau, 65)
 
@@ -100,15 +106,26 @@ def outline_of(feature: Feature) -> list[Floats]:
     return [centres, *rims] if feature.sweep_degrees == 360 else [centres]
 
 
+def size_of_closed_faces(scene: Scene, selection: Selection) -> Reading | None:
+    """None unless the selection encloses a volume."""
+    from viewer.picking.solids.properties import properties
+
+    found = properties(scene, selection) if selection.mode == "face" else None
+    return _reading_of(found, "Selected faces") if found and found.closed else None
+
+
 def _size_of_part(part: SceneObject) -> Reading:
     from viewer.picking.solids.properties import properties
 
-    found = properties(part)
+    return _reading_of(properties(part), part.name or "Part")
+
+
+def _reading_of(found: "Properties", subject: str) -> Reading:
     values = {"area": found.area, **by_axis("size_", found.size), **by_axis("centroid_", found.centroid)}
     if found.volume is not None:
         values = {"volume": found.volume} | values
     note = None if found.closed else "It is not closed, so it has no volume"
-    return Reading(dict(values), [], found.centroid, subject="Part", note=note, marks=[found.centroid])
+    return Reading(dict(values), [], found.centroid, subject=subject, note=note, marks=[found.centroid])
 
 
 def _foot(feature: Feature) -> Triple:
