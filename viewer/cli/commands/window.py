@@ -7,7 +7,7 @@ from viewer.app.show import show_files
 from viewer.cli.load_options import load_options
 from viewer.cli.preloading import preload_for_clicks
 from viewer.cli.terminal import print_hits
-from viewer.cli.view import apply_display, camera_of
+from viewer.cli.view import apply_display, camera_of, given_style
 from viewer.formats.common.checking import check_file
 from viewer.formats.common.reading import reading
 from viewer.geometry.arrays import Size
@@ -34,4 +34,5 @@ def run(args: Namespace) -> None:
         on_pick=print_hits if args.print_picks else None,
         template=args.template,
         load_options=load_options(args),
+        style=given_style(args),
     )
