@@ -89,7 +89,8 @@ class Renderer:
             return True
         if scene.row_count != len(gpu_scene.table.drawn):  # the old copy is drawn, and lacks the new objects
             selection = hover = EMPTY
-        gpu_scene.creases.collect(0 if moving or self._work else _CREASE_WAIT_SECONDS)
+        has_else_to_show = moving or self._work or (selection, hover) != self._chosen
+        gpu_scene.creases.collect(0 if has_else_to_show else _CREASE_WAIT_SECONDS)
         key = (
             gpu_scene,
             self._uploader.updates,

@@ -9,10 +9,12 @@ from viewer.drawing.batching.submeshes import packed
 from viewer.drawing.gpu.programs import Owner
 from viewer.drawing.view import View
 from viewer.geometry.arrays import Floats, Ints
-from viewer.scene.journal import NO_OBJECTS
+from viewer.scene.events import PickableChanged, Renamed, VisibilityChanged
+from viewer.scene.journal import NO_OBJECTS, objects_of
 from viewer.scene.scene import Scene
 
 _ROWS_ACROSS = 1024
+_KEEPING_ROWS = VisibilityChanged, PickableChanged, Renamed
 _DRIFT = 64
 """How many picture heights the view may travel before the origin follows it."""
 
@@ -54,15 +56,16 @@ class InstanceTable(Owner):
 
     def update(self, view: View) -> None:
         with self._scene.lock:
-            changed, count = (
-                self._scene.journal.changed_since(self._revision),
-                min(len(self.radii), self._scene.row_count),
-            )
-            if changed is None or not 1e-4 < view.unit / self.length < 1e4:
+            events = self._scene.journal.events_since(self._revision)
+            count = min(len(self.radii), self._scene.row_count)
+            if events is None or not 1e-4 < view.unit / self.length < 1e4:
                 self.origin, self.length = view.anchor, view.unit
                 self._place(np.arange(count))
             else:
+                changed = objects_of([each for each in events if not isinstance(each, _KEEPING_ROWS)])
                 self._place(np.concatenate([changed[changed < count], self._reframed]))
+                if any(isinstance(each, VisibilityChanged) for each in events):
+                    self.drawn[:count] = self._scene.shown[:count] & (self.radii[:count] > 0)
             self._revision, self._reframed = self._scene.journal.revision, NO_OBJECTS
         if np.abs(view.anchor - self.origin).max() > _DRIFT * view.unit:
             self.centre_on(view)

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from viewer import progress
 from viewer.editor.features.background import Background
+from viewer.editor.features.solids import is_large
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.jobs import Jobs
 from viewer.picking.measuring.measurements import KINDS, measure
 from viewer.picking.measuring.reading import Reading
 from viewer.scene.annotations.types import Measurement
+from viewer.scene.scene import Scene
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -52,11 +54,10 @@ class Readings:
         """Returns those that are left for a job."""
         known = self._known = {id(each): self._known[id(each)] for each in shown if id(each) in self._known}
         stale = [each for each in shown if id(each) not in known or known[id(each)].scene_state != state]
-        quick = [each for each in stale if not is_slow(each)]
-        if len(quick) > _MOST_IN_A_FRAME:
+        if len(stale) > _MOST_IN_A_FRAME:
             return stale
-        known |= _measured(picker, state, quick)
-        return list(filter(is_slow, stale))
+        known |= _measured(picker, state, (each for each in stale if not is_slow(each, picker.scene)))
+        return [each for each in stale if is_slow(each, picker.scene)]
 
     def _take_arrived(self, state: object) -> None:
         if (arrived := self._background.last) is not self._taken:
@@ -79,8 +80,15 @@ class _Same:
         return isinstance(other, _Same) and other._value is self._value
 
 
-def is_slow(measurement: Measurement) -> bool:
-    return bool(measurement.operands) or KINDS[measurement.kind].is_slow
+def is_slow(measurement: Measurement, scene: Scene | None = None) -> bool:
+    if measurement.operands or KINDS[measurement.kind].is_slow:
+        return True
+    looks_inside = measurement.kind in ("distance", "thickness")
+    return (
+        looks_inside
+        and scene is not None
+        and any(is_large(scene, each.object_id) for each in measurement.anchors)
+    )
 
 
 def _measured(picker: "Picker", state: object, measurements: Iterable[Measurement]) -> dict[int, _Known]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from viewer.editor.editor import Editor
+from viewer.editor.features.solids import prepare_sections
 from viewer.editor.files import locating, recents, saving
 from viewer.editor.files.stamps import stamps_of
 from viewer.editor.state.document import Document
@@ -59,6 +60,7 @@ def start_opening(
         document = read_document(paths, options or {})
         problems = read_beside(document)
         editor.host.warm_up(document.scene)
+        prepare_sections(document.scene)
         return document, problems
 
     editor.jobs.cancel_blocking()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from viewer.editor.editor import Editor
+from viewer.editor.features.solids import prepare_sections
 from viewer.editor.files.stamps import Stamps, stamps_of
 from viewer.editor.state.history import CarriedSteps
 from viewer.formats.common.errors import LoadError
@@ -78,6 +79,7 @@ def reload(
         if not by_user:
             _refuse_half_written(old, result.across.new, changed)
         editor.host.warm_up(result.across.new)
+        prepare_sections(result.across.new)
         return result
 
     def adopt(result: _Reread) -> None:

@@ -128,6 +128,7 @@ def _prepared_picker(scene: Scene) -> "Picker":
 
 def _prepare_queries(picker: "Picker") -> None:
     from viewer.editor.posing.preparing import prepare_posing
+    from viewer.picking.measuring.walls import prepare_walls
     from viewer.picking.regions.selecting import prepare
     from viewer.picking.snapping.snaps import prepare_snapping
     from viewer.scene.cuts import prepare_cuts
@@ -136,3 +137,4 @@ def _prepare_queries(picker: "Picker") -> None:
     prepare(picker)
     prepare_snapping(picker)
     prepare_cuts()
+    prepare_walls()

@@ -13,6 +13,7 @@ from viewer.scene.annotations.anchoring import ROUNDING, normal_of, surface_poin
 from viewer.scene.annotations.types import Anchor
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.primitives import box
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -53,6 +54,13 @@ def line_of_sight(picker: "Picker", first: Anchor, second: Anchor) -> bool:
     if first.object_id is None or first.object_id != second.object_id or first.kind in ("line", "point"):
         return True
     return not _is_buried(scene, first.object_id, ends.mean(axis=0), clearance)
+
+
+def prepare_walls() -> None:
+    """Compile or load now what the first distance or thickness would wait for."""
+    scene = Scene()
+    scene.add(box())
+    _is_buried(scene, 0, np.zeros(3), 0.0)
 
 
 def _is_buried(scene: Scene, number: int, point: Floats, depth: float) -> bool:
