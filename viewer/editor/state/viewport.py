@@ -1,7 +1,6 @@
 """How the scene is looked at."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from viewer.editor.input.navigation import framed
 from viewer.geometry.arrays import Floats, Size
@@ -26,16 +25,3 @@ class Viewport:
     def framing(self, box: Floats, fill: float = 0.8, camera: Camera | None = None) -> Camera:
         """Its own camera or another, placed so that a box takes up `fill` of the space between the panels."""
         return framed(camera or self.camera, box, self.size, self.margins, fill)
-
-
-@dataclass(slots=True)
-class Panels:
-    shown: bool = True
-    outliner: bool | None = None
-    """None leaves it to the size of the scene and of the window."""
-    explain: bool = False
-    texture_inset: bool = True
-    """Whether a hit on a textured surface brings it up."""
-    sheet: Literal["help", "scene", "go to"] | None = None
-    search_wanted: bool = False
-    """Whether the search field should take the keyboard."""
