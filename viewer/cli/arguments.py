@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 from viewer.cli.fields import parse_fields
 from viewer.cli.load_options import add_load_options
 from viewer.scene.faults.kinds import FAULT_KINDS
+from viewer.scene.style import CHOICES
 
 LARGEST_SIDE = 32_768
 _XYZ = ("X", "Y", "Z")
@@ -85,6 +86,8 @@ def _view(parser: ArgumentParser) -> None:
         help="of a calibrated camera",
     )
     view.add_argument("--point-size", type=_number, metavar="FACTOR", help="on the size that suits a cloud")
+    for name in ("channel", "background"):
+        view.add_argument(f"--{name}", choices=CHOICES[name], metavar="NAME", help=", ".join(CHOICES[name]))
     _sections(parser)
     field = parser.add_argument_group("field", "`pickview info` lists a file's fields.")
     field.add_argument("--color-by", metavar="FIELD", help="such as heat, velocity[2] or z; or none")

@@ -19,6 +19,7 @@ from viewer.geometry.arrays import Size
 from viewer.picking.hits.hit import BATCH_FIELDS
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
+from viewer.scene.texturing import map_names
 
 if TYPE_CHECKING:
     from viewer.picking.hits.batch import Hits
@@ -61,7 +62,7 @@ def write_hits(
     if output and output.suffix.lower() == ".npz":
         _write_arrays(scene, found, ["hit", *fields], output, sources)
     else:
-        _write_rows(found, fields, output, sources)
+        _write_rows(scene, found, fields, output, sources)
 
 
 def write_maps(scene: Scene, camera: Camera, size: Size, output: Path, fields: Sequence[str] | None) -> None:
@@ -89,30 +90,36 @@ def _write_arrays(
         if name not in ("material", "group", "kind")
     ]
     names = {"object_names": np.array(scene.names, str), "object_paths": np.array(scene.paths, str)}
-    blocks = (_arrays(hits, numeric) for hits in found)
+    maps = map_names(scene.shapes) if "texels" in fields else []
+    blocks = (_arrays(hits, numeric, maps) for hits in found)
     with write_atomically(output, sources) as file:
         write_npz(file, chain(blocks, [names] if "object_id" in numeric else []), output.absolute().parent)
 
 
-def _arrays(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:
-    arrays = {name: getattr(hits, name) for name in fields}
+def _arrays(hits: "Hits", fields: Sequence[str], maps: Sequence[str]) -> dict[str, Any]:
+    arrays = {name: getattr(hits, name) for name in fields if name != "texels"}
+    arrays |= hits.texels.numbers(maps) if maps else {}
     data = arrays.pop("data", {})
     return arrays | {f"data.{name}": values for name, values in data.items()}
 
 
 def _write_rows(
-    found: Iterable["Hits"], fields: Sequence[str], output: Path | None, sources: list[Path]
+    scene: Scene, found: Iterable["Hits"], fields: Sequence[str], output: Path | None, sources: list[Path]
 ) -> None:
+    maps = map_names(scene.shapes) if "texels" in fields else []
     with write_atomically(output, sources) if output else nullcontext(sys.stdout.buffer) as file:
         for number, hits in enumerate(found):
-            file.write(table_bytes(_columns(hits, fields), header=number == 0))
+            file.write(table_bytes(_columns(hits, fields, maps), header=number == 0))
 
 
-def _columns(hits: "Hits", fields: Sequence[str]) -> dict[str, Any]:
+def _columns(hits: "Hits", fields: Sequence[str], maps: Sequence[str]) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for name in fields:
         if name == "data":
             columns |= _data_columns(hits)
+            continue
+        if name == "texels":
+            columns |= hits.texels.columns(maps)
             continue
         values, headings = getattr(hits, name), BATCH_FIELDS[name].columns if name in BATCH_FIELDS else ()
         columns |= dict(zip(headings, values.T, strict=True)) if headings else {name: values}

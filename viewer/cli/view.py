@@ -32,6 +32,10 @@ def given_view(args: Namespace) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def given_style(args: Namespace) -> dict[str, Any]:
+    return {name: value for name in ("channel", "background") if (value := getattr(args, name))}
+
+
 def section_of(plane: tuple[str, float | None] | tuple[float, ...], scene: Scene) -> Section:
     """A plane along an axis lies in the middle of the scene, unless its place is given."""
     if not isinstance(plane[0], str):
@@ -59,6 +63,10 @@ def apply_display(args: Namespace, scene: Scene) -> None:
     if args.color_by is not None:
         is_off = args.color_by.lower() == "none" and args.color_by not in scene.fields
         scene.color_by(None if is_off else args.color_by)
+    if args.channel not in (None, "material"):
+        if args.color_by and scene.coloring:
+            raise ValueError("give --channel or --color-by, not both")
+        scene.color_by(None)
     given = {"colormap": args.colormap, "limits": args.limits, "log": args.log, "hidden": args.hide}
     if changes := {name: value for name, value in given.items() if value}:
         if scene.coloring is None:

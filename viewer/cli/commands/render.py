@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened
-from viewer.cli.view import apply_display, camera_of, pixel_of, size_of
+from viewer.cli.view import apply_display, camera_of, given_style, pixel_of, size_of
 
 
 def run(args: Namespace) -> None:
@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
         if pixel or scene.legend:
             from viewer.app.offscreen_host import render_captioned
 
-            pixels = render_captioned(scene, camera, size, pixel)
+            pixels = render_captioned(scene, camera, size, pixel, **given_style(args))
         else:
-            pixels = render(scene, camera, size)
+            pixels = render(scene, camera, size, **given_style(args))
         save_picture(pixels, args.output, scene.files)
