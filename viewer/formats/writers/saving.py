@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from viewer.formats.common.atomic import PathLike, SaveError, write_atomically
+from viewer.formats.writers.appearance import with_material_colors, with_textures_beside
 from viewer.formats.writers.extracting import selection_mesh
 from viewer.formats.writers.plain import write_stl, write_xyz
 from viewer.formats.writers.ply import write_ply
@@ -29,7 +30,8 @@ def save_selection(scene: Scene, path: PathLike, selection: Selection | None = N
     try:
         mesh = selection_mesh(scene, scene.selection if selection is None else selection)
         with write_atomically(path, scene.files) as file:
-            write(file, mesh, _notes(scene))
+            mesh, textures = with_textures_beside(mesh, Path(path)) if write is write_ply else (mesh, [])
+            write(file, with_material_colors(mesh), _notes(scene) + textures)
     except ValueError as error:
         raise SaveError(path, str(error)) from None
 
