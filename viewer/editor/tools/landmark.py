@@ -276,17 +276,6 @@ class LandmarkTool(Tool):
             if hit and not self.curves.problem_with(name, anchor := anchor_of(hit)):
                 moved = self.curves.edit(f"{label} a curve's point", name, (*before, anchor, *after))
                 self.workspace.history.preview(moved)
-<<<<<<< Updated upstream
-=======
-
-    def _handle_under(self, press: Press) -> tuple[str, int] | None:
-        handles, points = self.curves.handles()
-        return None if (index := self._seen_under(press, points, points)) is None else handles[index]
-
-    def _leg_under(self, press: Press) -> tuple[str, int] | None:
-        legs, points = self.curves.nearest_legs(press.camera, press.size, press.pixel)
-        return None if (index := self._seen_under(press, points, points)) is None else legs[index]
->>>>>>> Stashed changes
 
     def _handle_under(self, press: Press) -> tuple[str, int] | None:
         handles, points = self.curves.handles()
