@@ -248,7 +248,9 @@ class MeasureTool(Tool):
             measurement = Measurement("distance" if kind == "between" else kind, self.anchors)
         self.anchors, self.operands = (), ()
         # Features and paths are measured in a job, and show any problem in the list.
-        if not is_slow(measurement) and (problem := measure(self.workspace.picker, measurement).problem):
+        if not is_slow(measurement, self.workspace.scene) and (
+            problem := measure(self.workspace.picker, measurement).problem
+        ):
             self.note(problem)
         else:
             self.workspace.history.apply(self._edit("Measure", len(self.measurements), measurement))

@@ -1,10 +1,12 @@
 """Adding, placing and facing section planes."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from viewer.editor.features.solids import prepare_solids, solids_are_quick
 from viewer.editor.input.gestures import Drag, Press
 from viewer.editor.input.navigation import seen_from
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
@@ -190,7 +192,15 @@ class SectionTool(Tool):
             self.note(f"A scene holds at most {MAX_SECTIONS} sections")
         else:
             added = Section(point, normal, self.sections[self.current].cap if self.sections else True)
-            self.workspace.history.apply(self._edit("Add section", len(self.sections), added))
+            workspace = self.workspace
+
+            def add(_: object = None) -> None:
+                workspace.history.apply(self._edit("Add section", len(self.sections), added))
+
+            if workspace.queries_ready and solids_are_quick(workspace.scene):
+                add()
+            else:
+                workspace.jobs.start("Cutting", partial(prepare_solids, workspace.scene), add)
 
     def _edit(self, label: str, index: int, *sections: Section) -> Edit:
         self.current = index if sections else MAX_SECTIONS
