@@ -10,18 +10,20 @@ from numpy.typing import NDArray
 from viewer import progress
 from viewer.formats.models.assembly.colors import srgb_bytes
 from viewer.formats.models.assembly.values import joined_values
+from viewer.formats.writers.appearance import UNCOLORED
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.runs import starts_of
 from viewer.geometry.transforms import IDENTITY, transform_normals, transform_points
 from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection
 from viewer.scene.shapes.attributes import COLOR, NORMAL, TANGENT, UV, Attribute, by_face, value_attributes
+from viewer.scene.shapes.material import Material
 from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.topology import Labels
 
 VERTEX_ID, FACE_ID, PRIMITIVE_ID, OBJECT_ID = (
     f"source_{what}_id" for what in ("vertex", "face", "primitive", "object")
 )
-_UNCOLORED = 0.75
 
 Values = dict[str, NDArray[Any]]
 
@@ -32,6 +34,8 @@ class _Part:
     triangles: Ints
     of_vertices: Values
     of_faces: Values
+    materials: tuple[Material, ...] = ()
+    material_rows: Ints | None = None
 
 
 def selection_mesh(scene: Scene, selection: Selection) -> Mesh:
@@ -64,6 +68,7 @@ def selection_mesh(scene: Scene, selection: Selection) -> Mesh:
         face_rows = np.append(rows, np.full(is_point.sum(), len(rows)))
     else:
         face_rows = rows
+    materials, material_rows = _joined_materials(parts)
     return Mesh(
         np.concatenate([part.vertices for part in parts]),
         triangles,
@@ -72,8 +77,22 @@ def selection_mesh(scene: Scene, selection: Selection) -> Mesh:
         uvs=uvs,
         colors=colors if face_colors is None else by_face(face_colors, rows),
         attributes=value_attributes(of_vertices, of_faces, face_rows),
+        materials=materials,
+        triangle_labels=Labels(materials=material_rows),
         copy=False,
     )
+
+
+def _joined_materials(parts: list[_Part]) -> tuple[tuple[Material, ...], Ints | None]:
+    """Each distinct one once, and the row of each triangle's."""
+    places: dict[Material, int] = {}
+    rows = []
+    for part in parts:
+        own = np.array([*(places.setdefault(each, len(places)) for each in part.materials), -1], np.int32)
+        rows.append(
+            own[:1].repeat(len(part.triangles)) if part.material_rows is None else own[part.material_rows]
+        )
+    return tuple(places), np.concatenate(rows) if places else None
 
 
 def _chosen(scene: Scene, selection: Selection) -> Iterator[tuple[int, Mesh, Ints, Ints]]:
@@ -127,6 +146,9 @@ def _part(scene: Scene, number: int, mesh: Mesh, triangles: Ints, points: Ints) 
         if COLOR in table:
             table[COLOR] = _as_srgb_bytes(table[COLOR], mesh.linear_colors)
     labels = mesh.triangle_labels
+    if len(triangles) and mesh.materials:
+        part.materials = mesh.materials
+        part.material_rows = None if labels.materials is None else labels.materials[triangles]
     part.of_vertices[VERTEX_ID] = rows if mesh.vertex_numbers is None else mesh.vertex_numbers[rows]
     part.of_vertices[OBJECT_ID] = np.full(len(rows), number, np.int32)
     if len(triangles):
@@ -174,7 +196,7 @@ def _match_colors(parts: list[_Part]) -> None:
     by_vertex = any(COLOR in part.of_vertices for part in parts)
     if not by_vertex and not any(COLOR in part.of_faces for part in parts):
         return
-    grey = _as_srgb_bytes(np.array([[_UNCOLORED] * 3 + [1]]), False)
+    grey = _as_srgb_bytes(np.array([UNCOLORED]), False)
     for part in parts:
         if not by_vertex:
             part.of_faces.setdefault(COLOR, grey.repeat(len(part.triangles), axis=0))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,25 @@ def _trimesh_material(given: Any, has_uvs: bool) -> Material:
         texture,
         _ALPHA_MODES.get(given.alphaMode, "opaque"),
         0.5 if given.alphaCutoff is None else given.alphaCutoff,
+        **_trimesh_lighting(given, has_uvs),
     )
+
+
+def _trimesh_lighting(given: Any, has_uvs: bool) -> dict[str, Any]:
+    """A factor that is not set is glTF's 1 under a map, and otherwise leaves the surface matte."""
+    found: dict[str, Any] = {}
+    for key in ("normal", "occlusion", "emissive", "metallicRoughness"):
+        if has_uvs and (image := getattr(given, f"{key}Texture")) is not None:
+            found[f"{key}_map"] = _texture(image, V_UP)
+    if packed := found.pop("metallicRoughness_map", None):
+        found |= {"metallic": 1.0, "metallic_map": replace(packed, channel=2)}
+        found["roughness_map"] = replace(packed, channel=1)
+    for key in ("metallic", "roughness"):
+        if (factor := getattr(given, f"{key}Factor")) is not None:
+            found[key] = float(factor)
+    if given.emissiveFactor is not None and (has_uvs or given.emissiveTexture is None):
+        found["emissive"] = tuple(map(float, given.emissiveFactor))
+    return found
 
 
 def _from_open3d(other: Any) -> dict[str, Any]:
