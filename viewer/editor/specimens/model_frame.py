@@ -38,7 +38,7 @@ def export_frame(scene: Scene) -> ExportFrame:
     model = _lone_model(scene)
     if model is None:
         return world_frame(scene)
-    name = f"the coordinates of {model.path.name}"
+    name = f"the coordinates of {model.path.name}{', as posed' if scene.is_posed else ''}"
     moved = (scene.parent_from_object != model.parent_from_object).any(axis=(1, 2)) & scene.exists
     if not moved.any():
         return ExportFrame(scene, name)
@@ -53,11 +53,14 @@ def export_frame(scene: Scene) -> ExportFrame:
 
 
 def as_its_file_states(scene: Scene) -> Scene:
-    """The export frame's scene under the unit that the file states, which no correction here changes."""
+    """The export frame's scene in the unit and the pose that the file states, whatever is set here."""
     own, model = export_frame(scene).scene, _lone_model(scene)
     if model and own.unit != model.stated_unit:
         own = own.copy()
         own.unit = model.stated_unit
+    if own.is_posed:
+        own = own.copy()
+        own.pose(None)
     return own
 
 
@@ -76,6 +79,7 @@ def measuring_frame(scene: Scene) -> ExportFrame:
     """The model's own frame, unless lengths and angles would there differ from those on the screen."""
     frame = export_frame(scene)
     is_alike = frame.scene is scene or _is_rigid_motion(scene, frame.scene, together=True)
+    is_alike = is_alike and all(scene.shape_of(each) is frame.scene.shape_of(each) for each in scene.skins)
     return frame if is_alike else world_frame(scene)
 
 
