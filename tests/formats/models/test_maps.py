@@ -3,6 +3,9 @@
 import numpy as np
 
 import viewer
+from tests.formats.models.collada import building as collada
+from tests.formats.models.collada.test_reading import textured
+from tests.formats.models.fbx import test_reading as fbx
 from tests.formats.models.gltf.surfaces import Square, with_every_map
 from tests.formats.models.placed import png
 
@@ -33,6 +36,34 @@ def test_a_bump_map_counts_only_if_it_holds_normals(tmp_path):
     assert not of_mtl(tmp_path, "map_Bump grey.png").maps
     material = of_mtl(tmp_path, "map_Bump -bm 0.5 blue.png")
     assert (material.normal_map.name, material.normal_scale) == ("blue.png", 0.5)
+
+
+def test_fbx_gives_normal_and_emissive_maps_but_no_heights(tmp_path):
+    pytest.importorskip("ufbx")
+    objects = fbx.geometry() + fbx.record("Model", 2, "door", "Mesh")
+    for number, (name, pixels) in enumerate((("blue", BLUE), ("grey", GREY))):
+        (tmp_path / f"{name}.png").write_bytes(png(pixels))
+        objects += fbx.record("Material", 3 + number, name, "", 'ShadingModel: "phong"\n', Shininess=20)
+        objects += fbx.record("Texture", 5 + number, name, "", f'RelativeFilename: "{name}.png"\n')
+    maps = [(5, 3, ', "NormalMap"'), (6, 3, ', "EmissiveColor"'), (6, 4, ', "Bump"')]
+    first, second = (
+        fbx.load(tmp_path, fbx.fbx(objects, [(2, 0), (1, 2), (3, 2), (4, 2), *maps])).shapes[0].materials
+    )
+    assert {name: each.name for name, each in first.maps.items()} == {
+        "normal": "blue.png",
+        "emissive": "grey.png",
+    }
+    assert (first.emissive, first.roughness, second.maps) == ((1, 1, 1), 1, {})
+
+
+def test_collada_gives_emission_and_a_normal_map(tmp_path):
+    (tmp_path / "a b.png").write_bytes(png(BLUE))
+    more = "<emission><color>1 0.5 0 1</color></emission></lambert>"
+    more += '<extra><bump><texture texture="s"/></bump></extra>'
+    material = collada.load(tmp_path, textured().replace("</lambert>", more)).shapes[0].materials[0]
+    assert (
+        material.emissive == pytest.approx((1, 0.214, 0), abs=1e-3) and material.normal_map.name == "a b.png"
+    )
 
 
 def test_nothing_glows_for_want_of_its_emissive_map(tmp_path):
