@@ -249,6 +249,12 @@ class Picker:
 
         return edge_at(self.scene, hit)
 
+    def find_texel(self, texture: str, texel: tuple[int, int]) -> list[Hit]:
+        """Each shown point that the centre of a texel is drawn on, by a hit's `texture` and `texel`."""
+        from viewer.picking.uvs.finding import find_texel
+
+        return find_texel(self.scene, texture, texel)
+
     def explain(self, camera: Camera, pixel: Pixel, size: Size) -> Explanation:
         """The ray of a pick, the bounding spheres about it, and the work that each phase did."""
         origin, direction = pixel_ray(camera, pixel, size)
