@@ -1,6 +1,7 @@
 """The maps and factors beyond the base colour, in each format that has them."""
 
 import numpy as np
+import pytest
 
 import viewer
 from tests.formats.models.collada import building as collada
