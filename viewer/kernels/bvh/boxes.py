@@ -56,18 +56,27 @@ def choose_centre(blas: Blas) -> None:
 
 
 @inlined
+def has_area(a: Vec3, b: Vec3, c: Vec3) -> bool:
+    ab, ac = b - a, c - a
+    return bitmask(ab * shuffle(ac, ac, "1203") != ac * shuffle(ab, ab, "1203")) != 0
+
+
+@inlined
+def is_finite(sizes: Vec3) -> bool:
+    """Whether coordinates whose magnitudes add up to these fit in a box."""
+    return bitmask(sizes < _LARGEST) == 15
+
+
+@inlined
 def element_box(blas: Blas, element: Int) -> tuple[Box, bool]:
     """The box from the source's centre, and whether the element is finite and, if a triangle, has an area."""
     last = blas.corners - 1
     a = make_vector((*corner_at(blas, element, 0), 0.0))
     b = make_vector((*corner_at(blas, element, last >> 1), 0.0))
     c = make_vector((*corner_at(blas, element, last), 0.0))
-    ab, ac = b - a, c - a
-    has_area = bitmask(ab * shuffle(ac, ac, "1203") != ac * shuffle(ab, ab, "1203")) != 0
-    finite = bitmask(absolute(a) + absolute(b) + absolute(c) < _LARGEST) == 15
     centre = load(blas.centre, 0, 4)
     box = outward_box(minimum(minimum(a, b), c) - centre, maximum(maximum(a, b), c) - centre)
-    return box, finite & (has_area | (last < 2))
+    return box, is_finite(absolute(a) + absolute(b) + absolute(c)) & (has_area(a, b, c) | (last < 2))
 
 
 @inlined
