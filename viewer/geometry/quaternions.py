@@ -1,7 +1,5 @@
 """Transforms from quaternions, which are (x, y, z, w)."""
 
-import warnings
-
 import numpy as np
 
 from viewer.geometry.arrays import Floats
@@ -9,22 +7,32 @@ from viewer.geometry.arrays import Floats
 _ROUNDING = 1e-6
 
 
+def _rotation_from_products() -> Floats:
+    """A rotation is linear in the 16 products of two of its quaternion's components."""
+    x, y, z, w = np.eye(4)
+    xx, yy, zz, ww = (np.outer(each, each) for each in (x, y, z, w))
+    xy, xz, yz, xw, yw, zw = (
+        2 * np.outer(*pair) for pair in ((x, y), (x, z), (y, z), (x, w), (y, w), (z, w))
+    )
+    rotation = [
+        [ww + xx - yy - zz, xy - zw, xz + yw],
+        [xy + zw, ww - xx + yy - zz, yz - xw],
+        [xz - yw, yz + xw, ww - xx - yy + zz],
+    ]
+    return np.reshape(rotation, (9, 16)).T
+
+
+_ROTATION_FROM_PRODUCTS = _rotation_from_products()
+
+
 def rotations_of(quaternions: Floats) -> Floats:
     """Right-handed rotations (n, 3, 3) for quaternions (n, 4) of any length. Zero is no turn."""
-    rotations = np.tile(np.eye(3), (len(quaternions), 1, 1))
-    turning = quaternions[:, :3].any(axis=1)
-    if turning.any():
-        # Many models turn nothing, and are spared the import. Compiling pyrr warns about its docstrings.
-        with warnings.catch_warnings(action="ignore"):
-            from pyrr.quaternion import cross
-
-        # pyrr's matrix functions take one quaternion at a time, but its product takes whole columns.
-        turns = quaternions[turning].T.astype(np.float64)
-        turns /= np.abs(turns).max(axis=0)
-        conjugates = turns * [[-1], [-1], [-1], [1]]
-        columns = [cross(turns, cross(axis, conjugates))[:3] for axis in np.eye(4)[:3]]
-        rotations[turning] = (np.array(columns) / (turns * turns).sum(axis=0)).T
-    return rotations
+    turns = np.array(quaternions, np.float64)
+    turns[~turns[:, :3].any(axis=1), 3] = 1
+    turns /= np.abs(turns).max(axis=1, keepdims=True, initial=0)
+    products = (turns[:, :, None] * turns[:, None, :]).reshape(-1, 16)
+    squares = np.einsum("ij,ij->i", turns, turns)
+    return (products @ _ROTATION_FROM_PRODUCTS / squares[:, None]).reshape(-1, 3, 3)
 
 
 def compose(translations: Floats, quaternions: Floats, scales: Floats) -> Floats:

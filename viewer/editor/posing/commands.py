@@ -28,14 +28,24 @@ def animation_choices(editor: Editor) -> list[Action]:
 
 
 def toggle_weights(editor: Editor, joint: str) -> None:
-    show_field(editor, None if shown_joint(editor.scene) == joint else WEIGHT_FIELD + joint)
+    _show_weights(editor, None if shown_joint(editor.scene) == joint else joint)
 
 
 def step_weights(editor: Editor) -> None:
-    """Through the joints under the last click, the heaviest first, and back to the model's colours."""
+    """Through the joints under the last click, the heaviest first, and back to the earlier colours."""
     joints, shown = list(editor.hit.joints or ()) if editor.hit else [], shown_joint(editor.scene)
     later = joints[joints.index(shown) + 1 :] if shown in joints else joints
-    show_field(editor, WEIGHT_FIELD + later[0] if later else None)
+    _show_weights(editor, later[0] if later else None)
+
+
+def _show_weights(editor: Editor, joint: str | None) -> None:
+    scene, player = editor.scene, editor.player
+    if shown_joint(scene) is None:
+        player.field_before_weights = scene.coloring
+    if joint is None:
+        scene.coloring, player.field_before_weights = player.field_before_weights, None
+    else:
+        show_field(editor, WEIGHT_FIELD + joint)
 
 
 def skin_at_hand(editor: Editor) -> int | None:

@@ -8,6 +8,7 @@ from viewer.editor.input.pointer import Pointer
 from viewer.editor.state.workspace import Workspace
 from viewer.picking.hits.hit import Hit
 from viewer.scene.animation.placed_rig import PlacedRig, Pose
+from viewer.scene.fields.coloring import Coloring
 from viewer.scene.scene import Scene
 
 
@@ -25,6 +26,8 @@ class Player:
         self.speed = 1.0
         self.scrubbing = False
         """Whether the timeline's handle is held."""
+        self.field_before_weights: Coloring | None = None
+        """What coloured the scene before a joint's weights did."""
         self._played: Scene | None = None
         self._last_time: float | None = None
         self._click: _PosedClick | None = None
@@ -87,7 +90,7 @@ class Player:
             self._last_time = now if self.running else None
             return
         # In whole milliseconds, so that the time in the timeline is the time of the pose.
-        passed = int((now - self._last_time) * self.speed * 1000) / 1000
+        passed = round((now - self._last_time) * self.speed, 3)
         self._last_time += passed / self.speed
         known = self._workspace.scene.animations
 

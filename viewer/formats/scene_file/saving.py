@@ -11,7 +11,6 @@ from viewer.formats.models.registry import SCENE_SUFFIX
 from viewer.formats.scene_file.describing import describe
 from viewer.formats.scene_file.library import digest_of, folder_of
 from viewer.formats.scene_file.missing import missing_files, vanished_files
-from viewer.scene.animation.placed_rig import Pose
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.source import Snapshot, Stored
@@ -26,7 +25,7 @@ def save(scene: Scene, path: PathLike, camera: Camera | None = None) -> None:
         data, snapshot = encode(scene, path, camera), Snapshot(scene)
     with write_atomically(path, _included_files(scene)) as file:
         file.write(data)
-    scene.stored = Stored(path.absolute(), digest_of(data), snapshot, scene.shared_pose != Pose())
+    scene.stored = Stored(path.absolute(), digest_of(data), snapshot, scene.is_posed)
     scene.notices += [text for text in notices_of_saving(scene) if text not in scene.notices]
 
 

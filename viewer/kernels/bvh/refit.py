@@ -4,25 +4,48 @@ As in RT-DEFORM (Lauterbach, Yoon, Tuft and Manocha 2006), it is built again onc
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.kernels.bvh.blas import BLAS
-from viewer.kernels.bvh.boxes import choose_centre, element_box, half_area, no_box, node_box, write_slot
+from viewer.kernels.bvh.blas import BLAS, vertex_at
+from viewer.kernels.bvh.boxes import (
+    Box,
+    choose_centre,
+    element_box,
+    half_area,
+    has_area,
+    is_finite,
+    outward_box,
+    write_slot,
+)
 from viewer.kernels.bvh.build import BlasSet
 from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, NODE_BYTES, WIDTH, leaf_range
-from viewer.kernels.compiling import compiled, in_python
-from viewer.kernels.memory import address_of, aligned, pointer, record
-from viewer.kernels.records import Address, Numbers
-from viewer.kernels.simd.vectors import minimum
+from viewer.kernels.compiling import compiled, in_python, inlined
+from viewer.kernels.memory import address_of, aligned, load, pointer, record
+from viewer.kernels.records import Address, Int32, Numbers, dtype_of
+from viewer.kernels.simd.functions import absolute, broadcast, make_vector, shuffle
+from viewer.kernels.simd.types import Float32x8
+from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.workers import share
 
 _TOLERATED_GROWTH = 2.0
 """Of the cost by the surface area heuristic. More saves builds, and slows every ray."""
-_CHUNK = 2048
-"""Nodes that a thread takes at a time."""
+_CHUNK = 49_152
+"""Leaves that a thread takes at a time. Fewer are done before a second thread has started."""
+
+
+class _Leaf:
+    """All that its box needs, so that refitting reads memory in order and follows no index but a vertex's."""
+
+    slot: Int32
+    child: Int32
+    corners: Annotated[Numbers, np.int32, 3 * LEAF_SIZE]
+    """Vertex rows. A short leaf repeats its last element, and a line or a point its corners."""
+
+
+_LEAF = dtype_of(_Leaf)
 
 
 class RefitTemplate:
@@ -39,25 +62,36 @@ class RefitTemplate:
         children = self._nodes["children"]
         children[children >= 0] = np.arange(1, len(self._nodes))
         self._order, self._blas = built.order, blas.copy()
-        self._cost = _fit_inner_slots(address_of(self._nodes), len(self._nodes))
+        # Lists of slots, each as node * WIDTH + slot, spare the kernels a branch that cannot be predicted.
+        self._parent_slots = np.append(0, np.flatnonzero(children >= 0))
+        slots = np.flatnonzero(children < EMPTY)
+        slots = slots[
+            np.argsort(~children.ravel()[slots])
+        ]  # In the elements' order, neighbours share vertices.
+        self._leaves = np.empty(len(slots), _LEAF)
+        self._leaves["slot"], self._leaves["child"] = slots, children.ravel()[slots]
+        _gather_corners(address_of(self._blas), address_of(self._leaves), len(slots))
+        self._cost = _fit_inner_slots(address_of(self._nodes), self._parent_slots)
         self._left_out = self._elements_in_no_leaf()
 
     def refit(self, vertices: NDArray[Any]) -> BlasSet | None:
         """None if it has grown slow, or if other elements than before are degenerate."""
         blas, nodes = self._blas.copy(), aligned(len(self._nodes), NODE)
-        blas[["vertices", "vertex_bytes"]] = address_of(vertices), 3 * vertices.itemsize
-        blas[["nodes", "root"]] = address_of(nodes), 0
+        nodes.view(np.uint8)[:] = self._nodes.view(np.uint8)
+        blas["vertices"], blas["vertex_bytes"] = address_of(vertices), 3 * vertices.itemsize
+        blas["nodes"], blas["root"] = address_of(nodes), 0
         sound = [_begin(address_of(blas), self._left_out)]
 
         def work(numbers: Iterator[int]) -> None:
             for number in numbers:
-                first, last = number * _CHUNK, min((number + 1) * _CHUNK, len(nodes))
-                sound.append(_fit_leaves(address_of(blas), address_of(self._nodes), first, last))
+                leaves = self._leaves[number * _CHUNK : (number + 1) * _CHUNK]
+                sound.append(_fit_leaves(address_of(blas), address_of(leaves), len(leaves)))
 
-        share(-(-len(nodes) // _CHUNK), work)
-        if not all(sound) or _fit_inner_slots(address_of(nodes), len(nodes)) > _TOLERATED_GROWTH * self._cost:
+        share(-(-len(self._leaves) // _CHUNK), work)
+        if not all(sound):
             return None
-        return BlasSet(nodes, self._order, blas)
+        cost = _fit_inner_slots(address_of(nodes), self._parent_slots)
+        return None if cost > _TOLERATED_GROWTH * self._cost else BlasSet(nodes, self._order, blas)
 
     def _elements_in_no_leaf(self) -> NDArray[np.int64]:
         children = self._nodes["children"]
@@ -81,29 +115,65 @@ def _begin(blas_address: Address, left_out: Numbers) -> bool:
 
 
 @compiled
-def _fit_leaves(blas_address: Address, template: Address, first: int, last: int) -> bool:
-    """Copy some nodes with new boxes for their leaves. Returns False if an element is degenerate now."""
-    blas, sound = record(blas_address, BLAS, 0), True
-    for node in range(first, last):
-        for slot in range(WIDTH):
-            child, box = np.int64(record(template, NODE, node).children[slot]), no_box()
-            start, end = leaf_range(child if child < 0 else EMPTY)
-            for position in range(start, end):
-                own_box, usable = element_box(blas, np.int64(pointer(blas.order, np.int32)[position]))
-                box, sound = minimum(box, own_box), sound & usable
-            write_slot(blas.nodes + node * NODE_BYTES, slot, box, child)
-    return sound
+def _gather_corners(blas_address: Address, leaves: Address, count: int) -> None:
+    blas = record(blas_address, BLAS, 0)
+    order, elements, last = pointer(blas.order, np.int32), pointer(blas.elements, np.int32), blas.corners - 1
+    for row in range(count):
+        leaf = record(leaves, _LEAF, row)
+        start, end = leaf_range(np.int64(leaf.child))
+        for step in range(LEAF_SIZE):
+            first = blas.corners * np.int64(order[min(start + step, end - 1)])
+            for corner in range(3):
+                leaf.corners[3 * step + corner] = elements[first + min(corner, last)]
 
 
 @compiled
-def _fit_inner_slots(nodes: Address, count: int) -> float:
+def _fit_leaves(blas_address: Address, leaves: Address, count: int) -> bool:
+    """Give these leaves their new boxes. Returns False if an element is degenerate now.
+
+    The boxes are those of `element_box`, but rounded outward once a leaf and not once an element.
+    """
+    blas, sound = record(blas_address, BLAS, 0), True
+    centre, needs_no_area = load(blas.centre, 0, 4), blas.corners < 3
+    for row in range(count):
+        leaf = record(leaves, _LEAF, row)
+        low, high, sizes = broadcast(np.inf, 4), broadcast(-np.inf, 4), broadcast(0.0, 4)
+        for step in range(LEAF_SIZE):
+            a = make_vector((*vertex_at(blas, np.int64(leaf.corners[3 * step])), 0.0))
+            b = make_vector((*vertex_at(blas, np.int64(leaf.corners[3 * step + 1])), 0.0))
+            c = make_vector((*vertex_at(blas, np.int64(leaf.corners[3 * step + 2])), 0.0))
+            sound &= has_area(a, b, c) | needs_no_area
+            sizes = sizes + (absolute(a) + absolute(b) + absolute(c))
+            low, high = minimum(minimum(a, b), minimum(c, low)), maximum(maximum(a, b), maximum(c, high))
+        sound &= is_finite(sizes)
+        node, slot = divmod(np.int64(leaf.slot), WIDTH)
+        write_slot(blas.nodes + node * NODE_BYTES, slot, outward_box(low - centre, high - centre), leaf.child)
+    return sound
+
+
+@inlined
+def _least(lanes: Float32x8) -> float:
+    lanes = minimum(lanes, shuffle(lanes, lanes, "45670123"))
+    lanes = minimum(lanes, shuffle(lanes, lanes, "23016745"))
+    return min(lanes[0], lanes[1])
+
+
+@inlined
+def _box_around(node: Address) -> Box:
+    """`node_box`, with the eight slots side by side."""
+    planes = pointer(node, np.float32)
+    x, y, z = load(planes, 0, 8), load(planes, WIDTH, 8), load(planes, 2 * WIDTH, 8)
+    low = _least(x), _least(y), _least(z)
+    x, y, z = load(planes, 3 * WIDTH, 8), load(planes, 4 * WIDTH, 8), load(planes, 5 * WIDTH, 8)
+    return make_vector((*low, 0, _least(-x), _least(-y), _least(-z), 0))
+
+
+@compiled
+def _fit_inner_slots(nodes: Address, parent_slots: Numbers) -> float:
     """From the leaves up. Returns the area of all nodes, as a multiple of the root's."""
     area = 0.0
-    for node in range(count - 1, -1, -1):
-        for slot in range(WIDTH):
-            child = np.int64(record(nodes, NODE, node).children[slot])
-            if child >= 0:
-                box = node_box(nodes, child)
-                write_slot(nodes + node * NODE_BYTES, slot, box, child)
-                area += half_area(box)
-    return 1 + area / half_area(node_box(nodes, 0))
+    for node in range(len(parent_slots) - 1, 0, -1):
+        box, slot = _box_around(nodes + node * NODE_BYTES), parent_slots[node]
+        write_slot(nodes + (slot // WIDTH) * NODE_BYTES, slot % WIDTH, box, node)
+        area += half_area(box)
+    return 1 + area / half_area(_box_around(nodes))

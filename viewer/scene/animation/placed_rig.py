@@ -46,7 +46,7 @@ class PlacedRig:
 
     def present(self, scene: Hierarchy, nodes: Ints | list[int] | None = None) -> Ints:
         """The objects of some nodes, or of all. -1 for those that are not in the scene."""
-        objects = self.objects if nodes is None else np.append(self.objects, -1)[nodes]
+        objects = self.objects if nodes is None else np.where(np.less(nodes, 0), -1, self.objects[nodes])
         return np.where(scene.exists[objects], objects, -1)
 
     def morph_weights(self, deformed: DeformedNode) -> tuple[float, ...]:

@@ -43,15 +43,16 @@ class PosedHierarchy(Hierarchy):
 
     @property
     def shared_pose(self) -> Pose | None:
-        """The one call of `pose` that gives what is shown, starting from rest. None if there is none."""
+        """The one call of `pose` that gives all files the animations and time that they have, or None."""
         posed = [placed.pose for placed in self.rigs if placed.pose.animations]
         names = tuple(dict.fromkeys(name for pose in posed for name in pose.animations))
         shared = Pose(names, posed[0].seconds if posed else 0.0)
-        is_shared = all(
-            not placed.set_morphs and placed.pose == _as_far_as_known(shared, placed.rig)
-            for placed in self.rigs
-        )
+        is_shared = all(placed.pose == _as_far_as_known(shared, placed.rig) for placed in self.rigs)
         return shared if is_shared else None
+
+    @property
+    def is_posed(self) -> bool:
+        return any(placed.pose.animations or placed.set_morphs for placed in self.rigs)
 
     @property
     def skins(self) -> Mapping[int, Mapping[str, int]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.quaternions import rotations_of
 from viewer.scene.animation.skins import SkinBinding
 from viewer.scene.animation.tracks import TrackSet
@@ -57,6 +57,8 @@ class Rig:
     clips: Mapping[str, tuple[TrackSet, ...]]
     """The tracks of each animation."""
     deformed: tuple[DeformedNode, ...]
+    fixed: Bools
+    """The skinned nodes whose transform places nothing, and so is not animated: it may scale to 0."""
 
     @cached_property
     def durations(self) -> dict[str, float]:
@@ -80,7 +82,8 @@ class Rig:
             else:
                 morph_weights.update(zip(each.nodes.tolist(), map(tuple, values.tolist()), strict=True))
         transforms[:, :3, :3] = rotations * scales[:, None, :]
-        return RigSample(nodes, transforms, morph_weights)
+        free = ~self.fixed[nodes]
+        return RigSample(nodes[free], transforms[free], morph_weights)
 
     def transform_of(self, node: int, sample: RigSample) -> Floats:
         """To its parent, as the file and its animations have it."""

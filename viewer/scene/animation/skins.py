@@ -47,7 +47,10 @@ class SkinBinding:
 
 
 def is_invertible(transform: Floats) -> bool:
-    return bool(np.isfinite(transform).all() and np.linalg.cond(transform[:3, :3]) < _WORST_CONDITION)
+    if not np.isfinite(transform).all():
+        return False
+    largest, _, least = np.linalg.svd(transform[:3, :3], compute_uv=False).tolist()
+    return largest < _WORST_CONDITION * least
 
 
 def joint_matrices(

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Sequence
+from itertools import pairwise
 from threading import RLock
 from typing import TYPE_CHECKING, SupportsIndex
 
@@ -55,6 +56,7 @@ class Hierarchy:
         "__weakref__",
         "_children",
         "_columns",
+        "_moving",
         "_names_are_shared",
         "_naming",
         "_removed_count",
@@ -72,6 +74,7 @@ class Hierarchy:
         self._names_are_shared = False
         self._removed_count = 0
         self.motion = NO_MOTION
+        self._moving: tuple[object, Ints, list[slice]] | None = None
 
     def __len__(self) -> int:
         return self._columns.count - self._removed_count
@@ -279,10 +282,28 @@ class Hierarchy:
         """Take these in place of the last `motion`. Returns the objects that moved."""
         order, before = np.argsort(objects), self.motion.objects
         self.motion = Motion(objects[order], rest[order], animated[order])
-        affected = self.with_descendants(np.union1d(before[self.exists[before]], objects))
-        self._inherit(affected)
+        # From one frame of an animation to the next, the same objects move in the same hierarchy.
+        key = before.tobytes(), objects.tobytes(), self._naming, self.row_count
+        if self._moving is None or self._moving[0] != key:
+            affected = self.with_descendants(np.union1d(before[self.exists[before]], objects))
+            self._moving = key, *self._by_depth(affected)
+        _, affected, levels = self._moving
+        world = self._columns.storage["world_from_object"]
+        posed, parents = (
+            self.motion.posed(affected, self.parent_from_object[affected]),
+            self.parents[affected],
+        )
+        for level in levels:
+            above = parents[level]
+            world[affected[level]] = posed[level] if above[0] < 0 else world.take(above, 0) @ posed[level]
         self.journal.record(events.Moved(affected))
         return affected
+
+    def _by_depth(self, objects: Ints) -> tuple[Ints, list[slice]]:
+        """The objects with parents before children, and the run of each level of the hierarchy among them."""
+        objects = objects[np.argsort(self.depths[objects], kind="stable")]
+        starts = np.flatnonzero(np.diff(self.depths[objects], prepend=-1)).tolist()
+        return objects, [slice(*run) for run in pairwise([*starts, len(objects)])]
 
     def _take_objects(self, other: "Hierarchy") -> None:
         """Hold copies of another hierarchy's objects in place of these. Shapes are shared."""
@@ -359,13 +380,13 @@ class Hierarchy:
     def _inherit(self, objects: Ints) -> None:
         """Recompute what objects take from their parents, one level of the hierarchy at a time."""
         columns = self._columns.storage
-        objects = objects[np.argsort(self.depths[objects], kind="stable")]
+        objects, levels = self._by_depth(objects)
         posed = self.motion.posed(objects, self.parent_from_object[objects])
-        starts = np.flatnonzero(np.diff(self.depths[objects])) + 1
-        for level, world in zip(np.split(objects, starts), np.split(posed, starts), strict=True):
+        for run in levels:
+            level, world = objects[run], posed[run]
             parents, shown = self.parents[level], self.visible[level]
             hittable = shown & self.pickable[level]
-            if len(level) and parents[0] >= 0:
+            if parents[0] >= 0:
                 world = self.world_from_object[parents] @ world
                 shown, hittable = shown & self.shown[parents], hittable & self.hittable[parents]
             columns["world_from_object"][level] = world

@@ -14,11 +14,11 @@ _READ = re.compile(
     r"(EXT|KHR)_meshopt_compression|EXT_mesh_gpu_instancing|EXT_texture_(webp|avif)|MSFT_texture_dds"
     r"|KHR_(draco_mesh_compression|mesh_quantization|node_visibility|texture_(transform|basisu))"
     r"|KHR_materials_(unlit|pbrSpecularGlossiness|emissive_strength)|KHR_accessor_float(16|64)"
-    r"|KHR_mesh_primitive_restart|CESIUM_RTC"
+    r"|KHR_mesh_primitive_restart|KHR_animation_pointer|CESIUM_RTC"
 )
-# These change how a surface is lit or animated, or only describe it, so every hit is right without them.
+# These change how a surface is lit, or only describe it, so every hit is right without them.
 _SKIPPED = re.compile(
-    r"[A-Z0-9]+_(materials|lights|texture)_\w+|KHR_(animation_pointer|xmp\w*|techniques_webgl)"
+    r"[A-Z0-9]+_(materials|lights|texture)_\w+|KHR_(xmp\w*|techniques_webgl)"
     r"|MSFT_packing_\w+|EXT_(mesh_features|instance_features|structural_metadata|mesh_manifold|mesh_primitive_restart)"
 )
 

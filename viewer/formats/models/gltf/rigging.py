@@ -42,5 +42,11 @@ def add_rig(
         deformed.append(DeformedNode(number, tuple(holders), stored.deformer, stored.morph_weights, binding))
     clips = AnimationReader(document, nodes, accessors, objects).clips(scene.notices)
     if clips or deformed:
-        rig = Rig(scene.parent_from_object.copy(), *nodes.rotations_and_scales(order), clips, tuple(deformed))
+        fixed = np.zeros(scene.row_count, bool)
+        fixed[[each.node for each in deformed if each.skin and not scene.children_of(each.node)]] = True
+        for each in deformed:
+            fixed[each.skin.joints[each.skin.joints >= 0] if each.skin else []] = False
+        rig = Rig(
+            scene.parent_from_object.copy(), *nodes.rotations_and_scales(order), clips, tuple(deformed), fixed
+        )
         scene.add_rigs([PlacedRig(rig, np.arange(scene.row_count))])
