@@ -20,6 +20,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.shapes.topology import Labels, Topology
 from viewer.scene.visibility.splats import splat_radius
+from viewer.scene.visibility.spreads import Spreads, splat_spreads
 
 
 class DerivedMesh(Mesh):
@@ -27,6 +28,7 @@ class DerivedMesh(Mesh):
     """Whether each element gets vertices of its own."""
     splat_radius: float
     """That of the whole cloud, as hiding some points does not enlarge the others."""
+    splat_spreads: Spreads | None
 
 
 class DrawnShapes(NamedTuple):
@@ -68,6 +70,15 @@ def layout_key(scene: Scene) -> Hashable:
 
 def radius_of_splats(mesh: Mesh) -> float:
     return mesh.splat_radius if isinstance(mesh, DerivedMesh) else splat_radius(mesh)
+
+
+def spreads_of_splats(mesh: Mesh) -> Attribute | None:
+    spreads = _spreads(mesh)
+    return spreads and Attribute(spreads.by_vertex)
+
+
+def _spreads(mesh: Mesh) -> Spreads | None:
+    return mesh.splat_spreads if isinstance(mesh, DerivedMesh) else splat_spreads(mesh)
 
 
 def _for_field(mesh: Mesh, legend: Legend) -> Mesh:
@@ -125,5 +136,5 @@ def _derived(mesh: Mesh, topology: Topology, attributes: dict[str, Attribute], u
     derived = DerivedMesh.unchecked(
         mesh.vertices, topology, attributes, mesh.materials, mesh.linear_colors, mesh.bounds
     )
-    vars(derived).update(unshared=unshared, splat_radius=radius_of_splats(mesh))
+    vars(derived).update(unshared=unshared, splat_radius=radius_of_splats(mesh), splat_spreads=_spreads(mesh))
     return derived

@@ -11,6 +11,7 @@ from viewer.scene.visibility.splats import DOT_PIXELS, MOST_SPLAT_PIXELS, least_
 
 _MANY_POINTS = 200_000
 """Past this many, plain dots are narrower, as they crowd."""
+_SPREAD_SAMPLES = 4096
 _ROUND_PIXELS = 2.0
 """Points of a smaller radius are flat squares, which look the same as cones and cost much less."""
 
@@ -28,15 +29,19 @@ def point_uniforms(batch_set: BatchSet, view: View, spacing: float = 0) -> dict[
 
 
 def needs_cones(batch: Batch, table: InstanceTable, view: View) -> bool:
-    return splat_pixels(batch, table, view, nearest=True) >= _ROUND_PIXELS
+    spreads = batch.geometry.attributes.get("spread")
+    widest = 1.0 if spreads is None else float(spreads[:: len(spreads) // _SPREAD_SAMPLES + 1].max())
+    return splat_pixels(batch, table, view, nearest=True, spread=widest) >= _ROUND_PIXELS
 
 
-def splat_pixels(batch: Batch, table: InstanceTable, view: View, nearest: bool = False) -> float:
+def splat_pixels(
+    batch: Batch, table: InstanceTable, view: View, nearest: bool = False, spread: float = 1
+) -> float:
     """The largest radius of a batch's points: at their objects' centres, or wherever they come nearest."""
     objects = batch.objects if batch.spheres is None else np.unique(batch.objects)
     radii, centres = table.radii[objects], table.centres[:, objects]
     if nearest:
         centres = centres - np.outer(view.camera.basis[2], radii).astype(np.float32)
     sizes = view.pixels_per_length(centres, table.origin, table.length) * radii
-    projected = min(batch.detail * view.point_size * float(sizes.max()), MOST_SPLAT_PIXELS)
+    projected = min(batch.detail * spread * view.point_size * float(sizes.max()), MOST_SPLAT_PIXELS)
     return float(max(projected, least_pixels(batch.detail, view.point_size)))

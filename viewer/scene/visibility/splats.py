@@ -23,14 +23,14 @@ DOT_PIXELS, LEAST_SPLAT_PIXELS, MOST_SPLAT_PIXELS = 1.5, 1.0, 32.0
 """Radii: that of a point which samples no surface, and the limits for one that does."""
 
 _SAMPLES, _COARSE_SAMPLES, _PROBES, _NEIGHBOURS = 20_000, 1_500, 96, 24
-_LAYERS = 5.0
+LAYERS = 5.0
 """How many splats cover a spot on average. Random samples then leave gaps of exp(-5) of the area."""
 _COVERED_PERCENT = 90
 """The sparsest parts, which may be strays, do not set the size."""
 _FEWEST_POINTS = 200
 _WIDEST_ON_SURFACE, _WIDEST_ELSEWHERE = 0.05, 0.005
 """Of the cloud's diagonal. Wider splats would hide its shape."""
-_FLAT = 0.25
+FLAT = 0.25
 """A neighbourhood is part of a surface if it is this much thinner than it is wide."""
 
 _RADII = WeakKeyDictionary[Mesh, float]()
@@ -81,7 +81,7 @@ def _estimated_radius(mesh: Mesh) -> float:
     offsets = _to_neighbours(sample)
     reach = np.percentile(np.linalg.norm(offsets, axis=2).max(axis=1), _COVERED_PERCENT)
     # On a surface, the spacing falls with the square root of the number of points.
-    radius = float(reach) * math.sqrt(_LAYERS / _NEIGHBOURS * _share_of_places(len(rows) / count, repeats))
+    radius = float(reach) * math.sqrt(LAYERS / _NEIGHBOURS * _share_of_places(len(rows) / count, repeats))
     # A noisy surface is flat only on a larger scale, which fewer samples give.
     is_surface = _lie_flat(offsets) or _lie_flat(_to_neighbours(sample[:_COARSE_SAMPLES]))
     widest = _WIDEST_ON_SURFACE if is_surface else _WIDEST_ELSEWHERE
@@ -115,4 +115,4 @@ def _to_neighbours(points: Floats) -> Floats:
 def _lie_flat(offsets: Floats) -> bool:
     """By principal component analysis of each neighbourhood (Pauly, Gross and Kobbelt 2002)."""
     spreads = np.linalg.svd(offsets - offsets.mean(axis=1, keepdims=True), compute_uv=False)
-    return bool(np.mean(spreads[:, 2] <= _FLAT * spreads[:, 0]) >= 1 / 3)
+    return bool(np.mean(spreads[:, 2] <= FLAT * spreads[:, 0]) >= 1 / 3)
