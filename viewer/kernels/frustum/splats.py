@@ -52,6 +52,8 @@ class SplatQuery:
     tlas: Address
     blases: Address  # over the points of each shape
     radii: Address  # float64 for each shape: its splat radius, or -1 if it is no cloud
+    spreads: Address  # an address for each shape: of a float32 factor on that radius for each point, or 0
+    widest_spreads: Address  # float64 for each shape
     matrices: Address
     shape_ids: Address  # int32
     hittable: Address  # bool
@@ -68,6 +70,8 @@ class SplatQuery:
     position: StoredVec3
     centre: StoredVec3
     radius: float  # in the world
+    point_spreads: Address
+    widest_radius: float
     least_pixels: float
     # What was found.
     best_object: Int
@@ -134,7 +138,7 @@ def _bound_instances(query: SplatQuery, node: Node) -> Float64x8:
 
 @inlined
 def _bound_points(query: SplatQuery, node: Node) -> Float64x8:
-    return _bounds(query, node, query.axes, load(query.centre, 0, 4), query.radius, query.least_pixels)
+    return _bounds(query, node, query.axes, load(query.centre, 0, 4), query.widest_radius, query.least_pixels)
 
 
 @inlined
@@ -184,7 +188,8 @@ def _visit_point(query: SplatQuery, element: Int) -> None:
     place = _times(query.axes, local) + load(query.position, 0, 4)
     gap, depth = math.sqrt(place[0] * place[0] + place[1] * place[1]), place[2]
     pixel = query.pixel_width + query.pixel_growth * depth
-    radius = min(max(query.radius, pixel * query.least_pixels), pixel * query.most_pixels)
+    spread = np.float64(pointer(query.point_spreads, np.float32)[element]) if query.point_spreads else 1.0
+    radius = min(max(query.radius * spread, pixel * query.least_pixels), pixel * query.most_pixels)
     on_cone = depth + query.cone_slope * gap
     if query.goal == SURROUNDED:
         reach, on_cone = _SURROUNDING_RADII * radius, on_cone + radius
@@ -243,6 +248,8 @@ def _visit_instance(query: SplatQuery, number: Int) -> None:
     store(query.position, 0, position)
     store(query.centre, 0, _times(query.axes, load(blas.centre, 0, 4)) + position)
     query.radius = radius * query.point_size * math.sqrt(max(dot(x, x), dot(y, y), dot(z, z)))
+    query.point_spreads = pointer(query.spreads, np.int64)[slot]
+    query.widest_radius = query.radius * pointer(query.widest_spreads, np.float64)[slot]
     query.least_pixels = query.least_splat_pixels if radius else query.dot_pixels
     _traverse_blas(query, blas.nodes, blas.order, blas.root, query.blas_stack)
 

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.kernels.bvh.blas import BLAS
+from viewer.kernels.memory import address_of
 from viewer.picking.acceleration.blas_cache import blases_of
 from viewer.picking.acceleration.scene_mirror import SceneMirror
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.sphere import Sphere
 from viewer.scene.shapes.topology import ElementKind
 from viewer.scene.visibility.splats import is_cloud, splat_radius
+from viewer.scene.visibility.spreads import splat_spreads
 
 
 class ElementTable:
@@ -30,6 +32,9 @@ class ElementTable:
         self.without_spheres: Ints = np.full(capacity, -1)
         self.splat_radii: Floats = np.full(capacity, -1.0)
         """Among points: each cloud's `splat_radius`, and -1 for any other shape."""
+        self.spreads: Ints = np.zeros(capacity, np.int64)
+        """The address of each cloud's `splat_spreads` by point, which last as long as it does; or 0."""
+        self.widest_spreads: Floats = np.ones(capacity)
         self.is_empty, self.stack_size = True, 0
 
     def update(self, shapes: NDArray[Any], slots: Iterable[int]) -> None:
@@ -42,6 +47,10 @@ class ElementTable:
         self.scales[rows] = [getattr(shape, "radius", 1) for shape in shapes[rows]]
         if self._kind == "point":
             self.splat_radii[rows] = [splat_radius(mesh) if is_cloud(mesh) else -1 for mesh in meshes]
+            self.spreads[rows], self.widest_spreads[rows] = 0, 1
+            for row in rows[self.splat_radii[rows] > 0]:
+                if spreads := splat_spreads(shapes[row]):
+                    self.spreads[row], self.widest_spreads[row] = address_of(spreads.by_point), spreads.widest
         self.with_spheres[rows] = np.where(present, rows, -1)
         self.without_spheres[rows] = np.where(present & ~is_sphere, rows, -1)
         self.is_empty = bool(self.with_spheres.max() < 0)

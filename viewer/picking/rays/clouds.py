@@ -48,7 +48,8 @@ def widest_splat(picker: "Picker", pixel_width: float | Floats) -> float | Float
             return 0.0
         mirror = accelerator.mirror
         objects = np.flatnonzero(mirror.hittable & (mirror.shape_ids >= 0))
-        radii = accelerator.shapes.elements("point").splat_radii[mirror.shape_ids[objects]]
+        table, slots = accelerator.shapes.elements("point"), mirror.shape_ids[objects]
+        radii = table.splat_radii[slots] * table.widest_spreads[slots]
         widest = mirror.point_size * (radii * longest_axes(mirror.world_from_object[objects])).max(initial=0)
     return np.clip(widest, least_pixels(0, mirror.point_size) * pixel_width, MOST_SPLAT_PIXELS * pixel_width)
 
@@ -75,6 +76,8 @@ def _trace(accelerator: Accelerator, view: CameraRays, depths: Floats, goal: int
         tlas=accelerator.address,
         blases=address_of(table.blases),
         radii=address_of(table.splat_radii),
+        spreads=address_of(table.spreads),
+        widest_spreads=address_of(table.widest_spreads),
         matrices=address_of(mirror.world_from_object),
         shape_ids=address_of(mirror.shape_ids),
         hittable=address_of(mirror.hittable),

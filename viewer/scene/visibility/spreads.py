@@ -58,7 +58,8 @@ def splat_spreads(mesh: Mesh) -> Spreads | None:
     if mesh.base and ((spreads := splat_spreads(mesh.base)) is None or mesh.base.vertices is mesh.vertices):
         return spreads
     if mesh not in _known:
-        _known[mesh] = _spreads(mesh, radius)
+        # Of two threads the first wins, as a picker may hold the address of its result.
+        _known.setdefault(mesh, _spreads(mesh, radius))
     return _known[mesh]
 
 
