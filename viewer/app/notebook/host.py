@@ -83,7 +83,8 @@ class NotebookHost:
 
     def _show(self, picture: NDArray[np.uint8]) -> None:
         self._canvas.show(picture)
-        self._drawn[self._canvas.frames_sent] = self._editor.pointer.drawn
+        drawn = self._editor.pointer.drawn
+        self._drawn[self._canvas.frames_sent] = drawn and drawn.seen_through(self._editor.viewport.camera)
 
     def _take(self, event: BrowserEvent) -> None:
         self._canvas.follow(event)

@@ -58,7 +58,9 @@ class LiveView:
     def camera(self, camera: Camera) -> None:
         if not isinstance(camera, Camera):
             raise TypeError(f"camera must be a Camera, not {type(camera).__name__}")
-        self._editor.viewport.camera = camera
+        pointer, viewport = self._editor.pointer, self._editor.viewport
+        pointer.drawn = pointer.drawn and pointer.drawn.seen_through(viewport.camera)
+        viewport.camera = camera
         self._controller.redraw()
 
     @property

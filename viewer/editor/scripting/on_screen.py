@@ -1,14 +1,17 @@
 """The scene as it was last drawn. A script may have changed it again by the time that a click arrives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from viewer.editor.input.gestures import Press
-from viewer.editor.state.click import Click
+from viewer.picking.hits.hit import Hit
+from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.comparing import same_topology
 
-_MOST_OBJECTS = 5000
-"""A copy of more would cost each frame over a millisecond."""
+if TYPE_CHECKING:
+    from viewer.editor.input.gestures import Press
+    from viewer.editor.state.click import Click
+    from viewer.picking.picker import Picker
 
 
 @dataclass(frozen=True)
@@ -16,24 +19,35 @@ class DrawnScene:
     live: Scene
     revision: int
     copy: Scene
+    """It shares the shapes, and so their BVHs."""
+    camera: Camera | None = None
+    """The one it was drawn with, where the viewport's may no longer be that."""
 
     @classmethod
-    def of(cls, scene: Scene, last: "DrawnScene | None") -> "DrawnScene | None":
+    def of(cls, scene: Scene, last: "DrawnScene | None") -> "DrawnScene":
         with scene.lock:
             if last and last.live is scene and last.revision == scene.journal.revision:
-                return last
-            return (
-                cls(scene, scene.journal.revision, scene.copy()) if scene.row_count <= _MOST_OBJECTS else None
-            )
+                return replace(last, camera=None)
+            return cls(scene, scene.journal.revision, scene.copy())
 
-    def click(self, scene: Scene, press: Press) -> Click | None:
+    def seen_through(self, camera: Camera) -> "DrawnScene":
+        return self if self.camera else replace(self, camera=camera)
+
+    def picker_unless_current(self, scene: Scene) -> "Picker | None":
         """None where the scene itself can answer, or must, as its objects are other ones."""
         from viewer.picking.picker import Picker
 
-        if scene is not self.live or not scene.journal.reloaded_at <= self.revision < scene.journal.revision:
-            return None
-        hits = Picker(self.copy).pick_all(press.camera, press.pixel, press.size)
-        drawn, now = self.copy.shape_of, scene.shape_of
-        if all(same_topology(drawn(hit.object_id), now(hit.object_id)) for hit in hits):
-            return Click.on(self.copy, hits, press)
+        if scene is self.live and scene.journal.reloaded_at <= self.revision < scene.journal.revision:
+            return Picker(self.copy)
         return None
+
+    def carries_over(self, hit: Hit) -> bool:
+        """Whether the element that was hit is one of the live scene too."""
+        return same_topology(self.copy.shape_of(hit.object_id), self.live.shape_of(hit.object_id))
+
+    def click(self, scene: Scene, press: "Press") -> "Click | None":
+        from viewer.editor.state.click import Click
+
+        picker = self.picker_unless_current(scene)
+        hits = picker.pick_all(press.camera, press.pixel, press.size) if picker else []
+        return Click.on(self.copy, hits, press) if picker and all(map(self.carries_over, hits)) else None

@@ -17,11 +17,12 @@ from viewer.kernels.bvh.boxes import (
     half_area,
     has_area,
     is_finite,
+    no_box,
     outward_box,
     write_slot,
 )
-from viewer.kernels.bvh.build import BlasSet
-from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, NODE_BYTES, WIDTH, leaf_range
+from viewer.kernels.bvh.build import BlasSet, build_blases
+from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, NODE_BYTES, WIDTH, leaf_of, leaf_range
 from viewer.kernels.compiling import compiled, in_python, inlined
 from viewer.kernels.memory import address_of, aligned, load, pointer, record
 from viewer.kernels.records import Address, Int32, Numbers, dtype_of
@@ -32,6 +33,8 @@ from viewer.kernels.workers import share
 
 _TOLERATED_GROWTH = 2.0
 """Of the cost by the surface area heuristic. More saves builds, and slows every ray."""
+_JITTER = 1e-11
+"""Of a coordinate: enough to give every triangle an area, and too little to change the hierarchy."""
 _CHUNK = 49_152
 """Leaves that a thread takes at a time. Fewer are done before a second thread has started."""
 
@@ -74,24 +77,46 @@ class RefitTemplate:
         self._cost = _fit_inner_slots(address_of(self._nodes), self._parent_slots)
         self._left_out = self._elements_in_no_leaf()
 
+    @classmethod
+    def with_every_element(cls, vertices: NDArray[Any], elements: NDArray[Any]) -> "RefitTemplate":
+        """A build leaves out triangles with no area. This has a place for them, since they may open."""
+        shares = np.random.default_rng(0).uniform(0, _JITTER, vertices.shape)
+        with np.errstate(invalid="ignore"):
+            jittered = vertices + shares * (np.abs(vertices) + _JITTER)
+        built = build_blases([(jittered, elements)])
+        return cls(built, built.blases)
+
+    def lacks_elements_of(self, vertices: NDArray[Any]) -> bool:
+        """Whether one that was degenerate at the build, and so is in no leaf, no longer is."""
+        blas = self._on(vertices)
+        return not _begin(address_of(blas), self._left_out)
+
     def refit(self, vertices: NDArray[Any]) -> BlasSet | None:
-        """None if it has grown slow, or if other elements than before are degenerate."""
-        blas, nodes = self._blas.copy(), aligned(len(self._nodes), NODE)
+        """None if it has grown slow, or lacks elements."""
+        blas, order = self._on(vertices), self._order
+        if not _begin(address_of(blas), self._left_out):
+            return None
+        nodes, is_sound = aligned(len(self._nodes), NODE), np.empty(len(self._leaves), np.uint8)
         nodes.view(np.uint8)[:] = self._nodes.view(np.uint8)
-        blas["vertices"], blas["vertex_bytes"] = address_of(vertices), 3 * vertices.itemsize
         blas["nodes"], blas["root"] = address_of(nodes), 0
-        sound = [_begin(address_of(blas), self._left_out)]
 
         def work(numbers: Iterator[int]) -> None:
             for number in numbers:
-                leaves = self._leaves[number * _CHUNK : (number + 1) * _CHUNK]
-                sound.append(_fit_leaves(address_of(blas), address_of(leaves), len(leaves)))
+                chunk = slice(number * _CHUNK, (number + 1) * _CHUNK)
+                _fit_leaves(address_of(blas), address_of(self._leaves[chunk]), is_sound[chunk])
 
         share(-(-len(self._leaves) // _CHUNK), work)
-        if not all(sound):
-            return None
+        if not is_sound.all():
+            order = order.copy()
+            blas["order"] = address_of(order)
+            _drop_degenerate(address_of(blas), address_of(self._leaves), np.flatnonzero(is_sound == 0))
         cost = _fit_inner_slots(address_of(nodes), self._parent_slots)
-        return None if cost > _TOLERATED_GROWTH * self._cost else BlasSet(nodes, self._order, blas)
+        return BlasSet(nodes, order, blas) if cost <= _TOLERATED_GROWTH * self._cost else None
+
+    def _on(self, vertices: NDArray[Any]) -> NDArray[Any]:
+        blas = self._blas.copy()
+        blas["vertices"], blas["vertex_bytes"] = address_of(vertices), 3 * vertices.itemsize
+        return blas
 
     def _elements_in_no_leaf(self) -> NDArray[np.int64]:
         children = self._nodes["children"]
@@ -128,15 +153,15 @@ def _gather_corners(blas_address: Address, leaves: Address, count: int) -> None:
 
 
 @compiled
-def _fit_leaves(blas_address: Address, leaves: Address, count: int) -> bool:
-    """Give these leaves their new boxes. Returns False if an element is degenerate now.
+def _fit_leaves(blas_address: Address, leaves: Address, is_sound: Numbers) -> None:
+    """Give these leaves their new boxes, and note for each whether it is free of degenerate elements.
 
     The boxes are those of `element_box`, but rounded outward once a leaf and not once an element.
     """
-    blas, sound = record(blas_address, BLAS, 0), True
+    blas = record(blas_address, BLAS, 0)
     centre, needs_no_area = load(blas.centre, 0, 4), blas.corners < 3
-    for row in range(count):
-        leaf = record(leaves, _LEAF, row)
+    for row in range(len(is_sound)):
+        leaf, sound = record(leaves, _LEAF, row), True
         low, high, sizes = broadcast(np.inf, 4), broadcast(-np.inf, 4), broadcast(0.0, 4)
         for step in range(LEAF_SIZE):
             a = make_vector((*vertex_at(blas, np.int64(leaf.corners[3 * step])), 0.0))
@@ -145,10 +170,27 @@ def _fit_leaves(blas_address: Address, leaves: Address, count: int) -> bool:
             sound &= has_area(a, b, c) | needs_no_area
             sizes = sizes + (absolute(a) + absolute(b) + absolute(c))
             low, high = minimum(minimum(a, b), minimum(c, low)), maximum(maximum(a, b), maximum(c, high))
-        sound &= is_finite(sizes)
+        is_sound[row] = sound & is_finite(sizes)
         node, slot = divmod(np.int64(leaf.slot), WIDTH)
         write_slot(blas.nodes + node * NODE_BYTES, slot, outward_box(low - centre, high - centre), leaf.child)
-    return sound
+
+
+@compiled
+def _drop_degenerate(blas_address: Address, leaves: Address, rows: Numbers) -> None:
+    """Shorten some leaves to their other elements, as no query expects a degenerate one."""
+    blas = record(blas_address, BLAS, 0)
+    order = pointer(blas.order, np.int32)
+    for row in rows:
+        leaf, box, count = record(leaves, _LEAF, row), no_box(), 0
+        start, end = leaf_range(np.int64(leaf.child))
+        for position in range(start, end):
+            element = order[position]
+            own_box, usable = element_box(blas, np.int64(element))
+            if usable:
+                order[position], order[start + count] = order[start + count], element
+                box, count = minimum(box, own_box), count + 1
+        node, slot = divmod(np.int64(leaf.slot), WIDTH)
+        write_slot(blas.nodes + node * NODE_BYTES, slot, box, leaf_of(start, count) if count else EMPTY)
 
 
 @inlined
@@ -170,10 +212,11 @@ def _box_around(node: Address) -> Box:
 
 @compiled
 def _fit_inner_slots(nodes: Address, parent_slots: Numbers) -> float:
-    """From the leaves up. Returns the area of all nodes, as a multiple of the root's."""
+    """From the leaves up. Returns the area of all nodes, as a multiple of the root's, if that has one."""
     area = 0.0
     for node in range(len(parent_slots) - 1, 0, -1):
         box, slot = _box_around(nodes + node * NODE_BYTES), parent_slots[node]
         write_slot(nodes + (slot // WIDTH) * NODE_BYTES, slot % WIDTH, box, node)
-        area += half_area(box)
-    return 1 + area / half_area(_box_around(nodes))
+        area += half_area(box) if box[0] < np.inf else 0.0
+    whole = half_area(_box_around(nodes))
+    return 1 + area / whole if 0 < whole < np.inf else np.nan
