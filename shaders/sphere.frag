@@ -64,6 +64,9 @@ void main() {
 #endif
     if (!(inside >= 0.0) || (!front && (culls || !stays(point)))) discard;
 
+#ifdef WIREFRAME
+    if (!is_mapped) light = as_ink(light, albedo);
+#endif
     gl_FragDepth = depth;
     emit(light, paint.a, number, is_mapped);
 #ifdef TIES

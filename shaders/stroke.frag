@@ -1,5 +1,7 @@
 // A line in the darkened colour of what it lies on, or in grey where that is dark already.
 // It reads a copy of the picture, so that lines which cross or coincide are no darker than one.
+#include "view.glsl"
+
 flat in float number;
 uniform float strength;
 uniform sampler2D picture;
@@ -21,7 +23,7 @@ void main() {
 #endif
     vec3 below = texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb;
 #ifdef PALE
-    vec3 ink = vec3(0.9);
+    vec3 ink = vec3(palest_ink < 1.0 ? 0.1 : 0.9);
 #else
     vec3 ink = max(below.r, max(below.g, below.b)) < 0.16 ? vec3(0.3) : vec3(0.03);
 #endif

@@ -118,6 +118,9 @@ void main() {
 #else
     bool is_data = is_mapped;
 #endif
+#if defined(WIREFRAME) || !defined(TRIANGLE)
+    if (!is_data) light = as_ink(light, albedo);
+#endif
     emit(light, opacity, id, is_data);
 #ifdef TIES
     settle(tied, out_color.rgb, number, gl_FrontFacing, layer);

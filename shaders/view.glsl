@@ -7,8 +7,13 @@ layout(std140) uniform View {
     vec2 pixel;        // its size in clip space
     float scale;       // pixels in one window unit
     float focal;       // pixels that a unit of length covers where w is 1
+    float palest_ink;  // the most luminance with which a line or a point shows against the background
 };
 
 vec3 toward_eye(vec3 view_position) {
     return eye.xyz - eye.w * view_position;
+}
+
+vec3 as_ink(vec3 light, vec3 albedo) {
+    return light * min(palest_ink / max(dot(albedo, vec3(0.2126, 0.7152, 0.0722)), 1e-6), 1.0);
 }

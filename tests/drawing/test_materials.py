@@ -146,3 +146,10 @@ def test_the_grid_and_a_highlight_stand_out_on_each_background(easel, background
 def test_a_wrong_channel_is_refused_with_the_choices():
     with pytest.raises(ValueError, match=r"channel must be one of .*roughness.*, not 'shine'"):
         viewer.render(square(), channel="shine")
+
+
+def test_pale_lines_and_wireframes_darken_on_a_light_background(shown):
+    line = scene_of(viewer.Mesh([[-1, 0, 0], [1, 0, 0]], lines=[[0, 1]]), color=(1, 1, 1))
+    assert shown(line).max() > 240
+    assert shown(line, background="white").min() < 170
+    assert shown(scene_of(square()), background="white", surface="wireframe").min() < 180

@@ -111,3 +111,10 @@ def test_only_what_is_shown_is_found_and_an_edge_counts_once():
         scene.add(mesh, transform=[[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, z], [0, 0, 0, 1]], visible=z != 1)
     scene.sections = [viewer.Section((0, 0, 2.5), (0, 0, 1))]
     assert [hit.point for hit in find_texel(scene, "dot", (0, 0))] == [(0, 0, 0), (0, 0, 2)]
+
+
+def test_a_texel_that_a_face_only_touches_is_found(tmp_path):
+    scene = tiled(tmp_path, UPRIGHT * 0.26)
+    for texel in ([1, 1], [1, 0]):
+        assert [hit.texels["base_color"]["texel"] for hit in find_texel(scene, "tile", texel)] == [texel]
+    assert not find_texel(scene, "tile", (2, 0))

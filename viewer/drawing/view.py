@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from viewer.drawing.passes.palette import PALETTES
 from viewer.geometry.arrays import Bools, Floats, Pixel, Size, unit
 from viewer.geometry.bounds import corners_of, is_empty
 from viewer.scene.camera import Camera
@@ -16,7 +17,7 @@ from viewer.scene.style import Style
 Area: TypeAlias = tuple[int, int, int, int]
 """Left, bottom, width and height in a framebuffer."""
 
-BLOCK_BYTES = 4 * (16 + 16 + 4 * MAX_SECTIONS + 8)
+BLOCK_BYTES = 4 * (16 + 16 + 4 * MAX_SECTIONS + 12)
 
 
 class View:
@@ -119,8 +120,9 @@ class View:
         sections = np.tile([0.0, 0, 0, 1], (MAX_SECTIONS, 1))
         sections[: len(self.sections)] = self.sections
         width, height = self.size
+        ink = PALETTES[self.background].palest_ink, 0, 0, 0
         matrices = self.view_from(origin, length).T, self.clip_from_view().T
-        parts = *matrices, sections, self.eye, (2 / width, 2 / height, self.scale, height)
+        parts = *matrices, sections, self.eye, (2 / width, 2 / height, self.scale, height), ink
         return np.concatenate([np.ravel(part) for part in parts]).astype(np.float32)
 
     def sees(self, centres: Floats, radii: Floats, origin: Floats, length: float) -> Bools:

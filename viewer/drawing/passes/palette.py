@@ -14,6 +14,8 @@ class Palette(NamedTuple):
     grid: Color
     selected: Triple
     hovered: Triple
+    palest_ink: float
+    """Lines, points and wireframes are darkened to this luminance, unless their colours are data."""
 
 
 _DARK = Palette(
@@ -22,6 +24,7 @@ _DARK = Palette(
     grid=(0.62, 0.68, 0.80, 0.26),
     selected=(1.0, 0.651, 0.188),
     hovered=(0.62, 0.82, 1.0),
+    palest_ink=2.0,
 )
 _LIGHT = Palette(
     bottom=(0.87, 0.885, 0.91),
@@ -29,6 +32,7 @@ _LIGHT = Palette(
     grid=(0.16, 0.2, 0.3, 0.36),
     selected=(0.93, 0.42, 0.0),
     hovered=(0.09, 0.42, 0.88),
+    palest_ink=0.26,
 )
 PALETTES: dict[Background, Palette] = {
     "dark": _DARK,

@@ -122,7 +122,7 @@ class TextureInset:
         self._picture.is_ready(jobs, (subject, id(layout), box.tobytes(), size), lambda: (subject, draw()))
         return self._picture.last[1] if self._picture.last and self._picture.last[0] == subject else None
 
-    def find(self, shown: ShownMap, place: Floats) -> None:
+    def find(self, shown: ShownMap, place: Floats, reach: Floats | None = None) -> None:
         """Make the point of the model that has this place of the image the hit."""
         editor = self._editor
 
@@ -133,7 +133,7 @@ class TextureInset:
             else:
                 editor.prompts.note("No face that is shown uses that part of the image")
 
-        search = partial(find_in_image, editor.scene, shown.texture.pixels, place, shown.hit)
+        search = partial(find_in_image, editor.scene, shown.texture.pixels, place, shown.hit, reach)
         editor.jobs.start("Searching", search, show)
 
     def place_number(self) -> tuple[int, int] | None:

@@ -17,10 +17,12 @@ from viewer.scene.shapes.mesh import Mesh
 MOST_PLACES = 1000
 _ON_EDGE = 1e-9
 """In barycentric weights."""
+_INWARD = 1e-7
+"""The share of the way to its centroid by which a point on a triangle's side is brought surely inside."""
 
 
 def find_texel(scene: Scene, name: str, texel: Sequence[float]) -> list[Hit]:
-    """Where the centre of a texel lies, in the image that has this name."""
+    """Where a texel lies, in the image that has this name: its centre, or at a seam the rim of its face."""
     meshes = (shape for shape in scene.shapes if isinstance(shape, Mesh))
     textures = [each for mesh in meshes for material in mesh.materials for each in material.maps.values()]
     images = {id(each.pixels): each.pixels for each in textures if each.name == name}
@@ -33,23 +35,50 @@ def find_texel(scene: Scene, name: str, texel: Sequence[float]) -> list[Hit]:
         place = (np.reshape(texel, 2) + 0.5) / (width, height)
         if not ((place >= 0) & (place <= 1)).all():
             raise ValueError(f"the texel {tuple(texel)} lies outside the {width} x {height} of {name}")
-        found += find_in_image(scene, pixels, place)
+        found += find_in_image(scene, pixels, place, reach=0.5 / np.array([width, height]))
     return found
 
 
 def find_in_image(
-    scene: Scene, pixels: NDArray[np.uint8], place: Floats, near: Hit | None = None
+    scene: Scene,
+    pixels: NDArray[np.uint8],
+    place: Floats,
+    near: Hit | None = None,
+    reach: Floats | None = None,
 ) -> list[Hit]:
     """`place` runs from (0, 0) at the top left to (1, 1). There are several where UVs overlap or repeat, and
-    those on the object of `near` come first, by their distance from it."""
+    those on the object of `near` come first, by their distance from it.
+
+    Where no face has the place itself, the nearest place within `reach` (2,) along each axis stands for it.
+    """
     parts = list(mapped_triangles(scene, pixels))
+    hits = _all_hits(scene, parts, place, near)
+    if not hits and reach is not None and (used := _nearest_used(parts, place, reach)) is not None:
+        hits = _all_hits(scene, parts, used, near)
+    return hits
+
+
+def _nearest_used(parts: list[MappedTriangles], place: Floats, reach: Floats) -> Floats | None:
+    best, least = None, 1.0
+    for mapped, rows in blocks_of(parts):
+        copies = copies_in_image(mapped.corners(rows), mapped.texture)[0]
+        corners = (copies - place[:, None, None]) / reach[:, None, None]
+        corners = corners[..., ((corners.min(axis=1) < 1) & (corners.max(axis=1) > -1)).all(axis=0)]
+        sides = np.roll(corners, -1, axis=1) - corners
+        # The largest coordinate is least at an end of a side, or where the side crosses a diagonal.
+        with np.errstate(divide="ignore", invalid="ignore"):
+            along = [(sign * corners[1] - corners[0]) / (sides[0] - sign * sides[1]) for sign in (1, -1)]
+        points = np.stack([corners + np.nan_to_num(each).clip(0, 1) * sides for each in (*along, 0)], axis=1)
+        points += _INWARD * (corners.mean(axis=1)[:, None, None] - points)
+        points = points.reshape(2, -1)
+        if points.size and (distances := np.abs(points).max(axis=0)).min() < least:
+            best, least = place + reach * points[:, distances.argmin()], distances.min()
+    return best
+
+
+def _all_hits(scene: Scene, parts: list[MappedTriangles], place: Floats, near: Hit | None) -> list[Hit]:
     found = list(_beside(scene, parts, place, near)) if near else []
-    everywhere = (
-        hit
-        for mapped in parts
-        for rows in blocks_of(mapped.rows)
-        for hit in _hits(scene, mapped, rows, place)
-    )
+    everywhere = (hit for mapped, rows in blocks_of(parts) for hit in _hits(scene, mapped, rows, place))
     found += islice(everywhere, MOST_PLACES)
     # A place on an edge lies in the triangles on both sides.
     distinct = {(hit.object_id, *np.float32(hit.local_point).tolist()): hit for hit in reversed(found)}
@@ -65,7 +94,7 @@ def _beside(scene: Scene, parts: list[MappedTriangles], place: Floats, near: Hit
         if near.triangle is not None and near.object_id in mapped.objects and near.triangle in mapped.rows:
             around = mapped.corners(np.array([near.triangle]))[..., 0] @ near.barycentric
             own = replace(mapped, objects=np.array([near.object_id]))
-            for rows in blocks_of(mapped.rows):
+            for _, rows in blocks_of([own]):
                 yield from islice(_hits(scene, own, rows, place, around), MOST_PLACES)
 
 

@@ -1,6 +1,6 @@
 """The UV layout of an image: the triangles that use it, each brought into the image by its wrap mode."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ from viewer.scene.texturing import to_image, uvs_of
 MOST_REPEATS = 8
 """Along each axis. Of a triangle that repeats the image more often, the middle repeats stand for all."""
 _MOST_COPIES = 2_000_000
+_BLOCK_ROWS = 1 << 20
 _FARTHEST = 2.0**40
 """In repeats. Further out, float64 no longer tells texels apart."""
 
@@ -87,16 +88,17 @@ def copies_in_image(corners: Floats, texture: Texture, around: Floats | None = N
 def layout_of(scene: Scene, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """(2, 3, n), from (0, 0) at the image's top left to (1, 1) at its bottom right."""
     parts = [np.empty((2, 3, 0), np.float32)]
-    for mapped in mapped_triangles(scene, pixels):
-        for rows in blocks_of(mapped.rows):
-            parts.append(copies_in_image(mapped.corners(rows), mapped.texture)[0].astype(np.float32))
+    for mapped, rows in blocks_of(mapped_triangles(scene, pixels)):
+        parts.append(copies_in_image(mapped.corners(rows), mapped.texture)[0].astype(np.float32))
     return np.concatenate(parts, axis=2)
 
 
-def blocks_of(rows: Ints, size: int = 1 << 20) -> Iterator[Ints]:
-    for start in range(0, len(rows), size):
-        report("Reading the UV layout")
-        yield rows[start : start + size]
+def blocks_of(parts: Iterable[MappedTriangles]) -> Iterator[tuple[MappedTriangles, Ints]]:
+    """Their rows, so many at a time that memory stays small and the work can be cancelled."""
+    for mapped in parts:
+        for start in range(0, len(mapped.rows), _BLOCK_ROWS):
+            report("Reading the UV layout")
+            yield mapped, mapped.rows[start : start + _BLOCK_ROWS]
 
 
 def _placings(mesh: Mesh, material: Material, pixels: NDArray[np.uint8]) -> list[tuple[Texture, Attribute]]:

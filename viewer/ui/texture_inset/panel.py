@@ -15,6 +15,8 @@ from viewer.ui.widgets import em
 _ZOOM_STEP = 1.4
 _LEAST_HEIGHT = 6
 """In ems."""
+_REACH = 0.2
+"""In ems: how far a click may miss the faces of the layout."""
 _MOST_ASPECT = 8
 """A longer strip is shown stretched."""
 
@@ -100,7 +102,7 @@ class TexturePanel:
             inset.zoom_at(shown, place, _ZOOM_STEP**io.mouse_wheel)
         was_dragged = _array(imgui.get_mouse_drag_delta(imgui.MouseButton_.left)).any()
         if released and not was_dragged and not self._editor.jobs.busy:
-            inset.find(shown, place)
+            inset.find(shown, place, em(_REACH) / extent / inset.zoom)
         return place
 
     def _caption(self, shown: ShownMap, pointed: Floats | None) -> None:
