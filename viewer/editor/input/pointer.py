@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,6 +21,9 @@ from viewer.geometry.arrays import Floats, Pixel
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.signals import Signal
+
+if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
 
 _DRAG_THRESHOLD = 4.0
 _DEGREES_PER_UNIT = 0.4
@@ -154,15 +158,19 @@ class Pointer:
         workspace = self._workspace
         assert workspace.picker
         workspace.history.commit()
-        workspace.click = (press.drawn and press.drawn.click(workspace.scene, press)) or Click.on(
-            workspace.scene, workspace.picker.pick_all(press.camera, press.pixel, press.size), press
-        )
+        drawn = press.drawn
+        if drawn and drawn.camera and drawn.live is workspace.scene:
+            press = replace(press, camera=drawn.camera)
+        picker = (drawn and drawn.picker_unless_current(workspace.scene)) or workspace.picker
+        seen = workspace.click = _click_with(picker, press)
+        if drawn and picker is not workspace.picker and not all(map(drawn.carries_over, seen.crossings)):
+            # Listeners hear of what was on the screen, but a tool can only take what is there now.
+            workspace.click = _click_with(workspace.picker, press)
         if press.button == "right":
             self.right_clicked.emit(press)
             return
-        hit = workspace.hit
         self._tools.current.click(press)
-        self.clicked.emit(hit)
+        self.clicked.emit(seen.hit)
 
     def _start_drag(self, press: Press) -> Drag:
         if press.button != "left":
@@ -201,3 +209,7 @@ class Pointer:
         while pixel := (yield):
             shift = (pixel[0] - press.pixel[0], pixel[1] - press.pixel[1])
             self.flight.move_to(navigation.panned(press.camera, grabbed, shift, press.size))
+
+
+def _click_with(picker: "Picker", press: Press) -> Click:
+    return Click.on(picker.scene, picker.pick_all(press.camera, press.pixel, press.size), press)
