@@ -112,7 +112,8 @@ class Renderer:
         self._put_off = (selection, hover) != self._chosen and not self._put_off
         self._chosen, idle = (selection, hover), refine and not (fresh or moving or self._put_off)
         if fresh:
-            self._key, self._work = key, self._steps(gpu_scene, camera, size, style, moving)
+            hurried = self.software and not refine and self._uploader.updates > 0
+            self._key, self._work = key, self._steps(gpu_scene, camera, size, style, moving, hurried)
         if fresh or idle:
             deadline = started + (_SLICE_SECONDS if self.software else _GPU_SLICE_SECONDS)
             self._advance(gpu_scene, math.inf if fresh else deadline, moving)
@@ -124,7 +125,7 @@ class Renderer:
         if is_timed_here:
             self.ctx.finish()
             self._learn(self._draft, perf_counter() - started)
-        elif gpu_scene.batch_set.elements > self._pacing.budget / (4 if self.software else 1.25):
+        elif refine and gpu_scene.batch_set.elements > self._pacing.budget / (4 if self.software else 1.25):
             self._uploader.start_lods()
         if refine and not (moving or self._work):  # only after a finished picture, which it thus never delays
             gpu_scene.creases.start(gpu_scene.batch_set, self._shown.targets.view)
@@ -171,7 +172,7 @@ class Renderer:
             self._pacing.learn(seconds, draft.cost, simplified=draft.tolerance > 0)
 
     def _steps(
-        self, gpu_scene: GpuScene, camera: Camera, size: Size, style: Style, moving: bool
+        self, gpu_scene: GpuScene, camera: Camera, size: Size, style: Style, moving: bool, hurried: bool
     ) -> Iterator[bool]:
         """Ever better pictures of one view. Yields True when one is ready, and False at a pause."""
         view, budget = gpu_scene.view_of(camera, size, style), self._pacing.budget
@@ -187,6 +188,11 @@ class Renderer:
             yield True
         gpu_scene.table.centre_on(view)
         plan, full = plan_frame(gpu_scene, view), self._targets("full", size)
+        if hurried and not worth_supersampling(full.targets, plan):
+            # The next shape is on its way, and a software renderer's anti-aliasing takes a third of a frame.
+            yield from (False for _ in draw_picture(full.targets, gpu_scene, view, plan))
+            self._shown = full
+            yield True
         yield from (False for _ in draw_picture(full.targets, gpu_scene, view, plan, find_ties=True))
         antialias_pass(full.targets)
         self._shown = full

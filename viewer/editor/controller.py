@@ -106,6 +106,8 @@ class Controller:
         moments = [self.watcher.due, *(each.expires for each in editor.prompts.messages)]
         if self._was_moving and not editor.pointer.dragging:
             moments.append(editor.pointer.wheel_rests_at)
+        if editor.workspace.deforming:
+            moments.append(editor.workspace.deforming.rests_at)
         if editor.player.running:
             moments.append(now + _PLAYING_SECONDS)
         if self._shows_progress:
@@ -119,7 +121,7 @@ class Controller:
         self._frames_owed = self._frames_owed or int(editor.player.running)
         if editor.prompts.expire(now) or self._posted or editor.jobs.any_ended:
             self._frames_owed = _SETTLING_FRAMES
-        came_to_rest = self._was_moving and not self._is_moving
+        came_to_rest = (self._was_moving and not self._is_moving) or editor.workspace.deforming.is_over
         if self.display is None:
             self._step_unseen()
         elif self._frames_owed or self._refining or came_to_rest or self._shows_progress:
@@ -150,7 +152,8 @@ class Controller:
             attempt(self._update)
         attempt(display.draw_overlay)
         # The first click comes before creases and smoother edges, which would take the picker's processor.
-        refine = bool(screenshot) or not (self._takes_clicks and editor.workspace.picker_is_imminent)
+        picker_first = self._takes_clicks and editor.workspace.picker_is_imminent
+        refine = bool(screenshot) or not (picker_first or editor.workspace.deforming)
         while self._draw_scene(display, refine) and screenshot:
             pass
         if screenshot:

@@ -72,6 +72,9 @@ class Overlay:
         )
         snapping = editor.tools.current.snaps and editor.tools.current.snap_kinds
         hover = self._hover.get((pointer.pixel, snapping, *state), self._find_hover)
+        if hover.hit and hover.hit.object_id in editor.workspace.deforming:
+            # Its feature and its outline would have to be found again at every frame.
+            return replace(hover, selection=Selection()) if hover.selection.mode == "object" else hover
         if lit := self._feature.lit(editor, pointer.pixel):
             return replace(hover, selection=lit.selection, snap=None, shapes=tuple(lit.shapes))
         return hover

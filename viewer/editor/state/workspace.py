@@ -3,6 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
+from viewer.editor.scripting.deforming import Deforming
 from viewer.editor.state.click import Click
 from viewer.editor.state.document import Document
 from viewer.editor.state.history import History
@@ -30,6 +31,7 @@ class Workspace:
         "_preparation",
         "_seen_revision",
         "click",
+        "deforming",
         "document",
         "jobs",
         "outline",
@@ -42,6 +44,7 @@ class Workspace:
         self.document = Document(Scene())
         self.outline = Outline(self.scene)
         self.click: Click | None = None
+        self.deforming = Deforming()
         self.picker: Picker | None = None
         """None until it is prepared."""
         self.queries_ready = False
@@ -98,11 +101,13 @@ class Workspace:
     def follow_scene(self, camera: Camera) -> None:
         journal = self.scene.journal
         if self._seen_revision == journal.revision:
+            self.deforming.follow([])
             return
         with journal.lock:
             changes, self._seen_revision = journal.events_since(self._seen_revision), journal.revision
             if changes is None or not all(isinstance(change, _CHANGES_OF_LOOK) for change in changes):
                 self.click = self.click and self.click.followed(self.scene, camera)
+        self.deforming.follow(changes or [])
         if changes is None or any(isinstance(change, _CHANGES_TO_THE_LIST) for change in changes):
             self.outline.refresh()
 
