@@ -22,6 +22,11 @@ flat out float number;
 #if defined(FIND_TIES) || defined(SETTLE_TIES)
 flat out float layer;
 #endif
+#ifdef SPREADS
+in float spread;  // a factor on the radius, where a cloud is sparse
+#else
+const float spread = 1.0;
+#endif
 #ifdef CONES
 flat out vec4 disc;
 #endif
@@ -64,9 +69,9 @@ void main() {
     number = row[3].z;
     view_position = to_view_space(row, position);
 #if defined(CONES)
-    disc = place_disc(view_position, radius_in_pixels(row, detail, view_position));
+    disc = place_disc(view_position, radius_in_pixels(row, detail * spread, view_position));
 #elif defined(POINT)
-    gl_PointSize = 2.0 * radius_in_pixels(row, detail, view_position);
+    gl_PointSize = 2.0 * radius_in_pixels(row, detail * spread, view_position);
     gl_Position = lifted(view_position, 3.0 * scale);
 #elif defined(LINE)
     gl_Position = lifted(view_position, 3.0 * scale);

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewer.drawing.batching.derived_attributes import edge_weights, smooth_normals
-from viewer.drawing.batching.drawn_shapes import DerivedMesh, radius_of_splats
+from viewer.drawing.batching.drawn_shapes import DerivedMesh, radius_of_splats, spreads_of_splats
 from viewer.drawing.materials.keys import DrawnMaps, MaterialKey, finish_of, is_physical, material_key
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.shapes.attributes import Attribute
@@ -139,6 +139,8 @@ def batched_style(style: Style) -> Style:
 
 def _attributes(mesh: Mesh, kind: ElementKind, style: Style) -> dict[str, Attribute]:
     found = {"normal": mesh.normals, "color": mesh.colors}
+    if kind == "point":
+        found["spread"] = spreads_of_splats(mesh)
     if kind != "triangle":
         return {name: each for name, each in found.items() if each and each.indices is None}
     if style.shading != "file":
