@@ -46,6 +46,8 @@ class HoveredFeature:
         is_selecting = tools.current is tools.select and editor.scene.selection.mode == "object"
         if not (picker and editor.workspace.queries_ready and (is_measuring or is_selecting)):
             return None
+        if editor.player.running:  # Each frame would begin the search again.
+            return None
         view, revision = (viewport.camera, pixel, viewport.size), editor.scene.journal.revision
         find = tools.measure.target if is_measuring else partial(_plain_target, picker, viewport.style.scale)
         known = self._found.last
@@ -77,8 +79,8 @@ class ClickedFeature:
     def of(self, editor: Editor) -> Feature | None:
         """None while it `is_pending`, and where there is none."""
         click, picker = editor.workspace.click, editor.workspace.picker
-        self.is_pending = bool(click and click.hit)
-        if not (click and click.hit and picker and editor.workspace.queries_ready):
+        self.is_pending = bool(click and click.hit) and not editor.player.playing
+        if not (self.is_pending and click and picker and editor.workspace.queries_ready):
             return None
         compute = partial(_clicked, picker, editor.viewport.style.scale, click)
         # The click is kept with its identity, which spares comparing its hits field by field.
