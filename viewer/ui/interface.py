@@ -16,6 +16,7 @@ from viewer.ui.gizmo import Gizmo
 from viewer.ui.label_painter import LabelPainter
 from viewer.ui.layout import LEFT_WIDTH, RIGHT_WIDTH, Column, PanelLayout, Rectangle, Strips, free_rectangle
 from viewer.ui.legend.panel import LegendPanel
+from viewer.ui.legend.survey import SurveyPanel
 from viewer.ui.overlay_painter import OverlayPainter
 from viewer.ui.panels import bars
 from viewer.ui.panels.check import check_panel
@@ -52,6 +53,7 @@ class Interface:
         self._hit_panels, self._menu = HitPanels(feature), RightClickMenu(feature)
         self._tool_panels, self._sheets, self._search = ToolPanels(editor), Sheets(), SearchBox()
         self._legend, self._explain = LegendPanel(editor), ExplainPanel()
+        self._survey = SurveyPanel(editor)
         self._texture = TexturePanel(editor)
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
         themes.recall_theme(editor)
@@ -126,6 +128,7 @@ class Interface:
         self._texture.draw(column)
         hit = self.overlay.hover().hit or editor.hit
         self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
+        self._survey.draw(column, hit)
         joints_panel(editor, column)
         morphs_panel(editor, column)
         if viewing.outliner_shown(editor):

@@ -25,6 +25,7 @@ from viewer.editor.commands.cancelling import can_confirm, cancel, confirm
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, exporting, locating, opening, recents, reloading, saving
 from viewer.editor.posing import commands as posing
+from viewer.editor.surveys import classes
 from viewer.editor.textures import channels
 from viewer.picking.measuring.measurements import KINDS
 from viewer.resources import WELCOME
@@ -245,6 +246,8 @@ MENUS = [
         None,
         Action("hide", "Hide selection", selecting.hide, "H", enabled=_selection),
         Action("isolate", "Isolate selection", selecting.isolate, "I", enabled=_selection),
+        Action("hide_class", "Hide the class", classes.hide_class_of_hit, enabled=classes.hit_has_class,
+               words="classification label filter ground vegetation"),
         Action("show_all", "Show all", selecting.show_all, "Shift+H", words="unhide"),
         Action("see_through", "See-through", painting.toggle_see_through, "Shift+X", enabled=_parts,
                checked=painting.is_see_through, words="transparent translucent opacity ghost x-ray"),
@@ -367,7 +370,7 @@ MENUS = [
             Action("least_value", "Go to the least value", _of(coloring.go_to_extreme, False),
                    enabled=_legend),
             Action("largest_value", "Go to the largest value", _of(coloring.go_to_extreme, True),
-                   enabled=_legend),
+                   enabled=_legend, words="maximum highest peak"),
             None,
         ], _fields),
         Menu("Animation", [

@@ -6,7 +6,14 @@ from viewer.editor.editor import Editor
 from viewer.picking.features.feature import Feature
 
 _ON_ANNOTATION = ("delete_landmark", "delete_measurement")
-_ON_SURFACE = ("measure_here", "measure_selection", "landmark_here", "pin_value")
+_ON_SURFACE = (
+    "measure_here",
+    "measure_selection",
+    "landmark_here",
+    "pin_value",
+    "largest_value",
+    "hide_class",
+)
 _SELECTION = ("frame_selection", "select_parent", "hide", "isolate")
 _COPYING = ("copy_point", "copy_hit", "explain")
 _VIEW = ("frame_all", "reset_view", "orthographic")

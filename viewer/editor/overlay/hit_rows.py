@@ -57,6 +57,7 @@ def detail_rows(scene: Scene, hit: Hit, camera: Camera) -> list[Row]:
         ("Primitive", hit.primitive, str),
         ("Instance", hit.instance, str),
     )
+    rows += data_rows(scene, hit, details=True)
     return rows + _triangle_rows(hit) if _is_cad(scene, hit) else rows
 
 

@@ -14,6 +14,22 @@ from viewer.scene.shapes.mesh import Mesh
 
 _DIGITS = 7
 """All that float32 holds."""
+CLASS_FIELD = "classification"
+_LAS_DETAILS = (
+    *("scan_direction_flag", "edge_of_flight_line", "scan_angle_rank", "scan_angle", "scanner_channel"),
+    *(
+        "synthetic",
+        "key_point",
+        "withheld",
+        "overlap",
+        "user_data",
+        "point_source_id",
+        "red",
+        "green",
+        "blue",
+    ),
+)
+"""Every LAS file has these, and few people ask for them."""
 _LAS_CLASSES = {
     0: "never classified",
     1: "unclassified",
@@ -56,9 +72,13 @@ def scale_text(value: float, span: float) -> str:
     return f"{float(f'{value:.{digits}g}'):z.{max(digits, 6)}g}"
 
 
+def is_survey(scene: Scene) -> bool:
+    return CLASS_FIELD in scene.fields and "return_number" in scene.fields
+
+
 def class_text(scene: Scene, field: str, value: float) -> str:
-    is_survey = field == "classification" and "return_number" in scene.fields
-    return f"{int(value)} {_LAS_CLASSES.get(int(value), '') if is_survey else ''}".rstrip()
+    name = _LAS_CLASSES.get(int(value), "") if field == CLASS_FIELD and is_survey(scene) else ""
+    return f"{int(value)} {name}".rstrip()
 
 
 def value_at(scene: Scene, hit: Hit) -> float | None:
@@ -98,8 +118,13 @@ def displayed_value(scene: Scene, hit: Hit, brief: bool = False) -> tuple[str, s
     return legend.title, value_text(shown, _is_single(scene, hit, field)), value
 
 
-def data_rows(scene: Scene, hit: Hit) -> list[tuple[str, str]]:
-    return [(name, value_text(value, _is_single(scene, hit, name))) for name, value in hit.data.items()]
+def data_rows(scene: Scene, hit: Hit, details: bool = False) -> list[tuple[str, str]]:
+    """A survey's class comes first, and its flags are among the `details`."""
+    rows = {name: value_text(value, _is_single(scene, hit, name)) for name, value in hit.data.items()}
+    if not (is_survey(scene) and isinstance(number := hit.data.get(CLASS_FIELD), int)):
+        return [] if details else list(rows.items())
+    rows = {CLASS_FIELD: ""} | rows | {CLASS_FIELD: class_text(scene, CLASS_FIELD, number)}
+    return [(name, text) for name, text in rows.items() if (name in _LAS_DETAILS) == details]
 
 
 def _is_single(scene: Scene, hit: Hit, field: str) -> bool:
