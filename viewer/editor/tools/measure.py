@@ -25,6 +25,7 @@ from viewer.scene.selection import Selection
 
 if TYPE_CHECKING:
     from viewer.picking.measuring.targets import Target
+    from viewer.picking.picker import Picker
     from viewer.picking.snapping.snaps import Snap, SnapKind
 
 _FACE_STEPS = {"thickness": (0,), "point_to_plane": (1,), "face_angle": (0, 1)}
@@ -107,12 +108,14 @@ class MeasureTool(Tool):
     def _readings(self) -> Readings:
         return Readings()
 
-    def snap(self, camera: Camera, pixel: Pixel, size: Size) -> "Snap | None":
+    def snap(self, camera: Camera, pixel: Pixel, size: Size, picker: "Picker | None" = None) -> "Snap | None":
         from viewer.picking.snapping.snaps import snap
 
         assert self.workspace.picker
         reach = _REACH * self.viewport.style.scale
-        return snap(self.workspace.picker, camera, pixel, size, self.snap_kinds, reach, self._dragged)
+        return snap(
+            picker or self.workspace.picker, camera, pixel, size, self.snap_kinds, reach, self._dragged
+        )
 
     def target(self, camera: Camera, pixel: Pixel, size: Size) -> "Target | None":
         """The feature that a click would take. None where it takes a point: a landmark, or on freeform."""

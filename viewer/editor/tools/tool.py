@@ -19,6 +19,7 @@ from viewer.scene.camera import Camera
 from viewer.scene.selection import Selection
 
 if TYPE_CHECKING:
+    from viewer.picking.picker import Picker
     from viewer.picking.snapping.snaps import Snap, SnapKind
 
 _SNAP_REACH = 8.0
@@ -91,12 +92,12 @@ class Tool:
         """What a click on a hovered hit would select."""
         return selection_at(self.workspace.scene, hit, self.workspace.scene.selection.mode)
 
-    def snap(self, camera: Camera, pixel: Pixel, size: Size) -> "Snap | None":
+    def snap(self, camera: Camera, pixel: Pixel, size: Size, picker: "Picker | None" = None) -> "Snap | None":
         from viewer.picking.snapping.snaps import snap
 
         assert self.workspace.picker
         return snap(
-            self.workspace.picker,
+            picker or self.workspace.picker,
             camera,
             pixel,
             size,
@@ -106,7 +107,11 @@ class Tool:
 
     def snapped(self, press: Press) -> "Snap | None":
         """The point that a click snaps to, which also becomes the one in the readout."""
-        snap = self.snap(press.camera, press.pixel, press.size)
+        drawn, view = press.drawn, (press.camera, press.pixel, press.size)
+        picker = drawn and drawn.picker_unless_current(self.workspace.scene)
+        snap = self.snap(*view, picker)
+        if snap and drawn and picker and not drawn.carries_over(snap.hit):
+            snap = self.snap(*view)
         if snap and snap.kind != "surface":
             self.workspace.click = Click.on(self.workspace.scene, [snap.hit], snap=snap.kind)
         return snap
