@@ -178,7 +178,7 @@ class Renderer:
         view, budget = gpu_scene.view_of(camera, size, style), self._pacing.budget
         gpu_scene.creases.complete_if_quick(gpu_scene.batch_set, view)
         at_once = max(_AT_ONCE, 8 * budget) if self.software else 1.5 * budget
-        if moving or (gpu_scene.batch_set.ranges is not None and gpu_scene.batch_set.elements > at_once):
+        if moving or (gpu_scene.batch_set.ranges is not None and gpu_scene.batch_set.effort > at_once):
             rough = view.shrunk(self._pacing.shrink)
             plan, draft = plan_frame(gpu_scene, rough, budget), self._targets("draft", rough.size)
             list(draw_picture(draft.targets, gpu_scene, rough, plan))

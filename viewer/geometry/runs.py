@@ -26,6 +26,14 @@ def groups_of(keys: Ints) -> Iterator[tuple[int, Ints]]:
         yield int(keys[rows[0]]), rows
 
 
+def distinct(numbers: Ints) -> Ints:
+    """As `np.unique`, whose hash table takes a hundred times as long as sorting for a million numbers."""
+    ordered = np.sort(numbers, axis=None)
+    is_first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    return ordered[is_first]
+
+
 def run_of(position: int, sizes: Ints) -> int:
     """The run that holds a position."""
     return int(np.searchsorted(np.cumsum(sizes), position, side="right"))

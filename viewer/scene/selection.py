@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Ints, read_only
+from viewer.geometry.runs import distinct
 
 SelectionMode: TypeAlias = Literal["object", "face", "vertex"]
 
@@ -27,8 +28,7 @@ class Selection:
 
     @classmethod
     def of(cls, mode: SelectionMode, objects: ArrayLike, elements: ArrayLike = 0) -> "Selection":
-        keys = np.sort((np.asarray(objects, np.int64) << 32 | np.asarray(elements, np.int64)).ravel())
-        return cls(mode, _distinct(keys))
+        return cls(mode, distinct(np.asarray(objects, np.int64) << 32 | np.asarray(elements, np.int64)))
 
     def __post_init__(self) -> None:
         self.keys.flags.writeable = False
@@ -43,7 +43,8 @@ class Selection:
     @cached_property
     def objects(self) -> Ints:
         """The objects that have anything selected."""
-        return read_only(_distinct(self.keys >> 32))
+        owners = self.keys >> 32
+        return read_only(owners[np.diff(owners, prepend=-1) != 0])
 
     def by_object(self) -> Iterator[tuple[int, Ints]]:
         """Each object that has anything selected, with its sorted elements."""
@@ -51,9 +52,7 @@ class Selection:
         return zip(self.objects.tolist(), np.split(self.keys & 0xFFFFFFFF, starts), strict=False)
 
     def __or__(self, other: "Selection") -> "Selection":
-        return Selection(
-            self.mode, _distinct(np.sort(np.concatenate([self.keys, other.keys]), kind="stable"))
-        )
+        return Selection(self.mode, distinct(np.concatenate([self.keys, other.keys])))
 
     def __sub__(self, other: "Selection") -> "Selection":
         if not len(other):
@@ -63,7 +62,3 @@ class Selection:
 
     def __xor__(self, other: "Selection") -> "Selection":
         return (self - other) | (other - self)
-
-
-def _distinct(ordered: Ints) -> Ints:
-    return ordered[np.diff(ordered, prepend=-1) != 0]

@@ -34,6 +34,7 @@ _BATCH_ELEMENTS = 1 << 19
 """Larger merged batches save draw calls, and take longer to build again."""
 FINEST = 12
 """LOD level 0 is one dot for the whole object, and level FINEST + 1 is full detail."""
+_SPLAT_COST = 4
 _CALL_COST = 400
 """As many triangles as take the time of one draw call."""
 
@@ -105,6 +106,8 @@ class BatchSet:
         kinds = np.array([batch.material_key.kind for batch in batches], str)
         unlit = np.array(["UNLIT" in batch.material_key.defines for batch in batches], bool)
         self.lines, self.points = sizes[kinds == "line"].sum(), sizes[kinds == "point"].sum()
+        self.effort = self.elements + (_SPLAT_COST - 1) * int(self.points)
+        """Of a picture at full detail, where small triangles are culled and splats are not."""
         self.unlit_points = sizes[(kinds == "point") & unlit].sum()
         spheres = [
             np.zeros((len(batch.tints), 4)) if batch.spheres is None else batch.spheres for batch in batches

@@ -28,11 +28,11 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.style import Style
 
 HUGE = 2_500_000
-"""Past this many elements, even a scene's first picture is an LOD, and new shapes take several frames."""
+"""Past this many elements, even a scene's first picture is an LOD."""
 _HUGE_FOR_A_GPU = 40_000_000
 """A graphics card's first picture is an LOD only past this many."""
-_MOST_SHAPES_AT_ONCE = 2000
-"""More new shapes than this are batched in the thread, as they would stall a frame."""
+_MOST_SHAPES_AT_ONCE, _MOST_ELEMENTS_AT_ONCE = 2000, 500_000
+"""New shapes past either are batched in the thread, as they would stall a frame."""
 _SETTLING_SECONDS = 0.7
 """No LODs are made for this long after a scene changes: the picker comes first, and more may follow."""
 _LOD_WAIT_SECONDS = 0.04
@@ -55,7 +55,7 @@ class CacheKey(NamedTuple):
         built = build_batches(self.scene, self.style)
         if earlier and (inherited := inherited_lods(built.batches, earlier.batches)):
             built = built.with_replaced(inherited)
-        if built.elements <= (HUGE if software else _HUGE_FOR_A_GPU):
+        if built.effort <= (HUGE if software else _HUGE_FOR_A_GPU):
             return built
         return built.with_replaced(lods_of(built.lacking_lods, software))
 
@@ -221,4 +221,5 @@ def _is_too_much(batch_set: BatchSet, drawn: DrawnShapes, outdated: Ints) -> boo
         return False
     known = {batch.shape.topology for batch in batch_set.batches if isinstance(batch.shape, Mesh)}
     meshes = [shape for shape in shapes if isinstance(shape, Mesh) and shape.topology not in known]
-    return len(meshes) > _MOST_SHAPES_AT_ONCE or sum(element_count(mesh.topology) for mesh in meshes) > HUGE
+    elements = sum(element_count(mesh.topology) for mesh in meshes)
+    return len(meshes) > _MOST_SHAPES_AT_ONCE or elements > _MOST_ELEMENTS_AT_ONCE

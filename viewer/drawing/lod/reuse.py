@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.drawing.batching.batches import Batch
 from viewer.drawing.batching.submeshes import Geometry
+from viewer.geometry.runs import distinct
 
 
 def inherited_lods(batches: list[Batch], earlier: list[Batch]) -> dict[Batch, Batch]:
@@ -19,7 +20,7 @@ def inherited_lods(batches: list[Batch], earlier: list[Batch]) -> dict[Batch, Ba
     found = {}
     for batch in batches if known else ():
         old = known.get(_contents(batch.geometry))
-        if old and old.tints[0] == batch.tints[0] and np.array_equal(np.unique(old.objects), batch.objects):
+        if old and old.tints[0] == batch.tints[0] and np.array_equal(distinct(old.objects), batch.objects):
             found[batch] = replace(
                 old,
                 material_key=batch.material_key,

@@ -51,14 +51,18 @@ class Highlights:
         self.targets = targets
         self.unfinished = False
         self._selected, self._hovered = Layer(targets, SELECTED), Layer(targets, HOVERED)
+        self._compared: tuple[Selection | None, Selection | None, bool] = None, None, False
+        """The last selection and hover, and whether the one covers the other."""
 
     def paint(
         self, gpu_scene: GpuScene, selection: Selection, hover: Selection, budget: float, idle: bool
     ) -> RenderTarget:
         """What to show. A selection beyond the budget is sketched first, and completed in `idle` calls."""
         render_target, version, self.unfinished = self.targets.shown, (self.targets.version, 0), False
-        covered = hover.mode == selection.mode and not len(hover - selection)
-        for layer, chosen in ((self._selected, selection), (self._hovered, hover))[: 1 if covered else 2]:
+        if self._compared[:2] != (selection, hover):
+            self._compared = selection, hover, hover.mode == selection.mode and _covers(selection, hover)
+        layers = (self._selected, selection), (self._hovered, hover)
+        for layer, chosen in layers[: 1 if self._compared[2] else 2]:
             if len(chosen):
                 render_target = layer.over(render_target, version, gpu_scene, chosen, budget / 3, idle)
                 version = self.targets.version, layer.version
@@ -166,6 +170,12 @@ class Layer:
                 tint=style.tint,
                 **textures,
             )
+
+
+def _covers(selection: Selection, hover: Selection) -> bool:
+    return len(hover) <= len(selection) and (
+        np.array_equal(hover.keys, selection.keys) or not len(hover - selection)
+    )
 
 
 def _are_colored_clouds(scene: Scene, objects: Ints) -> bool:

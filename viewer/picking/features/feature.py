@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple, read_only
 from viewer.geometry.fitting.surfaces import SurfaceKind
+from viewer.geometry.runs import distinct
 from viewer.geometry.transforms import transform_points
 
 FeatureKind: TypeAlias = SurfaceKind | Literal["freeform", "line", "circle", "arc", "curve", "corner"]
@@ -57,7 +58,7 @@ class Feature:
     @cached_property
     def faces(self) -> tuple[int, ...]:
         """The file's numbers for its faces, or for its points in a cloud."""
-        numbers = self.elements if self.face_numbers is None else np.unique(self.face_numbers[self.elements])
+        numbers = self.elements if self.face_numbers is None else distinct(self.face_numbers[self.elements])
         return tuple(numbers.tolist())
 
     @property

@@ -19,6 +19,7 @@ from viewer.geometry.fitting.least_squares import (
     robust_sigma,
 )
 from viewer.geometry.fitting.surfaces import SurfaceKind
+from viewer.geometry.runs import distinct
 from viewer.kernels.fitting.growing import area_moments
 from viewer.picking.features.dimensions import dimensions
 from viewer.picking.features.feature import Feature
@@ -45,7 +46,7 @@ def fit(scene: Scene, selection: Selection, kind: SurfaceKind | None = None) -> 
     area, outward, numbers = None, None, mesh.vertex_numbers
     if selection.mode == "face":
         graph, numbers = TriangleGraph(mesh), mesh.triangle_labels.faces
-        originals: Ints = np.unique(graph.adjacency.originals[rows])
+        originals: Ints = distinct(graph.adjacency.originals[rows])
         points, outward = (
             graph.points(originals, _FINAL_POINTS),
             outward_normals(graph, evenly(originals, 300)),

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.geometry.fitting.least_squares import distances_to, evenly
+from viewer.geometry.runs import distinct
 from viewer.kernels.fitting.growing import area_moments
 from viewer.picking.features.cad import cad_region
 from viewer.picking.features.dimensions import dimensions
@@ -131,7 +132,7 @@ def _with_points_between(graph: PointGraph, region: FittedRegion) -> Ints:
         places = mesh.vertices[mesh.points[rows]]
         close = np.flatnonzero(np.abs(distances_to(region.surface, places)) <= band)
         found.append(rows[close[is_member[graph.nodes_at(places[close])]]])
-    return np.unique(np.concatenate(found))
+    return distinct(np.concatenate(found))
 
 
 def _holds(ordered: Ints, row: int) -> bool:
