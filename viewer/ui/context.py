@@ -62,6 +62,13 @@ def paint() -> None:
     imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
 
 
+def drop_keys() -> None:
+    """Those of this frame, and those that still wait."""
+    io = imgui.get_io()
+    io.clear_events_queue()
+    io.clear_input_keys()
+
+
 def has_queued_input() -> bool:
     """ImGui hands out fast typing and clicking over several frames."""
     current = imgui.get_current_context()

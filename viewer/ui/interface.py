@@ -11,7 +11,7 @@ from viewer.editor.overlay.values import value_at
 from viewer.editor.state.jobs import Job
 from viewer.ui import theme
 from viewer.ui.axes import axes_gizmo
-from viewer.ui.context import unwinding
+from viewer.ui.context import drop_keys, unwinding
 from viewer.ui.gizmo import Gizmo
 from viewer.ui.label_painter import LabelPainter
 from viewer.ui.layout import LEFT_WIDTH, RIGHT_WIDTH, Column, PanelLayout, Rectangle, Strips, free_rectangle
@@ -77,6 +77,9 @@ class Interface:
     def draw_panels(self, upload: Job | None) -> None:
         editor, display = self._editor, imgui.get_io().display_size
         theme.apply_colours(themes.is_light(editor))
+        if editor.panels.took_keys:
+            editor.panels.took_keys = False
+            drop_keys()
         self.layout.clear()
         self._free = Rectangle(0, 0, display.x, display.y)
         # A fault in a panel must leave the user able to read of it, and to save.

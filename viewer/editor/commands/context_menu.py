@@ -13,6 +13,8 @@ _ON_SURFACE = (
     "pin_value",
     "largest_value",
     "hide_class",
+    "joint_weights",
+    "rotate_joint",
 )
 _SELECTION = ("frame_selection", "select_parent", "hide", "isolate")
 _COPYING = ("copy_point", "copy_hit", "explain")
@@ -32,7 +34,8 @@ def context_menu(editor: Editor, feature: Feature | None) -> Menu:
         groups = ("measure_selection",), *of_selection
     elif hit:
         has_axis = feature and feature.radius and feature.axis
-        sections = ("section_through_hole",) if has_axis else ("section_on_face",) if hit.normal else ()
+        is_on_face = hit.normal and hit.kind != "cap"
+        sections = ("section_through_hole",) if has_axis else ("section_on_face",) if is_on_face else ()
         groups = _ON_ANNOTATION, (*_ON_SURFACE, *sections), *of_selection, _COPYING
     else:
         deselect = ("select_none",) if len(scene.selection) else ()

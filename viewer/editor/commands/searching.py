@@ -60,6 +60,7 @@ def take_key(editor: Editor, menus: Iterable[Menu], chord: str) -> Action | None
     elif key in ("Up", "Down", "Enter") and (matches := find_commands(editor, menus, search.query)):
         search.chosen = (search.chosen + (key == "Down") - (key == "Up")) % len(matches)
         if key == "Enter":
+            editor.panels.took_keys = True
             return choose(editor, matches[search.chosen].action)
     return None
 

@@ -137,7 +137,14 @@ def _shapes(target: "Target", scale: Scale | None) -> list[OverlayShape]:
     if feature.path is not None:
         shapes.append(Stroke(feature.path, "hover", width=2.5))
     if target.operand_kind == "centre":
-        shapes.append(Markers([feature.point], "hover", "ring", ["centre"]))
+        shapes.append(
+            Markers(
+                [feature.point],
+                "hover",
+                "ring",
+                [f"Centre of {feature_title(feature, scale).replace('Circle ', '')}"] if scale else (),
+            )
+        )
     elif feature.kind == "corner":
         shapes.append(Markers([feature.point], "hover", "square", ["corner"] if scale else ()))
     elif scale:

@@ -35,4 +35,6 @@ class Panels:
     search_wanted: bool = False
     """Whether the outliner's search field should take the keyboard."""
     commands: CommandSearch | None = None
+    took_keys: bool = False
+    """Whether the command search has just used keys that the panels must not take again."""
     context: ContextRequest | None = None

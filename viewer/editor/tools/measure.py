@@ -66,7 +66,7 @@ class MeasureTool(Tool):
         if self.snaps and not self.workspace.queries_ready:
             return "Preparing to measure…"
         if self.kind == "between" and self.whole_parts:
-            return "Click a second part" if self.anchors else "Click a part"
+            return "Click a second part, for the gap" if self.anchors else "Click a part, for its volume"
         prompts = KINDS[self.kind].prompts
         return prompts[min(len(self.anchors), len(prompts) - 1)]
 
@@ -85,7 +85,7 @@ class MeasureTool(Tool):
         """Those that are kept, and then the size of the one thing that has been clicked since."""
         if not self._has_size:
             return self.measurements
-        size = Measurement("size", self.anchors, "", self.operands)
+        size = self._size
         return self._shown.get((self.measurements, size), lambda: (*self.measurements, size))
 
     def reset(self) -> bool:
@@ -209,7 +209,13 @@ class MeasureTool(Tool):
 
     @property
     def _has_size(self) -> bool:
-        return len(self.operands) == 1 and self.operands[0].kind not in ("point", "centre")
+        return len(self.operands) == 1 and self.operands[0].kind != "point"
+
+    @property
+    def _size(self) -> Measurement:
+        """A small hole is all centre to the cursor, so a centre by itself has its circle's size."""
+        circles = (replace(each, kind="edge") if each.kind == "centre" else each for each in self.operands)
+        return Measurement("size", self.anchors, "", tuple(circles))
 
     def _click_on(self, press: Press, target: "Target | None") -> None:
         if target:
@@ -217,7 +223,15 @@ class MeasureTool(Tool):
                 self.workspace.click = Click.on(self.workspace.scene, [target.hit], snap=_word_for(target))
             self._take(*target.operand)
         elif snap := self.snapped(press):
-            self._take(snap.anchor, Operand())
+            self._take(self._on_a_face(snap), Operand())
+
+    def _on_a_face(self, snap: "Snap") -> Anchor:
+        """For a wall's thickness, a click on the wall's cut stands for the face beside it."""
+        from viewer.picking.sections.walls import face_beside
+
+        is_in_wall = self.kind == "thickness" and snap.hit.kind == "cap"
+        face = face_beside(self.workspace.scene, snap.hit) if is_in_wall else None
+        return anchor_of(face) if face else snap.anchor
 
     def _take(self, anchor: Anchor, operand: Operand) -> None:
         if self._has_size and self._is_taken(anchor, operand):
@@ -243,10 +257,10 @@ class MeasureTool(Tool):
 
     def _finish(self, kind: MeasurementKind) -> None:
         assert self.workspace.picker
-        if any(each.kind != "point" for each in self.operands):
-            measurement = Measurement(
-                "size" if kind == "size" else "between", self.anchors, "", self.operands
-            )
+        if kind == "size":
+            measurement = self._size
+        elif any(each.kind != "point" for each in self.operands):
+            measurement = Measurement("between", self.anchors, "", self.operands)
         else:
             measurement = Measurement("distance" if kind == "between" else kind, self.anchors)
         self.anchors, self.operands = (), ()

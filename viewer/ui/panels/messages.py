@@ -21,7 +21,8 @@ def messages(editor: Editor, layout: PanelLayout, room: Rectangle, running: list
     width = max(room.width - em(4), em(8))
     flags = Flags.no_decoration | Flags.always_auto_resize
     with layout.window("messages", ((room.left + room.right) / 2, room.bottom), (0.5, 1), flags):
-        imgui.internal.bring_window_to_display_front(imgui.internal.get_current_window())
+        if not imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
+            imgui.internal.bring_window_to_display_front(imgui.internal.get_current_window())
         for index, message in enumerate(list(editor.prompts.messages)):
             imgui.push_id(index)
             if message.is_problem:

@@ -1,0 +1,29 @@
+import math
+
+import pytest
+
+import viewer
+from tests.editor.replay import User, crates
+from tests.formats.models.cad.building import Step
+
+
+@pytest.mark.parametrize(("lower", "upper"), [(5, 5), (4, 7)])
+def test_a_cad_part_has_the_volume_and_area_of_its_exact_faces(tmp_path, lower, upper):
+    (path := tmp_path / "part.step").write_text(
+        Step(solid=lambda step: step.frustum(lower, upper, 12)).text()
+    )
+    found = viewer.properties(next(each for each in viewer.load(path) if each.shape))
+    side = math.pi * (lower + upper) * math.hypot(12, upper - lower)
+    assert found.volume == pytest.approx(math.pi * 12 * (lower**2 + lower * upper + upper**2) / 3, rel=1e-5)
+    assert found.area == pytest.approx(side + math.pi * (lower**2 + upper**2), rel=1e-5)
+
+
+def test_a_click_on_a_walls_cut_gives_its_thickness():
+    scene = crates()
+    scene["front"].transform = [[0.2, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
+    scene.sections = [viewer.Section((0, 0, 0.5), (0, 0, 1), cap=True)]
+    user = User(scene)
+    user.choose("measure_thickness")
+    user.click(user.pixel_of(0.05, 0.3, 0.5))
+    scene.sections = []
+    assert user.readings[0].values["thickness"] == pytest.approx(0.4)
