@@ -40,3 +40,22 @@ def test_it_opens_as_it_was_saved_and_stays_so(tmp_path, step, moves, corners):
             assert world_vertices(scene[name]).max(axis=0) == pytest.approx(corner)
         assert scene.unit == "mm" and not any("gone" in notice for notice in scene.notices)
         viewer.save(scene, path)
+
+
+@pytest.mark.parametrize("entry", [{"inline": True}, {"name": "model"}])
+def test_added_objects_stay_under_parts_that_have_new_paths(tmp_path, entry):
+    (tmp_path / "model.stp").write_text(Step().with_curve().text())
+    top = "model/" if "name" in entry else ""
+    objects = [
+        {"file": "model.stp", **entry},
+        {"name": "pin", "shape": "box", "parent": f"{top}stack/high/SOLID", "position": [1, 0, 0]},
+        {"name": "head", "shape": "box", "parent": f"{top}stack/high/SOLID/pin"},
+        {"name": "tag", "shape": "box", "parent": f"{top}stack/NAUO1"},
+    ]
+    (path := tmp_path / "work.json").write_text(json.dumps({"version": 1, "unit": "mm", "objects": objects}))
+    for _ in range(2):
+        scene = viewer.load(path)
+        assert [scene[name].parent.name for name in ("pin", "head", "tag")] == ["high", "pin", "wedge"]
+        assert scene["head"].world_from_object[:3, 3] == pytest.approx((1, 0, 20.3))
+        assert not any("parent" in notice for notice in scene.notices)
+        viewer.save(scene, path)

@@ -35,12 +35,14 @@ def build(
     models: dict[str, Scene],
     missing: Collection[str] = (),
     located: dict[str, Path] | None = None,
+    former_paths: dict[str, dict[str, int]] | None = None,
 ) -> Scene:
+    """`former_paths` are, for each file, those by which an earlier release knew its parts."""
     meshes = [mesh_of(mesh) for mesh in document.meshes]
     unit, factors, unit_notices = settle_units(document, models)
     matcher = PartMatcher(document, models, factors)
     entries = matcher.entries()
-    expansion = Expansion(entries, models, meshes, factors, matcher.renamed)
+    expansion = Expansion(entries, models, meshes, factors, (former_paths or {}) | matcher.renamed)
     scene = expansion.scene()
     as_placed = Snapshot(scene)
     lost_changes = restore_changes(scene, document.changes, meshes, expansion.aliases)

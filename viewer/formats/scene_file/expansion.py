@@ -224,10 +224,19 @@ class Expansion:
                 raise ValueError(f"`parent` {entry.parent} is no earlier entry with an object of its own")
             return self.firsts[entry.parent]
         self._paths.catch_up(self._names, self._parents)
-        parent = self.aliases.get(entry.parent, self._paths.number_at(entry.parent))
+        parent = self._number_at(entry.parent)
         if parent is None:
             self._orphans.append(f'"{entry.name}"')
         return -1 if parent is None else parent
+
+    def _number_at(self, path: str) -> int | None:
+        """A stored path may start with that of a part that has another one now."""
+        start = path
+        while self.aliases and start and start not in self.aliases:
+            start = start.rpartition("/")[0]
+        if start == path or start not in self.aliases or (part := self.aliases[start]) is None:
+            return self.aliases.get(path, self._paths.number_at(path))
+        return self._paths.number_at(self._paths.text_of(part) + path[len(start) :])
 
     def _shape_of(self, entry: Entry) -> Shape | None:
         if entry.mesh is not None:

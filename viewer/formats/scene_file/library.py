@@ -140,8 +140,10 @@ class _Outline:
             for file, content in self.contents.items():
                 with self.including(), reading(self.files[file]):
                     models[file] = content if isinstance(content, Scene) else compacted(content.scene())
-            document = migrated(self.document, self.files, models) if self.path else self.document
-            scene = self._scene = build(document, self.files, models, self.missing, self.located)
+            document, former = (
+                migrated(self.document, self.files, models) if self.path else (self.document, {})
+            )
+            scene = self._scene = build(document, self.files, models, self.missing, self.located, former)
             scene.files = list(
                 dict.fromkeys(filter(None, [self.path and self.path.absolute(), *scene.files]))
             )

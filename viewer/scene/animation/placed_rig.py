@@ -49,6 +49,17 @@ class PlacedRig:
         objects = self.objects if nodes is None else np.where(np.less(nodes, 0), -1, self.objects[nodes])
         return np.where(scene.exists[objects], objects, -1)
 
+    def deformed_since(self, earlier: "PlacedRig") -> list[DeformedNode]:
+        """The nodes whose meshes may differ between the two poses."""
+        morphed = {
+            *self.sample.morph_weights,
+            *self.set_morphs,
+            *earlier.sample.morph_weights,
+            *earlier.set_morphs,
+        }
+        unskinned = self.rig.unskinned
+        return [*self.rig.skinned, *(unskinned[node] for node in sorted(morphed) if node in unskinned)]
+
     def morph_weights(self, deformed: DeformedNode) -> tuple[float, ...]:
         animated = self.sample.morph_weights.get(deformed.node, deformed.morph_weights)
         return self.set_morphs.get(deformed.node, animated)

@@ -9,7 +9,7 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats
+from viewer.geometry.arrays import Floats, Ints
 from viewer.scene import events
 from viewer.scene.animation.listing import DeformedObjects, deformed_objects
 from viewer.scene.animation.placed_rig import PlacedRig, Pose
@@ -78,7 +78,7 @@ class PosedHierarchy(Hierarchy):
         with self.journal.lock:
             first, self.rigs = len(self.rigs), (*self.rigs, *rigs)
             self._listed = None
-            self._deform(self.rigs[first:])
+            self._skin(self.rigs[first:])
 
     def set_pose(self, animations: Sequence[str | int], seconds: float, number: int | None = None) -> None:
         """Pose the files that have any of these animations; with none, put all back at rest.
@@ -110,12 +110,12 @@ class PosedHierarchy(Hierarchy):
     def show_rigs(self, rigs: Sequence[PlacedRig]) -> None:
         """Take the poses of these, which are the scene's own `rigs` at another moment."""
         with self.journal.lock:
-            changed = [new for new, old in zip(rigs, self.rigs, strict=True) if new is not old]
+            changed = [(new, old) for new, old in zip(rigs, self.rigs, strict=True) if new is not old]
             if not changed:
                 return
             moves = any(
                 new.sample is not old.sample and len(new.sample.nodes) + len(old.sample.nodes)
-                for new, old in zip(rigs, self.rigs, strict=True)
+                for new, old in changed
             )
             self.rigs = tuple(rigs)
             if moves:
@@ -123,8 +123,10 @@ class PosedHierarchy(Hierarchy):
                 rest = np.concatenate([placed.rig.rest[placed.sample.nodes] for placed in rigs])
                 animated = np.concatenate([placed.sample.transforms for placed in rigs])
                 there = objects >= 0
-                self._outdate_deviation(self._animate(objects[there], rest[there], animated[there]))
-            self._deform(changed)
+                moved = self._animate(objects[there], rest[there], animated[there])
+                self._outdate_deviation(moved)
+                self._carry_cameras(moved)
+            self._deform((new, each) for new, old in changed for each in new.deformed_since(old))
             self.journal.record(events.Posed())
 
     def morphs_are_animated(self, number: int) -> bool:
@@ -166,10 +168,13 @@ class PosedHierarchy(Hierarchy):
             super().remove_many(objects)
             self.rigs = tuple(placed for placed in self.rigs if (placed.present(self) >= 0).any())
             self._listed = None
-            self._deform(self.rigs)
+            self._skin(self.rigs)
 
     def _outdate_deviation(self, moved: ArrayLike) -> None:
-        """Called before these objects are posed."""
+        """For a Scene: these objects move or deform."""
+
+    def _carry_cameras(self, moved: Ints) -> None:
+        """For a Scene: an animation has moved these objects."""
 
     def _listing(self) -> DeformedObjects:
         with self.journal.lock:
@@ -199,13 +204,15 @@ class PosedHierarchy(Hierarchy):
         if self.rigs:
             is_moved = np.zeros(self.row_count + 1, bool)  # The last entry serves -1.
             is_moved[self.with_descendants(self._numbers(moved))] = True
-            self._deform([placed for placed in self.rigs if is_moved[placed.objects].any()])
+            self._skin([placed for placed in self.rigs if is_moved[placed.objects].any()])
 
-    def _deform(self, rigs: Iterable[PlacedRig]) -> None:
+    def _skin(self, rigs: Iterable[PlacedRig]) -> None:
+        self._deform((placed, each) for placed in rigs for each in placed.rig.skinned)
+
+    def _deform(self, nodes: Iterable[tuple[PlacedRig, DeformedNode]]) -> None:
         made: dict[Mesh, Mesh] = {}
-        for placed in rigs:
-            for deformed in placed.rig.deformed:
-                self._deform_node(placed, deformed, made)
+        for placed, deformed in nodes:
+            self._deform_node(placed, deformed, made)
 
     def _deform_node(self, placed: PlacedRig, deformed: DeformedNode, made: dict[Mesh, Mesh]) -> None:
         """`made` has the last pose of each mesh, which others in the same pose then share."""

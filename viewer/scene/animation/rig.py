@@ -59,6 +59,17 @@ class Rig:
     deformed: tuple[DeformedNode, ...]
     fixed: Bools
     """The skinned nodes whose transform places nothing, and so is not animated: it may scale to 0."""
+    cameras: Mapping[str, int]
+    """The node of each of the file's cameras."""
+
+    @cached_property
+    def skinned(self) -> tuple[DeformedNode, ...]:
+        return tuple(each for each in self.deformed if each.skin)
+
+    @cached_property
+    def unskinned(self) -> dict[int, DeformedNode]:
+        """By node, those that only morph."""
+        return {each.node: each for each in self.deformed if not each.skin}
 
     @cached_property
     def durations(self) -> dict[str, float]:

@@ -53,6 +53,7 @@ def is_invertible(transform: Floats) -> bool:
     return largest < _WORST_CONDITION * least
 
 
+@np.errstate(all="ignore")  # A vertex that is not finite is neither drawn nor hit.
 def joint_matrices(
     world_from_mesh: Floats, world_from_joints: Floats, inverse_binds: Floats
 ) -> tuple[Floats, Floats]:

@@ -55,10 +55,12 @@ def signed_areas(corners: Floats) -> Floats:
     return (ab[:, 0] * ac[:, 1] - ab[:, 1] * ac[:, 0]) / 2
 
 
-def values_in_cells(mesh: Mesh, values: NDArray[Any], tetrahedra: Ints, points: Floats) -> NDArray[Any]:
+def values_in_cells(
+    mesh: Mesh, values: NDArray[Any], tetrahedra: Ints, points: Floats, discrete: bool
+) -> NDArray[Any]:
     """Values by vertex, at points (m, p, 3) of the mesh's own that lie in tetrahedra (m,).
 
-    Floats are interpolated, and a whole number is that of the heaviest corner.
+    They are interpolated, and a `discrete` one is that of the heaviest corner.
     """
     assert mesh.cells is not None
     rows = mesh.cells.tetrahedra[tetrahedra]
@@ -68,7 +70,7 @@ def values_in_cells(mesh: Mesh, values: NDArray[Any], tetrahedra: Ints, points: 
     with np.errstate(divide="ignore", invalid="ignore"):
         others = (points - corners[:, :1]) @ duals / np.einsum("ij,ij->i", a, duals[:, :, 0])[:, None, None]
     weights = np.concatenate([1 - others.sum(axis=2, keepdims=True), others], axis=2)
-    if values.dtype.kind == "f":
+    if not discrete:
         return np.einsum("mpc,mc...->mp...", weights, values[rows])
     return values[np.take_along_axis(rows, weights.argmax(axis=2), axis=1)]
 

@@ -11,6 +11,7 @@ from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.transforms import transform_points
 from viewer.scene.cuts.cells import signed_areas, values_in_cells
 from viewer.scene.cuts.outlines import Polylines
+from viewer.scene.fields.labels import is_discrete
 from viewer.scene.section import Section
 from viewer.scene.shapes.attributes import Attribute, is_data
 from viewer.scene.shapes.mesh import Mesh
@@ -96,7 +97,7 @@ class Cut:
         found = {}
         for name, attribute in self.volume_meshes[number][0].attributes.items():
             if is_data(name) and attribute.domain != "corner":
-                value = self.values_at(number, attribute, rows, point[None, None])[0, 0]
+                value = self.values_at(number, attribute, rows, point[None, None], name)[0, 0]
                 found[name] = np.where(np.isfinite(value), value, np.array(None)).tolist()  # JSON has no NaN.
         return found
 
@@ -117,14 +118,18 @@ class Cut:
                 found[rows] = self.values_at(number, attribute, rows, self.points[self.triangles[rows]])
         return found
 
-    def values_at(self, number: int, attribute: Attribute, rows: Ints, points: Floats) -> NDArray[Any]:
-        """At points (m, p, 2) of the triangles `rows`."""
+    def values_at(
+        self, number: int, attribute: Attribute, rows: Ints, points: Floats, name: str = ""
+    ) -> NDArray[Any]:
+        """At points (m, p, 2) of the triangles `rows`. The `name` tells whether floats are labels."""
         mesh, object_from_plane = self.volume_meshes[number]
         assert mesh.cells is not None
         if attribute.domain == "face":
             return attribute.values[mesh.cells.numbers[self.tetrahedra[rows, None]]]
         local = transform_points(object_from_plane, _with_zero(points))
-        return values_in_cells(mesh, attribute.values, self.tetrahedra[rows], local)
+        return values_in_cells(
+            mesh, attribute.values, self.tetrahedra[rows], local, is_discrete(name, attribute)
+        )
 
 
 def _with_zero(points: Floats) -> Floats:

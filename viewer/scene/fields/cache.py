@@ -83,7 +83,7 @@ class FieldCache:
         matrix = scene.world_from_object[number]
         key = mesh, None if quantity.axis is None else matrix[quantity.axis].tobytes()
         if key not in self._by_value:
-            scalars, are_labels = quantity.on(mesh, matrix), legend.classes is not None
+            scalars, are_labels = quantity.on(mesh, matrix), not legend.is_interpolated(mesh)
             mask = elements_reaching(mesh, scalars, coloring.hidden, are_labels) if scalars else None
             self._by_value[key] = mask if mask is not None and mask.any() else None
         if (by_value := self._by_value[key]) is None or chosen is None:

@@ -1,6 +1,5 @@
 """A colouring with all its defaults settled: what each value looks like."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,14 +20,14 @@ from viewer.scene.fields.colormaps import (
     label_table,
     map_table,
 )
+from viewer.scene.fields.labels import MOST_CLASSES, is_discrete, is_label_name
 from viewer.scene.fields.scalars import Quantity, within
 from viewer.scene.fields.summary import Summary
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.slots import Shape
 
-_LABEL_NAME = re.compile(r"label|class|segment|categor|material|region|group|cluster|part|flag|(^|[\W_])id$")
-_FEW_CLASSES, _MANY_CLASSES = 12, 1024
-"""Integers are labels up to the first count, and whole numbers that are named as labels up to the second."""
+_FEW_CLASSES = 12
+"""Up to this many, integers are labels whatever their name."""
 _SIGNED_SHARE = 0.1
 """Values are signed when each side of zero reaches this share of the other."""
 
@@ -143,7 +142,7 @@ class Legend:
     def is_interpolated(self, shape: Shape | None) -> bool:
         """If not, a point of a triangle takes the value of the corner with the largest weight."""
         attribute = self.quantity.attribute_of(shape)
-        return self.classes is None and (attribute is None or attribute.values.dtype.kind == "f")
+        return self.classes is None and (attribute is None or not is_discrete(self.quantity.field, attribute))
 
     @property
     def _is_length(self) -> bool:
@@ -173,9 +172,9 @@ class Legend:
     def _looks_like_labels(self) -> bool:
         if not self.summary.whole_numbers or self._is_length or self.is_joint_weight:
             return False
-        is_named = _LABEL_NAME.search(self.quantity.field.casefold())
+        is_named = is_label_name(self.quantity.field)
         is_integer = self.summary.whole_numbers[0].dtype.kind != "f"
-        most = _MANY_CLASSES if is_named else _FEW_CLASSES if is_integer else 0
+        most = MOST_CLASSES if is_named else _FEW_CLASSES if is_integer else 0
         return len(np.unique(self.summary.sample)) <= most and 0 < len(self.summary.classes) <= most
 
     def _ranks(self, values: NDArray[Any]) -> NDArray[np.float32]:

@@ -18,9 +18,15 @@ from viewer.scene.shapes.mesh import Mesh
 
 
 def add_rig(
-    scene: Scene, document: Gltf, nodes: NodeTree, accessors: Accessors, placer: Placer, order: Ints
+    scene: Scene,
+    document: Gltf,
+    nodes: NodeTree,
+    accessors: Accessors,
+    placer: Placer,
+    order: Ints,
+    cameras: dict[str, int],
 ) -> None:
-    """`order` has the node of each of the scene's first objects."""
+    """`order` has the node of each of the scene's first objects, and `cameras` the object of each camera."""
     if not (document.animations or any(isinstance(each, Mesh) and each.deformation for each in scene.shapes)):
         return
     objects: dict[int, list[int]] = defaultdict(list)
@@ -47,6 +53,11 @@ def add_rig(
         for each in deformed:
             fixed[each.skin.joints[each.skin.joints >= 0] if each.skin else []] = False
         rig = Rig(
-            scene.parent_from_object.copy(), *nodes.rotations_and_scales(order), clips, tuple(deformed), fixed
+            scene.parent_from_object.copy(),
+            *nodes.rotations_and_scales(order),
+            clips,
+            tuple(deformed),
+            fixed,
+            cameras,
         )
         scene.add_rigs([PlacedRig(rig, np.arange(scene.row_count))])

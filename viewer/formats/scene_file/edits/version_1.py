@@ -1,6 +1,7 @@
 """Migrates a version 1 scene whose STEP files are now read with other names, or in their true unit."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import UNSET
@@ -12,41 +13,56 @@ from viewer.formats.scene_file.schema import Entry, FileFacts, PartEdit, SceneDo
 from viewer.scene.scene import Scene
 from viewer.scene.units import conversion
 
+if TYPE_CHECKING:
+    from viewer.formats.models.cad.former import FormerPart
 
-def migrated(document: SceneDocument, files: dict[str, Path], models: dict[str, Scene]) -> SceneDocument:
+
+def migrated(
+    document: SceneDocument, files: dict[str, Path], models: dict[str, Scene]
+) -> tuple[SceneDocument, dict[str, dict[str, int]]]:
+    """Also gives, for each file, the numbers of its parts by the former paths that a `parent` may name."""
     steps = [
         file for file, path in files.items() if path.suffix.lower() in (".step", ".stp") and len(models[file])
     ]
     if document.version > 1 or not steps:
-        return document
-    from viewer.formats.models.cad.former import was_read_in_millimetres
+        return document, {}
+    from viewer.formats.models.cad.former import former_parts, was_read_in_millimetres
 
     misread = [
         file
         for file in steps
         if document.unit == "mm" != models[file].unit and was_read_in_millimetres(files[file])
     ]
+    renamed = {}
     for file in steps:
-        factor = conversion(models[file].unit, "mm") if file in misread else 1.0
-        document = _with_present_paths(document, file, files[file], models[file], factor)
+        if _names_former_paths(document, file, models[file]):
+            former = former_parts(files[file], models[file])
+            factor = conversion(models[file].unit, "mm") if file in misread else 1.0
+            document = _with_present_paths(document, file, former, models[file], factor)
+            renamed[file] = {path: part.number for path, part in former.items()}
     if not misread:
-        return document
+        return document, renamed
     # Version 2 converts those, and is told to leave the others as they were.
     return replace(
         document, version=2, files={file: FileFacts("mm") for file in files if file not in misread}
+    ), renamed
+
+
+def _names_former_paths(document: SceneDocument, file: str, model: Scene) -> bool:
+    """Whether it may. Finding them takes as long as reading the file again."""
+    entries = [entry for entry, _ in walk(document.objects)]
+    edited = [edit.part for entry in entries if entry.file == file for edit in entry.edits if edit.part]
+    # A parent's path starts with that of the file's own object, unless the file is inline.
+    parents = [entry.parent.split("/") for entry in entries if isinstance(entry.parent, str)]
+    return any(model.number_at(part) is None for part in edited) or any(
+        all(model.number_at("/".join(names[start:])) is None for start in range(len(names)))
+        for names in parents
     )
 
 
 def _with_present_paths(
-    document: SceneDocument, file: str, path: Path, model: Scene, factor: float
+    document: SceneDocument, file: str, former: "dict[str, FormerPart]", model: Scene, factor: float
 ) -> SceneDocument:
-    from viewer.formats.models.cad.former import former_parts
-
-    edited = (edit.part for entry, _ in walk(document.objects) if entry.file == file for edit in entry.edits)
-    if all(not part or model.number_at(part) is not None for part in edited):
-        return document
-    former = former_parts(path, model)
-
     def revised(entry: Entry) -> Entry:
         if entry.file != file:
             return entry
