@@ -125,7 +125,7 @@ def embed(mesh: Mesh) -> EmbeddedMesh:
         for name, texture in material.maps.items():
             image = images.setdefault(id(texture.pixels), f"image.{len(images)}")
             arrays[image] = texture.pixels
-            stored[MAP_FIELDS[name]] = Image(**vars(texture) | {"pixels": image})
+            stored[MAP_FIELDS[name]] = Image(**dict[str, Any](vars(texture), pixels=image))
         stored_materials.append(StoredMaterial(**stored))
     packed = {name: _packed(array) for name, array in arrays.items() if array is not None and len(array)}
     return EmbeddedMesh(
@@ -196,5 +196,5 @@ def _material(stored: StoredMaterial, arrays: dict[str, NDArray[Any]]) -> Materi
         pixels = arrays.get(image.pixels)
         if pixels is None or pixels.dtype != np.uint8 or pixels.shape[2:] != (4,) or not pixels.size:
             raise ValueError(f"the embedded array `{image.pixels}` must hold RGBA bytes")
-        values[key] = Texture(**asdict(image) | {"pixels": pixels})
+        values[key] = Texture(**dict[str, Any](asdict(image), pixels=pixels))
     return Material(**values)

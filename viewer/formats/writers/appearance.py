@@ -33,7 +33,8 @@ def with_textures_beside(mesh: Mesh, path: Path) -> tuple[Mesh, list[str]]:
     if mesh.uvs is None or not any(each.texture for each in mesh.materials):
         return mesh, []
     uvs = mesh.uvs.values[mesh.triangles if mesh.uvs.indices is None else mesh.uvs.indices].astype(np.float64)
-    numbers, slots, names = np.full(element_count(mesh.topology), -1, np.int32), dict[object, int](), []
+    numbers = np.full(element_count(mesh.topology), -1, np.int32)
+    slots, names = dict[object, int](), list[str]()
     for index, rows in groups_of(_material_rows(mesh)):
         if index < 0 or (texture := (material := mesh.materials[index]).texture) is None:
             continue
@@ -57,7 +58,7 @@ def _write_image(material: Material, beside: Path) -> str:
     assert material.texture
     pixels = material.texture.pixels
     if material.color and min(material.color) < 1:
-        pixels = np.rint(pixels * np.float32(material.color)).astype(np.uint8)
+        pixels = np.rint(pixels * np.array(material.color, np.float32)).astype(np.uint8)
     Image.fromarray(pixels).save(data := io.BytesIO(), "PNG", compress_level=1)
     stem = re.sub(r"[^\w.-]", "_", beside.stem, flags=re.ASCII)
     name = f"{stem}-{hashlib.sha256(data.getbuffer()).hexdigest()[:12]}.png"

@@ -76,7 +76,7 @@ class BatchTexels(Mapping[str, Arrays]):
 
     def columns(self, names: Iterable[str]) -> Arrays:
         """For a table: each map's texture, texel and stored bytes, under such headings as `normal.red`."""
-        columns = {}
+        columns: Arrays = {}
         for name in names:
             found, parts = self[name], ("texture", "x", "y", "red", "green", "blue", "alpha")
             values = found["texture"], *found["texel"].T, *found["rgba"].T

@@ -81,7 +81,9 @@ def _all_hits(scene: Scene, parts: list[MappedTriangles], place: Floats, near: H
     everywhere = (hit for mapped, rows in blocks_of(parts) for hit in _hits(scene, mapped, rows, place))
     found += islice(everywhere, MOST_PLACES)
     # A place on an edge lies in the triangles on both sides.
-    distinct = {(hit.object_id, *np.float32(hit.local_point).tolist()): hit for hit in reversed(found)}
+    distinct = {
+        (hit.object_id, *np.array(hit.local_point, np.float32).tolist()): hit for hit in reversed(found)
+    }
     hits = list(reversed(distinct.values()))
     if near:
         hits.sort(key=lambda hit: (hit.object_id != near.object_id, math.dist(hit.point, near.point)))
@@ -92,7 +94,7 @@ def _beside(scene: Scene, parts: list[MappedTriangles], place: Floats, near: Hit
     """In the repeats next to `near`, which the search of a floor with a thousand tiles would pass over."""
     for mapped in parts:
         if near.triangle is not None and near.object_id in mapped.objects and near.triangle in mapped.rows:
-            around = mapped.corners(np.array([near.triangle]))[..., 0] @ near.barycentric
+            around = mapped.corners(np.array([near.triangle]))[..., 0] @ np.array(near.barycentric)
             own = replace(mapped, objects=np.array([near.object_id]))
             for _, rows in blocks_of([own]):
                 yield from islice(_hits(scene, own, rows, place, around), MOST_PLACES)

@@ -73,20 +73,22 @@ class TexturePanel:
 
         sharpness = min(imgui.get_io().display_framebuffer_scale.x, LONGEST_SIDE / extent.max())
         across, down = np.maximum(extent * sharpness, 1).astype(int).tolist()
-        draw.push_clip_rect(*on_screen(box), True)
+        low, high = on_screen(box)
+        draw.push_clip_rect(low, high, True)
         if picture := self.inset.picture(shown, (across, down)):
             self._image.draw(picture.pixels, *on_screen(picture.box))
-        for triangle in on_screen(shown.triangles):
-            draw.add_triangle(*triangle, theme.packed(theme.HALO), em(0.26))
-            draw.add_triangle(*triangle, theme.packed(theme.ACCENT), em(0.13))
+        for a, b, c in on_screen(shown.triangles):
+            draw.add_triangle(a, b, c, theme.packed(theme.HALO), em(0.26))
+            draw.add_triangle(a, b, c, theme.packed(theme.ACCENT), em(0.13))
         if extent.max() * self.inset.zoom / shown.size.max() > em(0.6):
             texel = np.add(shown.hit.texels[shown.name]["texel"], [[0], [1]]) / shown.size
-            draw.add_rect(*on_screen(texel), theme.packed(theme.ROLES["hit"]))
+            first, last = on_screen(texel)
+            draw.add_rect(first, last, theme.packed(theme.ROLES["hit"]))
         for colour, width in ((theme.HALO, 0.3), (theme.ROLES["hit"], 0.12)):
             draw.add_circle(on_screen(shown.spot), em(0.6), theme.packed(colour), thickness=em(width))
             draw.add_circle_filled(on_screen(shown.spot), 0.6 * em(width), theme.packed(colour))
         draw.pop_clip_rect()
-        draw.add_rect(*on_screen(box), theme.packed(theme.MUTED, 0.4))
+        draw.add_rect(low, high, theme.packed(theme.MUTED, 0.4))
         return pointed
 
     def _take_mouse(self, shown: ShownMap, corner: Floats, extent: Floats) -> Floats | None:
