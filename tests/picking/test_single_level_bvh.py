@@ -20,7 +20,7 @@ def hurried(scene):
     """A picker that has been told of endless waste."""
     picker = viewer.Picker(scene)
     with picker.reading() as accelerator:
-        accelerator.extra_steps[0] = 2**60
+        accelerator.avoidable_time[0] = 2**60
         accelerator.heuristic.quickest(accelerator)
     return picker
 
@@ -130,10 +130,15 @@ def test_triangles_with_no_area_leave_it_empty():
     assert not picker.cast_many(*random_rays(np.random.default_rng(7), 5000, 1)).hit.any()
 
 
-def test_an_easy_scene_stays_as_it_is():
-    picker = viewer.Picker(scene_of(viewer.Mesh(*closed_blob(1))))
-    assert picker.cast_many(*random_rays(np.random.default_rng(5), 500_000, 1)).hit.any()
+@pytest.mark.parametrize(("splits", "gets_one"), [(3, True), (8, False)])
+def test_an_easy_scene_gets_one_only_if_it_is_small(splits, gets_one):
+    vertices, faces = closed_blob(1, splits=splits)
+    picker = viewer.Picker(viewer.Mesh(vertices / np.linalg.norm(vertices, axis=1, keepdims=True), faces))
+    assert picker.cast_many(*random_rays(np.random.default_rng(5), 20_000, 1)).hit.any()
     assert not is_single_level(picker)
+    with picker.reading() as accelerator:
+        accelerator.heuristic.quickest(accelerator, rays_to_come=10**9)
+    assert is_single_level(picker) == gets_one
 
 
 @pytest.mark.parametrize("turn", [0, 30])

@@ -20,7 +20,7 @@ from viewer import progress
 from viewer.child_python import start_python
 from viewer.kernels.workers import core_count
 
-AFTER_THE_BUILD = ("viewer.kernels.traverse.trace:trace", "viewer.kernels.traverse.packets:trace_packets")
+AFTER_THE_BUILD = ("viewer.kernels.traverse.trace:trace",)
 """What follows the first BVH build, the likelier first. They take integers alone, so need no real call."""
 _BUILD_KERNELS = "viewer.kernels.bvh."
 _LONGEST_WAIT = 30

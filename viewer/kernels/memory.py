@@ -22,6 +22,7 @@ from viewer.kernels.simd.vectors import (
     SimdType,
     TypingContext,
     intrinsic,
+    width_of,
 )
 
 CACHE_LINE = 64
@@ -81,7 +82,7 @@ def _element(
 @intrinsic(prefer_literal=True)
 def load(_: TypingContext, numbers: NumbaType, index: NumbaType, width: NumbaType) -> Intrinsic:
     """numbers[index : index + width] as a vector, from a pointer or a flattened array."""
-    kind = SimdType(numbers.dtype, width.literal_value)
+    kind = SimdType(numbers.dtype, width_of(width))
 
     def emit(
         context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]

@@ -6,34 +6,22 @@ a (r^2 - |f - (b / a) d|^2), which does not (Haines, Gunther and Akenine-Moller 
 Improvements for Ray/Sphere Intersection").
 """
 
-import math
-
 from viewer.kernels.compiling import inlined
-from viewer.kernels.simd.types import Vec3
-from viewer.kernels.simd.vec3 import dot, magnitude
-
-_ROUNDING = 2.0**-46
+from viewer.kernels.simd.functions import square_root
+from viewer.kernels.simd.types import PerRay, Vec3PerRay
 
 
 @inlined
-def intersect_sphere(origin: Vec3, direction: Vec3, centre: Vec3, radius: float) -> tuple[float, float, Vec3]:
-    """The line origin + t * direction meets the sphere at t = middle - half and middle + half.
+def intersect_sphere(
+    offset: Vec3PerRay, direction: Vec3PerRay, radius: PerRay
+) -> tuple[PerRay, PerRay, Vec3PerRay]:
+    """The line offset + t * direction meets a sphere around 0 at t = middle - half and middle + half.
 
-    Returns middle, half (NaN on a miss), and the line's closest point as seen from the centre.
+    Returns middle, half (NaN on a miss), and the line's closest point to the centre.
     """
-    offset = origin - centre
-    per_square = 1 / dot(direction, direction)
-    middle = -dot(offset, direction) * per_square
-    closest = offset + direction * middle
-    half = math.sqrt((radius * radius - dot(closest, closest)) * per_square)
-    return middle, half, closest
-
-
-@inlined
-def bounding_span(
-    origin: Vec3, direction: Vec3, length: float, centre: Vec3, radius: float
-) -> tuple[float, float]:
-    """The distances between which a ray can hit what lies in a bounding sphere; NaN on a miss."""
-    padded = radius * (1 + 1e-6) + _ROUNDING * (magnitude(origin) + magnitude(centre))
-    middle, half, _ = intersect_sphere(origin, direction, centre, padded)
-    return (middle - half) * length, (middle + half) * length
+    (fx, fy, fz), (dx, dy, dz) = offset, direction
+    per_square = 1 / (dx * dx + dy * dy + dz * dz)
+    middle = -(fx * dx + fy * dy + fz * dz) * per_square
+    x, y, z = fx + dx * middle, fy + dy * middle, fz + dz * middle
+    half = square_root((radius * radius - (x * x + y * y + z * z)) * per_square)
+    return middle, half, (x, y, z)

@@ -11,29 +11,48 @@ Here both are worked out in a sheared frame in which the ray is the z axis (Woop
 it is read for, and the signs are exact, so no ray passes between triangles that share an edge or a vertex.
 """
 
+import numpy as np
+
 from viewer.kernels.compiling import inlined
-from viewer.kernels.simd.functions import absolute, bitmask, fma, where
-from viewer.kernels.simd.types import Float64x4, Triple, Vec3, Vec3x4
+from viewer.kernels.memory import load, store
+from viewer.kernels.records import Int
+from viewer.kernels.simd.functions import absolute, bitmask, broadcast, fma, where
+from viewer.kernels.simd.types import Float64x4, Mask, Triple, Vec3PerRay, Vec3x4
 from viewer.kernels.simd.vectors import maximum, minimum
-from viewer.kernels.traverse.rays import Ray
+from viewer.kernels.traverse.wavefront import Wavefront
 
 
 @inlined
-def precompute_shear(ray: Ray, direction: Vec3) -> None:
+def precompute_shear(wave: Wavefront, ray: Int, origin: Vec3PerRay, direction: Vec3PerRay) -> None:
     """Call the direction's largest component z, and find the shear that takes the others to zero."""
-    sizes = absolute(direction)
-    z = where(sizes[2] >= max(sizes[0], sizes[1]), 2, where(sizes[1] >= sizes[0], 1, 0))
-    x, y = where(z == 2, 0, z + 1), where(z == 0, 2, z - 1)
-    ray.axes[0], ray.axes[1], ray.axes[2] = x, y, z
-    ray.shear_x, ray.shear_y = direction[x] / direction[z], direction[y] / direction[z]
-    ray.distance_per_z = ray.length / direction[z]
+    x, y, z = absolute(direction[0]), absolute(direction[1]), absolute(direction[2])
+    along_z, along_y = z >= maximum(x, y), y >= x
+    ox, oy, oz = _cycled(origin, along_z, along_y)
+    dx, dy, dz = _cycled(direction, along_z, along_y)
+    store(wave.z_axis, ray, where(along_z, 2, where(along_y, 1, broadcast(np.int32(0), x))))
+    store(wave.origin_x, ray, ox)
+    store(wave.origin_y, ray, oy)
+    store(wave.origin_z, ray, oz)
+    store(wave.shear_x, ray, dx / dz)
+    store(wave.shear_y, ray, dy / dz)
+    store(wave.distance_per_z, ray, load(wave.length, ray, x) / dz)
+
+
+@inlined
+def _cycled(vector: Vec3PerRay, along_z: Mask, along_y: Mask) -> Vec3PerRay:
+    x, y, z = vector
+    return (
+        where(along_z, x, where(along_y, z, y)),
+        where(along_z, y, where(along_y, x, z)),
+        where(along_z, z, where(along_y, y, x)),
+    )
 
 
 @inlined
 def intersect_triangles(
     a: Vec3x4, b: Vec3x4, c: Vec3x4, shear_x: float, shear_y: float
 ) -> tuple[int, tuple[Float64x4, Float64x4, Float64x4]]:
-    """Corners are (x, y, z) from the ray's origin, along its `axes`, with a triangle in each lane.
+    """Corners are (x, y, z) from the ray's origin, with z its largest component, and a triangle in each lane.
 
     Returns a bit for each triangle that the ray's line crosses, and the barycentrics, not yet normalised.
     """

@@ -18,6 +18,7 @@ from viewer.kernels.simd.vectors import (
     index_vector,
     intrinsic,
     spread,
+    width_of,
 )
 
 
@@ -40,7 +41,7 @@ def make_vector(_: TypingContext, values: NumbaType) -> Intrinsic:
 
 @intrinsic(prefer_literal=True)
 def broadcast(_: TypingContext, value: NumbaType, width: NumbaType) -> Intrinsic:
-    kind = SimdType(types.unliteral(value), width.literal_value)
+    kind = SimdType(types.unliteral(value), width_of(width))
     return kind(value, width), lambda context, builder, _, given: spread(
         context, builder, given[0], value, kind
     )

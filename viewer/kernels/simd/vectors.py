@@ -39,6 +39,11 @@ class _SimdModel(models.PrimitiveModel):
         )
 
 
+def width_of(width: NumbaType) -> int:
+    """A constant, or that of a vector: code that is given its width by example serves any width."""
+    return width.width if isinstance(width, SimdType) else width.literal_value
+
+
 def index_vector(indices: Any) -> Any:
     return ir.Constant(ir.VectorType(ir.IntType(32), len(indices)), list(indices))
 
@@ -114,6 +119,7 @@ for _function, _instruction in {
     operator.sub: "sub",
     operator.mul: "mul",
     operator.truediv: "div",
+    operator.rshift: "ashr",
     operator.and_: "and_",
     operator.or_: "or_",
 }.items():

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from viewer.kernels.bvh.nodes import LEAF_SIZE
-from viewer.kernels.records import Address, Int, Int32, Numbers, StoredVec3, dtype_of
+from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
 
 
 class ShapeRecord:
@@ -46,23 +45,18 @@ class Tlas:
     first_child: Int  # the root, or with fewer than two objects their leaf
     stack_size: Int
     cull_backfaces: Int
+    has_cutouts: Int
     section_count: Int
     hidden: Address  # of each object's masks of points, lines and triangles; any may be 0
     coplanar_gap: float
-    is_single_level: Int
-    extra_steps: Int  # that rays took beyond those of an easy scene
+    leaves: Address  # in a single-level BVH, a Leaf for each that it names; else 0
+    has_frames: Int  # whether any of them is in an object that has a transform
+    avoidable_time: Int  # about the nanoseconds that a single-level BVH would have saved so far
+    rays_traced: Int
     sections: Annotated[Numbers, np.float64, (8, 2, 4)]  # a point and a unit normal
     node_count: Int
     order_count: Int
     max_depth: Int  # that `stack_size` allows for
 
 
-class SingleLevelLeaf:
-    """In a single-level BVH, a table of these takes the place of `order`."""
-
-    triangles: Annotated[Numbers, np.int32, LEAF_SIZE]
-    object_id: Int32
-    count: Int32
-
-
-SHAPE, INSTANCE, TLAS, SINGLE_LEVEL_LEAF = map(dtype_of, (ShapeRecord, Instance, Tlas, SingleLevelLeaf))
+SHAPE, INSTANCE, TLAS = map(dtype_of, (ShapeRecord, Instance, Tlas))

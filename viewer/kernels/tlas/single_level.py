@@ -6,28 +6,37 @@ triangles fills little of its box, so it gets several, by early split clipping (
 
 import numpy as np
 
-from viewer.kernels.bvh.blas import BLAS, corner_at
-from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, WIDTH, leaf_range
+from viewer.kernels.bvh.blas import BLAS
+from viewer.kernels.bvh.leaves import AXIS_STEP, LEAF, Leaf, find_triangles, gather_corners
+from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, WIDTH
 from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.flat_records import flat_record
 from viewer.kernels.memory import load, pointer, record, store
-from viewer.kernels.records import Address, Int, Numbers
-from viewer.kernels.simd.functions import absolute, broadcast
+from viewer.kernels.records import Address, Int, Int32, Numbers, dtype_of
+from viewer.kernels.simd.functions import absolute, broadcast, count_bits
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import columns_of, cross, magnitude
 from viewer.kernels.simd.vectors import maximum, minimum
-from viewer.kernels.tlas.layout import INSTANCE, SHAPE, SINGLE_LEVEL_LEAF, SingleLevelLeaf
+from viewer.kernels.tlas.layout import INSTANCE, SHAPE, ShapeRecord
 
 CORNER_BYTES = 32 * 3 * LEAF_SIZE
 _ROUNDING = 2.0**-45
 
 
+class LeafSource:
+    child: Int32
+    object_id: Int32
+
+
+LEAF_SOURCE = dtype_of(LeafSource)
+
+
 @compiled
-def list_leaves(instances: Address, used: Numbers, leaves: Address, waiting: Address) -> int:
-    """Write a SINGLE_LEVEL_LEAF for each leaf of each used object, and return how many there are."""
+def list_leaves(instances: Address, used: Numbers, sources: Address, waiting: Address) -> int:
+    """Write a LEAF_SOURCE for each leaf of each used object, and return how many there are."""
     listed, children = 0, pointer(waiting, np.int32)
     for number in used:
-        instance = record(instances, INSTANCE, number)
-        blas = record(record(instance.shape, SHAPE, 0).blas, BLAS, 0)
+        blas = record(_shape_of(instances, number).blas, BLAS, 0)
         children[0], top = blas.root, 1
         while top:
             top -= 1
@@ -37,11 +46,25 @@ def list_leaves(instances: Address, used: Numbers, leaves: Address, waiting: Add
                     children[top] = record(blas.nodes, NODE, child).children[slot]
                     top += children[top] != EMPTY
                 continue
-            leaf, (start, end) = record(leaves, SINGLE_LEVEL_LEAF, listed), leaf_range(child)
-            for lane in range(LEAF_SIZE):
-                leaf.triangles[lane] = pointer(blas.order, np.int32)[min(start + lane, end - 1)]
-            leaf.object_id, leaf.count, listed = number, end - start, listed + 1
+            source = record(sources, LEAF_SOURCE, listed)
+            source.child, source.object_id, listed = child, number, listed + 1
     return listed
+
+
+@compiled
+def fill_leaves(instances: Address, frames: Address, sources: Address, leaves: Address, count: Int) -> None:
+    """`frames` holds an int64 for each object."""
+    for row in range(count):
+        source, leaf = record(sources, LEAF_SOURCE, row), flat_record(leaves, LEAF, row)
+        leaf.object_id, leaf.frame = source.object_id, pointer(frames, np.int64)[source.object_id]
+        blas = _shape_of(instances, np.int64(source.object_id)).blas
+        find_triangles(leaf, blas, np.int64(source.child))
+        gather_corners(leaf, blas)
+
+
+@inlined
+def _shape_of(instances: Address, number: Int) -> ShapeRecord:
+    return record(record(instances, INSTANCE, number).shape, SHAPE, 0)
 
 
 @compiled
@@ -61,7 +84,7 @@ def box_leaves(
     """
     corners = pointer(room, np.float64)
     for row in range(count):
-        leaf = record(leaves, SINGLE_LEVEL_LEAF, row)
+        leaf = flat_record(leaves, LEAF, row)
         low, high, triangle_area, pad = _place_leaf(instances, matrices, leaf, corners)
         size = high - low
         pointer(areas, np.float64)[2 * row] = size[0] * (size[1] + size[2]) + size[1] * size[2]
@@ -71,7 +94,11 @@ def box_leaves(
         near, step = -np.inf, size[axis] / (end - first)
         for box in range(first, end):
             far = np.inf if box == end - 1 else low[axis] + step * (box + 1 - first)
-            least, most = (low, high) if end - first == 1 else _clip(corners, leaf.count, axis, near, far)
+            least, most = (
+                (low, high)
+                if end - first == 1
+                else _clip(corners, count_bits(leaf.used_lanes), axis, near, far)
+            )
             for each in range(3):
                 pointer(boxes, np.float64)[6 * box + each] = least[each] - pad
                 pointer(boxes, np.float64)[6 * box + 3 + each] = most[each] + pad
@@ -80,18 +107,17 @@ def box_leaves(
 
 @inlined
 def _place_leaf(
-    instances: Address, matrices: Address, leaf: SingleLevelLeaf, corners: Numbers
+    instances: Address, matrices: Address, leaf: Leaf, corners: Numbers
 ) -> tuple[Vec3, Vec3, float, float]:
     """Write its corners in the world. Returns their box, the triangles' area, and a bound on rounding."""
-    shape = record(record(instances, INSTANCE, leaf.object_id).shape, SHAPE, 0)
-    blas = record(shape.blas, BLAS, 0)
+    shape, local = _shape_of(instances, np.int64(leaf.object_id)), leaf.corners
     x, y, z, position = columns_of(matrices, leaf.object_id)
     low, area = broadcast(np.inf, 4), 0.0
     high = -low
-    for lane in range(leaf.count):
+    for lane in range(count_bits(leaf.used_lanes)):
         for corner in range(3):
-            local = corner_at(blas, np.int64(leaf.triangles[lane]), corner)
-            point = x * local[0] + y * local[1] + z * local[2] + position
+            at = LEAF_SIZE * corner + lane
+            point = x * local[at] + y * local[at + AXIS_STEP] + z * local[at + 2 * AXIS_STEP] + position
             store(corners, 12 * lane + 4 * corner, point)
             low, high = minimum(low, point), maximum(high, point)
         a = load(corners, 12 * lane, 4)

@@ -1,129 +1,170 @@
-"""The narrow phase: a ray against one object's surface, in that object's coordinates."""
-
-from typing import TypeVar
+"""The narrow phase: rays against an object's surface, in that object's coordinates."""
 
 import numpy as np
 
 from viewer.kernels.bvh.blas import BLAS
+from viewer.kernels.bvh.leaves import AXIS_STEP, LEAF, LEAF_BYTES, Leaf, find_triangles, gather_corners
 from viewer.kernels.bvh.nodes import LEAF_SIZE, leaf_range
 from viewer.kernels.compiling import inlined
+from viewer.kernels.flat_records import flat_record
 from viewer.kernels.intersect.ray_sphere import intersect_sphere
-from viewer.kernels.intersect.ray_triangle import intersect_plane, intersect_triangles
-from viewer.kernels.memory import load, pointer, prefetch, record, store
-from viewer.kernels.records import Int
-from viewer.kernels.simd.functions import broadcast, convert, lowest_bit, make_vector
-from viewer.kernels.simd.types import Float64x4, Simd, Triple, Vec3x4
-from viewer.kernels.traverse.hit_filter import filter_hit
-from viewer.kernels.traverse.rays import Ray, RayBatch
+from viewer.kernels.intersect.ray_triangle import intersect_plane, intersect_triangles, precompute_shear
+from viewer.kernels.loops import no_unrolling
+from viewer.kernels.memory import CACHE_LINE, load, pointer, prefetch, record, store
+from viewer.kernels.records import Address, Int
+from viewer.kernels.simd.compaction import set_bits
+from viewer.kernels.simd.functions import broadcast, count_bits, lowest_bit, where
+from viewer.kernels.simd.types import Float64x4
+from viewer.kernels.tlas.layout import INSTANCE, SHAPE, Tlas
+from viewer.kernels.traverse.object_space import local_rays
+from viewer.kernels.traverse.wavefront import AHEAD, CANDIDATE, CROSSINGS, RAY_BITS, Wavefront, one_ray
 
-AnySimd = TypeVar("AnySimd", bound=Simd)
-
-
-@inlined
-def find_triangles(ray: Ray) -> None:
-    """Read the numbers of a leaf's triangles. A short leaf repeats its last."""
-    start, end = leaf_range(ray.child)
-    order, elements = pointer(ray.order, np.int32), record(ray.blas, BLAS, 0).elements
-    for lane in range(LEAF_SIZE):
-        ray.triangles[lane] = triangle = order[min(start + lane, end - 1)]
-        prefetch(elements + 12 * triangle)
+_CACHED_TRIANGLES = 30_000
+"""The vertices of a smaller mesh stay in the cache, so prefetching them is waste."""
 
 
 @inlined
-def find_corners(ray: Ray) -> None:
-    blas = record(ray.blas, BLAS, 0)
-    elements, vertices, vertex_bytes = (
-        pointer(blas.elements, np.int32),
-        blas.vertices,
-        blas.vertex_bytes,
-    )
-    for lane in range(LEAF_SIZE):
-        first = 3 * ray.triangles[lane]
+def test_leaves(tlas: Tlas, wave: Wavefront) -> int:
+    """Turn the traversals that are at a leaf into candidates. Returns how many triangles were tested."""
+    tested = _pair_rays_with_leaves(wave, tlas.leaves != 0)
+    if not tlas.leaves:
+        _gather_leaves(wave)
+    elif tlas.has_frames:
+        _enter_frames(tlas, wave)
+    _find_distances(wave, _test_pairs(wave, tlas.leaves or wave.leaves))
+    wave.at_leaf.count = 0
+    return tested
+
+
+@inlined
+def _pair_rays_with_leaves(wave: Wavefront, is_single_level: bool) -> int:
+    count, resuming, pairs, tested = wave.at_leaf.count, wave.resuming.count, 0, 0
+    for place in range(count):
+        no_unrolling()
+        item = wave.at_leaf.items[place]
+        wave.resuming.items[resuming + place] = traversal = item & 0xFFFF
+        ray, active = item & RAY_BITS, item >> 16
+        start, end = leaf_range(np.int64(wave.child[traversal]))
+        if not is_single_level:
+            prefetch(record(wave.blas[ray], BLAS, 0).order + 4 * start)
+        row = where(is_single_level, start, place)
+        if active == 0:  # A ray alone.
+            wave.pairs.items[pairs], wave.pair_leaves[pairs], rays = ray, row, 1
+        else:
+            store(wave.pairs.items, pairs, set_bits(active) + ray)
+            store(wave.pair_leaves, pairs, broadcast(np.int32(row), 8))
+            rays = count_bits(active)
+        pairs, tested = pairs + rays, tested + rays * (end - start)
+    wave.pairs.count, wave.resuming.count = pairs, resuming + count
+    return tested
+
+
+@inlined
+def _gather_leaves(wave: Wavefront) -> None:
+    """Each leaf needs three reads in turn: of its triangles' numbers, their vertices' numbers, and those."""
+    count, leaves = wave.at_leaf.count, wave.leaves
+    for place in range(count):
+        no_unrolling()
+        item, leaf = wave.at_leaf.items[place], flat_record(leaves, LEAF, place)
+        leaf.object_id, blas = wave.object_id[item & RAY_BITS], wave.blas[item & RAY_BITS]
+        find_triangles(leaf, blas, np.int64(wave.child[item & 0xFFFF]))
+        for lane in range(LEAF_SIZE):
+            prefetch(record(blas, BLAS, 0).elements + 12 * leaf.triangles[lane])
+    for place in range(count):
+        no_unrolling()
+        ahead = min(place + AHEAD, count - 1)
+        mesh = record(wave.blas[wave.at_leaf.items[ahead] & RAY_BITS], BLAS, 0)
+        if mesh.count > _CACHED_TRIANGLES and wave.packets_begun == 0:
+            for lane in range(LEAF_SIZE):
+                rows = pointer(
+                    mesh.elements + 12 * flat_record(leaves, LEAF, ahead).triangles[lane], np.int32
+                )
+                for corner in range(3):
+                    prefetch(mesh.vertices + mesh.vertex_bytes * rows[corner])
+        gather_corners(flat_record(leaves, LEAF, place), wave.blas[wave.at_leaf.items[place] & RAY_BITS])
+
+
+@inlined
+def _enter_frames(tlas: Tlas, wave: Wavefront) -> None:
+    """In a single-level BVH, carry each ray into the object of the leaf that it has come to."""
+    for place in range(wave.pairs.count):
+        ray, frame = (
+            np.int64(wave.pairs.items[place]),
+            flat_record(tlas.leaves, LEAF, wave.pair_leaves[place]).frame,
+        )
+        if frame != wave.object_id[ray]:
+            wave.object_id[ray] = frame
+            origin, direction = local_rays(record(tlas.instances, INSTANCE, frame), wave, ray, one_ray())
+            precompute_shear(wave, ray, origin, direction)
+
+
+@inlined
+def _test_pairs(wave: Wavefront, leaves: Address) -> int:
+    """Note which of its leaf's triangles each ray's line crosses. Returns how many rays cross any."""
+    table, count, is_stored = wave.crossings, 0, leaves != wave.leaves
+    for place in range(wave.pairs.count):
+        no_unrolling()
+        if is_stored:
+            for line in range(0, LEAF_BYTES, CACHE_LINE):
+                prefetch(leaves + wave.pair_leaves[place + AHEAD] * LEAF_BYTES + line)
+        ray, address = wave.pairs.items[place], leaves + wave.pair_leaves[place] * LEAF_BYTES
+        leaf, z_axis = flat_record(address, LEAF, 0), np.int64(wave.z_axis[ray])
+        x = _coordinates(leaf, where(z_axis == 2, 0, z_axis + 1), wave.origin_x[ray])
+        y = _coordinates(leaf, where(z_axis == 0, 2, z_axis - 1), wave.origin_y[ray])
+        z = _coordinates(leaf, z_axis, wave.origin_z[ray])
+        a, b, c = (x[0], y[0], z[0]), (x[1], y[1], z[1]), (x[2], y[2], z[2])
+        crossed, barycentrics = intersect_triangles(a, b, c, wave.shear_x[ray], wave.shear_y[ray])
+        crossings, crossed = flat_record(table, CROSSINGS, count), crossed & leaf.used_lanes
         for corner in range(3):
-            ray.corners[corner, lane] = address = vertices + vertex_bytes * elements[first + corner]
-            prefetch(address)
+            store(crossings.barycentrics, LEAF_SIZE * corner, barycentrics[corner])
+            store(crossings.depths, LEAF_SIZE * corner, z[corner])
+        crossings.lanes, crossings.ray, crossings.leaf = crossed, ray, address
+        count += crossed != 0
+    return count
 
 
 @inlined
-def test_triangles(ray: Ray) -> int:
-    """Note which of a leaf's triangles the ray's line crosses. Returns how many were tested."""
-    start, end = leaf_range(ray.child)
-    a, b, c = read_corners(ray)
-    origin = (
-        ray.local_origin[np.uint32(ray.axes[0])],
-        ray.local_origin[np.uint32(ray.axes[1])],
-        ray.local_origin[np.uint32(ray.axes[2])],
-    )
-    a, b, c = relative_to(origin, a), relative_to(origin, b), relative_to(origin, c)
-    store(ray.depths, 0, a[2])
-    store(ray.depths, 4, b[2])
-    store(ray.depths, 8, c[2])
-    crossed, (u, v, w) = intersect_triangles(a, b, c, ray.shear_x, ray.shear_y)
-    store(ray.barycentrics, 0, u)
-    store(ray.barycentrics, 4, v)
-    store(ray.barycentrics, 8, w)
-    ray.crossed = crossed & (1 << end - start) - 1
-    return end - start
+def _coordinates(leaf: Leaf, axis: Int, origin: float) -> tuple[Float64x4, Float64x4, Float64x4]:
+    """Of the three corners along one axis, from the ray's origin."""
+    corners, at = leaf.corners, AXIS_STEP * axis
+    return load(corners, at, 4) - origin, load(corners, at + 4, 4) - origin, load(corners, at + 8, 4) - origin
 
 
 @inlined
-def filter_triangle_hits(batch: RayBatch, ray: Ray) -> None:
-    crossed, weights, z = ray.crossed, ray.barycentrics, ray.depths
-    while crossed:
-        lane = np.uint64(lowest_bit(crossed))
-        crossed &= crossed - 1
-        barycentrics = weights[0, lane], weights[1, lane], weights[2, lane]
-        distance, sample, front = intersect_plane(
-            barycentrics, (z[0, lane], z[1, lane], z[2, lane]), ray.distance_per_z
-        )
-        filter_hit(batch, ray, distance, np.int64(ray.triangles[lane]), sample, front)
+def _find_distances(wave: Wavefront, count: Int) -> None:
+    table, candidates, found = wave.crossings, wave.candidates, wave.candidate_count
+    for row in range(count):
+        crossings = flat_record(table, CROSSINGS, row)
+        ray, leaf = crossings.ray, flat_record(crossings.leaf, LEAF, 0)
+        crossed, weights, z = crossings.lanes, crossings.barycentrics, crossings.depths
+        while crossed:
+            lane, crossed = lowest_bit(crossed), crossed & crossed - 1
+            barycentrics = weights[lane], weights[4 + lane], weights[8 + lane]
+            distance, (u, v, w), front = intersect_plane(
+                barycentrics, (z[lane], z[4 + lane], z[8 + lane]), wave.distance_per_z[ray]
+            )
+            hit = record(candidates, CANDIDATE, found)
+            hit.distance, hit.u, hit.v, hit.w, hit.front = distance, u, v, w, front
+            hit.ray, hit.object_id, hit.triangle = ray, leaf.object_id, leaf.triangles[lane]
+            found += (distance <= wave.t_max[ray]) & (distance >= wave.t_min[ray])
+    wave.candidate_count = found
 
 
 @inlined
-def read_corners(ray: Ray) -> tuple[Vec3x4, Vec3x4, Vec3x4]:
-    """The three corners of a leaf's triangles, each as (x, y, z) along the ray's axes."""
-    return _corner(ray, 0), _corner(ray, 1), _corner(ray, 2)
-
-
-@inlined
-def relative_to(origin: Triple, point: tuple[AnySimd, AnySimd, AnySimd]) -> tuple[AnySimd, AnySimd, AnySimd]:
-    return point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]
-
-
-@inlined
-def _corner(ray: Ray, corner: Int) -> Vec3x4:
-    x, y, z = np.uint32(ray.axes[0]), np.uint32(ray.axes[1]), np.uint32(ray.axes[2])
-    return _coordinates(ray, corner, x), _coordinates(ray, corner, y), _coordinates(ray, corner, z)
-
-
-@inlined
-def _coordinates(ray: Ray, corner: Int, axis: Int) -> Float64x4:
-    """One coordinate of one corner of the four triangles."""
-    at = ray.corners[corner, 0], ray.corners[corner, 1], ray.corners[corner, 2], ray.corners[corner, 3]
-    if record(ray.blas, BLAS, 0).vertex_bytes == 12:
-        narrow = (
-            pointer(at[0], np.float32)[axis],
-            pointer(at[1], np.float32)[axis],
-            pointer(at[2], np.float32)[axis],
-            pointer(at[3], np.float32)[axis],
-        )
-        return convert(make_vector(narrow), np.float64)
-    wide = (
-        pointer(at[0], np.float64)[axis],
-        pointer(at[1], np.float64)[axis],
-        pointer(at[2], np.float64)[axis],
-        pointer(at[3], np.float64)[axis],
-    )
-    return make_vector(wide)
-
-
-@inlined
-def test_sphere(batch: RayBatch, ray: Ray, radius: float) -> None:
-    direction = load(ray.local_direction, 0, 4)
-    middle, half, closest = intersect_sphere(
-        load(ray.local_origin, 0, 4), direction, broadcast(0.0, 4), radius
-    )
-    for side in range(2 if half > 0 else 1 if half == 0 else 0):
-        along = half if side else -half
-        point = closest + direction * along
-        filter_hit(batch, ray, (middle + along) * ray.length, -1, (point[0], point[1], point[2]), side == 0)
+def test_spheres(tlas: Tlas, wave: Wavefront) -> None:
+    """Turn the rays that have come to a `Sphere` into candidates."""
+    for place in range(wave.at_sphere.count):
+        ray = np.int64(wave.at_sphere.items[place])
+        instance = record(tlas.instances, INSTANCE, wave.object_id[ray])
+        origin, direction = local_rays(instance, wave, ray, one_ray())
+        radius = broadcast(record(instance.shape, SHAPE, 0).radius, 1)
+        middle, half, closest = intersect_sphere(origin, direction, radius)
+        for side in range(2 if half[0] > 0 else 1 if half[0] == 0 else 0):
+            along, hit = half if side else -half, record(wave.candidates, CANDIDATE, wave.candidate_count)
+            hit.distance, hit.front = (middle + along)[0] * wave.length[ray], side == 0
+            hit.u = (closest[0] + direction[0] * along)[0]
+            hit.v = (closest[1] + direction[1] * along)[0]
+            hit.w = (closest[2] + direction[2] * along)[0]
+            hit.ray, hit.object_id, hit.triangle = ray, wave.object_id[ray], -1
+            wave.candidate_count += 1
+    wave.at_sphere.count = 0

@@ -5,120 +5,77 @@ flight, and in each round they are queued by their next step, which is then done
 processor meets few hard-to-guess branches, and has the memory for a step on its way while it does others.
 """
 
-import numpy as np
-
 from viewer.kernels.bvh.nodes import EMPTY, WIDTH
 from viewer.kernels.compiling import compiled, inlined
-from viewer.kernels.memory import pointer, record
-from viewer.kernels.records import Address, Numbers
-from viewer.kernels.tlas.layout import TLAS
-from viewer.kernels.traverse.broad_phase import (
-    enter_instance,
-    enter_owner,
-    leave_blas,
-    note_extra_steps,
-    start_ray,
+from viewer.kernels.flat_records import flat_record
+from viewer.kernels.memory import record
+from viewer.kernels.records import Address
+from viewer.kernels.tlas.layout import TLAS, Tlas
+from viewer.kernels.traverse.broad_phase import enter_objects, sort_by_level
+from viewer.kernels.traverse.hit_filter import filter_hits
+from viewer.kernels.traverse.narrow_phase import test_leaves, test_spheres
+from viewer.kernels.traverse.packets import review_packets, test_leaf_boxes
+from viewer.kernels.traverse.ray_input import start_rays
+from viewer.kernels.traverse.ray_stack import drop_farther, pop_all, test_nodes
+from viewer.kernels.traverse.rays import RAY_BATCH, RayBatch
+from viewer.kernels.traverse.wavefront import (
+    IN_FLIGHT,
+    WAVEFRONT,
+    Wavefront,
 )
-from viewer.kernels.traverse.narrow_phase import (
-    filter_triangle_hits,
-    find_corners,
-    find_triangles,
-    test_triangles,
-)
-from viewer.kernels.traverse.ray_stack import (
-    drop_farther,
-    fetch_leaf,
-    fetch_node,
-    pop,
-    push_children,
-    test_node,
-)
-from viewer.kernels.traverse.rays import RAY, RAY_BATCH, RayBatch
 
-MAX_IN_FLIGHT = 32
-"""More rays hide more memory latency, until their own state no longer fits the L1 cache."""
-_QUEUE_STEP = 8 * MAX_IN_FLIGHT
-QUEUE_BYTES = 5 * _QUEUE_STEP
-"""A queue holds the addresses of rays."""
-_RAY_BYTES = RAY.itemsize
+_NODE_SAVING, _LEAF_SAVING, _OBJECT_SAVING = 3, 25, 60
+"""Roughly the nanoseconds that a single-level BVH would save on each step."""
+_ALONE = 3
+"""How many times as long a step takes for a lone ray, which has no others to hide its latency."""
+_PAUSE = 8 * IN_FLIGHT
+"""Rays that go alone after most packets have parted. More waste less, and miss more coherent runs."""
 
 
 @compiled
 def trace(batch_address: Address) -> None:
     batch = record(batch_address, RAY_BATCH, 0)
-    tlas = record(batch.tlas, TLAS, 0)
-    batch.found = batch.bad_rays = batch.boxes_tested = batch.spheres_tested = batch.triangles_tested = 0
-    flying, at_end = pointer(batch.queues, np.int64), pointer(batch.queues + _QUEUE_STEP, np.int64)
-    at_object = pointer(batch.queues + 2 * _QUEUE_STEP, np.int64)
-    at_node = pointer(batch.queues + 3 * _QUEUE_STEP, np.int64)
-    at_leaf = pointer(batch.queues + 4 * _QUEUE_STEP, np.int64)
-    for lane in range(batch.in_flight):
-        ray = record(batch.rays, RAY, lane)
-        ray.stack, ray.top = batch.stacks + 8 * lane * tlas.stack_size, 0
-        flying[lane] = at_end[lane] = batch.rays + lane * _RAY_BYTES
-    flights = ends = batch.in_flight
-    started = objects = nodes = leaves = 0
-
-    while flights:
-        for place in range(leaves):
-            fetch_leaf(record(at_leaf[place], RAY, 0))
-        for place in range(nodes):
-            fetch_node(record(at_node[place], RAY, 0))
-
-        for place in range(ends):
-            ray = record(at_end[place], RAY, 0)
-            going = leave_blas(batch, ray)
-            while not going and started < batch.count:
-                row = pointer(batch.rows, np.int64)[started] if batch.rows else started
-                going, started = start_ray(batch, ray, row), started + 1
-            if not going:
-                flights = _remove(flying, flights, at_end[place])
-        for place in range(leaves if tlas.is_single_level else 0):
-            enter_owner(tlas, record(at_leaf[place], RAY, 0))
-        for place in range(leaves):
-            find_triangles(record(at_leaf[place], RAY, 0))
-        for place in range(objects):
-            enter_instance(batch, record(at_object[place], RAY, 0))
-
-        batch.boxes_tested += WIDTH * nodes
-        for place in range(nodes):
-            test_node(record(at_node[place], RAY, 0))
-        for place in range(leaves):
-            find_corners(record(at_leaf[place], RAY, 0))
-        for place in range(nodes):
-            push_children(record(at_node[place], RAY, 0))
-        _finish_leaves(batch, at_leaf, leaves)
-
-        ends = objects = nodes = leaves = 0
-        for place in range(flights):
-            # Writing a ray to every queue, and lengthening only one, needs no branch.
-            at_end[ends] = at_object[objects] = at_node[nodes] = at_leaf[leaves] = address = flying[place]
-            ray = record(address, RAY, 0)
-            child, is_leaf = pop(ray), ray.child < EMPTY
-            ends, nodes = ends + (child == EMPTY), nodes + int(child >= 0)
-            objects, leaves = objects + (is_leaf & ~ray.in_blas), leaves + (is_leaf & ray.in_blas)
-    note_extra_steps(batch, batch.count, batch.spheres_tested)
+    tlas, wave = record(batch.tlas, TLAS, 0), flat_record(batch.wavefront, WAVEFRONT, 0)
+    batch.found = batch.bad_rays = batch.spheres_tested = batch.triangles_tested = wave.nodes_tested = 0
+    next_packets = wave.avoidable_time = 0
+    for first_row in range(0, batch.count, IN_FLIGHT):
+        count = min(batch.count - first_row, IN_FLIGHT)
+        wave.first_row, wave.packets_allowed = first_row, first_row >= next_packets
+        wave.round = wave.packets_begun = wave.packets_given_up = 0
+        start_rays(batch, wave, count, tlas.first_child)
+        if tlas.first_child == EMPTY:
+            wave.at_object.count = 0
+        while wave.at_object.count | wave.at_node.count | wave.at_leaf.count | wave.at_end.count:
+            _advance(batch, tlas, wave)
+        if 2 * wave.packets_given_up > wave.packets_begun:
+            next_packets = first_row + _PAUSE
+    batch.boxes_tested = WIDTH * wave.nodes_tested
+    # Threads may lose each other's sums, which only a choice between two equal answers rests on.
+    tlas.avoidable_time += wave.avoidable_time * (_ALONE if batch.count == 1 else 1)
+    tlas.rays_traced += batch.count
 
 
 @inlined
-def _finish_leaves(batch: RayBatch, at_leaf: Numbers, leaves: int) -> None:
-    tested = crossings = 0
-    for place in range(leaves):
-        tested += test_triangles(record(at_leaf[place], RAY, 0))
-    batch.triangles_tested += tested
-    for place in range(leaves):
-        at_leaf[crossings] = address = at_leaf[place]
-        crossings += record(address, RAY, 0).crossed != 0
-    for place in range(crossings):
-        filter_triangle_hits(batch, record(at_leaf[place], RAY, 0))
-    for place in range(crossings):
-        drop_farther(record(at_leaf[place], RAY, 0))
-
-
-@inlined
-def _remove(queue: Numbers, length: int, ray: int) -> int:
-    place = 0
-    while queue[place] != ray:
-        place += 1
-    queue[place] = queue[length - 1]
-    return length - 1
+def _advance(batch: RayBatch, tlas: Tlas, wave: Wavefront) -> None:
+    """One round, in which every traversal takes a step."""
+    if wave.packets_begun:
+        test_leaf_boxes(wave)
+    if tlas.first_child >= 0 and wave.round:
+        sort_by_level(wave)
+        wave.avoidable_time += _OBJECT_SAVING * wave.at_object.count
+    wave.avoidable_time += _NODE_SAVING * wave.at_node.count + _LEAF_SAVING * wave.at_leaf.count
+    if wave.at_object.count:
+        enter_objects(batch, tlas, wave)
+        test_spheres(tlas, wave)
+    if wave.at_node.count:
+        test_nodes(wave)
+    if wave.at_leaf.count:
+        batch.triangles_tested += test_leaves(tlas, wave)
+    if wave.candidate_count:
+        filter_hits(batch, tlas, wave)
+    if wave.resuming.count:
+        if wave.packets_begun:
+            review_packets(wave, tlas.first_child >= 0)
+        drop_farther(wave, tlas.first_child >= 0)
+    pop_all(wave)
+    wave.round += 1

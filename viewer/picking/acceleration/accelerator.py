@@ -43,7 +43,9 @@ class Accelerator:
         self.stack_size = 0
         self._fit_stacks()
         self.heuristic = SingleLevelHeuristic(self.tracer)
-        self._area, self.extra_steps = self.tlas["area"], self.tlas["extra_steps"]
+        self._area = self.tlas["area"]
+        self.avoidable_time, self.rays_traced = self.tlas["avoidable_time"], self.tlas["rays_traced"]
+        self._has_cutouts = self.tlas["has_cutouts"]
         self._built_area, self._changes = float(self._area[0]), 0
         self._rules: tuple[tuple[Section, ...], bool] = (), False
         self._hidden: dict[int, Bools] = {}
@@ -70,7 +72,8 @@ class Accelerator:
         changed = changed.ravel()
         if not (self._update(changed, 0) or (self._insert(changed) and self._update(changed, 0))):
             return False
-        self.extra_steps[0], self.heuristic = 0, SingleLevelHeuristic(self.tracer)
+        self.avoidable_time[0] = self.rays_traced[0] = 0
+        self.heuristic = SingleLevelHeuristic(self.tracer)
         return self._changes <= _FEW_CHANGES or self._area[0] <= _TOLERATED_GROWTH * self._built_area
 
     def _build_tlas(self) -> None:
@@ -118,6 +121,7 @@ class Accelerator:
             self.tracer = SingleRayTracer(self.address, needed)
 
     def _read_rules(self) -> None:
+        self._has_cutouts[0] = self.shapes.has_cutouts
         if self.mirror.rules != self._rules:
             self._rules = sections, culls = self.mirror.rules
             for row, section in enumerate(sections):

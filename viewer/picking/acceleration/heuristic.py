@@ -1,4 +1,4 @@
-"""When a single-level BVH pays: once rays have wasted about as much time as it takes to build one."""
+"""When a single-level BVH pays: once it would save the rays so far, and those in hand, its time to build."""
 
 import math
 import threading
@@ -13,8 +13,11 @@ from viewer.picking.rays.single import SingleRayTracer
 
 if TYPE_CHECKING:
     from viewer.picking.acceleration.accelerator import Accelerator
-_STEPS_TO_START, _STEPS_A_TRIANGLE = 1_000_000, 2
-"""What building it costs, in the steps of a ray."""
+
+_TIME_TO_START, _TIME_A_TRIANGLE = 20_000_000, 400
+"""Roughly the nanoseconds that building it takes."""
+_FEW_TRIANGLES, _LEAST_SAVING = 250_000, 120
+"""With more triangles it is worth its memory only for what it saves beyond these nanoseconds a ray."""
 _MOST_TRIANGLES, _MOST_REPEATED = 16_000_000, 2_000_000
 """Instances are written out, so these bound its memory."""
 _MOST_GROWTH = 4
@@ -29,35 +32,43 @@ class SingleLevelHeuristic:
         self.tracer, self.casts = tracer, 0
         """The quickest way to trace one ray, and how often it was taken."""
         self._single_level: SingleLevelBvh | None = None
-        self._threshold = float(_STEPS_TO_START)
+        self._least_cost = float(_TIME_TO_START)
+        self._least_saving = 0
         self._making = threading.Lock()
 
-    def quickest(self, accelerator: "Accelerator") -> "Accelerator | SingleLevelBvh":
+    def quickest(self, accelerator: "Accelerator", rays_to_come: int = 0) -> "Accelerator | SingleLevelBvh":
         """While one thread builds it, the others go on with two levels."""
-        if accelerator.extra_steps[0] > self._threshold and self._making.acquire(blocking=False):
+        if self._pays(accelerator, rays_to_come) and self._making.acquire(blocking=False):
             try:
-                self._consider(accelerator)
+                self._consider(accelerator, rays_to_come)
             finally:
                 self._making.release()
         return self._single_level or accelerator
 
-    def _consider(self, accelerator: "Accelerator") -> None:
+    def _pays(self, accelerator: "Accelerator", rays_to_come: int) -> bool:
+        traced = max(accelerator.rays_traced.item(), 1)
+        saving = accelerator.avoidable_time.item() / traced - self._least_saving
+        return bool(saving * (traced + rays_to_come) > self._least_cost)
+
+    def _consider(self, accelerator: "Accelerator", rays_to_come: int) -> None:
+        if self._least_cost == math.inf:  # Another thread has decided meanwhile.
+            return
         used = np.flatnonzero(accelerator.instances["is_hittable"])
         counts = accelerator.shapes.blases["count"][accelerator.mirror.shape_ids[used]]
-        self._threshold = _STEPS_TO_START + _STEPS_A_TRIANGLE * (triangles := int(counts.sum()))
-        if accelerator.extra_steps[0] > self._threshold:
-            room = min(_MOST_TRIANGLES, 2 * accelerator.shapes.blases["count"].sum() + _MOST_REPEATED)
-            if not self._single_level and 0 < triangles <= room and _suits(accelerator, used, counts):
-                with suppress(MemoryError):  # The rays are answered without it too.
-                    self._single_level = SingleLevelBvh(
-                        accelerator.tlas,
-                        accelerator.instances,
-                        accelerator.mirror.world_from_object,
-                        used,
-                        triangles,
-                    )
-                    self.tracer = self._single_level.tracer
-            self._threshold = math.inf
+        triangles = int(counts.sum())
+        self._least_cost = _TIME_TO_START + _TIME_A_TRIANGLE * triangles
+        self._least_saving = _LEAST_SAVING if triangles > _FEW_TRIANGLES else 0
+        if not self._pays(accelerator, rays_to_come):
+            return
+        room = min(_MOST_TRIANGLES, 2 * accelerator.shapes.blases["count"].sum() + _MOST_REPEATED)
+        if 0 < triangles <= room and _suits(accelerator, used, counts):
+            matrices = accelerator.mirror.world_from_object
+            with suppress(MemoryError):  # The rays are answered without it too.
+                self._single_level = SingleLevelBvh(
+                    accelerator.tlas, accelerator.instances, matrices, used, triangles
+                )
+                self.tracer = self._single_level.tracer
+        self._least_cost = math.inf
 
 
 def _suits(accelerator: "Accelerator", used: Ints, counts: Ints) -> bool:

@@ -14,19 +14,22 @@ from numpy.typing import NDArray
 from viewer import progress
 from viewer.geometry.arrays import Floats, Ints
 from viewer.kernels.bvh.blas import BLAS
-from viewer.kernels.bvh.build import build_box_bvh
-from viewer.kernels.bvh.nodes import EMPTY, WIDTH, Bvh, leaf_of
+from viewer.kernels.bvh.leaves import LEAF
+from viewer.kernels.bvh.nodes import WIDTH, Bvh, leaf_of
+from viewer.kernels.bvh.sah_build import build_sah_bvh
 from viewer.kernels.compiling import in_python
 from viewer.kernels.memory import address_of, aligned
 from viewer.kernels.records import one_record
-from viewer.kernels.tlas.layout import INSTANCE, SHAPE, SINGLE_LEVEL_LEAF
-from viewer.kernels.tlas.single_level import CORNER_BYTES, box_leaves, list_leaves
+from viewer.kernels.tlas.layout import INSTANCE, SHAPE
+from viewer.kernels.tlas.single_level import CORNER_BYTES, LEAF_SOURCE, box_leaves, fill_leaves, list_leaves
 from viewer.kernels.workers import share
 from viewer.picking.rays.single import SingleRayTracer
 
 _CHUNK = 1 << 14
-_FINEST = 2.5
+_FINEST, _FINEST_IF_CROWDED = 0.7, 2.2
 """A leaf gets at most this many boxes for each time that its triangles' area goes into its box's."""
+_CROWDED = 12
+"""Leaves in the way of the average line through the scene. With fewer, more boxes spare few triangles."""
 _MOST_BOXES = 64
 _FEWEST_SPARE_BOXES, _MOST_SPARE_BOXES = 1 << 18, 1 << 21
 """More boxes fit the triangles more closely, and cost memory and time to build."""
@@ -39,19 +42,11 @@ class SingleLevelBvh:
         self, tlas: NDArray[Any], instances: NDArray[Any], matrices: Floats, used: Ints, triangles: int
     ) -> None:
         """It holds only for as long as the accelerator that owns these arrays."""
-        count, leaves = len(instances), np.empty(triangles, SINGLE_LEVEL_LEAF)
+        count, sources = len(instances), np.empty(triangles, LEAF_SOURCE)
         self._instances, waiting = aligned(count + 1, INSTANCE), np.empty(tlas["stack_size"].item(), np.int32)
         self._instances[:count] = instances
-        listed = list_leaves(address_of(self._instances), used, address_of(leaves), address_of(waiting))
-        self._leaves = leaves[:listed]
-        self._bvh = bvh = _bvh_over(self._instances, matrices, self._leaves)
-        self._blas = one_record(
-            BLAS,
-            nodes=address_of(bvh.nodes),
-            order=address_of(leaves),
-            root=bvh.root,
-            centre=(*bvh.centre, 0),
-        )
+        listed = list_leaves(address_of(self._instances), used, address_of(sources), address_of(waiting))
+        self._blas = one_record(BLAS)
         self._shape = one_record(SHAPE, blas=address_of(self._blas))
         self._instances[count:] = one_record(
             INSTANCE,
@@ -62,28 +57,51 @@ class SingleLevelBvh:
             shape=address_of(self._shape),
             object_from_world=np.eye(3, 4),
         )
+        frames = _frames(self._instances, used)
+        self._leaves = _leaves_from(self._instances, frames, sources[:listed])
+        self._bvh = bvh = _bvh_over(self._instances, matrices, self._leaves)
+        self._blas[["nodes", "root", "centre"]] = address_of(bvh.nodes), bvh.root, (*bvh.centre, 0)
         self._tlas, self._order = tlas.copy(), np.array([count], np.int32)
         self._tlas[["instances", "order"]] = address_of(self._instances), address_of(self._order)
         self.stack_size = bvh.stack_size + 3 * WIDTH
-        self._tlas[["first_child", "is_single_level"]] = in_python(leaf_of)(0, 1), True
+        self._tlas[["first_child", "leaves"]] = in_python(leaf_of)(0, 1), address_of(self._leaves)
+        self._tlas["has_frames"] = (frames[used] != count).any()
         self._tlas["stack_size"] = self.stack_size
         self.address = address_of(self._tlas)
         self.tracer = SingleRayTracer(self.address, self.stack_size)
 
 
+def _frames(instances: NDArray[Any], used: Ints) -> Ints:
+    """For each used object, the first with its transform. The last instance, where rays start, has none."""
+    frames, numbers = np.zeros(len(instances), np.int64), np.append(len(instances) - 1, used)
+    inverses = instances["object_from_world"][numbers].reshape(len(numbers), -1)
+    transforms = np.column_stack([instances["position"][numbers], inverses]) + 0.0  # No -0.0 is left.
+    keys = transforms.view(f"V{transforms[0].nbytes}").ravel()
+    _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+    frames[numbers] = numbers[firsts][kinds]
+    return frames
+
+
+def _leaves_from(instances: NDArray[Any], frames: Ints, sources: NDArray[Any]) -> NDArray[Any]:
+    leaves = aligned(len(sources), LEAF)
+
+    def work(numbers: Iterator[int]) -> None:
+        for number in numbers:
+            run = slice(number * _CHUNK, (number + 1) * _CHUNK)
+            fill_leaves(*map(address_of, (instances, frames, sources[run], leaves[run])), len(leaves[run]))
+
+    share(-(-len(leaves) // _CHUNK), work, lambda _: progress.report("Casting rays"))
+    return leaves
+
+
 def _bvh_over(instances: NDArray[Any], matrices: Floats, leaves: NDArray[Any]) -> Bvh:
     corners, areas = _boxes(instances, matrices, leaves, np.ones(len(leaves), np.int64))
-    if ((counts := _box_counts(*areas.T)) > 1).any():
+    x, y, z = (np.ptp(column) if len(column) else 0.0 for column in corners.T)
+    scene_area = x * y + y * z + z * x
+    if ((counts := _box_counts(*areas.T, scene_area)) > 1).any():
         corners = _boxes(instances, matrices, leaves, counts)[0]
-    bvh = build_box_bvh(corners)
-    # Its leaves name boxes, and are made to name the words of their SINGLE_LEVEL_LEAF.
-    # Unused nodes hold anything.
-    words = SINGLE_LEVEL_LEAF.itemsize // 4 * np.arange(len(leaves), dtype=np.int32)
-    named = in_python(leaf_of)(words, leaves["count"]).repeat(counts).take(bvh.order, mode="clip")
-    children = bvh.nodes["children"]
-    if len(named):
-        np.copyto(children, named.take(~children >> 3, mode="clip"), where=children < EMPTY)
-    return bvh
+    named = in_python(leaf_of)(np.arange(len(leaves), dtype=np.int32), np.bitwise_count(leaves["used_lanes"]))
+    return build_sah_bvh(corners, named.repeat(counts))
 
 
 def _boxes(
@@ -105,10 +123,11 @@ def _boxes(
     return corners, areas
 
 
-def _box_counts(areas: Floats, triangle_areas: Floats) -> Ints:
+def _box_counts(areas: Floats, triangle_areas: Floats, scene_area: float) -> Ints:
     """k boxes have a kth of the area of one, so a budget is best shared by the square roots of the areas."""
     with np.errstate(all="ignore"):
-        useful = np.fmin(_FINEST * areas / triangle_areas, _MOST_BOXES)
+        finest = _FINEST_IF_CROWDED if areas.sum() > _CROWDED * scene_area else _FINEST
+        useful = np.fmin(finest * areas / triangle_areas, _MOST_BOXES)
         weights = np.sqrt(areas, where=useful >= 2, out=np.zeros(len(areas)))
         budget = np.clip(len(areas), _FEWEST_SPARE_BOXES, _MOST_SPARE_BOXES)
         return np.fmax(np.fmin(1 + weights * (budget / weights.sum()), useful), 1).astype(np.int64)

@@ -9,17 +9,15 @@ from numpy.typing import ArrayLike
 
 from viewer import progress
 from viewer.geometry.arrays import Floats, as_vectors
-from viewer.kernels.memory import address_of, aligned
+from viewer.kernels.memory import address_of
 from viewer.kernels.records import struct_of
-from viewer.kernels.traverse.packet_stack import PACKET_ENTRY
-from viewer.kernels.traverse.packets import trace_packets
-from viewer.kernels.traverse.rays import HIT_RECORD, PACKET, RAY_BATCH
-from viewer.kernels.traverse.trace import MAX_IN_FLIGHT, trace
+from viewer.kernels.traverse.rays import HIT_RECORD, RAY_BATCH
+from viewer.kernels.traverse.trace import trace
 from viewer.kernels.workers import core_count, share
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.hits.batch import RawHits
 from viewer.picking.rays.camera_rays import Footprint
-from viewer.picking.rays.single import allocate_in_flight, refuse
+from viewer.picking.rays.single import refuse
 
 _write = struct_of(
     RAY_BATCH,
@@ -31,7 +29,7 @@ _write = struct_of(
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 1 << 11, 1 << 14
 """Rays that a thread takes at a time. Small chunks share evenly, and large ones spare Python's calls."""
 _MANY = 4096
-"""A smaller batch is not worth the wait for packets or a single-level BVH, with their own kernels."""
+"""A smaller batch is not worth the wait for a single-level BVH, with its own kernels."""
 
 Rays: TypeAlias = Callable[[slice], tuple[Floats, Floats, Floats, Floats]]
 """Gives origins, directions, and least and greatest distances for a run of rays. One may stand for all."""
@@ -71,34 +69,31 @@ def trace_many(
 ) -> RawHits:
     count = math.prod(shape)
     distances, crossings = np.empty(count), np.empty(count, HIT_RECORD)
-    chunk = min(max(count // (8 * core_count()), _SMALLEST_CHUNK), _LARGEST_CHUNK)
+    cores = core_count()
+    chunk = min(max(count // (8 * cores), _SMALLEST_CHUNK), _LARGEST_CHUNK)
+    # Cores that write side by side would each clear the same new page of memory.
+    starts = sorted(range(0, count, chunk), key=lambda start: start * cores % count)
     bad_chunks = []
 
     def work(numbers: Iterator[int]) -> None:
-        batch, traced, room = np.zeros(1, RAY_BATCH), None, None
+        batch, traced = np.zeros(1, RAY_BATCH), None
         batch[["pixel_width", "pixel_growth"]] = footprint
-        fields, packets = batch.view(np.uint8).data, []
+        fields = batch.view(np.uint8).data
         for number in numbers:
-            quickest = accelerator.heuristic.quickest(accelerator) if count >= _MANY else accelerator
-            if quickest is not traced:  # Each needs a stack of its own size.
-                traced = quickest
-                room = allocate_in_flight(batch, min(count, MAX_IN_FLIGHT), traced.stack_size)
-                if count >= _MANY:
-                    stacks = aligned(2 * traced.stack_size, PACKET_ENTRY)
-                    packets = [aligned(1, PACKET), stacks, np.empty(chunk, np.int64)]
-            run = slice(number * chunk, min(number * chunk + chunk, count))
+            to_come = count - number * chunk
+            quickest = accelerator.heuristic.quickest(accelerator, to_come) if count >= _MANY else accelerator
+            if quickest is not traced:  # Each has stacks of its own size, for this thread alone.
+                traced, batch["wavefront"] = quickest, address_of(quickest.tracer.wavefront)
+            run = slice(starts[number], min(starts[number] + chunk, count))
             inputs = [np.asarray(each, np.float64) for each in rays(run)]
             layout = [value for each in inputs for value in (address_of(each), *each.strides)]
             outputs = address_of(distances[run]), address_of(crossings[run])
             _write(fields, 0, goal, ends, traced.address, run.stop - run.start, *layout, *outputs)
-            if packets:
-                trace_packets(address_of(batch), *map(address_of, packets))
             trace(address_of(batch))
             if batch["bad_rays"][0]:
                 bad_chunks.append(number)
-        del room
 
-    share(-(-count // chunk), work, lambda done: progress.report("Casting rays", done) if done else None)
+    share(len(starts), work, lambda done: progress.report("Casting rays", done) if done else None)
     if bad_chunks:
         row = int(np.isnan(distances).argmax())
         place = "".join(f"[{index}]" for index in np.unravel_index(row, shape))

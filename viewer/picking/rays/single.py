@@ -10,10 +10,11 @@ from numpy import ndarray
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, as_triple
-from viewer.kernels.memory import address_of, aligned
+from viewer.kernels.memory import address_of
 from viewer.kernels.records import dtype_of, offset_of, struct_of
-from viewer.kernels.traverse.rays import ALL, DRAWN, LISTED_HIT, NO_SURFACE, RAY, ListedHit, RayBatch
-from viewer.kernels.traverse.trace import QUEUE_BYTES, trace
+from viewer.kernels.traverse.rays import ALL, DRAWN, LISTED_HIT, NO_SURFACE, ListedHit, RayBatch
+from viewer.kernels.traverse.trace import trace
+from viewer.kernels.traverse.wavefront import allocate_wavefront
 from viewer.picking.hits.surface_points import RawHit
 
 
@@ -37,20 +38,6 @@ _write_footprint = struct.Struct("2d").pack_into
 _FOOTPRINT = offset_of(_BUFFER, "batch.pixel_width")
 
 
-def allocate_in_flight(batch: Any, in_flight: int, stack_size: int) -> NDArray[np.uint8]:
-    """Give a RAY_BATCH record room for its rays in flight. Keep the result for as long as the batch."""
-    rays = in_flight * RAY.itemsize
-    room = aligned(rays + QUEUE_BYTES + 8 * in_flight * stack_size, np.uint8)
-    start = address_of(room)
-    batch[["in_flight", "rays", "queues", "stacks"]] = (
-        in_flight,
-        start,
-        start + rays,
-        start + rays + QUEUE_BYTES,
-    )
-    return room
-
-
 def refuse(origin: Any, direction: Any, min_distance: Any, max_distance: Any, names: Any = None) -> NoReturn:
     """Say what is wrong with a ray that could not be traced."""
     origin_name, direction_name = names or ("origin", "direction")
@@ -69,7 +56,8 @@ class SingleRayTracer(threading.local):
     def __init__(self, tlas: int, stack_size: int) -> None:
         self._buffer = buffer = np.zeros(1, _BUFFER)
         self.batch: NDArray[Any] = buffer["batch"]
-        self._room = allocate_in_flight(self.batch, 1, stack_size)
+        self.wavefront = allocate_wavefront(stack_size)
+        self.batch["wavefront"] = address_of(self.wavefront)
         self.batch[["tlas", "count", "origin_axis_step", "direction_axis_step"]] = tlas, 1, 8, 8
         places = {
             "origins": "origin",
