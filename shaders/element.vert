@@ -9,6 +9,11 @@ uniform float point_size;
 uniform float radius;
 flat out vec4 disc;
 #endif
+#ifdef SPREADS
+in float spread;
+#else
+const float spread = 1.0;
+#endif
 
 void main() {
     mat4 row = instance_row();
@@ -16,7 +21,7 @@ void main() {
     gl_Position = lifted(view_position, point_size);
     gl_PointSize = point_size;
 #ifdef SPLAT
-    disc = place_disc(view_position, max(radius_in_pixels(row, radius, view_position), 2.0));
+    disc = place_disc(view_position, max(radius_in_pixels(row, radius * spread, view_position), 2.0));
 #endif
     cut(row, view_position);
 }

@@ -18,6 +18,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.selection import Selection, SelectionMode
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.visibility.splats import splat_radius
+from viewer.scene.visibility.spreads import splat_spreads
 
 _ROUND_DOTS = 6
 """Narrower dots are square."""
@@ -56,7 +57,14 @@ def mark_splats(gpu_scene: GpuScene, view: View, chosen: Selection) -> None:
         first, end = np.searchsorted(chosen.keys, [number << 32, number + 1 << 32])
         radius = splat_radius(mesh) / gpu_scene.batch_set.frames[number, 3]
         points = Selection("vertex", chosen.keys[first:end])
-        _draw(gpu_scene, view, _geometry(gpu_scene, points, 1), ("SPLAT",), color=(1, 0, 0), radius=radius)
+        geometry, spreads = _geometry(gpu_scene, points, 1), splat_spreads(mesh)
+        if spreads and len(geometry):
+            rows = _unhidden(gpu_scene.scene, "vertex", points.keys) & 0xFFFFFFFF
+            geometry.attributes["spread"] = spreads.by_vertex[
+                rows[np.isfinite(mesh.vertices[rows]).all(axis=1)]
+            ]
+        defines = ("SPLAT", "SPREADS") if spreads else ("SPLAT",)
+        _draw(gpu_scene, view, geometry, defines, color=(1, 0, 0), radius=radius)
 
 
 def _draw(
