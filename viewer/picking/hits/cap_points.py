@@ -56,7 +56,9 @@ class ManyCapPoints(ManyPoints):
         if self._volume is None or not self.has_value(name):
             return None
         places = np.transpose(self._in_plane)[:, None]
-        values = self._cut.values_at(self._volume, self._volume_mesh.attributes[name], self.element, places)
+        values = self._cut.values_at(
+            self._volume, self._volume_mesh.attributes[name], self.element, places, name
+        )
         return tuple(values.reshape(len(values), -1).T)
 
     @property

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.componentwise import Matrix, Vector, blend, dot, face_normal, world_normal, world_point
+from viewer.scene.fields.labels import is_discrete
 from viewer.scene.objects.paths import Naming
 from viewer.scene.shapes.attributes import COLOR, NORMAL, UV, Attribute, is_data
 from viewer.scene.shapes.mesh import Mesh
@@ -135,7 +136,7 @@ class SurfacePoints(ABC):
             self.element
         ]
         heaviest = np.take_along_axis(rows, np.argmax(self.weights, axis=0)[..., None], -1)
-        if values.dtype.kind != "f":
+        if is_discrete(name, attribute):
             return self._numbers(values[heaviest[..., 0]])
         # A corner of no weight has no say, even if its value is NaN.
         rows = np.where(np.transpose(self.weights) == 0, heaviest, rows)
