@@ -64,6 +64,8 @@ class _Deformation:
     def entry_for(self, mesh: Mesh, kind: ElementKind) -> _Entry:
         if (last := self._last) and last[0] is mesh.vertices:
             return last[1]
+        if self._template.lacks_elements_of(mesh.vertices):
+            self._template = RefitTemplate.with_every_element(mesh.vertices, mesh.elements(kind))
         if refitted := self._template.refit(mesh.vertices):
             entry = refitted.blases.tobytes(), refitted
         else:
