@@ -229,6 +229,18 @@ class Mesh:
         return self._data("face")
 
     @property
+    def face_numbers(self) -> Ints:
+        """The file's number, as in `hit.face`, for each row of `face_data`."""
+        if self.cells:
+            return np.arange(self.cells.count)
+        kinds = [(len(self.elements(kind)), self.labels(kind)) for kind in ELEMENT_KINDS]
+        numbers = [
+            np.arange(count) if labels.faces is None else labels.faces[labels.face_starts(count)]
+            for count, labels in kinds
+        ]
+        return np.concatenate(numbers)
+
+    @property
     def normals(self) -> Attribute | None:
         return self._attributes.get(NORMAL)
 
