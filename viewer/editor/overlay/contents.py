@@ -114,7 +114,10 @@ class Overlay:
             return []
         picker = workspace.picker if workspace.queries_ready else None
         view = viewport.camera, viewport.style.scale / viewport.size[1], picker
-        return self._hit.get((workspace.click, *view), lambda: hit_shapes(workspace.scene, hit, *view))
+        return self._hit.get(
+            (workspace.click, workspace.scene.journal.revision, *view),
+            lambda: hit_shapes(workspace.scene, hit, *view),
+        )
 
     def _find_hover(self) -> Hover:
         editor, pixel = self._editor, self._editor.pointer.pixel

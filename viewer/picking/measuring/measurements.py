@@ -109,9 +109,10 @@ def _of_operands(picker: "Picker", measurement: Measurement, points: Floats) -> 
         if solid := size_of_closed_faces(picker.scene, selection):
             return solid
     subjects = [resolve(picker.scene, *each) for each in zip(anchors, operands, strict=False)]
-    return (
-        relation_of(*subjects) if len(subjects) == 2 else size_of(subjects[0], as_triple(points[0], "point"))
-    )
+    if len(subjects) == 1:
+        return size_of(subjects[0], as_triple(points[0], "point"))
+    reading, are_centres = relation_of(*subjects), all(operand.kind == "centre" for operand in operands)
+    return replace(reading, subject="Centre to centre") if are_centres else reading
 
 
 def _distance(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) -> Reading:
