@@ -4,7 +4,7 @@ import math
 import reprlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -228,6 +228,21 @@ class Camera:
             (c - b * d) / a * self.basis[0] + d * self.basis[1]
         )
         return replace(self, eye=target - distance * self.basis[2], target=target, ortho_height=ortho_height)
+
+
+class CameraMount(NamedTuple):
+    """The object that carries one of a file's cameras, at its origin and with y up."""
+
+    path: str
+    view: Triple
+    """The axis that the camera looks along."""
+
+    def placed(self, camera: Camera, world_from_object: Floats) -> Camera:
+        _, up, _, eye = world_from_object[:3].T
+        target = eye + camera.distance * unit(world_from_object[:3, :3] @ self.view)
+        if tuple(target) == tuple(eye) or not up.any():  # An animation may scale it to nothing.
+            return camera
+        return replace(camera, eye=eye, target=target, up=unit(up))
 
 
 def checked_size(size: Size) -> Any:

@@ -55,6 +55,13 @@ def framed(camera: Camera, box: Floats, size: Size, margins: tuple[float, ...], 
     return replace(camera, eye=part.eye, target=part.target, ortho_height=ortho_height)
 
 
+def carried(camera: Camera, before: Camera, after: Camera) -> Camera:
+    """Moved rigidly, as another one has."""
+    turn = before.basis.T @ after.basis
+    eye, target = after.eye + np.subtract([camera.eye, camera.target], before.eye) @ turn
+    return after if camera == before else replace(camera, eye=eye, target=target, up=camera.up @ turn)
+
+
 def shifted(camera: Camera, offset: Floats) -> Camera:
     eye, target = np.add([camera.eye, camera.target], offset)
     return replace(camera, eye=eye, target=target)
