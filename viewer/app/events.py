@@ -82,7 +82,7 @@ class Events:
     def _queue(self, handler: Callable, _window: object, *arguments: Any) -> None:
         self._post(partial(handler, *arguments))
 
-    def _queue_scroll(self, window: object, sideways: float, steps: float) -> None:
+    def _queue_scroll(self, window: Any, sideways: float, steps: float) -> None:
         """GLFW reports no modifiers with a scroll, so Shift is read at once."""
         shift = any(glfw.get_key(window, key) for key in (glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT))
         self._post(partial(self._router.scroll, sideways, steps, Modifiers(shift=shift)))

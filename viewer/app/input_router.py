@@ -55,7 +55,8 @@ class InputRouter:
             if name == "Esc" and not self._editor.prompts.waiting:
                 imgui.internal.close_popups_except_modals()
             return
-        if panels.commands or not self._editor.pointer.flight.key_down(name, modifiers):
+        is_flown = not panels.commands and self._editor.pointer.flight.key_down(name, modifiers)
+        if not is_flown and name != "Shift":
             actions.press_key(self._editor, chord(name, modifiers), repeat)
 
     def key_up(self, name: str) -> None:

@@ -73,8 +73,9 @@ def visit(editor: Editor, kind: str, index: int = 0) -> None:
     if not scene.shown[place.object_id]:
         editor.prompts.note(f"{scene.names[place.object_id]} is hidden")
     elif kind != "degenerate":
-        where = place.object_id, "triangle", int(place.marked[largest]), (1 / 3,) * 3
-        editor.workspace.click = Click.on(scene, [seen_hit(scene, editor.viewport.camera, *where)])
+        row = int(place.marked[largest])
+        hit = seen_hit(scene, editor.viewport.camera, place.object_id, "triangle", row, (1 / 3,) * 3)
+        editor.workspace.click = Click.on(scene, [hit])
 
 
 def _with_surroundings(box: Floats, size: float) -> Floats:
@@ -100,5 +101,5 @@ def _clear_view(editor: Editor, box: Floats, point: Floats, normal: Floats) -> C
         camera = navigation.seen_from(camera, sides[best], editor.scene.up)
     camera = viewport.framing(box, _FILL, camera)
     if camera.ortho_height is None and camera.distance > room[best]:
-        return replace(camera, eye=point + 0.9 * room[best] * sides[best], target=point)
+        return replace(camera, eye=point + 0.9 * room[best] * sides[best], target=tuple(point))
     return camera

@@ -77,5 +77,5 @@ def _by_primitive(mesh: Mesh) -> Iterator[tuple[int | None, dict[str, list[int]]
     if primitives is None:
         yield None, {kind: numbers(rows) for kind, rows in firsts.items()}
         return
-    for each in np.flatnonzero(np.bincount(primitives)).tolist():
+    for each in np.unique(primitives).tolist():
         yield each, {kind: numbers(rows[primitives[rows] == each]) for kind, rows in firsts.items()}

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from viewer.editor.commands import coloring as commands
 from viewer.editor.editor import Editor
-from viewer.editor.overlay.values import class_text, scale_text
+from viewer.editor.overlay.values import CLASS_FIELD, class_text, is_survey, scale_text
 from viewer.scene.fields.catalog import AXES
 from viewer.scene.fields.coloring import LABELS, Range
 from viewer.scene.fields.colormaps import OFFERED
@@ -46,7 +46,7 @@ class LegendPanel:
                 self._marked, self._marked_on = None, legend.quantity
             if legend.classes is None:
                 self._scale(legend, pointed_at)
-            else:
+            elif not (is_survey(scene) and legend.quantity.field == CLASS_FIELD):  # It has its own list.
                 self._classes(legend, column, pointed_at)
             bar.special_colors(legend)
             self._map_choice(legend)
@@ -86,14 +86,16 @@ class LegendPanel:
         if self._marked:
             self._marked_range(self._marked, axis)
         summary = legend.summary
-        width = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x) / 2
-        for largest, word, value in ((False, "Min", summary.minimum), (True, "Max", summary.maximum)):
-            text = scale_text(value, summary.maximum - summary.minimum)
-            if widgets.button(f"{word} {text}###{word}", width=width, enabled=not editor.jobs.busy):
+        imgui.begin_disabled(editor.jobs.busy)
+        for largest, word, value in ((True, "largest", summary.maximum), (False, "least", summary.minimum)):
+            label, text = (
+                f"{widgets.icon('crosshairs')}  Go to the {word}",
+                scale_text(value, summary.maximum - summary.minimum),
+            )
+            if widgets.list_row(int(largest), label, False, text):
                 commands.go_to_extreme(editor, largest)
-            widgets.tooltip(f"Go to the {'largest' if largest else 'least'} value that is shown")
-            if not largest:
-                imgui.same_line()
+            widgets.tooltip("Among what is shown")
+        imgui.end_disabled()
 
     def _drag_range(self, axis: bar.ValueAxis) -> None:
         value = _value_under_mouse("histogram", axis, em(bar.HISTOGRAM_HEIGHT))
