@@ -13,6 +13,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ElementKind
 from viewer.scene.style import Style
 from viewer.scene.texturing import uvs_of
+from viewer.scene.visibility.coplanar import is_translucent
 
 _BLACK = (0.0, 0.0, 0.0)
 _ALPHA = 3
@@ -150,7 +151,7 @@ def material_key(
         tuple(defines),
         tuple(maps.images) if maps else (),
         tuple(uniforms.items()),
-        blends and (alpha < 1 or detailed),
+        is_translucent(mesh, material),
         colors is not None and colors.dtype == np.uint8,
         material.double_sided,
         unshared,
