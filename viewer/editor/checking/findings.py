@@ -10,6 +10,7 @@ import numpy as np
 
 from viewer import progress
 from viewer.geometry.arrays import Ints
+from viewer.geometry.runs import distinct
 from viewer.kernels.solids.orienting import label_components
 from viewer.picking.elements.faces import has_polygons, polygon_rows, polygons_of
 from viewer.scene.connectivity.adjacency import adjacency_of, edge_ends
@@ -62,7 +63,7 @@ class _InMesh:
         instance, place = divmod(index, self.place_count)
         chosen = self.places == place
         marked, corners = self.marks.triangles[chosen], self.marks.corners[chosen]
-        rows = np.unique(marked)
+        rows = distinct(marked)
         if has_polygons(self.mesh):
             rows = polygon_rows(self.mesh, np.unique(polygons_of(self.mesh, rows)))[0]
         count = len(first_rows_among(self.mesh, rows))
