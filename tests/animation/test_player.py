@@ -104,16 +104,3 @@ def test_a_scene_that_cannot_move_has_none_of_these_panels():
     with panels_of(User(viewer.Scene())) as panels:
         panels.frames()
         assert not {"timeline", "morphs", "joints"} & panels.rectangles.keys()
-
-
-def test_the_view_rides_with_an_animated_camera(tmp_path):
-    gltf = arm()
-    lens = gltf.add("cameras", type="perspective", perspective={"yfov": 0.6, "znear": 0.1})
-    gltf["nodes"][1]["children"] = [gltf.add("nodes", name="head", camera=lens, translation=[1, 0, 5])]
-    user = User.opening(gltf.save(tmp_path / "arm.glb"))
-    user.editor.pointer.flight.look_through("head")
-    user.keys("Space")
-    play_for(user, 0, 0.5)
-    camera = user.editor.viewport.camera
-    assert camera.eye == pytest.approx((1 + 0.5**0.5, 0.5**0.5, 5))
-    assert camera.up == pytest.approx((-(0.5**0.5), 0.5**0.5, 0)) and camera == user.scene.cameras["head"]

@@ -71,3 +71,11 @@ def test_the_command_line_carries_the_values(tmp_path, monkeypatch, capsys):
     line = "pick part.ply --pixel 50 50 --size 101 101 --eye 0.25 0.5 3 --target 0.25 0.5 0 --up 0 1 0"
     assert main(line.split()) == 0
     assert json.loads(capsys.readouterr().out)["data"]["heat"] == pytest.approx(22.5)
+
+
+def test_labels_that_are_stored_as_floats_are_not_blended():
+    values = {"region_id": [1.0, 5, 9], "heat": [1.0, 5, 9], "label_score": [1.0, 5, 9.5]}
+    picker = viewer.Picker(viewer.Mesh([[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]], vertex_data=values))
+    ray = (0.75, 0, 1), (0, 0, -1)
+    assert picker.cast(*ray).data == {"region_id": 5, "heat": 4, "label_score": 4}
+    assert picker.cast_many([ray[0]], [ray[1]]).data["region_id"].tolist() == [5]

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple, as_triple, read_only
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
-from viewer.scene.animation.cameras import carried_cameras
 from viewer.scene.animation.posing import PosedHierarchy
 from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_annotations
 from viewer.scene.annotations.reshaping import work_carried_over
@@ -258,9 +257,6 @@ class Scene(PosedHierarchy):
         with self.journal.lock:
             super().set_parent(number, parent)
             self._outdate_deviation(number)
-
-    def _carry_cameras(self, moved: Ints) -> None:
-        self.cameras = carried_cameras(self, self.rigs, self.cameras, moved)
 
     def _outdate_deviation(self, moved: ArrayLike) -> None:
         """No click may read a deviation that was true of another place."""

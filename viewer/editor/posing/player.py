@@ -8,7 +8,6 @@ from viewer.editor.input.pointer import Pointer
 from viewer.editor.state.workspace import Workspace
 from viewer.picking.hits.hit import Hit
 from viewer.scene.animation.placed_rig import PlacedRig, Pose
-from viewer.scene.camera import Camera
 from viewer.scene.fields.coloring import Coloring
 from viewer.scene.scene import Scene
 
@@ -31,7 +30,6 @@ class Player:
         """What coloured the scene before a joint's weights did."""
         self._played: Scene | None = None
         self._last_time: float | None = None
-        self._cameras: dict[str, Camera] = {}
         self._click: _PosedClick | None = None
 
     @property
@@ -88,10 +86,6 @@ class Player:
     def advance(self, now: float) -> None:
         """Call once a frame, after its clicks are answered and before it is drawn."""
         self._note_click()
-        self._let_time_pass(now)
-        self._follow_camera()
-
-    def _let_time_pass(self, now: float) -> None:
         if not self.running or self._last_time is None:
             self._last_time = now if self.running else None
             return
@@ -119,13 +113,6 @@ class Player:
         scene = workspace.scene.copy()
         scene.show_rigs(kept.rigs)
         return scene, kept.press, kept.index
-
-    def _follow_camera(self) -> None:
-        """Ride with the file's camera that the user looks through, when an animation moves it."""
-        flight, cameras = self._pointer.flight, self._workspace.scene.cameras
-        name, earlier, self._cameras = flight.file_camera, self._cameras, cameras
-        if name is not None and name in cameras.keys() & earlier.keys() and cameras[name] != earlier[name]:
-            flight.look_through(name)
 
     def _note_click(self) -> None:
         workspace = self._workspace

@@ -9,7 +9,7 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Floats
 from viewer.scene import events
 from viewer.scene.animation.listing import DeformedObjects, deformed_objects
 from viewer.scene.animation.placed_rig import PlacedRig, Pose
@@ -123,9 +123,7 @@ class PosedHierarchy(Hierarchy):
                 rest = np.concatenate([placed.rig.rest[placed.sample.nodes] for placed in rigs])
                 animated = np.concatenate([placed.sample.transforms for placed in rigs])
                 there = objects >= 0
-                moved = self._animate(objects[there], rest[there], animated[there])
-                self._outdate_deviation(moved)
-                self._carry_cameras(moved)
+                self._outdate_deviation(self._animate(objects[there], rest[there], animated[there]))
             self._deform((new, each) for new, old in changed for each in new.deformed_since(old))
             self.journal.record(events.Posed())
 
@@ -145,7 +143,7 @@ class PosedHierarchy(Hierarchy):
     def set_morphs(self, number: int, weights: Mapping[str, float] | Sequence[float]) -> None:
         """Some weights by name, or all in order."""
         with self.journal.lock:
-            number, now = int(self._numbers(number)[0]), self.morphs_of(number)
+            now = self.morphs_of(number := int(self._numbers(number)[0]))
             if not now or (owner := self._owner_of(number)) is None:
                 raise ValueError(f'"{self.names[number]}" has no morph targets')
             (index, node), rigs = owner, list(self.rigs)
@@ -172,9 +170,6 @@ class PosedHierarchy(Hierarchy):
 
     def _outdate_deviation(self, moved: ArrayLike) -> None:
         """For a Scene: these objects move or deform."""
-
-    def _carry_cameras(self, moved: Ints) -> None:
-        """For a Scene: an animation has moved these objects."""
 
     def _listing(self) -> DeformedObjects:
         with self.journal.lock:

@@ -59,8 +59,6 @@ class Rig:
     deformed: tuple[DeformedNode, ...]
     fixed: Bools
     """The skinned nodes whose transform places nothing, and so is not animated: it may scale to 0."""
-    cameras: Mapping[str, int]
-    """The node of each of the file's cameras."""
 
     @cached_property
     def skinned(self) -> tuple[DeformedNode, ...]:

@@ -6,14 +6,11 @@ from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 
 
-def add_cameras(
-    scene: Scene, lenses: dict[int, dict[str, float]], view: Triple = (0, 0, -1)
-) -> dict[str, int]:
+def add_cameras(scene: Scene, lenses: dict[int, dict[str, float]], view: Triple = (0, 0, -1)) -> None:
     """Give the finished scene a camera for each object in `lenses`, looking along its `view`, with y up.
 
-    A lens holds the camera's `fov` or `ortho_height`. Returns each camera's object by its name.
+    A lens holds the camera's `fov` or `ortho_height`.
     """
-    objects = {}
     for number, lens in lenses.items():
         name = scene.names[number] if scene.names[number] not in scene.cameras else scene.paths[number]
         _, up, _, eye = scene.world_from_object[number, :3].T
@@ -25,7 +22,5 @@ def add_cameras(
             depth = max(float((centre - eye) @ forward), size / 10) or 1.0
         try:
             scene.cameras[name] = Camera(eye, eye + depth * forward, unit(up), **lens)
-            objects[name] = number
         except ValueError as error:
             scene.notices.append(f"The camera {name} was skipped: {error}.")
-    return objects

@@ -11,7 +11,7 @@ import numpy as np
 
 from viewer.formats.common.notices import notice
 from viewer.formats.models.gltf.accessors import Accessors
-from viewer.formats.models.gltf.deformers import distinct, target_count
+from viewer.formats.models.gltf.deformers import target_count, unique_names
 from viewer.formats.models.gltf.nodes import NodeTree
 from viewer.formats.models.gltf.schema import Channel, Gltf, GltfAnimation, KeySampler, item
 from viewer.geometry.arrays import Floats
@@ -44,7 +44,7 @@ class AnimationReader:
             if clip := self._clip(source, name, notices):
                 names.append(name)
                 clips.append(clip)
-        return dict(zip(distinct(names), clips, strict=True))
+        return dict(zip(unique_names(names), clips, strict=True))
 
     def _clip(self, source: GltfAnimation, name: str, notices: list[str]) -> tuple[TrackSet, ...]:
         alike: dict[tuple[Any, Any, int], list[Track]] = defaultdict(list)

@@ -26,7 +26,7 @@ class VertexBlock(NamedTuple):
     rows: slice
 
 
-def distinct(names: Iterable[str]) -> tuple[str, ...]:
+def unique_names(names: Iterable[str]) -> tuple[str, ...]:
     """A repeat gets "[2]", "[3]" and so on, as in objects' paths."""
     paths, listed = Paths(), list(names)
     paths.catch_up(listed, [-1] * len(listed))
@@ -65,7 +65,7 @@ def _target_names(source: GltfMesh) -> tuple[str, ...]:
     except msgspec.DecodeError:
         given = ()
     numbers = range(target_count(source))
-    return distinct(
+    return unique_names(
         (given[number] if number < len(given) else "") or f"target {number}" for number in numbers
     )
 

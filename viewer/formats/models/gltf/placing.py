@@ -6,7 +6,7 @@ import numpy as np
 
 from viewer.formats.common.limits import check_objects
 from viewer.formats.models.gltf.accessors import Accessors
-from viewer.formats.models.gltf.deformers import distinct
+from viewer.formats.models.gltf.deformers import unique_names
 from viewer.formats.models.gltf.meshes import Meshes, RestPose
 from viewer.formats.models.gltf.nodes import NodeTree
 from viewer.formats.models.gltf.schema import Gltf, GltfNode, item
@@ -84,7 +84,7 @@ class Placer:
                 if len(given) < len(joints):
                     raise ValueError(f"skin {index} has {len(joints)} joints, and only {len(given)} matrices")
                 binds = given.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C")
-            names = distinct(self._nodes.names[joint] for joint in skin.joints)
+            names = unique_names(self._nodes.names[joint] for joint in skin.joints)
             self._skins[index] = _ReadSkin(names, binds, joints @ binds)
         return self._skins[index]
 

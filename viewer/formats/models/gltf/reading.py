@@ -56,11 +56,11 @@ def scene_of(document: Gltf, chunk: memoryview | None, path: Path) -> Scene:
     placer = Placer(document, nodes, accessors, meshes)
     placer.place(scene, order, parents)
     check_placed(scene)
+    add_rig(scene, document, nodes, accessors, placer, order)
+    scene.files += buffers.files
 
     cameras = {number: node.camera for number, node in enumerate(placed) if node.camera is not None}
-    lenses = {number: _lens(item(document.cameras, index, "camera")) for number, index in cameras.items()}
-    add_rig(scene, document, nodes, accessors, placer, order, add_cameras(scene, lenses))
-    scene.files += buffers.files
+    add_cameras(scene, {number: _lens(item(document.cameras, c, "camera")) for number, c in cameras.items()})
     return scene
 
 

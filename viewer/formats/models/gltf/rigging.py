@@ -18,15 +18,9 @@ from viewer.scene.shapes.mesh import Mesh
 
 
 def add_rig(
-    scene: Scene,
-    document: Gltf,
-    nodes: NodeTree,
-    accessors: Accessors,
-    placer: Placer,
-    order: Ints,
-    cameras: dict[str, int],
+    scene: Scene, document: Gltf, nodes: NodeTree, accessors: Accessors, placer: Placer, order: Ints
 ) -> None:
-    """`order` has the node of each of the scene's first objects, and `cameras` the object of each camera."""
+    """`order` has the node of each of the scene's first objects."""
     if not (document.animations or any(isinstance(each, Mesh) and each.deformation for each in scene.shapes)):
         return
     objects: dict[int, list[int]] = defaultdict(list)
@@ -53,11 +47,6 @@ def add_rig(
         for each in deformed:
             fixed[each.skin.joints[each.skin.joints >= 0] if each.skin else []] = False
         rig = Rig(
-            scene.parent_from_object.copy(),
-            *nodes.rotations_and_scales(order),
-            clips,
-            tuple(deformed),
-            fixed,
-            cameras,
+            scene.parent_from_object.copy(), *nodes.rotations_and_scales(order), clips, tuple(deformed), fixed
         )
         scene.add_rigs([PlacedRig(rig, np.arange(scene.row_count))])
