@@ -15,7 +15,7 @@ from viewer.scene.animation.posing import PosedHierarchy
 from viewer.scene.annotations.anchoring import anchors_after_reshaping, mapped_annotations
 from viewer.scene.annotations.reshaping import work_carried_over
 from viewer.scene.annotations.types import Landmark, Measurement
-from viewer.scene.camera import Camera, first_view
+from viewer.scene.camera import Camera, CameraMount, first_view
 from viewer.scene.comparison import DEVIATION, ComparedPair, underived
 from viewer.scene.fields.cache import FieldCache
 from viewer.scene.fields.catalog import Field, check_joint_field, parse_field
@@ -118,6 +118,7 @@ class Scene(PosedHierarchy):
         "_bounds",
         "_field_cache",
         "_settings",
+        "camera_mounts",
         "cameras",
         "files",
         "notices",
@@ -132,7 +133,8 @@ class Scene(PosedHierarchy):
         self.space: str | None = None
         """Either "RAS" or "LPS", where a medical model's header names its frame."""
         self.cameras: dict[str, Camera] = {}
-        """Further views that the file holds."""
+        """Further views that the file holds, as it stores them."""
+        self.camera_mounts: dict[str, CameraMount] = {}
         self.notices: list[str] = []
         """What was skipped or missing when it was read."""
         self.files: list[Path] = []
@@ -406,12 +408,21 @@ class Scene(PosedHierarchy):
         self.files = list(dict.fromkeys(file.absolute() for file in self.files))
         self.source = self.source or Source(Snapshot(self), model=self.files[0])
 
+    def file_camera(self, name: str) -> Camera:
+        """One of `cameras`, where the pose or a move has put its object."""
+        mount = self.camera_mounts.get(name)
+        number = mount and self.number_at(mount.path)
+        if mount is None or number is None:
+            return self.cameras[name]
+        return mount.placed(self.cameras[name], self.world_from_object[number])
+
     def opening_camera(self, size: Size) -> Camera:
         return self.camera or first_view(self.bulk, self.up, size)
 
     def _take(self, other: "Scene") -> None:
         self._take_objects(other)
         self._settings, self.cameras = other._settings.copy(), other.cameras.copy()
+        self.camera_mounts = other.camera_mounts.copy()
         self.notices, self.files = other.notices.copy(), other.files.copy()
         self.space, self.source, self.stored = other.space, other.source, other.stored
 
