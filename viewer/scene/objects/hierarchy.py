@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.colors import as_srgb_alpha
+from viewer.geometry.runs import distinct
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
 from viewer.scene.journal import Journal
@@ -187,7 +188,7 @@ class Hierarchy:
     def remove_many(self, objects: ArrayLike) -> None:
         """Remove objects with their descendants."""
         with self.journal.lock:
-            gone = self.with_descendants(np.unique(self._numbers(objects)))
+            gone = self.with_descendants(distinct(self._numbers(objects)))
             columns, naming = self._columns.storage, self._new_naming()
             for number, slot in zip(gone.tolist(), self.shape_ids[gone].tolist(), strict=True):
                 self._children.get(naming.parents[number], {}).pop(number, None)
@@ -285,7 +286,7 @@ class Hierarchy:
         # From one frame of an animation to the next, the same objects move in the same hierarchy.
         key = before.tobytes(), objects.tobytes(), self._naming, self.row_count
         if self._moving is None or self._moving[0] != key:
-            affected = self.with_descendants(np.union1d(before[self.exists[before]], objects))
+            affected = self.with_descendants(distinct(np.append(before[self.exists[before]], objects)))
             self._moving = key, *self._by_depth(affected)
         _, affected, levels = self._moving
         world = self._columns.storage["world_from_object"]

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from viewer.geometry.runs import distinct
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 from viewer.scene.shapes.sphere import Sphere
@@ -62,5 +63,5 @@ def _only_split_otherwise(old: Mesh, new: Mesh) -> bool:
         return False
     changed = np.flatnonzero((old.triangles != new.triangles).any(axis=1))
     polygons = faces[changed, None].astype(np.int64) << 32
-    before, after = (np.unique(polygons | mesh.triangles[changed]) for mesh in (old, new))
+    before, after = (distinct(polygons | mesh.triangles[changed]) for mesh in (old, new))
     return len(changed) > 0 and np.array_equal(before, after)

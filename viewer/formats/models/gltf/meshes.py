@@ -15,6 +15,7 @@ from viewer.formats.models.gltf.schema import Gltf, Primitive
 from viewer.formats.models.gltf.topology import RESTART, can_restart, elements_of, left_over
 from viewer.formats.models.gltf.vertices import VertexReader
 from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.runs import distinct
 from viewer.progress import report
 from viewer.scene.shapes.deformer import Deformation
 from viewer.scene.shapes.mesh import Mesh
@@ -98,7 +99,7 @@ class Meshes:
         used = None
         # Where a whole file shares one list of vertices, each mesh takes only its own.
         if total > 1024 + 2 * sum(map(len, runs)):
-            used = np.setdiff1d(np.concatenate(runs), np.int32(RESTART))
+            used = distinct(np.concatenate([run[run != RESTART] for run in runs]))
             runs = [
                 np.where(run == RESTART, run, np.searchsorted(used, run).astype(np.int32)) for run in runs
             ]
