@@ -128,6 +128,22 @@ def test_the_line_of_a_curve_that_is_not_chosen_is_only_chosen(user):
     assert user.scene.measurements == ()
 
 
+def test_a_curve_follows_the_landmark_that_it_ends_on(user):
+    user.click(CORNERS[2])
+    pixels = drawn(user, CORNERS)
+    user.drag(CORNERS[2], (520, 220), (550, 250))
+    assert pixels()[-1] == user.pixel_of(*user.landmarks["L1"]) == (550, 250)
+    user.keys("Ctrl+Z")
+    assert pixels()[-1] == user.pixel_of(*user.landmarks["L1"]) == CORNERS[2]
+
+
+def test_the_next_specimen_is_seen_from_the_same_side(user):
+    user.drag((700, 100), (720, 140), (740, 180))
+    turned = user.editor.viewport.camera.basis
+    user.keys("Page Down")
+    assert user.scene.names[0] == "b" and np.allclose(user.editor.viewport.camera.basis, turned)
+
+
 def test_no_path_is_searched_in_the_windows_thread(user, monkeypatch):
     threads, search = [], surface_path.geodesic
     monkeypatch.setattr(

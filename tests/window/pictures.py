@@ -3,17 +3,13 @@
 import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-import trimesh
 from PIL import Image
 
 import viewer
-from tests.comparing.models import pose, sampled
 from tests.window.desktop import Desktop
-from viewer.geometry.transforms import transform_points
 from viewer.resources import DEMO, SCENES
 
 
@@ -47,22 +43,6 @@ def reading_values(window):
     window.move(560, 330)
 
 
-def comparing(window):
-    window.keys("shift+a", "Return")
-    window.wait_for_title("*")
-    window.settled_picture()
-    window.click(200, 324)  # Tolerance
-    window.type("0.05")
-    window.keys("Return")
-    window.settled_picture()
-    window.click(170, 380)  # Compare
-    window.settled_picture()
-    window.pick(672, 459)
-    window.keys("shift+p")
-    window.pick(512, 294)
-    time.sleep(8)  # Until the feature is found.
-
-
 def write_wavy_plate(folder):
     x, y = np.mgrid[-2:2:160j, -1.4:1.4:112j].reshape(2, -1)
     corners = np.arange(160 * 112).reshape(160, 112)[:-1, :-1].reshape(-1, 1) + np.array([0, 1, 113, 112])
@@ -75,20 +55,8 @@ def write_wavy_plate(folder):
     return [folder / "plate.json"]
 
 
-def write_dented_scan(folder):
-    mesh = viewer.load(SCENES / "bracket.obj")[0].shape
-    model = trimesh.Trimesh(mesh.vertices, mesh.triangles)
-    points = sampled(model, 400_000, model.scale * 1e-4)
-    for place, depth in (((24, 5, 10), 0.004), ((5, 20, 10), -0.003)):
-        nearness = np.exp(-np.sum((points - place) ** 2, axis=1) / (0.09 * model.scale) ** 2)
-        points += np.outer(nearness, (depth * model.scale, depth * model.scale, 0))
-    trimesh.PointCloud(transform_points(pose(0, 6, 0.01 * model.scale), points)).export(folder / "scan.ply")
-    return [folder / "scan.ply", SCENES / "bracket.obj"]
-
-
 SHOTS = {
     "values": (write_wavy_plate, reading_values),
-    "comparing": (write_dented_scan, comparing),
     "picking": (DEMO, picking),
     "explain": (DEMO, explaining),
     "measuring": (SCENES / "bracket.obj", measuring),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from viewer.editor.commands.coloring import go_to_extreme, show_field
 from viewer.editor.editor import Editor
 from viewer.editor.state.history import visibility
 from viewer.picking.anchors import anchor_of
@@ -48,6 +49,13 @@ def pin_value(editor: Editor) -> None:
         taken = {landmark.name for landmark in tool.landmarks}
         name = next(name for number in count(1) if (name := f"P{number}") not in taken)
         tool.set_all("Pin the value", [*tool.landmarks, Landmark(name, anchor_of(editor.hit))])
+
+
+def go_to_worst(editor: Editor) -> None:
+    if comparison := editor.deviation.comparison:
+        if not (editor.scene.coloring and editor.scene.coloring.field == DEVIATION):
+            show_field(editor, DEVIATION)
+        go_to_extreme(editor, largest=comparison.worst >= 0)
 
 
 def end_comparison(editor: Editor) -> None:

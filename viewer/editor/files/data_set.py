@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from viewer.editor.editor import Editor
 from viewer.editor.files import opening, saving
 from viewer.editor.state.data_set import Specimen
@@ -57,7 +59,9 @@ def step(editor: Editor, by: int) -> None:
 
 def go_to(editor: Editor, model: Path) -> None:
     """Open a model of the folder, as stepping to it would."""
-    editor.pointer.after_clicks(lambda: _leave(editor, lambda: opening.start_opening(editor, [model])))
+    editor.pointer.after_clicks(
+        lambda: _leave(editor, lambda: opening.start_opening(editor, [model], _same_side(editor)))
+    )
 
 
 def keep_listed(editor: Editor) -> None:
@@ -168,7 +172,15 @@ def _step(editor: Editor, by: int, here: Path | None) -> None:
         else:
             editor.prompts.report(error)
 
-    _leave(editor, lambda: opening.start_opening(editor, [models[index]], failed=offer_to_skip))
+    _leave(editor, lambda: opening.start_opening(editor, [models[index]], _same_side(editor), offer_to_skip))
+
+
+def _same_side(editor: Editor) -> opening.OpeningView | None:
+    """Specimens mostly lie alike, so a view that the user has turned holds for the next."""
+    viewport, camera = editor.viewport, editor.viewport.camera
+    if np.allclose(camera.basis, editor.scene.opening_camera(viewport.size).basis):
+        return None
+    return lambda scene, size: camera.framing(scene.bulk, size)
 
 
 def _leave(editor: Editor, then: saving.Then) -> None:

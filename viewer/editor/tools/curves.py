@@ -157,6 +157,25 @@ class CurveEditor:
             self._workspace.scene, label, "measurements", (*others[:row], *curve, *others[row + 1 :])
         )
 
+    def points_at(self, anchor: Anchor) -> list[tuple[int, int]]:
+        """The rows of the curves that were clicked on this very point, and its place in each."""
+        scene = self._workspace.scene
+        place = positions_of(scene, [anchor])
+        return [
+            (row, int(step))
+            for row in curves_in(self._measurements)
+            for step in np.flatnonzero(
+                (positions_of(scene, self._measurements[row].anchors) == place).all(axis=1)
+            )
+        ]
+
+    def moving(self, points: list[tuple[int, int]], to: Anchor) -> Edit:
+        curves = list(self._measurements)
+        for row, step in points:
+            anchors = curves[row].anchors
+            curves[row] = replace(curves[row], anchors=(*anchors[:step], to, *anchors[step + 1 :]))
+        return assignment(self._workspace.scene, "Move a curve's point", "measurements", curves)
+
     def traced(self) -> dict[str, TracedCurve]:
         """By name. They are found in a job, and are as they last were meanwhile."""
         picker, measurements = self._workspace.picker, self._measurements
@@ -195,10 +214,11 @@ class CurveEditor:
         """The semilandmarks, and the points that can be dragged. The lines are drawn as measurements."""
         traced, (handles, places) = self.traced(), self.handles()
         shapes: list[OverlayShape] = [
-            Markers(each.semilandmarks, "landmark", "dot") for each in traced.values()
+            Markers(each.semilandmarks, "measure", "dot") for each in traced.values()
         ]
-        if traced and not self._is_current:  # A line that is being found again would flicker.
-            shapes += [Stroke(joined(each.legs), "faint") for each in traced.values()]
+        if not self._is_current:  # Chords stand in for the paths that are being found.
+            owners = np.array([name for name, _ in handles])
+            shapes += [Stroke(places[owners == name], "faint") for name in set(owners)]
         if handles:
             shapes.append(Markers(places, "measure", "ring"))
         if (self.chosen, self.chosen_point) in handles:

@@ -12,7 +12,7 @@ from viewer.editor.input.gestures import Drag, Press
 from viewer.editor.overlay.shapes import OverlayShape
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.data_set import DataSet
-from viewer.editor.state.history import Edit, assignment
+from viewer.editor.state.history import Edit, assignment, together
 from viewer.editor.state.viewport import Viewport
 from viewer.editor.state.workspace import Workspace
 from viewer.editor.tools.curves import CurveEditor
@@ -22,6 +22,8 @@ from viewer.picking.anchors import anchor_of
 from viewer.scene.annotations.anchoring import positions_of, world_offset_of
 from viewer.scene.annotations.types import Landmark
 from viewer.scene.curves.plans import CurvePlan
+
+_STEP_HINT = "Page Down: next file"
 
 
 def with_template(landmarks: Sequence[Landmark], names: Sequence[str]) -> tuple[Landmark, ...]:
@@ -68,12 +70,11 @@ class LandmarkTool(Tool):
             return f"Click: next point of “{plan.name}”    Enter: finish    Delete: take back"
         waiting = self.waiting
         if self.curves.chosen and waiting is None:
-            return "Click or drag the curve: insert a point    Drag a point: move it    Delete: remove " + (
-                "the curve" if self.curves.chosen_point is None else "the point"
-            )
+            doomed = "curve" if self.curves.chosen_point is None else "point"
+            return f"Click or drag the curve: insert a point    Delete: remove the {doomed}    {_STEP_HINT}"
         what = "a landmark" if waiting is None else f"“{self.landmarks[waiting].name}”"
         click = "Shift+click: add one more" if self.is_complete else f"Click: place {what}"
-        return f"{click}    Drag a landmark: move it    Delete: remove    Page Down: next file"
+        return f"{click}    Drag a landmark: move it    Delete: remove    {_STEP_HINT}"
 
     @property
     def is_complete(self) -> bool:
@@ -243,13 +244,14 @@ class LandmarkTool(Tool):
         self.workspace.history.apply(assignment(self.workspace.scene, label, "landmarks", tuple(landmarks)))
 
     def _slide(self, index: int, press: Press) -> Drag:
-        self.current, name = index, self.landmarks[index].name
-        self.workspace.click = None
+        self.current, name, anchor = index, self.landmarks[index].name, self.landmarks[index].anchor
+        self.workspace.click, attached = None, self.curves.points_at(anchor) if anchor else []
         while pixel := (yield):
             if snap := self.snap(press.camera, pixel, press.size):
-                self.workspace.history.preview(
-                    self._edit("Move landmark", index, Landmark(name, snap.anchor))
-                )
+                edit = self._edit("Move landmark", index, Landmark(name, snap.anchor))
+                if attached:  # A curve that starts or ends on a landmark stays on it.
+                    edit = together(edit.label, edit, self.curves.moving(attached, snap.anchor))
+                self.workspace.history.preview(edit)
 
     def _click_curve(self, press: Press) -> bool:
         """Choose a curve or its point, or insert a point in the chosen one. False if no curve is there."""

@@ -2,7 +2,8 @@
 
 from imgui_bundle import imgui
 
-from viewer.editor.commands.actions import EXPORT_LANDMARKS
+from viewer.editor.commands.action import Menu
+from viewer.editor.commands.actions import ACTIONS, EXPORT_LANDMARKS
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.readout import Scale
 from viewer.editor.tools.landmark import LandmarkTool
@@ -14,6 +15,8 @@ from viewer.ui.tool_panels.curves import CurveList
 from viewer.ui.tool_panels.options import snap_options
 from viewer.ui.tool_panels.specimens import SpecimenList
 from viewer.ui.widgets import em
+
+_EXPORT_STUDY = Menu("", [action for id, action in ACTIONS.items() if id.startswith("export_study")])
 
 
 class LandmarkPanel:
@@ -35,8 +38,14 @@ class LandmarkPanel:
             widgets.text(f"Click to place: {landmarks[waiting].name}", theme.ACCENT, wrap=True)
         elif not landmarks:
             widgets.hint("Click the model to place a landmark, or load a template of names.")
+        elif self._specimens.are_complete:
+            if widgets.button("Export the study…", width=-1):
+                imgui.open_popup("study")
         elif editor.data_set.annotating and editor.document.scan:
-            widgets.hint("All placed. Page Down saves and goes on.")
+            widgets.hint("All placed. Page Down goes on.")
+        if imgui.begin_popup("study"):
+            menu_entries(editor, _EXPORT_STUDY)
+            imgui.end_popup()
         scroll_to, self._listed_current = current if current != self._listed_current else None, current
         renaming = False
         for index in widgets.visible_rows("landmarks", len(landmarks), 8, scroll_to):

@@ -14,10 +14,12 @@ class SpecimenList:
     def __init__(self) -> None:
         self._rows: Cached[list[data_set.SpecimenRow]] = Cached()
         self._listed_scan: object = None
+        self.are_complete = False
 
     def draw(self, editor: Editor) -> None:
         data_set.keep_listed(editor)
         state, scan = editor.data_set, editor.document.scan
+        self.are_complete = False
         if scan is None or not (progress := state.progress(scan)):
             return
         rows = self._rows.get(
@@ -25,6 +27,7 @@ class SpecimenList:
             lambda: data_set.specimen_rows(editor),
         )
         complete = sum(row.is_complete for row in rows)
+        self.are_complete = complete == len(rows)
         imgui.set_next_item_open(state.annotating, imgui.Cond_.appearing)
         flags = imgui.TreeNodeFlags_.no_tree_push_on_open | imgui.TreeNodeFlags_.span_avail_width
         if not imgui.tree_node_ex(f"Specimen {progress}, {complete} complete###specimens", flags):
