@@ -8,11 +8,13 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Ints
 
 _MOST_CELLS_A_SIDE = 2**20
+_LEAST_SEPARATION = 1e-3
+"""The product of the gaps from the least eigenvalue to the others, where the three sum to 1."""
 
 
 def local_planes(neighbours: Floats) -> tuple[Floats, Floats]:
     """The centre and the unit normal of each set of points (n, k, 3)."""
-    centres = neighbours.mean(axis=1)
+    centres = np.einsum("nkj->nj", neighbours) / neighbours.shape[1]  # Several times as quick as `mean`.
     offsets = neighbours - centres[:, None]
     return centres, _least_axes(offsets.transpose(0, 2, 1) @ offsets)
 
@@ -49,4 +51,25 @@ def _covariances(places: Floats, cells: Ints, counts: Ints) -> Floats:
 
 
 def _least_axes(covariances: Floats) -> Floats:
-    return np.linalg.eigh(covariances)[1][:, :, 0]
+    """The eigenvectors of the least eigenvalues, from the closed form of Smith 1961. It is ten times as quick
+    as LAPACK, which takes over where the two least are nearly equal. Only the lower triangles are read."""
+    with np.errstate(all="ignore"):
+        xx, xy, yy, xz, yz, zz = entries = np.array(
+            covariances[:, *np.tril_indices(3)].T, np.float64, order="C"
+        )
+        entries /= xx + yy + zz
+        a, b, c = xx - 1 / 3, yy - 1 / 3, zz - 1 / 3
+        spread = np.sqrt((a * a + b * b + c * c + 2 * (xy * xy + xz * xz + yz * yz)) / 6)
+        determinant = a * (b * c - yz * yz) - xy * (xy * c - yz * xz) + xz * (xy * yz - b * xz)
+        angle = np.arccos((determinant / (2 * spread * spread * spread)).clip(-1, 1)) / 3
+        least = 1 / 3 + 2 * spread * np.cos(angle + 2 * np.pi / 3)
+        # Each column of the adjugate of (covariance - least) is a multiple of the eigenvector.
+        a, b, c = xx - least, yy - least, zz - least
+        u, v, w = xz * yz - xy * c, xy * yz - xz * b, xy * xz - a * yz
+        adjugate = np.array([[b * c - yz * yz, u, v], [u, a * c - xz * xz, w], [v, w, a * b - xy * xy]])
+        axes = adjugate[np.diagonal(adjugate).argmax(axis=1), :, np.arange(len(least))]
+        lengths = np.sqrt(np.einsum("ij,ij->i", axes, axes))
+        axes /= lengths[:, None]
+    unsure = ~(lengths > _LEAST_SEPARATION)
+    axes[unsure] = np.linalg.eigh(covariances[unsure])[1][:, :, 0]
+    return axes

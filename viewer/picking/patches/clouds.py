@@ -27,27 +27,44 @@ class CloudLinks(NamedTuple):
 
 def smooth_patch(mesh: Mesh, point: int, degrees: float) -> Ints:
     """The rows of the points reached by region growing (Rabbani, van den Heuvel and Vosselman 2006)."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import breadth_first_order
-
     nodes, places, neighbours = cloud_links(mesh)
-    count, width = neighbours.shape
-    reached = np.zeros(count + 1, bool)
-    passable = np.ones(count, bool)
+    seed, labels = nodes[point], _patch_labels(mesh, degrees)
+    reached = np.zeros(len(neighbours) + 1, bool)
+    if labels[seed] < 0:
+        near = neighbours[neighbours[seed]].ravel()
+        near = near[labels[near] >= 0]
+        if not len(near):
+            return np.array([point])
+        reached[seed], seed = True, near[np.square(places[near] - places[seed]).sum(axis=1).argmin()]
+    reached[neighbours.compress(labels == labels[seed], axis=0)] = True
+    return np.flatnonzero(reached[nodes])
+
+
+def _patch_labels(mesh: Mesh, degrees: float) -> Ints:
+    """Each node's patch, or -1 on an edge. They are kept for the last angle, so a further click is quick."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    known = _known_labels(mesh)
+    if (labels := known.get(degrees)) is not None:
+        return labels
+    neighbours = cloud_links(mesh).neighbours
+    (count, width), passable = neighbours.shape, np.ones(len(neighbours), bool)
     if degrees < 180:
         # Estimated normals turn gradually across an edge, so a node passes only if all around it agree.
         passable = _least_cosines(mesh) >= math.cos(math.radians(min(degrees, 90))) - 1e-6
-        if not passable[nodes[point]]:
-            gaps = np.square(places - places[nodes[point]]).sum(axis=1)
-            near = neighbours[neighbours[nodes[point]]].ravel()
-            near = near[passable[near]]
-            if not len(near):
-                return np.array([point])
-            reached[nodes[point]], point = True, int(np.argmax(nodes == near[gaps[near].argmin()]))
-    links = np.where(passable[neighbours] & passable[:, None], neighbours, np.arange(count)[:, None])
+    own = np.arange(count, dtype=neighbours.dtype)[:, None]
+    links = np.where(passable[neighbours] & passable[:, None], neighbours, own)
     graph = csr_array((np.ones(links.size), links.ravel(), np.arange(count + 1) * width), (count, count))
-    reached[neighbours[breadth_first_order(graph, nodes[point], False, False)]] = True
-    return np.flatnonzero(reached[nodes])
+    labels = np.where(passable, connected_components(graph, directed=False)[1], -1)
+    known.clear()
+    known[degrees] = labels
+    return labels
+
+
+@per_geometry
+def _known_labels(mesh: Mesh) -> dict[float, Ints]:
+    return {}
 
 
 def with_neighbours(mesh: Mesh, chosen: Bools) -> Bools:

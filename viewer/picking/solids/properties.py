@@ -8,7 +8,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple
 from viewer.geometry.bounds import box_of, is_empty
-from viewer.geometry.runs import groups_of
+from viewer.geometry.runs import distinct, groups_of
 from viewer.geometry.transforms import translation
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.hits.hit import Hit
@@ -73,7 +73,7 @@ def parts_of(scene: Scene, objects: Any) -> Ints:
     """These objects and their descendants, where they have a shape. Of those shown, only what is shown."""
     named = np.asarray(objects, np.int64)
     below = scene.with_descendants(named[scene.shown[named]])
-    parts = np.union1d(below[scene.shown[below]], scene.with_descendants(named[~scene.shown[named]]))
+    parts = distinct(np.append(below[scene.shown[below]], scene.with_descendants(named[~scene.shown[named]])))
     return parts[scene.shape_ids[parts] >= 0]
 
 
@@ -174,9 +174,11 @@ def _own_sums(shape: Shape, centre: Floats, linear: Floats | None, with_open: bo
         sums[_VOLUME] = np.append(inside.volume, inside.volume_moment)
         sums[_AREA] = np.append(inside.area + rest.area, inside.area_moment + rest.area_moment)
     else:
-        points = shape.vertices[np.union1d(shape.points, shape.lines)] - centre
-        points = points[np.isfinite(points).all(axis=1)]
-        sums[_POINTS] = np.append(len(points), points.sum(axis=0))
+        offsets = np.subtract(shape.vertices.T, centre[:, None], order="C")
+        is_used = np.zeros(len(shape.vertices), bool)
+        is_used[shape.points] = is_used[shape.lines] = True
+        is_used &= np.isfinite(offsets).all(axis=0)
+        sums[_POINTS] = np.append(np.count_nonzero(is_used), offsets.compress(is_used, axis=1).sum(axis=1))
     return sums
 
 
