@@ -17,6 +17,7 @@ class ShapeRecord:
     cutouts: Address  # or 0
     material_of: Address  # int32 for each triangle, or 0 if all have the first material
     single_sided: Address  # a bool for no material, then for each material; or 0 if none is
+    translucent: Address  # likewise
 
 
 class Instance:
@@ -48,6 +49,7 @@ class Tlas:
     has_cutouts: Int
     section_count: Int
     hidden: Address  # of each object's masks of points, lines and triangles; any may be 0
+    see_through: Address  # a bool for each object
     coplanar_gap: float
     leaves: Address  # in a single-level BVH, a Leaf for each that it names; else 0
     has_frames: Int  # whether any of them is in an object that has a transform

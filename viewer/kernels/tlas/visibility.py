@@ -1,11 +1,11 @@
-"""Which elements of an object are hidden, and which sides of its triangles are drawn."""
+"""Which elements of an object are hidden, and how its triangles are drawn."""
 
 import numpy as np
 
 from viewer.kernels.compiling import inlined
-from viewer.kernels.memory import pointer
-from viewer.kernels.records import Int
-from viewer.kernels.tlas.layout import ShapeRecord, Tlas
+from viewer.kernels.memory import pointer, record
+from viewer.kernels.records import Address, Int
+from viewer.kernels.tlas.layout import INSTANCE, SHAPE, ShapeRecord, Tlas
 
 
 @inlined
@@ -25,7 +25,16 @@ def material_of(shape: ShapeRecord, triangle: Int) -> Int:
 
 @inlined
 def is_single_sided(shape: ShapeRecord, triangle: Int) -> bool:
-    return (
-        shape.single_sided != 0
-        and pointer(shape.single_sided, np.uint8)[material_of(shape, triangle) + 1] != 0
-    )
+    return _material_flag(shape, shape.single_sided, triangle)
+
+
+@inlined
+def is_translucent(tlas: Tlas, object_id: Int, triangle: Int) -> bool:
+    shape = record(record(tlas.instances, INSTANCE, object_id).shape, SHAPE, 0)
+    is_see_through = pointer(tlas.see_through, np.uint8)[object_id] != 0
+    return is_see_through or _material_flag(shape, shape.translucent, triangle)
+
+
+@inlined
+def _material_flag(shape: ShapeRecord, flags: Address, triangle: Int) -> bool:
+    return flags != 0 and pointer(flags, np.uint8)[material_of(shape, triangle) + 1] != 0

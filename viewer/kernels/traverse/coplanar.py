@@ -13,7 +13,7 @@ from viewer.kernels.simd.functions import make_vector
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import cross, dot, magnitude
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, Instance, Tlas
-from viewer.kernels.tlas.visibility import material_of
+from viewer.kernels.tlas.visibility import is_translucent, material_of
 from viewer.kernels.traverse.object_space import into_object
 from viewer.kernels.traverse.rays import HIT_RECORD, RayBatch
 from viewer.kernels.traverse.wavefront import Candidate, Wavefront, one_ray, vectors_of
@@ -51,6 +51,9 @@ def beats_best(batch: RayBatch, tlas: Tlas, wave: Wavefront, hit: Candidate) -> 
         place = np.int64(best.triangle), best.weights[0], best.weights[1], best.weights[2]
     if abs(behind) * _cosine(farther, wave, hit.ray, place) > gap:
         return behind < 0
+    translucent = is_translucent(tlas, np.int64(hit.object_id), np.int64(triangle))
+    if translucent != is_translucent(tlas, np.int64(best.object_id), np.int64(best.triangle)):
+        return translucent
     if hit.front != best.front:
         return hit.front != 0
     if hit.object_id != best.object_id:

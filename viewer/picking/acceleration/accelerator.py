@@ -52,7 +52,7 @@ class Accelerator:
         self.caps: Accelerator | None = None
         """Over the caps of the sections, with an object for each of `cap_rows`."""
         self.cap_rows: list[CapRows] = []
-        self.tlas["coplanar_gap"] = COPLANAR_GAP
+        self.tlas[["coplanar_gap", "see_through"]] = COPLANAR_GAP, address_of(mirror.see_through)
         self._read_rules()
 
     def suits(self, changed: Ints) -> bool:

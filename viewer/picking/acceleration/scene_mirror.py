@@ -28,6 +28,7 @@ class SceneMirror(dict[int, HitObject]):
         self.world_from_object: Floats = np.empty((self.capacity, 4, 4))
         self.shape_ids: Ints = np.full(self.capacity, -1, np.int32)
         self.hittable: Bools = np.zeros(self.capacity, bool)
+        self.see_through: Bools = np.zeros(self.capacity, bool)
         self.shapes: NDArray[Any] = np.empty(len(scene.shapes) + self.capacity - count, object)
         self.shapes[: len(scene.shapes)] = np.fromiter(scene.shapes, object, len(scene.shapes))
         self.shape_count = len(scene.shapes)
@@ -73,6 +74,7 @@ class SceneMirror(dict[int, HitObject]):
     def _copy_rows(self, scene: Scene, rows: Ints | slice | int) -> None:
         self.world_from_object[rows] = scene.world_from_object[rows]
         self.shape_ids[rows], self.hittable[rows] = scene.shape_ids[rows], scene.hittable[rows]
+        self.see_through[rows] = scene.colors[rows, 3] < 1
         self.naming, self.instances = scene.naming, scene.instances
         self.rules = scene.sections, scene.cull_backfaces
         self.point_size, self.cuts = scene.point_size, _capped_cuts(scene) if scene.sections else ()

@@ -17,6 +17,7 @@ from viewer.picking.acceleration.element_table import ElementTable
 from viewer.picking.acceleration.scene_mirror import SceneMirror
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import ElementKind
+from viewer.scene.visibility.coplanar import is_translucent
 from viewer.scene.visibility.splats import is_cloud
 
 
@@ -81,7 +82,9 @@ class ShapeTable:
         records["middle"][rows, 0] = np.nan  # Its BLAS will tell.
         self._with_points_or_lines.difference_update(slots)
         self._clouds.difference_update(slots)
-        material_of, single_sided = records["material_of"], records["single_sided"]
+        material_of, single_sided, translucent = (
+            records[key] for key in ("material_of", "single_sided", "translucent")
+        )
         for row, (slot, shape) in enumerate(zip(slots, shapes, strict=True)):
             self._alpha_masks.pop(slot, None)
             self._material_tables.pop(slot, None)
@@ -96,7 +99,7 @@ class ShapeTable:
                 if is_cloud(shape):
                     self._clouds.add(slot)
             if shape.materials:
-                material_of[row], single_sided[row] = self._keep_materials(slot, shape)
+                material_of[row], single_sided[row], translucent[row] = self._keep_materials(slot, shape)
             if shape.materials and any(material.least_alpha > 0 for material in shape.materials):
                 self._alpha_masks[slot] = AlphaMasks(shape)
                 records["cutouts"][row] = self._alpha_masks[slot].address
@@ -107,19 +110,15 @@ class ShapeTable:
         for stale in self._stale.values():
             stale.update(slots)
 
-    def _keep_materials(self, slot: int, mesh: Mesh) -> tuple[int, int]:
-        """The addresses for a ShapeRecord's `material_of` and `single_sided`."""
-        flags, labels = (
-            tuple([each.double_sided is False for each in mesh.materials]),
-            mesh.triangle_labels.materials,
+    def _keep_materials(self, slot: int, mesh: Mesh) -> list[int]:
+        """The addresses for a ShapeRecord's `material_of`, `single_sided` and `translucent`."""
+        labels = mesh.triangle_labels.materials
+        tables = self._material_tables[slot] = (
+            None if labels is None else np.ascontiguousarray(labels, np.int32),
+            _flag_table(tuple([each.double_sided is False for each in mesh.materials])),
+            _flag_table(tuple([is_translucent(mesh, each) for each in mesh.materials])),
         )
-        material_of = None if labels is None else np.ascontiguousarray(labels, np.int32)
-        single_sided = _flag_table(flags) if any(flags) else None
-        self._material_tables[slot] = material_of, single_sided
-        return (
-            0 if material_of is None else address_of(material_of),
-            0 if single_sided is None else address_of(single_sided),
-        )
+        return [0 if table is None else address_of(table) for table in tables]
 
     def _take_over(self, earlier: "ShapeTable", mirror: SceneMirror) -> list[int]:
         """Returns the slots that are still to fill."""
@@ -140,6 +139,6 @@ class ShapeTable:
 
 
 @lru_cache
-def _flag_table(flags: tuple[bool, ...]) -> NDArray[np.bool_]:
+def _flag_table(flags: tuple[bool, ...]) -> NDArray[np.bool_] | None:
     """Thousands of meshes share a few."""
-    return np.array([False, *flags])
+    return np.array([False, *flags]) if any(flags) else None
