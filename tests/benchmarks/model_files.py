@@ -6,15 +6,17 @@ import struct
 import numpy as np
 
 
-def write_ply(path, vertices, faces):
+def write_ply(path, vertices, faces, **fields):
     rows = np.zeros(len(faces), [("size", "u1"), ("corners", "<i4", 3)])
     rows["size"], rows["corners"] = 3, faces
     header = (
         f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
         "property float x\nproperty float y\nproperty float z\n"
-        f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+        + "".join(f"property float {name}\n" for name in fields)
+        + f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
     )
-    path.write_bytes(header.encode() + vertices.astype("<f4").tobytes() + rows.tobytes())
+    columns = np.column_stack([vertices, *fields.values()]).astype("<f4")
+    path.write_bytes(header.encode() + columns.tobytes() + rows.tobytes())
 
 
 def write_stl(path, vertices, faces):

@@ -5,6 +5,7 @@ import viewer
 from tests.drawing.pictures import Easel, scene_of, square
 from tests.picking.brute_force import random_scene, soup
 from tests.picking.changes import change_at_random
+from viewer.drawing.gpu import uploader
 from viewer.drawing.gpu.buffers import GeometryBuffers
 from viewer.drawing.renderer import Renderer
 from viewer.geometry.transforms import translation
@@ -46,7 +47,8 @@ def test_a_changed_scene_is_drawn_like_a_new_one(easel, seed):
             assert (differences > 24).mean() < 1e-3
 
 
-def test_a_change_uploads_only_what_it_touches(easel, uploads):
+def test_a_change_uploads_only_what_it_touches(easel, uploads, monkeypatch):
+    monkeypatch.setattr(uploader, "_SETTLING_SECONDS", 1e9)  # Or a slow run would upload LODs too.
     random = np.random.default_rng(0)
     vertices = random.normal(size=(120_000, 3)) * 0.01
     large = viewer.Mesh(vertices, np.arange(120_000).reshape(-1, 3), colors=random.random((120_000, 3)))
