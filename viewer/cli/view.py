@@ -95,11 +95,12 @@ def camera_of(args: Namespace, scene: Scene, size: Size) -> Camera:
 
 
 def _changed(camera: Camera, given: dict[str, Any]) -> Camera:
-    return Camera(**asdict(camera) | ({"ortho_height": None} if "fov" in given else {}) | given)
+    settings: dict[str, Any] = asdict(camera) | ({"ortho_height": None} if "fov" in given else {})
+    return Camera(**settings | given)
 
 
 def _file_camera(scene: Scene, name: str) -> Camera:
     if name not in scene.cameras:
         known = f"its cameras are {', '.join(scene.cameras)}" if scene.cameras else "it has none"
         raise ValueError(f"the file has no camera called {name!r}; {known}")
-    return scene.cameras[name]
+    return scene.file_camera(name)

@@ -65,7 +65,7 @@ class _InMesh:
         marked, corners = self.marks.triangles[chosen], self.marks.corners[chosen]
         rows = distinct(marked)
         if has_polygons(self.mesh):
-            rows = polygon_rows(self.mesh, np.unique(polygons_of(self.mesh, rows)))[0]
+            rows = polygon_rows(self.mesh, distinct(polygons_of(self.mesh, rows)))[0]
         count = len(first_rows_among(self.mesh, rows))
         return FaultyPlace(int(self.marks.objects[instance]), rows, count, marked, corners)
 

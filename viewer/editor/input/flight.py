@@ -39,6 +39,8 @@ class Flight:
         self._pressed_at: dict[str, float] = {}
         self._file_camera: tuple[str, Camera] | None = None
         """Its name, and what the user's own moves have made of it."""
+        self._carrier = Camera()
+        """That camera as it was last placed in the scene."""
 
     @property
     def file_camera(self) -> str | None:
@@ -66,10 +68,15 @@ class Flight:
     def toggle(self) -> None:
         self.is_on, self.speed = not self.is_on, 1.0
         self.release_keys()
-        if self.is_on and self._viewport.camera.ortho_height:
-            self._viewport.camera = navigation.with_other_projection(self._viewport.camera)
-        elif not self.is_on:
+        if not self.is_on:
             self._aim_at_what_is_ahead()
+            return
+        camera, up = self._viewport.camera, unit(self._workspace.scene.up)
+        if camera.ortho_height:
+            camera = navigation.with_other_projection(camera)
+        # With a level horizon, unless it looks straight up or down.
+        is_steep = abs(camera.basis[2] @ up) > 0.999
+        self._viewport.camera = camera if is_steep else replace(camera, up=self._workspace.scene.up)
 
     def leave(self) -> None:
         """Go back to orbiting, from where the eye is now."""
@@ -78,15 +85,22 @@ class Flight:
         self._file_camera = None
 
     def look_through(self, name: str) -> None:
-        self._viewport.camera = self._workspace.scene.cameras[name]
+        self._viewport.camera = self._carrier = self._workspace.scene.file_camera(name)
         self._file_camera = name, self._viewport.camera
 
     def recognise_file_camera(self) -> None:
         """A scene has arrived, and may have opened with one of its own cameras."""
-        for name, camera in self._workspace.scene.cameras.items():
-            if camera == self._viewport.camera:
+        for name in self._workspace.scene.cameras:
+            if self._workspace.scene.file_camera(name) == self._viewport.camera:
                 self.look_through(name)
                 return
+
+    def ride_along(self) -> None:
+        """Stay with a file's camera that has moved, as in an animation."""
+        scene, name = self._workspace.scene, self.file_camera
+        if name is not None and name in scene.cameras and (now := scene.file_camera(name)) != self._carrier:
+            self.move_to(navigation.carried(self._viewport.camera, self._carrier, now))
+            self._carrier = now
 
     def move_to(self, camera: Camera) -> None:
         """A move of the user's own, which stays with the file's camera."""

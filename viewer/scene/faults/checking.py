@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer import progress
 from viewer.geometry.arrays import Ints
+from viewer.geometry.runs import distinct
 from viewer.scene.conversion import as_scene
 from viewer.scene.faults.faces import first_rows_among, meshes_of
 from viewer.scene.faults.finding import faults_of
@@ -77,5 +78,5 @@ def _by_primitive(mesh: Mesh) -> Iterator[tuple[int | None, dict[str, list[int]]
     if primitives is None:
         yield None, {kind: numbers(rows) for kind, rows in firsts.items()}
         return
-    for each in np.unique(primitives).tolist():
+    for each in distinct(primitives).tolist():
         yield each, {kind: numbers(rows[primitives[rows] == each]) for kind, rows in firsts.items()}

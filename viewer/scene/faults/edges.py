@@ -23,6 +23,6 @@ def faulty_edges(triangles: Ints, twins: Ints, faces: FaceRuns, degenerate: Bool
             keys = edges << 32 | faces.of_triangle[crowded // 3]
             _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
             crowded, edges = crowded[firsts[counts % 2 == 1]], edges[firsts[counts % 2 == 1]]
-            lone = np.union1d(lone, crowded[np.bincount(edges)[edges] == 1])
+            lone = np.sort(np.append(lone, crowded[np.bincount(edges)[edges] == 1]))
         crowded = np.sort(crowded[np.bincount(edges, ~degenerate[crowded // 3])[edges] > 2])
     return lone[~degenerate[lone // 3]], crowded[~degenerate[crowded // 3]]

@@ -2,7 +2,7 @@
 
 from viewer.geometry.arrays import Triple, unit
 from viewer.geometry.bounds import diagonal_of, is_empty
-from viewer.scene.camera import Camera
+from viewer.scene.camera import Camera, CameraMount
 from viewer.scene.scene import Scene
 
 
@@ -22,5 +22,6 @@ def add_cameras(scene: Scene, lenses: dict[int, dict[str, float]], view: Triple 
             depth = max(float((centre - eye) @ forward), size / 10) or 1.0
         try:
             scene.cameras[name] = Camera(eye, eye + depth * forward, unit(up), **lens)
+            scene.camera_mounts[name] = CameraMount(scene.paths[number], view)
         except ValueError as error:
             scene.notices.append(f"The camera {name} was skipped: {error}.")
