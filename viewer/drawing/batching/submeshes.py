@@ -214,7 +214,9 @@ def _submesh(
     if maps:
         maps.to_image_space(geometry.attributes)
     elif len(geometry) <= _MOST_WITH_FINISH and is_physical(material):
-        geometry.attributes["finish_byte"] = _finish_rows(finish_of(material))[: len(geometry.positions)]
+        metallic, roughness = finish_of(material)
+        finish = _finish_rows(round(255 * metallic), round(255 * roughness))
+        geometry.attributes["finish_byte"] = finish[: len(geometry.positions)]
     has_stage = kind == "triangle" and style.surface != "shaded" and "edge" not in attributes
     wires = _wires(style) + ("EDGE_STAGE",) * has_stage
     key = material_key(geometry.attributes, mesh, kind, material, maps, _is_unshared(mesh), wires)
@@ -223,10 +225,10 @@ def _submesh(
     return Submesh(key, tint, geometry, radius_of_splats(mesh) if kind == "point" else number + 1)
 
 
-@lru_cache(1024)
-def _finish_rows(finish: tuple[float, float]) -> NDArray[np.uint8]:
+@lru_cache(4096)
+def _finish_rows(metallic: int, roughness: int) -> NDArray[np.uint8]:
     """The same four bytes for any number of vertices, in no more memory than one."""
-    row = np.rint(255 * np.clip([*finish, 0, 0], 0, 1)).astype(np.uint8)
+    row = np.clip([metallic, roughness, 0, 0], 0, 255).astype(np.uint8)
     return np.broadcast_to(row, (3 * _MOST_WITH_FINISH, 4))
 
 
