@@ -242,7 +242,7 @@ class CameraMount(NamedTuple):
         target = eye + camera.distance * unit(world_from_object[:3, :3] @ self.view)
         if tuple(target) == tuple(eye) or not up.any():  # An animation may scale it to nothing.
             return camera
-        return replace(camera, eye=eye, target=target, up=unit(up))
+        return replace(camera, eye=eye, target=target, up=tuple(unit(up)))
 
 
 def checked_size(size: Size) -> Any:

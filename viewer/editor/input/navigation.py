@@ -34,7 +34,7 @@ def turned(camera: Camera, upright: Floats, yaw: float, pitch: float) -> Camera:
     pitch = min(max(pitch, min(elevation - _STEEPEST, 0)), max(elevation + _STEEPEST, 0))
     result = replace(orbited(camera, camera.eye, upright, yaw, pitch), eye=camera.eye)
     is_level = abs(camera.basis[0] @ upright) < 1e-9 and result.basis[1] @ upright > 1e-3
-    return replace(result, up=upright) if is_level else result
+    return replace(result, up=tuple(upright)) if is_level else result
 
 
 def framed(camera: Camera, box: Floats, size: Size, margins: tuple[float, ...], fill: float) -> Camera:
@@ -45,11 +45,12 @@ def framed(camera: Camera, box: Floats, size: Size, margins: tuple[float, ...], 
         return camera.framing(box, size, fill)
     # The free rectangle is the picture of a narrower camera, whose axis lies off its middle.
     whole, share = camera.fixed_to(size), height / size[1]
+    across, upward = whole.shift
     part = replace(
         whole,
         fov=math.degrees(2 * math.atan(share * math.tan(math.radians(camera.fov) / 2))),
         ortho_height=camera.ortho_height and camera.ortho_height * share,
-        shift=np.add(np.multiply(whole.shift, size[1]), ((right - left) / 2, (top - bottom) / 2)) / height,
+        shift=(across / share + (right - left) / 2 / height, upward / share + (top - bottom) / 2 / height),
     ).framing(box, (round(width), round(height)), fill)
     ortho_height = part.ortho_height and part.ortho_height / share
     return replace(camera, eye=part.eye, target=part.target, ortho_height=ortho_height)
@@ -59,7 +60,7 @@ def carried(camera: Camera, before: Camera, after: Camera) -> Camera:
     """Moved rigidly, as another one has."""
     turn = before.basis.T @ after.basis
     eye, target = after.eye + np.subtract([camera.eye, camera.target], before.eye) @ turn
-    return after if camera == before else replace(camera, eye=eye, target=target, up=camera.up @ turn)
+    return after if camera == before else replace(camera, eye=eye, target=target, up=tuple(camera.up @ turn))
 
 
 def shifted(camera: Camera, offset: Floats) -> Camera:
