@@ -206,6 +206,7 @@ class Controller:
             editor.pointer.flight.advance()
             self._frames_owed = _SETTLING_FRAMES
         self.recovery.keep_up()
+        editor.pointer.flight.ride_along()
         if editor.viewport.following and not editor.tools.move.dragging:
             viewing.look_at_selection(editor)
         if editor.viewport.camera != self._camera:
