@@ -118,5 +118,6 @@ def _ancestor(part: SceneObject, levels: int) -> SceneObject:
 
 
 def _digest(mesh: Mesh, mode: SelectionMode, rows: Ints) -> str:
-    places = mesh.vertices[mesh.triangles[rows] if mode == "face" else rows]
+    """Of the stored pose, so that a selection is measured in any other too."""
+    places = (mesh.unposed or mesh).vertices[mesh.triangles[rows] if mode == "face" else rows]
     return f"{mode}:{hashlib.sha256(places.astype('<f4').tobytes()).hexdigest()[:16]}"
