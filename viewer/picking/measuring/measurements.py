@@ -14,7 +14,7 @@ from viewer.picking.anchors import hit_of
 from viewer.picking.curves import curve_points
 from viewer.picking.measuring.operands import resolve, stored_selection
 from viewer.picking.measuring.reading import Reading, Unmeasurable, by_axis, middle_of
-from viewer.picking.measuring.sizes import relation_of, size_of, size_of_closed_faces
+from viewer.picking.measuring.sizes import name_of, relation_of, size_of, size_of_closed_faces
 from viewer.picking.measuring.walls import line_of_sight, wall_behind
 from viewer.scene.annotations.anchoring import ROUNDING, normal_of, positions_of
 from viewer.scene.annotations.types import Anchor, Measurement, MeasurementKind, Operand
@@ -111,8 +111,11 @@ def _of_operands(picker: "Picker", measurement: Measurement, points: Floats) -> 
     subjects = [resolve(picker.scene, *each) for each in zip(anchors, operands, strict=False)]
     if len(subjects) == 1:
         return size_of(subjects[0], as_triple(points[0], "point"))
-    reading, are_centres = relation_of(*subjects), all(operand.kind == "centre" for operand in operands)
-    return replace(reading, subject="Centre to centre") if are_centres else reading
+    first, second = (
+        "Centre" if operand.kind == "centre" else name_of(subject)
+        for operand, subject in zip(operands, subjects, strict=True)
+    )
+    return replace(relation_of(*subjects), subject=f"{first} to {second.lower()}")
 
 
 def _distance(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) -> Reading:
@@ -203,6 +206,11 @@ def _thickness(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) ->
     if thickness is None:
         raise Unmeasurable("Nothing lies behind this face: the surface is open, or its normal is flipped")
     stroke = np.array([points[0], points[0] - thickness * normal])
+    if anchors[0].object_id is not None and anchors[0].kind == "triangle":
+        from viewer.picking.features.cad_walls import exact_wall
+
+        exact = exact_wall(picker.scene, anchors[0].object_id, anchors[0].element, stroke)
+        stroke, thickness = exact, thickness if exact is stroke else math.dist(*exact)
     return Reading({"thickness": abs(thickness)}, [stroke], middle_of(stroke))
 
 

@@ -84,7 +84,6 @@ def relation_of(first: Subject, second: Subject) -> Reading:
         {key: value for key, value in values.items() if value is not None},
         strokes,
         middle_of(ends),
-        subject=f"{_name(first)} to {_name(second).lower()}",
         marks=list(relation.points),
     )
 
@@ -135,7 +134,7 @@ def _foot(feature: Feature) -> Triple:
     )
 
 
-def _name(subject: Subject) -> str:
+def name_of(subject: Subject) -> str:
     if isinstance(subject, Feature):
         return feature_name(subject)
     return "Part" if isinstance(subject, SceneObject) else "Point"
