@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from tests.editor.replay import User
 from viewer.cli import main
 from viewer.editor.commands import comparing
 from viewer.geometry.transforms import transform_points, translation
+from viewer.picking.comparing.deviation import refresh_deviation
 from viewer.scene.fields.colormaps import BAND_COLOR
 
 CUBE = trimesh.creation.box((2, 2, 2))
@@ -25,7 +27,7 @@ def test_deviation_is_positive_outside_and_has_its_figures():
     assert result.deviation == pytest.approx([0.1, -0.05, 0.5, np.nan, np.nan], nan_ok=True)
     assert result.to_dict() == pytest.approx(
         {"count": 3, "unmatched": 2, "mean": 0.55 / 3, "rms": (0.2625 / 3) ** 0.5}
-        | {"minimum": -0.05, "maximum": 0.5, "tolerance": 0.2, "within": 2 / 3}
+        | {"minimum": -0.05, "maximum": 0.5, "worst": 0.5, "tolerance": 0.2, "within": 2 / 3}
     )
     assert viewer.Picker(scan.scene).closest(points[0]).data["deviation"] == pytest.approx(0.1)
     in_band = (scan.scene.legend.colors_of([-0.201, -0.199, 0.199, 0.201]) == BAND_COLOR).all(axis=1)
@@ -122,8 +124,8 @@ def test_clicked_pairs_align_in_one_step_and_the_field_follows_the_models():
     assert (scan.transform == start).all() and tool.result is None and not user.editor.history.done
     user.keys("Ctrl+Shift+Z")
 
-    tool.compare(0.02, None)
-    user.wait()
+    tool.tolerance = 0.02
+    user.keys("Enter")
     assert user.editor.deviation.comparison.within > 0.99
     reference.transform = translation((0, 0, -0.1))
     user.wait()
@@ -133,7 +135,23 @@ def test_clicked_pairs_align_in_one_step_and_the_field_follows_the_models():
     labels = [
         text for each in user.controller.overlay.overlay_shapes() for text in getattr(each, "labels", ())
     ]
-    assert len(labels) == 1 and float(labels[0].removeprefix("P1  +")) == pytest.approx(0.1, abs=0.01)
+    pin, worst = sorted(labels)
+    assert float(pin.removeprefix("P1  +")) == pytest.approx(0.1, abs=0.01)
+    user.choose("worst_deviation")
+    assert user.editor.hit.data["deviation"] == pytest.approx(float(worst.removeprefix("Worst")), rel=1e-3)
     comparing.end_comparison(user.editor)
     user.wait()
     assert not scan.shape.vertex_data and reference.visible and not user.problems
+
+
+def test_a_report_marks_the_worst_place_and_computes_nothing_twice(tmp_path, monkeypatch):
+    scan, reference = scene_of(
+        np.array([(0, 0, 1.2), (0, 0.7, 0), (1.1, 0, 0)]), trimesh.creation.box((2, 2, 2))
+    )
+    assert viewer.compare(scan, reference).worst == pytest.approx(-0.3)
+    with monkeypatch.context() as patch:
+        patch.delattr("viewer.picking.comparing.deviation.find_deviation")
+        viewer.save_report(scan.scene, tmp_path / "a.html", size=(160, 90))
+    assert "Worst  -0.3000" in (tmp_path / "a.html").read_text()
+    scan.scene.comparison = replace(scan.scene.comparison, reach=0.25)
+    assert refresh_deviation(scan.scene).worst == pytest.approx(0.2)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from viewer.editor.features.wording import main_value
-from viewer.editor.overlay.comparison import comparison_rows
+from viewer.editor.overlay.comparison import comparison_rows, deviation_text
 from viewer.editor.overlay.readout import Scale, reading_rows
 from viewer.editor.overlay.values import displayed_value
 from viewer.editor.report.markup import Html, joined, table, tag
@@ -14,7 +14,7 @@ from viewer.formats.scene_file.file_units import file_units
 from viewer.geometry.arrays import Floats
 from viewer.geometry.bounds import is_empty
 from viewer.picking.anchors import hit_of
-from viewer.picking.comparing.deviation import Comparison
+from viewer.picking.comparing.deviation import Comparison, worst_place
 from viewer.picking.measuring.measurements import KINDS, measure
 from viewer.scene.annotations.anchoring import gap_of, position_of, positions_of
 from viewer.scene.annotations.types import Anchor
@@ -85,6 +85,15 @@ def landmark_part(scene: Scene) -> tuple[Html, list[Callout]]:
     axes = [f"{axis} ({scale.unit})" if scale.unit else axis for axis in "XYZ"]
     headings = ["No.", "Landmark", *axes, legend.title if legend else "", "On", "Note"]
     return table(headings, rows, numeric=(2, 3, 4, 5)), callouts
+
+
+def worst_callouts(scene: Scene) -> list[Callout]:
+    if (worst := worst_place(scene)) is None:
+        return []
+    value, place = worst
+    return [
+        Callout("measurement", f"Worst  {deviation_text(value, value, Scale.of(scene))}", place, place[None])
+    ]
 
 
 def deviation_part(scene: Scene, comparison: Comparison) -> Html:

@@ -102,7 +102,7 @@ def _body(scene: Scene, render: Render, camera: Camera, size: Size) -> Html:
     report("Measuring")
     measurements, of_measurements = contents.measurement_part(picker)
     landmarks, of_landmarks = contents.landmark_part(scene)
-    callouts = [*of_measurements, *of_landmarks]
+    callouts = [*of_measurements, *of_landmarks, *contents.worst_callouts(scene)]
     views = choose_views(picker, camera, size, callouts)
     buried = ~np.any([view.shown for view in views], axis=0)
     pictures: list[Html | None] = []

@@ -5,8 +5,13 @@ from dataclasses import replace
 from viewer.editor.state.jobs import Job
 from viewer.editor.state.workspace import Workspace
 from viewer.geometry.arrays import Floats
-from viewer.picking.comparing.deviation import Comparison, find_deviation, show_deviation
-from viewer.picking.comparing.models import PlacedModel
+from viewer.picking.comparing.deviation import (
+    Comparison,
+    DeviationInputs,
+    find_deviation,
+    inputs_of,
+    show_deviation,
+)
 from viewer.scene.comparison import underived
 
 
@@ -16,7 +21,7 @@ class DeviationUpdater:
         """None while it is being computed."""
         self._workspace = workspace
         self._seen: object = None
-        self._inputs: tuple[PlacedModel, PlacedModel, float | None] | None = None
+        self._inputs: DeviationInputs | None = None
         self._job: Job | None = None
 
     def keep_up(self) -> None:
@@ -25,9 +30,7 @@ class DeviationUpdater:
         if (seen := (scene, scene.journal.revision, is_dragged)) == self._seen or workspace.jobs.busy:
             return
         self._seen = seen
-        inputs = None
-        if pair:
-            inputs = PlacedModel.of(scene, pair.scan), PlacedModel.of(scene, pair.reference), pair.reach
+        inputs = inputs_of(scene, pair) if pair else None
         if inputs != self._inputs:
             # The old values go at once, so that no click reads one that is no longer true.
             scene.drop_deviation()
@@ -45,7 +48,7 @@ class DeviationUpdater:
         if self.comparison.tolerance != pair.tolerance:
             self.comparison = replace(self.comparison, tolerance=pair.tolerance)
         if any(underived(mesh := scene.shape_of(number)) is mesh for number, *_ in inputs[0].meshes()):
-            show_deviation(scene, inputs[0], self.comparison.deviation)
+            show_deviation(scene, inputs, self.comparison.deviation)
 
     def _take(self, deviation: Floats) -> None:
         self.comparison, self._seen = Comparison(deviation), None

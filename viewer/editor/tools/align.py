@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.editor.input.gestures import Press
+from viewer.editor.overlay.comparison import deviation_text
+from viewer.editor.overlay.readout import Scale
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.history import placement, visibility
@@ -15,6 +17,7 @@ from viewer.geometry.bounds import corners_of, is_empty
 from viewer.geometry.registration import fit_pairs
 from viewer.geometry.transforms import transform_points, translation
 from viewer.picking.anchors import anchor_of
+from viewer.picking.comparing.deviation import worst_place
 from viewer.picking.comparing.models import both_models, moved_transform
 from viewer.scene.annotations.anchoring import positions_of
 from viewer.scene.annotations.types import Anchor
@@ -32,6 +35,9 @@ _GAP = 0.1
 class AlignTool(Tool):
     scale = False
     best_fit = True
+    tolerance: float | None = None
+    reach: float | None = None
+    """Those of the next comparison."""
     _spread: object = None
     """The identity of the edit that set the scan beside the reference. It is undone if it is the last."""
 
@@ -45,6 +51,8 @@ class AlignTool(Tool):
             return "Click: read the deviation    Shift+P: pin it    Drag: orbit"
         if self.roles is None:
             return "Open a scan together with its reference"
+        if self.is_aligned:
+            return "Enter: compare    Click: add a pair of points    Ctrl+Z: undo the alignment"
         on_scan, on_reference = map(len, self.clicks)
         side = "scan" if on_scan <= on_reference else "reference"
         number = min(on_scan, on_reference) + 1
@@ -57,6 +65,8 @@ class AlignTool(Tool):
         """On the scan, and on the reference. Those of one index are a pair."""
         self.alignment: Alignment | None = None
         self._aligned_by: object = None
+        self._aligned_with: object = None
+        self._worst: Cached[list[OverlayShape]] = Cached()
         self._chosen: tuple[int, int] | None = None
         self._models: Cached[list[int]] = Cached()
         return had_points
@@ -97,6 +107,11 @@ class AlignTool(Tool):
     def result(self) -> "Alignment | None":
         """Until it is undone, or something else is done."""
         return self.alignment if self._last_move() is self._aligned_by else None
+
+    @property
+    def is_aligned(self) -> bool:
+        """Whether aligning again would give the same result."""
+        return self.result is not None and self._aligned_with == self._settings()
 
     def pairs(self) -> Floats:
         """World points (n, 2, 3)."""
@@ -158,13 +173,18 @@ class AlignTool(Tool):
         self._frame(scan, reference)
 
     def confirm(self) -> None:
-        """Align, as one step of undo."""
+        """The next step: aligning, and then comparing."""
+        if self.workspace.scene.comparison is None:
+            (self.compare if self.is_aligned else self.align)()
+
+    def align(self) -> None:
+        """As one step of undo."""
         if self.roles is None:
             return
         scene, pairs = self.workspace.scene, self.pairs()
         if not len(pairs):
             self._end_spread()
-        reference = self.roles[1]
+        reference, settings = self.roles[1], self._settings()
         models = both_models(scene[self.roles[0]], scene[reference])
 
         def find() -> "Alignment":
@@ -183,11 +203,12 @@ class AlignTool(Tool):
                 replace(alignment, transform=motion),
                 self._move("Align", motion),
             )
+            self._aligned_with = settings
             self._frame(reference)
 
         self.workspace.jobs.start("Aligning", find, apply)
 
-    def compare(self, tolerance: float | None, reach: float | None) -> None:
+    def compare(self) -> None:
         if self.roles is None:
             return
         scene = self.workspace.scene
@@ -199,11 +220,14 @@ class AlignTool(Tool):
             self.workspace.history.apply(
                 visibility(scene, "Hide the reference", np.array(self.roles[1:]), False)
             )
-        scene.comparison = ComparedPair(*self.roles, tolerance, reach)
+        scene.comparison = ComparedPair(*self.roles, self.tolerance, self.reach)
         if not (scene.coloring and scene.coloring.field == DEVIATION):
             scene.coloring = Coloring(DEVIATION)
 
     def overlay_shapes(self) -> list[OverlayShape]:
+        scene = self.workspace.scene
+        if scene.comparison:
+            return self._worst.get((scene, scene.journal.revision), self._worst_marker)
         shapes: list[OverlayShape] = [Stroke(pair, "faint") for pair in self.pairs()]
         on_scan, on_reference = (
             positions_of(self.workspace.scene, each).reshape(-1, 3) for each in self.clicks
@@ -214,6 +238,15 @@ class AlignTool(Tool):
             Markers(on_reference, "section", "ring", [] if self.result else labels[: len(on_reference)]),
             Markers(on_scan, "measure", "dot", labels[: len(on_scan)]),
         ]
+
+    def _worst_marker(self) -> list[OverlayShape]:
+        if (worst := worst_place(self.workspace.scene)) is None:
+            return []
+        label = f"Worst  {deviation_text(worst[0], worst[0], Scale.of(self.workspace.scene))}"
+        return [Markers([worst[1]], "warning", "ring", [label])]
+
+    def _settings(self) -> object:
+        return tuple(map(tuple, self.clicks)), self.scale, self.best_fit
 
     def _side_of(self, number: int | None) -> int | None:
         roles, parents = self.roles or (), self.workspace.scene.parents
@@ -254,4 +287,4 @@ class AlignTool(Tool):
 
     def _frame(self, *objects: int) -> None:
         box = self.workspace.scene.bounds_of(objects)
-        self.viewport.camera = self.viewport.framing(box, fill=0.6)
+        self.viewport.camera = self.viewport.framing(box, fill=0.75)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,13 +11,17 @@ from viewer.geometry.arrays import Floats, read_only
 from viewer.geometry.transforms import transform_points
 from viewer.picking.comparing.models import PlacedModel, both_models
 from viewer.progress import report
-from viewer.scene.comparison import DEVIATION, ComparedPair, with_deviation
+from viewer.scene.comparison import DEVIATION, ComparedPair, underived, with_deviation
 from viewer.scene.fields.coloring import Coloring
 from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
+from viewer.scene.shapes.mesh import Mesh
 
 _BLOCK = 1 << 20
 """Points at a time, which bounds the memory. The more there are, the nearer each lies to the next."""
+DeviationInputs = tuple[PlacedModel, PlacedModel, float | None]
+_found_for = WeakKeyDictionary[Mesh, tuple[DeviationInputs, Floats]]()
+"""By each mesh that has the field: what that was computed from, and the whole scan's values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,11 @@ class Comparison:
     def maximum(self) -> float:
         return float(self._known.max()) if self.count else np.nan
 
+    @property
+    def worst(self) -> float:
+        """The minimum or the maximum, whichever is farther from 0."""
+        return max(self.maximum, self.minimum, key=abs)
+
     @cached_property
     def within(self) -> float | None:
         """The share that lies within the tolerance, if there is one."""
@@ -62,7 +72,7 @@ class Comparison:
         return float(np.count_nonzero(np.abs(self._known) <= self.tolerance) / max(self.count, 1))
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("count", "unmatched", "mean", "rms", "minimum", "maximum", "tolerance", "within")
+        names = ("count", "unmatched", "mean", "rms", "minimum", "maximum", "worst", "tolerance", "within")
         return {name: value if (value := getattr(self, name)) == value else None for name in names}
 
 
@@ -75,19 +85,48 @@ def compare(
     comparison = Comparison(find_deviation(*models, reach), tolerance)
     with scene.lock:
         scene.comparison = pair
-        show_deviation(scene, models[0], comparison.deviation)
+        show_deviation(scene, (*models, reach), comparison.deviation)
         scene.coloring = Coloring(DEVIATION)
     return comparison
 
 
 def refresh_deviation(scene: Scene) -> Comparison | None:
-    """Compute the field of `scene.comparison`, as after loading. The colouring stays as it is."""
+    """Give the scan the field of `scene.comparison`, unless it has it. The colouring stays as it is."""
     if (pair := scene.comparison) is None:
         return None
-    scan = PlacedModel.of(scene, pair.scan)
-    deviation = find_deviation(scan, PlacedModel.of(scene, pair.reference), pair.reach)
-    show_deviation(scene, scan, deviation)
+    inputs = inputs_of(scene, pair)
+    if (deviation := _shown_deviation(scene, inputs)) is None:
+        show_deviation(scene, inputs, deviation := find_deviation(*inputs))
     return Comparison(deviation, pair.tolerance)
+
+
+def inputs_of(scene: Scene, pair: ComparedPair) -> DeviationInputs:
+    """All that the deviation depends on."""
+    return PlacedModel.of(scene, pair.scan), PlacedModel.of(scene, pair.reference), pair.reach
+
+
+def worst_place(scene: Scene) -> tuple[float, Floats] | None:
+    """The deviation that is farthest from 0 and its world point, if the scan has the field."""
+    if scene.comparison is None:
+        return None
+    inputs = inputs_of(scene, scene.comparison)
+    deviation = _shown_deviation(scene, inputs)
+    if deviation is None or np.isnan(deviation).all():
+        return None
+    row = vertex = int(np.nanargmax(np.abs(deviation)))
+    for _, mesh, matrix in inputs[0].meshes():
+        if vertex < len(mesh.vertices):
+            return float(deviation[row]), transform_points(matrix, mesh.vertices[vertex])
+        vertex -= len(mesh.vertices)
+    return None
+
+
+def _shown_deviation(scene: Scene, inputs: DeviationInputs) -> Floats | None:
+    shapes = [scene.shape_of(number) for number, *_ in inputs[0].meshes()]
+    if not shapes or any(underived(each) is each for each in shapes) or not isinstance(shapes[0], Mesh):
+        return None
+    found_for, deviation = _found_for.get(shapes[0], (None, None))
+    return deviation if found_for == inputs else None
 
 
 def find_deviation(scan: PlacedModel, model: PlacedModel, reach: float | None) -> Floats:
@@ -105,11 +144,11 @@ def find_deviation(scan: PlacedModel, model: PlacedModel, reach: float | None) -
     return read_only(deviation)
 
 
-def show_deviation(scene: Scene, scan: PlacedModel, deviation: Floats) -> None:
+def show_deviation(scene: Scene, inputs: DeviationInputs, deviation: Floats) -> None:
     with scene.lock:
         scene.drop_deviation()
         start = 0
-        for number, mesh, _ in scan.meshes():
-            scene.set_shape(
-                number, with_deviation(mesh, deviation[start : (start := start + len(mesh.vertices))])
-            )
+        for number, mesh, _ in inputs[0].meshes():
+            derived = with_deviation(mesh, deviation[start : start + len(mesh.vertices)])
+            _found_for[derived], start = (inputs, deviation), start + len(mesh.vertices)
+            scene.set_shape(number, derived)

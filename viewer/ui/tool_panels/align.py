@@ -1,7 +1,5 @@
 """Choosing a scan and its reference, their pairs of points, and the results of aligning and comparing."""
 
-from functools import partial
-
 import numpy as np
 from imgui_bundle import imgui
 
@@ -16,12 +14,10 @@ from viewer.ui.number_field import typed_number
 from viewer.ui.widgets import em
 
 _MOST_PAIR_LINES = 5
+_LENGTHS = {"tolerance": "The deviation that passes", "reach": "Leave out points farther than this"}
 
 
 class AlignPanel:
-    def __init__(self) -> None:
-        self._lengths: dict[str, float | None] = {"tolerance": None, "reach": None}
-
     def draw(self, editor: Editor) -> None:
         tool = editor.tools.align
         if (roles := tool.roles) is None:
@@ -37,24 +33,26 @@ class AlignPanel:
         scale, pair = Scale.of(editor.scene), editor.scene.comparison
         imgui.separator()
         if pair:
-            self._lengths = {"tolerance": pair.tolerance, "reach": pair.reach}
-        lengths = dict(self._lengths)
-        for name, length in lengths.items():
+            tool.tolerance, tool.reach = pair.tolerance, pair.reach
+        for name, tip in _LENGTHS.items():
             _row_label(name.capitalize())
             imgui.set_next_item_width(-1)
+            length = getattr(tool, name)
             shown = "" if length is None else f"{length * scale.factor:.6g}"
             typed = typed_number(f"##{name}", shown, "none", editor.prompts.problem, blank=0)
+            widgets.tooltip(f"{tip}, in {scale.unit}" if scale.unit else tip)
             if typed is not None:
-                self._lengths[name] = abs(typed) / scale.factor or None
-        compare = partial(tool.compare, self._lengths["tolerance"], self._lengths["reach"])
+                setattr(tool, name, abs(typed) / scale.factor or None)
         if pair is None:
-            if widgets.button("Compare", width=-1):
-                editor.prompts.attempt(compare)
+            if widgets.button("Compare  (Enter)" if tool.is_aligned else "Compare", width=-1):
+                editor.prompts.attempt(tool.compare)
             return
-        if lengths != self._lengths:
-            editor.prompts.attempt(compare)
+        if (tool.tolerance, tool.reach) != (pair.tolerance, pair.reach):
+            editor.prompts.attempt(tool.compare)
         if comparison := editor.deviation.comparison:
             widgets.number_rows(comparison_rows(comparison, scale), 6.2)
+            if comparison.count and widgets.button("Go to the worst deviation", width=-1):
+                comparing.go_to_worst(editor)
         else:
             widgets.hint("Comparing…")
         if pressed := widgets.button_row(["Export scan…", "End"]):
@@ -119,8 +117,8 @@ def _pairs(editor: Editor, tool: AlignTool) -> None:
 
 
 def _alignment(editor: Editor, tool: AlignTool) -> None:
-    if widgets.button("Align  (Enter)", width=-1):
-        editor.prompts.attempt(tool.confirm)
+    if widgets.button("Align" if tool.is_aligned else "Align  (Enter)", width=-1):
+        editor.prompts.attempt(tool.align)
     if (result := tool.result) is None:
         return
     widgets.number_rows(alignment_rows(result, Scale.of(editor.scene)), 6.2)
