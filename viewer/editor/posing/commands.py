@@ -67,9 +67,8 @@ def joint_at_hand(editor: Editor) -> int | None:
     if (number := skin_at_hand(editor)) is None:
         return None
     joints, clicked = editor.scene.skins[number], editor.hit and editor.hit.joints
-    return next(
-        (joints[name] for name in [shown_joint(editor.scene), *(clicked or ())] if name in joints), None
-    )
+    wanted = [shown_joint(editor.scene) or "", *(clicked or ())]
+    return next((joints[name] for name in wanted if name in joints), None)
 
 
 def rotate_joint(editor: Editor) -> None:

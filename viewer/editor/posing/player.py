@@ -15,7 +15,7 @@ from viewer.scene.scene import Scene
 class _PosedClick(NamedTuple):
     hit: Hit
     press: Press
-    index: int
+    crossing: int
     rigs: tuple[PlacedRig, ...]
     state: object
 
@@ -112,7 +112,7 @@ class Player:
             return None
         scene = workspace.scene.copy()
         scene.show_rigs(kept.rigs)
-        return scene, kept.press, kept.index
+        return scene, kept.press, kept.crossing
 
     def _note_click(self) -> None:
         workspace = self._workspace

@@ -16,7 +16,9 @@ class DeformedObjects(NamedTuple):
 
 
 def deformed_objects(scene: Hierarchy, rigs: Sequence[PlacedRig]) -> DeformedObjects:
-    owners, skins, morphing = {}, {}, []
+    owners: dict[int, tuple[int, int]] = {}
+    skins: dict[int, dict[str, int]] = {}
+    morphing: list[int] = []
     for index, placed in enumerate(rigs):
         for deformed in placed.rig.deformed:
             holders = [

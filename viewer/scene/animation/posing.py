@@ -241,7 +241,9 @@ def _is_in_pose(
     shown = mesh.deformation
     if shown is None or shown.morph_weights != morph_weights:
         return False
-    return matrices is None or bool((np.abs(matrices - shown.joint_matrices) <= rounding).all())
+    if matrices is None or shown.joint_matrices is None:
+        return True
+    return bool((np.abs(matrices - shown.joint_matrices) <= rounding).all())
 
 
 def _as_far_as_known(pose: Pose, rig: Rig) -> Pose:

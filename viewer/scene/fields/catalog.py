@@ -32,7 +32,7 @@ def width_of(attribute: Attribute) -> int:
 def data_of(shape: Shape | None, name: str) -> Attribute | None:
     if not (isinstance(shape, Mesh) and is_data(name)):
         return None
-    return shape.attributes.get(name) or (shape.influences and shape.influences.field(name))
+    return shape.attributes.get(name) or (shape.influences.field(name) if shape.influences else None)
 
 
 def is_joint_field(scene: Hierarchy, name: str) -> bool:

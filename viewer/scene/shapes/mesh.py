@@ -268,7 +268,7 @@ class Mesh:
     @property
     def influences(self) -> Influences | None:
         """The joints that each vertex follows, if it has a skin."""
-        return self.deformation and self.deformation.deformer.influences
+        return self.deformation.deformer.influences if self.deformation else None
 
     @property
     def triangles(self) -> Ints:
