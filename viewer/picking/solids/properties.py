@@ -12,6 +12,7 @@ from viewer.geometry.runs import distinct, groups_of
 from viewer.geometry.transforms import translation
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.hits.hit import Hit
+from viewer.picking.solids.curved_faces import corrections
 from viewer.scene.conversion import as_scene
 from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
@@ -173,6 +174,8 @@ def _own_sums(shape: Shape, centre: Floats, linear: Floats | None, with_open: bo
         rest = integrals_of(shape.vertices, solid_of(shape).open_triangles, with_open, centre, linear=linear)
         sums[_VOLUME] = np.append(inside.volume, inside.volume_moment)
         sums[_AREA] = np.append(inside.area + rest.area, inside.area_moment + rest.area_moment)
+        if shape.cad_faces and with_open:
+            sums[[_VOLUME, _AREA]] += corrections(shape, centre, linear)
     else:
         offsets = np.subtract(shape.vertices.T, centre[:, None], order="C")
         is_used = np.zeros(len(shape.vertices), bool)
