@@ -13,8 +13,9 @@ from viewer.editor.commands.actions import ACTIONS
 from viewer.editor.files import opening
 from viewer.editor.input.gestures import NO_MODIFIERS
 from viewer.editor.state.document import Document
+from viewer.formats.models.assembly.viewpoints import add_cameras
 from viewer.geometry.bounds import corners_of
-from viewer.geometry.transforms import translation
+from viewer.geometry.transforms import rotation, translation
 from viewer.scene.shapes.primitives import box
 
 AHEAD = viewer.Camera((0, 0, 30), (0, 0, 0))
@@ -157,6 +158,19 @@ def test_a_drag_looks_around_from_a_files_camera_until_the_view_is_set():
         before = eye(user)
         user.drag((400, 300), (600, 350))
         assert flight.file_camera is None and np.linalg.norm(eye(user) - before) > 1
+
+
+def test_the_view_rides_along_with_a_camera_that_moves():
+    scene = room()
+    cart = scene.add(None, "cart")
+    add_cameras(scene, {scene.add(None, "rider", translation((0, 1, 0)), parent=cart).id: {"fov": 60}})
+    user = User(scene, AHEAD)
+    user.editor.pointer.flight.look_through("rider")
+    user.drag((400, 300), (500, 300))  # 15 degrees to the right
+    cart.transform = translation((2, 0, 0)) @ rotation((0, 1, 0), -75)
+    user.wait()
+    assert eye(user) == pytest.approx((2, 1, 0)) == scene.file_camera("rider").eye
+    assert user.editor.viewport.camera.basis[2] == pytest.approx((1, 0, 0))
 
 
 def test_the_command_line_names_a_camera():

@@ -1,4 +1,4 @@
-"""The commands, their options and their help."""
+"""The commands, their own options and their help."""
 
 import math
 import os
@@ -8,14 +8,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from viewer.cli.fields import parse_fields
 from viewer.cli.load_options import add_load_options
+from viewer.cli.shared_options import (
+    PLANES,
+    XYZ,
+    add_fields,
+    add_output,
+    add_pixel,
+    add_sections,
+    add_view,
+    number,
+    plane,
+)
 from viewer.scene.faults.kinds import FAULT_KINDS
-from viewer.scene.style import CHOICES
-
-LARGEST_SIDE = 32_768
-_XYZ = ("X", "Y", "Z")
-_PLANES = "z=5 removes what lies above 5, z the upper half, and PX,PY,PZ,NX,NY,NZ what the normal points to"
 
 
 class _Parser(ArgumentParser):
@@ -36,94 +41,13 @@ class _PrintVersion(Action):
         parser.exit()
 
 
-def _number(text: str) -> float:
-    try:
-        if math.isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"{text!r} is not a finite number")
-
-
-def _side(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= LARGEST_SIDE):
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {LARGEST_SIDE}")
-    return int(text)
-
-
-def _plane(text: str) -> tuple[Any, ...]:
-    axis, equals, place = text.lower().partition("=")
-    if axis.strip() in ("x", "y", "z"):
-        return axis.strip(), _number(place) if equals else None
-    if text.count(",") != 5:
-        raise ArgumentTypeError(f"{text!r} is not a plane, such as z, z=5 or PX,PY,PZ,NX,NY,NZ")
-    return tuple(map(_number, text.split(",")))
-
-
-def _sections(parser: ArgumentParser) -> None:
-    cut = parser.add_argument_group("sections", "These planes take the place of a scene file's own.")
-    cut.add_argument("--section", type=_plane, action="append", metavar="PLANE", help=_PLANES)
-    cut.add_argument("--no-cap", action="store_true", help="leave cut solids open")
-
-
-def _view(parser: ArgumentParser) -> None:
-    view = parser.add_argument_group("view", "What is left out comes from the view that the file opens with.")
-    view.add_argument(
-        "--size", nargs=2, type=_side, metavar=("W", "H"), help="in pixels; 1280 720 by default"
-    )
-    view.add_argument("--camera", metavar="NAME", help="one of the file's; `pickview info` lists them")
-    view.add_argument("--eye", nargs=3, type=_number, metavar=_XYZ, help="where the camera is")
-    view.add_argument("--target", nargs=3, type=_number, metavar=_XYZ, help="what it looks at")
-    view.add_argument("--up", nargs=3, type=_number, metavar=_XYZ, help="0 1 0 with both --eye and --target")
-    lens = view.add_mutually_exclusive_group()
-    lens.add_argument("--fov", type=_number, metavar="DEGREES", help="vertical; 45 with --eye and --target")
-    lens.add_argument("--ortho-height", type=_number, metavar="H", help="an orthographic view this tall")
-    view.add_argument(
-        "--lens",
-        type=_number,
-        nargs=4,
-        metavar=("RIGHT", "UP", "PIXEL_ASPECT", "SKEW"),
-        help="of a calibrated camera",
-    )
-    view.add_argument("--point-size", type=_number, metavar="FACTOR", help="on the size that suits a cloud")
-    for name in ("channel", "background"):
-        view.add_argument(f"--{name}", choices=CHOICES[name], metavar="NAME", help=", ".join(CHOICES[name]))
-    _sections(parser)
-    field = parser.add_argument_group("field", "`pickview info` lists a file's fields.")
-    field.add_argument("--color-by", metavar="FIELD", help="such as heat, velocity[2] or z; or none")
-    field.add_argument("--colormap", metavar="NAME", help="such as viridis, coolwarm or labels")
-    field.add_argument("--limits", nargs=2, type=_number, metavar=("LOW", "HIGH"), help="of the colour map")
-    field.add_argument("--log", action="store_true", help="a logarithmic scale")
-    field.add_argument(
-        "--hide",
-        nargs=2,
-        type=float,
-        action="append",
-        metavar=("LOW", "HIGH"),
-        help="neither drawn nor picked",
-    )
-
-
-def _pixel(parser: ArgumentParser, purpose: str, required: bool = False) -> None:
-    parser.add_argument("--pixel", nargs=2, type=_number, metavar=("X", "Y"), required=required, help=purpose)
-
-
-def _output(parser: ArgumentParser, kinds: str, required: bool = False) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", required=required, help=kinds)
-
-
-def _fields(parser: ArgumentParser, when: str) -> None:
-    purpose = f"{when}: the fields of a hit to write, such as distance,uv or all"
-    parser.add_argument("--fields", type=parse_fields, metavar="LIST", help=purpose)
-
-
 def _window(parser: ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="*", type=Path, metavar="FILE", help="models, scene files, or a folder"
     )
     parser.add_argument("--print-picks", action="store_true", help="print a line of JSON at each click")
     parser.add_argument("--template", type=Path, metavar="FILE", help="landmark names to place in order")
-    _view(parser)
+    add_view(parser)
 
 
 def _info(parser: ArgumentParser) -> None:
@@ -131,40 +55,40 @@ def _info(parser: ArgumentParser) -> None:
 
 
 def _pick(parser: ArgumentParser) -> None:
-    _pixel(parser, "from the top left, counted from 0", required=True)
+    add_pixel(parser, "from the top left, counted from 0", required=True)
     parser.add_argument("--all", action="store_true", help="list every crossing, nearest first")
     parser.add_argument(
         "--feature", action="store_true", help="add the plane, hole or other face at each hit"
     )
-    _view(parser)
+    add_view(parser)
 
 
 def _cast(parser: ArgumentParser) -> None:
     rays = parser.add_mutually_exclusive_group(required=True)
     names = ("OX", "OY", "OZ", "DX", "DY", "DZ")
-    rays.add_argument("--ray", nargs=6, type=_number, metavar=names, help="an origin and a direction")
+    rays.add_argument("--ray", nargs=6, type=number, metavar=names, help="an origin and a direction")
     rays.add_argument("--rays", type=Path, help=".npy of shape (n, 6), or .csv with ox,oy,oz,dx,dy,dz")
     parser.add_argument("--all", action="store_true", help="with --ray: list every crossing, nearest first")
-    _output(parser, "with --rays: .csv or .npz; by default CSV is printed")
-    _fields(parser, "with --rays")
-    _sections(parser)
+    add_output(parser, "with --rays: .csv or .npz; by default CSV is printed")
+    add_fields(parser, "with --rays")
+    add_sections(parser)
 
 
 def _closest(parser: ArgumentParser) -> None:
     points = parser.add_mutually_exclusive_group(required=True)
-    points.add_argument("--point", nargs=3, type=_number, metavar=_XYZ, help="in the world")
+    points.add_argument("--point", nargs=3, type=number, metavar=XYZ, help="in the world")
     points.add_argument("--points", type=Path, help=".npy of shape (n, 3), or .csv with x,y,z")
     parser.add_argument(
-        "--max-distance", type=_number, default=math.inf, metavar="D", help="further is a miss"
+        "--max-distance", type=number, default=math.inf, metavar="D", help="further is a miss"
     )
-    _output(parser, "with --points: .csv or .npz; by default CSV is printed")
-    _fields(parser, "with --points")
+    add_output(parser, "with --points: .csv or .npz; by default CSV is printed")
+    add_fields(parser, "with --points")
 
 
 def _section(parser: ArgumentParser) -> None:
-    purpose = f"{_PLANES}; the first is measured, and the others trim it; by default the scene file's own"
-    parser.add_argument("planes", nargs="*", type=_plane, metavar="PLANE", help=purpose)
-    _output(parser, "the outline at true scale: .svg or .dxf")
+    purpose = f"{PLANES}; the first is measured, and the others trim it; by default the scene file's own"
+    parser.add_argument("planes", nargs="*", type=plane, metavar="PLANE", help=purpose)
+    add_output(parser, "the outline at true scale: .svg or .dxf")
 
 
 def _properties(parser: ArgumentParser) -> None:
@@ -190,16 +114,16 @@ def _check(parser: ArgumentParser) -> None:
 
 
 def _render(parser: ArgumentParser) -> None:
-    _output(parser, "a picture (.png, .jpg), or .npz for depth, object and face maps", required=True)
-    _pixel(parser, "highlight what lies under this pixel, with its readout")
-    _fields(parser, "with .npz")
-    _view(parser)
+    add_output(parser, "a picture (.png, .jpg), or .npz for depth, object and face maps", required=True)
+    add_pixel(parser, "highlight what lies under this pixel, with its readout")
+    add_fields(parser, "with .npz")
+    add_view(parser)
 
 
 def _report(parser: ArgumentParser) -> None:
-    _output(parser, "an .html file", required=True)
+    add_output(parser, "an .html file", required=True)
     parser.add_argument("--title", help="the heading; by default the file's name")
-    _view(parser)
+    add_view(parser)
 
 
 def _landmarks(parser: ArgumentParser) -> None:
@@ -208,7 +132,7 @@ def _landmarks(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--mirror", action="store_true", help="negate its x and y, between LPS and RAS")
     parser.add_argument("--template", type=Path, metavar="NAMES", help="the names to write, in this order")
-    _output(
+    add_output(
         parser,
         ".csv, .json, .pp, .mrk.json, .fcsv or .txt; for a folder of models .csv, .tps, or a folder "
         "for 3D Slicer's files; by default CSV is printed",
@@ -222,13 +146,13 @@ def _compare(parser: ArgumentParser) -> None:
         "--pairs", nargs=2, type=Path, metavar=("A", "B"), help="landmark files of each, paired by name"
     )
     parser.add_argument("--scale", action="store_true", help="let the fit scale the scan")
-    parser.add_argument("--tolerance", type=_number, metavar="T", help="exit with 2 if a point is beyond it")
-    parser.add_argument("--within", type=_number, metavar="PERCENT", help="the share that must pass; 100")
-    parser.add_argument("--reach", type=_number, metavar="R", help="leave out points farther than this")
+    parser.add_argument("--tolerance", type=number, metavar="T", help="exit with 2 if a point is beyond it")
+    parser.add_argument("--within", type=number, metavar="PERCENT", help="the share that must pass; 100")
+    parser.add_argument("--reach", type=number, metavar="R", help="leave out points farther than this")
     parser.add_argument("--json", action="store_true", help="print JSON, with the matrix")
     kinds = "a picture, the moved scan (.ply, .vtp, .stl, .xyz) or a scene (.json); may be repeated"
     parser.add_argument("-o", "--output", type=Path, action="append", metavar="OUT", help=kinds)
-    _view(parser)
+    add_view(parser)
 
 
 class _Command(NamedTuple):
