@@ -137,7 +137,7 @@ def test_one_tool_gives_sizes_and_distances_that_are_saved_and_exported(tmp_path
     viewer.save(user.scene, tmp_path / "work.json")
     table = measurement_table(viewer.Picker(viewer.load(tmp_path / "work.json")))
     area = 24 * math.sin(math.tau / 48) * (400 - 25)
-    assert table["name"] == ["Bore", "Point to circle", "Plane", "Part to part", "left"]
+    assert table["name"] == ["Bore", "Centre to circle", "Plane", "Part to part", "left"]
     assert table["value"] == pytest.approx([10, 50, area, 10, 20 * area])
     assert table["unit"] == ["mm", "mm", "mm^2", "mm", "mm^3"]
     assert table["parts"] == ["left", "left; right", "left", "left; right", "left"]

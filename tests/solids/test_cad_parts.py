@@ -5,6 +5,9 @@ import pytest
 import viewer
 from tests.editor.replay import User, crates
 from tests.formats.models.cad.building import Step
+from viewer.picking.anchors import anchor_of
+from viewer.picking.measuring import measure
+from viewer.scene.annotations import Measurement
 
 
 @pytest.mark.parametrize(("lower", "upper"), [(5, 5), (4, 7)])
@@ -27,3 +30,11 @@ def test_a_click_on_a_walls_cut_gives_its_thickness():
     user.click(user.pixel_of(0.05, 0.3, 0.5))
     scene.sections = []
     assert user.readings[0].values["thickness"] == pytest.approx(0.4)
+
+
+def test_a_cad_wall_is_measured_between_its_exact_faces(tmp_path):
+    (path := tmp_path / "rod.step").write_text(Step(solid=lambda step: step.frustum(5, 5, 12)).text())
+    picker = viewer.Picker(viewer.load(path))
+    for y in (0.1, 1.3, 3.3):
+        wall = Measurement("thickness", (anchor_of(picker.cast((20, y, 4), (-1, 0, 0))),))
+        assert measure(picker, wall).values["thickness"] == pytest.approx(10, abs=1e-9)

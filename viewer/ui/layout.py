@@ -11,8 +11,6 @@ from viewer.ui.widgets import em
 LEFT_WIDTH, RIGHT_WIDTH = 16, 18
 Flags = imgui.WindowFlags_
 _FIXED = Flags.no_move | Flags.no_resize | Flags.no_saved_settings | Flags.no_focus_on_appearing
-_LIST_HEIGHT = 10
-"""In ems: what a panel that fits its list to the room keeps when other panels need the rest."""
 
 
 class Rectangle(NamedTuple):
@@ -95,8 +93,11 @@ class Column:
         return (room - imgui.get_scroll_y()) // imgui.get_text_line_height_with_spacing()
 
     @contextmanager
-    def panel(self, title: str, flags: int = 0) -> Iterator[bool]:
-        """Yields whether it is unfolded. A title that changes needs a fixed ending, as in "3 hits###hits"."""
+    def panel(self, title: str, flags: int = 0, least_height: float = 10) -> Iterator[bool]:
+        """Yields whether it is unfolded. A title that changes needs a fixed ending, as in "3 hits###hits".
+
+        One that fits its list to `spare_lines` gives up room to the others, down to `least_height` ems.
+        """
         height = max(self._room_for(_id_of(title)), imgui.get_frame_height())
         self._panel_bottom, self._fits_a_list = self._top + height, False
         imgui.set_next_window_size_constraints((self._width, 0), (self._width, height))
@@ -106,7 +107,7 @@ class Column:
             yield unfolded
             style = imgui.get_style()
             wanted = imgui.get_cursor_pos_y() - style.item_spacing.y + style.window_padding.y
-            wanted = min(wanted, em(_LIST_HEIGHT)) if self._fits_a_list else wanted
+            wanted = min(wanted, em(least_height)) if self._fits_a_list else wanted
             self._wanted[_id_of(title)] = wanted if unfolded else imgui.get_frame_height()
             self._top += imgui.get_window_size().y + self._gap
 

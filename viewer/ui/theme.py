@@ -31,6 +31,7 @@ TEXT, MUTED = _themed("e6e9ef", "1d2330"), _themed("98a1b3", "5b6577")
 PANEL, BAR = _themed("1c1f26", "fbfbfc"), _themed("15171d", "f1f2f5")
 ACCENT, WARNING = _themed("ffa630", "a84f00"), _themed("ff7b72", "c4271c")
 ACTIVE, HOVERED = _themed("5a4224", "ffe2bb"), _themed("3b4353", "d9dde5")
+POPUP = _themed("262a34", "ffffff")
 CLEAR = _themed("000000", "ffffff", 0)
 HALO = _themed("080a0f", "ffffff", 0.8)
 """Around what is drawn over the scene, to keep it legible on a surface of any colour."""
@@ -52,7 +53,7 @@ _COLOURS = {
     TEXT: "text input_text_cursor",
     MUTED: "text_disabled",
     PANEL: "window_bg title_bg title_bg_active title_bg_collapsed",
-    _themed("262a34", "ffffff"): "popup_bg",
+    POPUP: "popup_bg",
     BAR: "menu_bar_bg",
     CLEAR: "scrollbar_bg child_bg",
     _themed("2e3440", "e8eaef"): "frame_bg button checkbox_selected_bg",

@@ -3,19 +3,13 @@
 from viewer.editor.commands.action import Action, Menu
 from viewer.editor.commands.actions import ACTIONS, COLOUR
 from viewer.editor.editor import Editor
+from viewer.editor.overlay.values import value_at
 from viewer.picking.features.feature import Feature
 
 _ON_ANNOTATION = ("delete_landmark", "delete_measurement")
-_ON_SURFACE = (
-    "measure_here",
-    "measure_selection",
-    "landmark_here",
-    "pin_value",
-    "largest_value",
-    "hide_class",
-    "joint_weights",
-    "rotate_joint",
-)
+_ON_SURFACE = ("measure_here", "measure_selection", "landmark_here")
+_ON_DATA = ("hide_class", "joint_weights", "rotate_joint")
+_ON_FIELD = ("pin_value", "largest_value")
 _SELECTION = ("frame_selection", "select_parent", "hide", "isolate")
 _COPYING = ("copy_point", "copy_hit", "explain")
 _VIEW = ("frame_all", "reset_view", "orthographic")
@@ -34,9 +28,10 @@ def context_menu(editor: Editor, feature: Feature | None) -> Menu:
         groups = ("measure_selection",), *of_selection
     elif hit:
         has_axis = feature and feature.radius and feature.axis
+        values = (*_ON_DATA, *(() if value_at(scene, hit) is None else _ON_FIELD))
         is_on_face = hit.normal and hit.kind != "cap"
         sections = ("section_through_hole",) if has_axis else ("section_on_face",) if is_on_face else ()
-        groups = _ON_ANNOTATION, (*_ON_SURFACE, *sections), *of_selection, _COPYING
+        groups = _ON_ANNOTATION, (*_ON_SURFACE, *sections), values, *of_selection, _COPYING
     else:
         deselect = ("select_none",) if len(scene.selection) else ()
         groups = _ON_ANNOTATION, (*_VIEW, *show_all, *deselect), ("open", "find_command")

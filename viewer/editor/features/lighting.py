@@ -79,7 +79,10 @@ class ClickedFeature:
     def of(self, editor: Editor) -> Feature | None:
         """None while it `is_pending`, and where there is none."""
         click, picker = editor.workspace.click, editor.workspace.picker
-        self.is_pending = bool(click and click.hit) and not editor.player.playing
+        hit = click.hit if click else None
+        self.is_pending = hit is not None and not (
+            editor.player.playing or hit.object_id in editor.workspace.deforming
+        )
         if not (self.is_pending and click and picker and editor.workspace.queries_ready):
             return None
         compute = partial(_clicked, picker, editor.viewport.style.scale, click)

@@ -59,15 +59,16 @@ def _face_shapes(scene: Scene, hit: Hit, camera: Camera, picker: "Picker | None"
     shapes: list[OverlayShape] = [
         Stroke(loop, "faint" if picker else "hit", 1 if picker else 1.5) for loop in loops
     ]
-    if picker and loops:
-        shapes += [Stroke(run, "hit") for run in _visible_runs(picker, camera, loops)]
+    runs, is_whole = _visible_runs(picker, camera, loops) if picker and loops else ([], True)
+    shapes += [Stroke(run, "hit") for run in runs]
     # The tint shows which triangle the barycentrics belong to. It would falsify a colour that is being read.
-    if mesh.cad_faces is None and not (scene.legend or hit.uv or hit.color):
+    if is_whole and mesh.cad_faces is None and not (scene.legend or hit.uv or hit.color):
         shapes.append(Stroke(in_world(mesh.triangles[hit.element]), "hit", width=0, filled=True))
     return shapes
 
 
-def _visible_runs(picker: "Picker", camera: Camera, loops: list[Floats]) -> list[Floats]:
+def _visible_runs(picker: "Picker", camera: Camera, loops: list[Floats]) -> tuple[list[Floats], bool]:
+    """And whether nothing is hidden."""
     from viewer.picking.regions.selecting import visible_points
 
     # A row of NaN parts the loops. Long edges are divided, since only a part of one may be hidden.
@@ -78,9 +79,9 @@ def _visible_runs(picker: "Picker", camera: Camera, loops: list[Floats]) -> list
     samples, inner = points[edges], steps > 0
     samples[inner] += (points[edges + 1] - samples)[inner] * (steps / counts[edges])[inner, None]
     visible = np.isfinite(samples).all(axis=1)
-    visible[visible] = visible_points(picker, camera, samples[visible])
+    visible[visible] = seen = visible_points(picker, camera, samples[visible])
     bounds = np.flatnonzero(np.diff(visible, prepend=False, append=False)).reshape(-1, 2)
-    return [samples[start:end] for start, end in bounds.tolist()]
+    return [samples[start:end] for start, end in bounds.tolist()], bool(seen.all())
 
 
 def _border_of_face(mesh: Mesh, triangle: int) -> list[Ints]:

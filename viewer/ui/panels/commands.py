@@ -88,7 +88,10 @@ class RightClickMenu:
     def draw(self, editor: Editor) -> None:
         request, io = editor.panels.context, imgui.get_io()
         if request and not request.is_open:
-            request.is_open, self._corner = True, io.mouse_pos + imgui.ImVec2(em(0.6), 0)
+            place, press = io.mouse_pos, request.press
+            if press:  # The mouse may have moved on while the click waited for the picker.
+                place = imgui.ImVec2(*press.pixel) * (io.display_size.x / press.size[0])
+            request.is_open, self._corner = True, place + imgui.ImVec2(em(0.6), 0)
             imgui.open_popup("context")
         # ImGui places a menu once, but this one may grow when the feature has been found.
         last = io.display_size - self._size - imgui.ImVec2(em(0.3), em(0.3))

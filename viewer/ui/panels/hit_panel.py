@@ -95,7 +95,8 @@ class HitPanels:
     def draw_crossings(self, editor: Editor, column: Column) -> None:
         click = editor.workspace.click
         if click and click.crossings[1:]:
-            with column.panel(f"{len(click.crossings)} crossings  (Tab)###crossings") as unfolded:
+            title = f"{len(click.crossings)} crossings  (Tab)###crossings"
+            with column.panel(title, least_height=5.5) as unfolded:
                 if unfolded:
                     self._crossings(editor, click, column)
 
