@@ -61,6 +61,7 @@ def start_opening(
         problems = read_beside(document)
         editor.host.warm_up(document.scene)
         prepare_sections(document.scene)
+        _ = document.scene.bulk  # Or framing a hundred thousand objects would hold up the first frame.
         return document, problems
 
     editor.jobs.cancel_blocking()

@@ -23,6 +23,8 @@ def measurement_shapes(
 ) -> list[OverlayShape]:
     # One that is still being measured has no marks.
     pairs = [pair for pair in zip(measurements, readings, strict=False) if pair[1].marks != []]
+    if not pairs:
+        return []
     scale, shared = Scale.of(scene), pairs[:-_MOST_SEPARATE]
     overlay_shapes = _shared_shapes(scene, shared, scale) if shared else []
     for measurement, reading in pairs[-_MOST_SEPARATE:]:
