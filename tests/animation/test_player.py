@@ -13,6 +13,7 @@ from tests.animation.models import arm, tip_of
 from tests.editor.replay import User
 from tests.ui.harness import panels_of
 from viewer.cli import main
+from viewer.picking.measuring.measurements import measurement_table
 
 
 @pytest.fixture
@@ -104,3 +105,10 @@ def test_a_scene_that_cannot_move_has_none_of_these_panels():
     with panels_of(User(viewer.Scene())) as panels:
         panels.frames()
         assert not {"timeline", "morphs", "joints"} & panels.rectangles.keys()
+
+
+def test_a_selections_area_is_that_of_the_pose(user):
+    user.keys("2", "Ctrl+A")
+    user.choose("measure_selection")
+    user.scene["skin"].morphs = [1]
+    assert measurement_table(viewer.Picker(user.scene))["area"][0] == pytest.approx(2)
