@@ -120,7 +120,8 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
         dots = _projected(camera, size, callout.points)
         lines += [tag("circle", r=3.5, **_at("c", dot)) for dot in dots[np.isfinite(dots).all(axis=1)]]
         if index in slots:
-            lines.insert(0, _polyline(np.array([places[index], placed.leader_ends[slots[index]]]), "leader"))
+            leader = np.array([places[index], placed.leader_ends[slots[index]]])
+            lines[:0] = _polyline(leader, "halo"), _polyline(leader, "leader")
             labels.append(tag("g", _label(callout.text, placed.boxes[slots[index]]), class_=style))
         marks.append(tag("g", *lines, class_=style))
     picture = tag("image", href=source, width=_WIDTH, height=f"{height:.1f}")
@@ -129,7 +130,11 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
 
 def _label(text: str, box: Floats) -> Html:
     frame = tag("rect", width=f"{box[2] - box[0]:.1f}", height=_LABEL_HEIGHT, rx=4, **_at("", box[:2]))
-    return joined(frame, tag("text", text, **_at("", (box[:2] + box[2:]) / 2)))
+    # Readers' fonts differ in width, so the text is fitted to its frame.
+    fitted = (
+        {"textLength": f"{box[2] - box[0] - 12:.1f}", "lengthAdjust": "spacingAndGlyphs"} if text[3:] else {}
+    )
+    return joined(frame, tag("text", text, **fitted, **_at("", (box[:2] + box[2:]) / 2)))
 
 
 def _polyline(points: Floats, style: str) -> Html:

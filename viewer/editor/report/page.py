@@ -54,6 +54,7 @@ td b { font-weight: 400; color: #1d232b }
   font-weight: 600; white-space: nowrap }
 g polyline { fill: none; stroke: var(--ink); stroke-width: 2; stroke-linejoin: round }
 g .leader { stroke-width: 1.2 }
+svg g polyline.halo { stroke: #fff; stroke-width: 3.5; stroke-dasharray: none }
 g circle, g rect { fill: var(--ink); stroke: #fff; stroke-width: 1.2 }
 g text { fill: #fff; font-size: 13px; font-weight: 600; text-anchor: middle; dominant-baseline: central;
   white-space: pre }
