@@ -318,6 +318,8 @@ MENUS = [
         _tool("scale_tool", "Scale", "move", "S", "up_right_and_down_left_from_center", operation="scale"),
         None,
         _tool("align_tool", "Align and compare", "align", "Shift+A", "clone", "register icp deviation"),
+        Action("worst_deviation", "Go to the worst deviation", comparing.go_to_worst,
+               enabled=attrgetter("deviation.comparison")),
         Action("pin_value", "Pin the value", comparing.pin_value, "Shift+P",
                enabled=lambda e: e.hit and _legend(e)),
         None,
