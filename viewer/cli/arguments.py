@@ -150,7 +150,7 @@ def _compare(parser: ArgumentParser) -> None:
     parser.add_argument("--within", type=number, metavar="PERCENT", help="the share that must pass; 100")
     parser.add_argument("--reach", type=number, metavar="R", help="leave out points farther than this")
     parser.add_argument("--json", action="store_true", help="print JSON, with the matrix")
-    kinds = "a picture, the moved scan (.ply, .vtp, .stl, .xyz) or a scene (.json); may be repeated"
+    kinds = "a picture, a report (.html), the moved scan (.ply, .vtp, .stl, .xyz) or a scene (.json)"
     parser.add_argument("-o", "--output", type=Path, action="append", metavar="OUT", help=kinds)
     add_view(parser)
 

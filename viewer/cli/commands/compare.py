@@ -12,6 +12,7 @@ from viewer.cli.terminal import noted
 from viewer.cli.view import apply_display, camera_of, size_of
 from viewer.editor.overlay.comparison import alignment_rows, comparison_rows, doubt_about
 from viewer.editor.overlay.readout import Scale
+from viewer.editor.report.page import SUFFIXES as REPORT_SUFFIXES
 from viewer.formats.loading import load
 from viewer.formats.models.registry import SCENE_SUFFIX
 from viewer.formats.writers import CLOUD_SUFFIXES, MESH_SUFFIXES, save_selection
@@ -91,6 +92,11 @@ def _write(scene: Scene, scan: SceneObject, path: Path, args: Namespace) -> None
         from viewer.formats.scene_file import save
 
         save(scene, path)
+    elif suffix in REPORT_SUFFIXES:
+        from viewer.app.report import save_report
+
+        size = size_of(args)
+        save_report(scene, path, camera_of(args, scene, size), size, args.file.name)
     elif suffix in {*MESH_SUFFIXES, *CLOUD_SUFFIXES}:
         save_selection(scene, path, Selection.of("object", scene.with_descendants([scan.id])))
     else:
