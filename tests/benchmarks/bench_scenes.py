@@ -19,7 +19,9 @@ FIRST_CLICK = """
 import viewer
 scene = viewer.Scene()
 scene.add(viewer.Mesh([[-1, -1, 0], [1, -1, 0], [0, 1, 0]], [[0, 1, 2]]))
-assert viewer.Picker(scene).pick(viewer.Camera(), (4, 4), (9, 9))
+picker = viewer.Picker(scene)
+assert picker.pick(viewer.Camera(), (4, 4), (9, 9))
+assert picker.pick_many(viewer.Camera(), (1280, 720)).hit.any()
 """
 
 
@@ -108,14 +110,16 @@ def _queries(picker):
 
 
 def start(options):
-    """A whole process that answers one pick: the first of an installation, and later ones."""
+    """A whole process that answers a pick and a depth map: the first of an installation, and later ones."""
     with tempfile.TemporaryDirectory() as cache:
         run = partial(subprocess.run, [sys.executable, "-c", FIRST_CLICK], check=True)
         run = partial(run, env=os.environ | {"NUMBA_CACHE_DIR": cache})
         began = time.perf_counter()
         run()
-        yield Row("A process with one pick, compiling", "s", {OURS: time.perf_counter() - began})
-        yield Row("A process with one pick, from then on", "s", best_seconds({OURS: run}, 3))
+        yield Row(
+            "A process with a pick and a depth map, compiling", "s", {OURS: time.perf_counter() - began}
+        )
+        yield Row("A process with a pick and a depth map, from then on", "s", best_seconds({OURS: run}, 3))
 
 
 BENCHMARKS = {"objects": objects, "queries": queries, "start": start}

@@ -11,9 +11,10 @@ import numba
 import numpy as np
 
 import viewer
+from tests.picking.test_single_level_bvh import hurried, is_single_level, tangle
 from viewer.cli import main
 from viewer.kernels.compiling import inlined
-from viewer.kernels.first_run import AFTER_THE_BUILD, compile_for_integers
+from viewer.kernels.first_run import AFTER_THE_BUILD, FOR_MANY_RAYS, compile_for_integers
 from viewer.resources import DEMO
 
 CALLEE = """
@@ -30,6 +31,16 @@ def answer():
     return number()
 """
 ASK = "from viewer.kernels.caller import answer; print(answer(), len(answer.stats.cache_hits))"
+ASK_WITHOUT_WAITING = f"""
+import time
+from viewer.kernels import first_run
+first_run.core_count = lambda: 2
+names = ("viewer.kernels.caller:answer",)
+print(first_run.is_compiling_apart(names))
+while first_run.is_compiling_apart(names):
+    time.sleep(0.05)
+{ASK}
+"""
 
 
 def read_only_package(folder):
@@ -42,11 +53,11 @@ def read_only_package(folder):
     return kernels
 
 
-def asking(folder):
+def asking(folder, program=ASK):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     environment |= {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
     return subprocess.Popen(
-        [sys.executable, "-c", ASK], cwd=folder, env=environment, text=True, stdout=PIPE, stderr=PIPE
+        [sys.executable, "-c", program], cwd=folder, env=environment, text=True, stdout=PIPE, stderr=PIPE
     )
 
 
@@ -67,12 +78,21 @@ def test_processes_that_start_together_compile_a_kernel_once(tmp_path):
     assert sorted(process.communicate()[0] for process in processes) == ["5 0\n", "5 1\n", "5 1\n"]
 
 
-def test_what_is_compiled_ahead_is_what_a_pick_and_a_map_call():
+def test_a_kernel_that_can_wait_is_compiled_by_another_process(tmp_path):
+    (read_only_package(tmp_path) / "callee.py").write_text(CALLEE.format(5))
+    output, errors = asking(tmp_path, ASK_WITHOUT_WAITING).communicate()
+    assert (output, errors) == ("True\n5 1\n", "")
+    assert asking(tmp_path, ASK_WITHOUT_WAITING).communicate()[0] == "False\n5 1\n"
+
+
+def test_what_is_compiled_ahead_is_what_a_pick_a_map_and_many_rays_call():
     scene = viewer.load(DEMO)
     picker, camera = viewer.Picker(scene), scene.opening_camera((64, 64))
     picker.pick(camera, (32, 32), (64, 64))
     picker.pick_many(camera, (64, 64))
-    for kernel in map(resolve_name, AFTER_THE_BUILD):
+    heavily_used = hurried(tangle(np.random.default_rng(0)))
+    assert is_single_level(heavily_used)
+    for kernel in map(resolve_name, AFTER_THE_BUILD + FOR_MANY_RAYS):
         (called,) = kernel.signatures
         compile_for_integers(kernel)
         assert kernel.signatures == [called]

@@ -9,20 +9,26 @@ import gc
 import inspect
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
+from subprocess import Popen
 from typing import Any
 
 from viewer import progress
 from viewer.child_python import start_python
 from viewer.kernels.workers import core_count
 
-AFTER_THE_BUILD = ("viewer.kernels.traverse.trace:trace",)
-"""What follows the first BVH build, the likelier first. They take integers alone, so need no real call."""
-_BUILD_KERNELS = "viewer.kernels.bvh."
+AFTER_THE_BUILD = ("viewer.kernels.traverse.trace:trace", "viewer.kernels.traverse.hit_filter:filter_hits")
+"""What follows the first BVH build, the slower first. They take integers alone, so need no real call."""
+FOR_MANY_RAYS = (
+    "viewer.kernels.bvh.sah_build:build_tree",
+    *(f"viewer.kernels.tlas.single_level:{name}" for name in ("list_leaves", "fill_leaves", "box_leaves")),
+)
+"""Those that build a single-level BVH. Rays are answered without them too."""
+_BUILD_KERNELS = ("viewer.kernels.bvh.subtrees", "viewer.kernels.bvh.partition")
 _LONGEST_WAIT = 30
 """Seconds. A process that holds a lock for longer is taken to be stopped."""
 _REASON = (
@@ -37,8 +43,9 @@ def turn_to_compile(module: str, lock_file: Path) -> Iterator[None]:
     from filelock import FileLock
 
     progress.explain_wait(_REASON)
-    if module.startswith(_BUILD_KERNELS):
-        _compile_ahead()
+    if module in _BUILD_KERNELS:
+        for name in AFTER_THE_BUILD[: core_count() - 1]:
+            _start_compiling(name)
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # Without the lock, work is at worst done twice.
             stack.enter_context(FileLock(lock_file, timeout=_LONGEST_WAIT))
@@ -48,30 +55,40 @@ def turn_to_compile(module: str, lock_file: Path) -> Iterator[None]:
         yield
 
 
+def is_compiling_apart(names: tuple[str, ...]) -> bool:
+    """Have another process compile these kernels, unless that is done. Returns whether it is at work."""
+    if core_count() == 1 or not any(resolve_name(name).awaits_cache() for name in names):
+        return False
+    child = _start_compiling(*names)
+    return child is not None and child.poll() is None
+
+
 @cache
-def _compile_ahead() -> None:
-    if core_count() == 1 or getattr(sys, "frozen", False) or not sys.executable:
-        return
-    for rank, name in enumerate(AFTER_THE_BUILD):
-        with suppress(OSError):
-            child = start_python("-m", __name__, name, str(rank))
-            # numba renames a finished file into place, so the cache is whole whenever this strikes.
-            atexit.register(child.wait)
-            atexit.register(child.kill)
+def _start_compiling(*names: str) -> "Popen[bytes] | None":
+    if getattr(sys, "frozen", False) or not sys.executable:
+        return None
+    try:
+        child = start_python("-m", __name__, *names)
+    except OSError:
+        return None
+    # numba renames a finished file into place, so the cache is whole whenever this strikes.
+    atexit.register(child.wait)
+    atexit.register(child.kill)
+    return child
 
 
-def compile_for_integers(kernel: Any) -> None:
+def compile_for_integers(kernel: Any) -> Callable[..., Any]:
     from numba import int64
 
-    kernel.compile((int64,) * len(inspect.signature(kernel.py_func).parameters))
+    return kernel.compile((int64,) * len(inspect.signature(kernel.py_func).parameters))
 
 
-def _serve(name: str, rank: int) -> None:
-    if rank and hasattr(os, "nice"):
-        os.nice(10)  # It may never be wanted, so it takes only a core that is idle.
-    compile_for_integers(resolve_name(name))
+def _serve(names: list[str]) -> None:
+    gc.disable()
+    for name in names:
+        compile_for_integers(resolve_name(name))
     os._exit(0)
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1], int(sys.argv[2]))
+    _serve(sys.argv[1:])

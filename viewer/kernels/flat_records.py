@@ -25,6 +25,9 @@ class _FlatRecord(types.Record):
     def __init__(self, plain: NumbaType) -> None:
         vars(self).update(vars(plain), name=f"Flat{plain.name}")
 
+    def __repr__(self) -> str:
+        return self.name  # numba asks in each pass, and a Record would list its fields anew.
+
     def typeof(self, key: str) -> NumbaType:
         kind = super().typeof(key)
         if isinstance(kind, types.Record):

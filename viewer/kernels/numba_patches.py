@@ -9,6 +9,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite import binding
+from numba import extending, types
 from numba.core import caching, codegen, compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
@@ -18,6 +20,12 @@ from viewer.kernels.first_run import turn_to_compile
 
 _KERNELS = Path(__file__).parent
 _KERNEL_IMPORT = re.compile(rb"^from viewer\.kernels([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_NEEDLESS_PASSES = {
+    *("with_lifting", "inline_closure_likes", "make_function_op_code_to_jit_function", "inline_inlinables"),
+    *("rewrite_semantic_constants", "dead_branch_prune", "Rewrite dynamic raises", "LiteralPropagation"),
+    *("find_literally", "literal_unroll", "nopython_rewrites", "dump_parfor_diagnostics"),
+}
+"""They serve what no inlined function has: closures, `with`, `raise`, array expressions and so on."""
 
 
 def reference_counting(enabled: bool) -> dict[str, bool]:
@@ -26,11 +34,13 @@ def reference_counting(enabled: bool) -> dict[str, bool]:
 
 
 def cache_by_all_sources(dispatcher: Any) -> None:
-    """numba's own cache misses an edit to a callee in another file."""
+    """numba's own cache misses an edit to a callee in another file. Also adds the method `awaits_cache`."""
     try:
         dispatcher._cache = kept = _Cache(dispatcher.py_func)
     except RuntimeError:  # With no folder to write to, each process compiles for itself.
+        dispatcher.awaits_cache = lambda: False
         return
+    dispatcher.awaits_cache = lambda: not (dispatcher.signatures or kept.file_ending("nbi").exists())
     load_or_compile = dispatcher.compile
 
     def compile_in_turn(signature: Any) -> Any:
@@ -38,6 +48,25 @@ def cache_by_all_sources(dispatcher: Any) -> None:
             return load_or_compile(signature)
 
     dispatcher.compile = compile_in_turn
+
+
+def machine_address(dispatcher: Any) -> int:
+    """Of a kernel that takes one integer and returns nothing, for `call_kernel`."""
+    dispatcher.compile((types.int64,))
+    result = dispatcher.overloads[(types.int64,)]
+    return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+
+
+@extending.intrinsic
+def call_kernel(_: Any, address: Any, argument: Any) -> Any:
+    """A direct call would compile the callee again as part of its caller, and only after it."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        shape = context.call_conv.get_function_type(types.none, [types.int64])
+        callee = builder.inttoptr(given[0], shape.as_pointer())
+        context.call_conv.call_function(builder, callee, types.none, [types.int64], given[1:])
+
+    return types.void(types.int64, types.int64), emit
 
 
 def ignore_literals(dispatcher: Any) -> None:
@@ -55,13 +84,26 @@ class IrOnlyPipeline(compiler.Compiler):
 
     def define_pipelines(self) -> Any:
         self.state.library = _IrLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        return super().define_pipelines()
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
 
 class _IrLibrary(codegen.JITCodeLibrary):
     """LLVM IR to link into others. It is never loaded, so it has no address and takes no environment."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Only enough to make it small, as it is copied into each caller."""
+        module.data_layout = self._codegen._data_layout
+        passes, builder = binding.create_new_function_pass_manager(), self._codegen._pass_builder()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        for function in module.functions:
+            if not function.is_declaration:
+                passes.run(function, builder)
 
     def _optimize_final_module(self) -> None:
         pass
@@ -96,11 +138,13 @@ class _Cache(caching.FunctionCache):
         self.turn = ExitStack()
         """Holds this process's turn, from a miss until the result is saved."""
 
+    def file_ending(self, suffix: str) -> Path:
+        return Path(self.cache_path, f"{self._impl.filename_base}.{suffix}")
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if found := self._load(sig, target_context):
             return found
-        lock_file = Path(self.cache_path, f"{self._impl.filename_base}.lock")
-        self.turn.enter_context(turn_to_compile(self._py_func.__module__, lock_file))
+        self.turn.enter_context(turn_to_compile(self._py_func.__module__, self.file_ending("lock")))
         return self._load(sig, target_context)
 
     def _load(self, sig: Any, target_context: Any) -> Any:

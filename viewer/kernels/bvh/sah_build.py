@@ -74,12 +74,12 @@ def build_sah_bvh(corners: NDArray[np.float64], children: NDArray[np.int32]) -> 
     build = one_record(
         _BUILD, centre=(x, y, z, 0), **{name: address_of(each) for name, each in arrays.items()}
     )
-    used, depth = _build(address_of(build), count)
+    used, depth = build_tree(address_of(build), count)
     return Bvh(arrays["nodes"][:used], np.empty(0, np.int32), 0, (x, y, z), (WIDTH - 1) * depth + 1)
 
 
 @compiled
-def _build(address: Address, given: Int) -> tuple[int, int]:
+def build_tree(address: Address, given: Int) -> tuple[int, int]:
     """Returns how many nodes there are, and how many levels."""
     build = flat_record(address, _BUILD, 0)
     boxes, children, centre = (

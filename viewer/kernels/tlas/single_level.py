@@ -32,10 +32,11 @@ LEAF_SOURCE = dtype_of(LeafSource)
 
 
 @compiled
-def list_leaves(instances: Address, used: Numbers, sources: Address, waiting: Address) -> int:
+def list_leaves(instances: Address, used: Address, count: Int, sources: Address, waiting: Address) -> int:
     """Write a LEAF_SOURCE for each leaf of each used object, and return how many there are."""
     listed, children = 0, pointer(waiting, np.int32)
-    for number in used:
+    for row in range(count):
+        number = pointer(used, np.int64)[row]
         blas = record(_shape_of(instances, number).blas, BLAS, 0)
         children[0], top = blas.root, 1
         while top:

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from viewer.kernels.compiling import inlined
+from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.flat_records import flat_record
 from viewer.kernels.intersect.alpha_test import CUTOUTS, is_cut_out
 from viewer.kernels.intersect.ray_box import update_box_t_max
 from viewer.kernels.memory import load, pointer, record
-from viewer.kernels.records import Int, Numbers
+from viewer.kernels.records import Address, Int, Numbers
 from viewer.kernels.simd.functions import absolute, make_vector
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import dot, magnitude
-from viewer.kernels.tlas.layout import INSTANCE, SHAPE, Instance, Tlas
+from viewer.kernels.tlas.layout import INSTANCE, SHAPE, TLAS, Instance, Tlas
 from viewer.kernels.tlas.visibility import is_hidden, is_single_sided
 from viewer.kernels.traverse.coplanar import beats_best, local_direction, local_normal, tie_reach
 from viewer.kernels.traverse.rays import (
@@ -22,17 +23,28 @@ from viewer.kernels.traverse.rays import (
     DRAWN,
     HIT_RECORD,
     LISTED_HIT,
+    RAY_BATCH,
     RayBatch,
 )
-from viewer.kernels.traverse.wavefront import CANDIDATE, IN_TLAS, NO_HIT, RAY_ROW, Candidate, Wavefront
+from viewer.kernels.traverse.wavefront import (
+    CANDIDATE,
+    IN_TLAS,
+    NO_HIT,
+    RAY_ROW,
+    WAVEFRONT,
+    Candidate,
+    Wavefront,
+)
 
 _ROUNDING = 2.0**-50
 """Of a coordinate: a few units in its last place."""
 
 
-@inlined
-def filter_hits(batch: RayBatch, tlas: Tlas, wave: Wavefront) -> None:
-    """Keep each candidate that counts, if none before it was nearer."""
+@compiled
+def filter_hits(batch_address: Address) -> None:
+    """Keep each of the wavefront's candidates that counts, if none before it was nearer."""
+    batch = record(batch_address, RAY_BATCH, 0)
+    tlas, wave = record(batch.tlas, TLAS, 0), flat_record(batch.wavefront, WAVEFRONT, 0)
     goal, candidates, first_row, has_tlas = batch.goal, wave.candidates, wave.first_row, tlas.first_child >= 0
     distances, crossings = pointer(batch.distances, np.float64), batch.crossings
     has_rules = (

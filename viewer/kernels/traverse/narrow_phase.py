@@ -74,7 +74,7 @@ def _gather_leaves(wave: Wavefront) -> None:
         no_unrolling()
         ahead = min(place + AHEAD, count - 1)
         mesh = record(wave.blas[wave.at_leaf.items[ahead] & RAY_BITS], BLAS, 0)
-        if mesh.count > _CACHED_TRIANGLES and wave.packets_begun == 0:
+        if mesh.count > _CACHED_TRIANGLES and ahead > place and not wave.packets_begun:
             for lane in range(LEAF_SIZE):
                 rows = pointer(
                     mesh.elements + 12 * flat_record(leaves, LEAF, ahead).triangles[lane], np.int32

@@ -108,7 +108,8 @@ def pop_all(wave: Wavefront) -> None:
         wave.at_end.items[place - at_node - at_leaf] = traversal
         at_node, at_leaf = at_node + (child >= 0), at_leaf + (child < EMPTY)
     wave.at_node.count, wave.at_leaf.count, wave.at_end.count = at_node, at_leaf, count - at_node - at_leaf
-    for place in range(AHEAD):
+    for place in range(min(at_node, AHEAD)):
+        no_unrolling()
         _prefetch_node(wave.node_addresses[place])
 
 

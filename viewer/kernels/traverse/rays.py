@@ -18,6 +18,8 @@ NO_SURFACE, FROM_SURFACE, BETWEEN_SURFACES = range(3)
 class RayBatch:
     goal: Int
     ends: Int
+    pixel_width: float  # for DRAWN: at a distance, it is pixel_width + pixel_growth * distance
+    pixel_growth: float
     tlas: Address
     count: Int
     # The rays, as float64 arrays with their strides in bytes.
@@ -35,8 +37,6 @@ class RayBatch:
     crossings: Address  # HitRecord
     listed: Address  # ListedHit
     capacity: Int
-    pixel_width: float  # for DRAWN: at a distance, it is pixel_width + pixel_growth * distance
-    pixel_growth: float
     wavefront: Address
     found: Int
     bad_rays: Int

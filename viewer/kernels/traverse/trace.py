@@ -9,10 +9,10 @@ from viewer.kernels.bvh.nodes import EMPTY, WIDTH
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.flat_records import flat_record
 from viewer.kernels.memory import record
+from viewer.kernels.numba_patches import call_kernel
 from viewer.kernels.records import Address
 from viewer.kernels.tlas.layout import TLAS, Tlas
 from viewer.kernels.traverse.broad_phase import enter_objects, sort_by_level
-from viewer.kernels.traverse.hit_filter import filter_hits
 from viewer.kernels.traverse.narrow_phase import test_leaves, test_spheres
 from viewer.kernels.traverse.packets import review_packets, test_leaf_boxes
 from viewer.kernels.traverse.ray_input import start_rays
@@ -33,7 +33,8 @@ _PAUSE = 8 * IN_FLIGHT
 
 
 @compiled
-def trace(batch_address: Address) -> None:
+def trace(hit_filter: Address, batch_address: Address) -> None:
+    """`hit_filter` is the kernel that takes each round's candidates. It is compiled apart."""
     batch = record(batch_address, RAY_BATCH, 0)
     tlas, wave = record(batch.tlas, TLAS, 0), flat_record(batch.wavefront, WAVEFRONT, 0)
     batch.found = batch.bad_rays = batch.spheres_tested = batch.triangles_tested = wave.nodes_tested = 0
@@ -46,7 +47,10 @@ def trace(batch_address: Address) -> None:
         if tlas.first_child == EMPTY:
             wave.at_object.count = 0
         while wave.at_object.count | wave.at_node.count | wave.at_leaf.count | wave.at_end.count:
-            _advance(batch, tlas, wave)
+            _test_all(batch, tlas, wave)
+            if wave.candidate_count:
+                call_kernel(hit_filter, batch_address)
+            _move_on(wave, tlas.first_child >= 0)
         if 2 * wave.packets_given_up > wave.packets_begun:
             next_packets = first_row + _PAUSE
     batch.boxes_tested = WIDTH * wave.nodes_tested
@@ -56,8 +60,8 @@ def trace(batch_address: Address) -> None:
 
 
 @inlined
-def _advance(batch: RayBatch, tlas: Tlas, wave: Wavefront) -> None:
-    """One round, in which every traversal takes a step."""
+def _test_all(batch: RayBatch, tlas: Tlas, wave: Wavefront) -> None:
+    """The first half of a round: each traversal is tested against what it has come to."""
     if wave.packets_begun:
         test_leaf_boxes(wave)
     if tlas.first_child >= 0 and wave.round:
@@ -71,11 +75,13 @@ def _advance(batch: RayBatch, tlas: Tlas, wave: Wavefront) -> None:
         test_nodes(wave)
     if wave.at_leaf.count:
         batch.triangles_tested += test_leaves(tlas, wave)
-    if wave.candidate_count:
-        filter_hits(batch, tlas, wave)
+
+
+@inlined
+def _move_on(wave: Wavefront, has_tlas: bool) -> None:
     if wave.resuming.count:
         if wave.packets_begun:
-            review_packets(wave, tlas.first_child >= 0)
-        drop_farther(wave, tlas.first_child >= 0)
+            review_packets(wave, has_tlas)
+        drop_farther(wave, has_tlas)
     pop_all(wave)
     wave.round += 1

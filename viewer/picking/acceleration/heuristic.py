@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.geometry.arrays import Ints
+from viewer.kernels.first_run import FOR_MANY_RAYS, is_compiling_apart
 from viewer.picking.acceleration.single_level import SingleLevelBvh
 from viewer.picking.rays.single import SingleRayTracer
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 _TIME_TO_START, _TIME_A_TRIANGLE = 20_000_000, 400
 """Roughly the nanoseconds that building it takes."""
+_TIME_TO_COMPILE = 4_000_000_000
+"""Once for each installation. Unless even that pays, rays go on with two levels meanwhile."""
 _FEW_TRIANGLES, _LEAST_SAVING = 250_000, 120
 """With more triangles it is worth its memory only for what it saves beyond these nanoseconds a ray."""
 _MOST_TRIANGLES, _MOST_REPEATED = 16_000_000, 2_000_000
@@ -45,10 +48,10 @@ class SingleLevelHeuristic:
                 self._making.release()
         return self._single_level or accelerator
 
-    def _pays(self, accelerator: "Accelerator", rays_to_come: int) -> bool:
+    def _pays(self, accelerator: "Accelerator", rays_to_come: int, wait: float = 0) -> bool:
         traced = max(accelerator.rays_traced.item(), 1)
         saving = accelerator.avoidable_time.item() / traced - self._least_saving
-        return bool(saving * (traced + rays_to_come) > self._least_cost)
+        return bool(saving * (traced + rays_to_come) > self._least_cost + wait)
 
     def _consider(self, accelerator: "Accelerator", rays_to_come: int) -> None:
         if self._least_cost == math.inf:  # Another thread has decided meanwhile.
@@ -62,6 +65,10 @@ class SingleLevelHeuristic:
             return
         room = min(_MOST_TRIANGLES, 2 * accelerator.shapes.blases["count"].sum() + _MOST_REPEATED)
         if 0 < triangles <= room and _suits(accelerator, used, counts):
+            if not self._pays(accelerator, rays_to_come, _TIME_TO_COMPILE) and is_compiling_apart(
+                FOR_MANY_RAYS
+            ):
+                return
             matrices = accelerator.mirror.world_from_object
             with suppress(MemoryError):  # The rays are answered without it too.
                 self._single_level = SingleLevelBvh(

@@ -45,7 +45,9 @@ class SingleLevelBvh:
         count, sources = len(instances), np.empty(triangles, LEAF_SOURCE)
         self._instances, waiting = aligned(count + 1, INSTANCE), np.empty(tlas["stack_size"].item(), np.int32)
         self._instances[:count] = instances
-        listed = list_leaves(address_of(self._instances), used, address_of(sources), address_of(waiting))
+        listed = list_leaves(
+            *map(address_of, (self._instances, used)), len(used), *map(address_of, (sources, waiting))
+        )
         self._blas = one_record(BLAS)
         self._shape = one_record(SHAPE, blas=address_of(self._blas))
         self._instances[count:] = one_record(

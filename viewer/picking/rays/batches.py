@@ -11,8 +11,8 @@ from viewer import progress
 from viewer.geometry.arrays import Floats, as_vectors
 from viewer.kernels.memory import address_of
 from viewer.kernels.records import struct_of
+from viewer.kernels.traverse.linking import batch_tracer
 from viewer.kernels.traverse.rays import HIT_RECORD, RAY_BATCH
-from viewer.kernels.traverse.trace import trace
 from viewer.kernels.workers import core_count, share
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.hits.batch import RawHits
@@ -21,7 +21,7 @@ from viewer.picking.rays.single import refuse
 
 _write = struct_of(
     RAY_BATCH,
-    *("goal", "ends", "tlas", "count"),
+    *("goal", "ends", "pixel_width", "pixel_growth", "tlas", "count"),
     *("origins", "origin_step", "origin_axis_step", "directions", "direction_step", "direction_axis_step"),
     *("min_distances", "min_step", "max_distances", "max_step", "distances", "crossings"),
 ).pack_into
@@ -77,7 +77,6 @@ def trace_many(
 
     def work(numbers: Iterator[int]) -> None:
         batch, traced = np.zeros(1, RAY_BATCH), None
-        batch[["pixel_width", "pixel_growth"]] = footprint
         fields = batch.view(np.uint8).data
         for number in numbers:
             to_come = count - number * chunk
@@ -88,8 +87,8 @@ def trace_many(
             inputs = [np.asarray(each, np.float64) for each in rays(run)]
             layout = [value for each in inputs for value in (address_of(each), *each.strides)]
             outputs = address_of(distances[run]), address_of(crossings[run])
-            _write(fields, 0, goal, ends, traced.address, run.stop - run.start, *layout, *outputs)
-            trace(address_of(batch))
+            _write(fields, 0, goal, ends, *footprint, traced.address, run.stop - run.start, *layout, *outputs)
+            batch_tracer()(address_of(batch))
             if batch["bad_rays"][0]:
                 bad_chunks.append(number)
 

@@ -28,7 +28,7 @@ def nearer_of(
     """The Hit on a ray's nearest cap, unless its nearest `surface` comes first."""
     assert accelerator.caps
     rounding = _rounding(accelerator)
-    cap = accelerator.caps.tracer.trace_drawn(origin, direction, t_min, _footprint(rounding), t_max, ends)
+    cap = accelerator.caps.tracer.trace(origin, direction, t_min, t_max, DRAWN, ends, _footprint(rounding))
     if cap[1] >= 0 and cap[0] <= surface[0] + rounding + _ROUNDING * abs(cap[0]):
         return _cap_hit(accelerator, cap)
     return None if surface[1] < 0 else found_hit(accelerator.mirror[surface[1]], surface)

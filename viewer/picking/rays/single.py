@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from viewer.geometry.arrays import Floats, as_triple
 from viewer.kernels.memory import address_of
 from viewer.kernels.records import dtype_of, offset_of, struct_of
+from viewer.kernels.traverse.linking import batch_tracer
 from viewer.kernels.traverse.rays import ALL, DRAWN, LISTED_HIT, NO_SURFACE, ListedHit, RayBatch
-from viewer.kernels.traverse.trace import trace
 from viewer.kernels.traverse.wavefront import allocate_wavefront
 from viewer.picking.hits.surface_points import RawHit
 
@@ -33,9 +33,8 @@ _BUFFER = dtype_of(_Buffer)
 _RAW_HIT = ("distance", "crossing.object_id", "crossing.triangle", "crossing.weights", "crossing.front")
 _LISTED = struct_of(LISTED_HIT, *_RAW_HIT, "crossing.error_bound")
 _read = struct_of(_BUFFER, *(f"answer.{field}" for field in _RAW_HIT)).unpack_from
-_write = struct_of(_BUFFER, "origin", "direction", "t_min", "t_max", "batch.goal", "batch.ends").pack_into
-_write_footprint = struct.Struct("2d").pack_into
-_FOOTPRINT = offset_of(_BUFFER, "batch.pixel_width")
+_SETTINGS = ("batch.goal", "batch.ends", "batch.pixel_width", "batch.pixel_growth")
+_write = struct_of(_BUFFER, "origin", "direction", "t_min", "t_max", *_SETTINGS).pack_into
 
 
 def refuse(origin: Any, direction: Any, min_distance: Any, max_distance: Any, names: Any = None) -> NoReturn:
@@ -72,33 +71,35 @@ class SingleRayTracer(threading.local):
         self._places = buffer.view(np.uint8).data, address_of(self.batch)
         self._make_list(32)
 
-    def trace(self, origin: Any, direction: Any, t_min: float, t_max: float, goal: int, ends: int) -> RawHit:
-        """On a miss the distance is inf and the object -1."""
-        memory, batch = self._places
+    def trace(
+        self,
+        origin: Any,
+        direction: Any,
+        t_min: float,
+        t_max: float,
+        goal: int,
+        ends: int,
+        footprint: tuple[float, float] = (0.0, 0.0),
+    ) -> RawHit:
+        """On a miss the distance is inf and the object -1. The `footprint` is a pixel's, for DRAWN."""
+        (memory, batch), (width, growth) = self._places, footprint
         try:
             x, y, z = origin.tolist() if type(origin) is ndarray else origin
             dx, dy, dz = direction.tolist() if type(direction) is ndarray else direction
-            _write(memory, 0, x, y, z, dx, dy, dz, t_min, t_max, goal, ends)
+            _write(memory, 0, x, y, z, dx, dy, dz, t_min, t_max, goal, ends, width, growth)
         except (TypeError, ValueError, OverflowError, struct.error):
             pass
         else:
-            trace(batch)
+            batch_tracer()(batch)
             crossing = _read(memory)
             if crossing[0] == crossing[0]:  # NaN marks a ray that cannot be traced.
                 return crossing
         refuse(origin, direction, t_min, t_max)
 
     def trace_drawn(
-        self,
-        origin: Any,
-        direction: Any,
-        t_min: float,
-        footprint: tuple[float, float],
-        t_max: float = math.inf,
-        ends: int = NO_SURFACE,
+        self, origin: Any, direction: Any, t_min: float, footprint: tuple[float, float]
     ) -> RawHit:
-        _write_footprint(self._places[0], _FOOTPRINT, *footprint)
-        return self.trace(origin, direction, t_min, t_max, DRAWN, ends)
+        return self.trace(origin, direction, t_min, math.inf, DRAWN, NO_SURFACE, footprint)
 
     def trace_all(self, origin: Any, direction: Any, t_min: float, t_max: float, ends: int) -> list[Any]:
         """Each RawHit with its error bound at the end, nearest first."""
