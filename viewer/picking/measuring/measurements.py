@@ -206,7 +206,7 @@ def _thickness(picker: "Picker", anchors: tuple[Anchor, ...], points: Floats) ->
     if thickness is None:
         raise Unmeasurable("Nothing lies behind this face: the surface is open, or its normal is flipped")
     stroke = np.array([points[0], points[0] - thickness * normal])
-    if anchors[0].object_id is not None and anchors[0].kind == "triangle":
+    if anchors[0].object_id is not None and anchors[0].element is not None:
         from viewer.picking.features.cad_walls import exact_wall
 
         exact = exact_wall(picker.scene, anchors[0].object_id, anchors[0].element, stroke)
