@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from viewer import progress
 from viewer.geometry.arrays import Bools, Floats, Pixel, Size, as_triple, as_vectors
 from viewer.geometry.componentwise import Vector, difference
-from viewer.kernels.traverse.rays import ANY, BETWEEN_SURFACES, FROM_SURFACE, NEAREST, NO_SURFACE
+from viewer.kernels.traverse.rays import ANY, BETWEEN_SURFACES, DRAWN, FROM_SURFACE, NEAREST, NO_SURFACE
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.acceleration.tracker import SceneTracker
 from viewer.picking.closest import closest_hit, closest_hits, query_points
@@ -278,7 +278,7 @@ class Picker:
         """Unlike `cast`, it always takes two phases, and never pauses to prepare for more rays."""
         accelerator = self._tracker.acquire()
         try:
-            raw = accelerator.tracer.trace_drawn(origin, direction, near, footprint)
+            raw = accelerator.tracer.trace(origin, direction, near, math.inf, DRAWN, NO_SURFACE, footprint)
             if accelerator.caps:
                 return nearer_of(accelerator, raw, origin, direction, near, math.inf, NO_SURFACE)
             return None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
