@@ -4,11 +4,13 @@ from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pkgutil import resolve_name
 
 import numpy as np
 
 from viewer import progress
 from viewer.cli.terminal import progress_bar
+from viewer.kernels.first_run import FOR_MANY_RAYS, compile_for_integers
 from viewer.kernels.skinning import prepare_skinning
 from viewer.kernels.workers import core_count
 from viewer.picking.comparing.alignment import align
@@ -56,6 +58,8 @@ def _cuts(picker: Picker) -> None:
 
 def _maps(picker: Picker) -> None:
     picker.pick_many(picker.scene.opening_camera(_SIZE), _SIZE)
+    for name in FOR_MANY_RAYS:
+        compile_for_integers(resolve_name(name))
 
 
 def _features(picker: Picker) -> None:
