@@ -149,7 +149,11 @@ class Camera:
 
     def height_at(self, depth: float | Floats) -> float | Floats:
         """How much of the world the picture spans from top to bottom, at a depth along the view."""
-        return self.ortho_height or 2 * math.tan(math.radians(self.fov) / 2) * depth
+        return self.ortho_height or self._unit_height * depth
+
+    @cached_property
+    def _unit_height(self) -> float:
+        return 2 * math.tan(math.radians(self.fov) / 2)
 
     @cached_property
     def _axes(self) -> list[list[float]]:
@@ -168,7 +172,12 @@ class Camera:
             upward = upward - d * height * step
             rightward = (rightward - c * height * step - b * upward) / a
         if self.ortho_height is None:
-            return self.eye, [rightward * right + (upward * up + on) for right, up, on in self._axes]
+            (rx, ux, fx), (ry, uy, fy), (rz, uz, fz) = self._axes  # A loop would take a twentieth of a pick.
+            return self.eye, [
+                rightward * rx + (upward * ux + fx),
+                rightward * ry + (upward * uy + fy),
+                rightward * rz + (upward * uz + fz),
+            ]
         axes = zip(self._axes, self.eye, strict=True)
         origin = [rightward * right + upward * up + eye for (right, up, _), eye in axes]
         return origin, [forward for _, _, forward in self._axes]
@@ -191,7 +200,7 @@ class Camera:
                 across = across @ [[a, 0], [b, 1]] + (c * height, d * height)
         return across * (1, -1) + (width / 2 - 0.5, height / 2 - 0.5), seen[..., 2]
 
-    @property
+    @cached_property
     def unclipped_depth(self) -> float:
         """Whatever the scene, `depth_range` cuts off nothing that lies deeper than this."""
         return self.distance / 500 if self.ortho_height is None else -math.inf
@@ -254,7 +263,8 @@ def checked_size(size: Size) -> Any:
 
 def as_pair(value: Any, name: str) -> tuple[float, float]:
     try:
-        first, second = map(float, value)
+        first, second = value
+        first, second = float(first), float(second)
     except (TypeError, ValueError):
         raise ValueError(f"{name} must be two numbers, not {reprlib.repr(value)}") from None
     if not math.isfinite(first + second):
