@@ -9,7 +9,7 @@ from PIL import Image
 import viewer
 from tests.formats.scene_file.files import SQUARE, put, put_assembly, put_scene
 from viewer.cli import main
-from viewer.editor.files.landmark_files import sidecar_of
+from viewer.formats.common.sidecar import sidecar_of
 from viewer.resources import DEMO
 
 RAYS = [[0.75, 0.25, 5, 0, 0, -2], [9, 9, 5, 0, 0, -1], [0.25, 0.75, -1, 0, 0, 1]]

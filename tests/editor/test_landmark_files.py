@@ -6,8 +6,9 @@ import pytest
 
 import viewer
 from tests.formats.scene_file.files import OTHER_SQUARE, SQUARE, anchor_on, put
-from viewer.editor.files.landmark_files import load_landmarks, save_landmarks, sidecar_of
+from viewer.editor.files.landmark_files import load_landmarks, save_landmarks
 from viewer.formats.common.notices import outcome_of
+from viewer.formats.common.sidecar import sidecar_of
 from viewer.formats.landmarks import SUFFIXES, read_landmarks
 from viewer.formats.landmarks.columns import WRITTEN
 from viewer.geometry.transforms import rotation, translation

@@ -12,12 +12,12 @@ import viewer
 from tests.editor.replay import FACE_ON, SHIFT, User, sheet_text
 from viewer.cli import main
 from viewer.editor.files import data_set, exporting
-from viewer.editor.files.landmark_files import sidecar_of
 from viewer.editor.specimens.sidecars import read_beside, write_beside
 from viewer.editor.state.document import Document
 from viewer.editor.state.history import placement
 from viewer.editor.tools.landmark import with_template
 from viewer.formats.common.notices import Outcome, outcome_of
+from viewer.formats.common.sidecar import sidecar_of
 from viewer.formats.landmarks import read_landmarks
 from viewer.geometry.transforms import rotation, scaling, translation
 

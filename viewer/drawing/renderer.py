@@ -112,7 +112,7 @@ class Renderer:
         self._put_off = (selection, hover) != self._chosen and not self._put_off
         self._chosen, idle = (selection, hover), refine and not (fresh or moving or self._put_off)
         if fresh:
-            hurried = self.software and not refine and self._uploader.updates > 0
+            hurried = self.software and not refine
             self._key, self._work = key, self._steps(gpu_scene, camera, size, style, moving, hurried)
         if fresh or idle:
             deadline = started + (_SLICE_SECONDS if self.software else _GPU_SLICE_SECONDS)
@@ -185,11 +185,12 @@ class Renderer:
             if not self.software:
                 antialias_pass(draft.targets)
             self._shown, self._draft = draft, plan
+            hurried = False
             yield True
         gpu_scene.table.centre_on(view)
         plan, full = plan_frame(gpu_scene, view), self._targets("full", size)
         if hurried and not worth_supersampling(full.targets, plan):
-            # The next shape is on its way, and a software renderer's anti-aliasing takes a third of a frame.
+            # The picker or the next shape waits, and anti-aliasing takes a third of a software frame.
             yield from (False for _ in draw_picture(full.targets, gpu_scene, view, plan))
             self._shown = full
             yield True

@@ -7,10 +7,10 @@ from viewer.cli.load_options import load_options
 from viewer.cli.terminal import opened, printable
 from viewer.editor.files.landmark_files import (
     load_with_notices,
-    sidecar_of,
     values_at_landmarks,
     with_semilandmarks,
 )
+from viewer.formats.common.sidecar import sidecar_of
 from viewer.formats.landmarks import FORMATS, format_of, read_protocol, spreadsheet, write_landmarks
 from viewer.formats.landmarks.templates import Template
 from viewer.scene.curves.plans import curves_in, drawn_curves

@@ -36,7 +36,7 @@ class SmallTriangleCulling(Owner):
     def __init__(self, programs: Programs) -> None:
         super().__init__()
         self._programs, self._ctx = programs, programs.ctx
-        self._positions: dict[int, moderngl.Texture] = {}
+        self._positions: dict[int, tuple[moderngl.Texture, Iterator[None]]] = {}
         self.fewest = 100_000
         """A call with fewer triangles is drawn as it is."""
 
@@ -64,10 +64,13 @@ class SmallTriangleCulling(Owner):
         screen_from_world = (
             screen_from_clip @ view.clip_from_view() @ view.view_from(table.origin, table.length)
         )
+        positions, unwritten = self._positions_of(geometry)
+        for _ in unwritten:  # Empty slices, between which the frame may pause.
+            yield Slice(call, [], call.objects[:1], SLICE_ELEMENTS)
         for objects in call.objects[:, None]:
             world_from_local = np.vstack([table.rows[objects[0], :3], (0, 0, 0, 1)])
             uniforms = {
-                "positions": self._positions_of(geometry),
+                "positions": positions,
                 "screen_from_local": tuple((screen_from_world @ world_from_local).T.ravel()),
                 "front": -1.0 if call.mirrored else 1.0,
                 "depths": depths,
@@ -80,7 +83,7 @@ class SmallTriangleCulling(Owner):
 
     def keep_only(self, geometries: Container[int]) -> None:
         for identity in [each for each in self._positions if each not in geometries]:
-            self._positions.pop(identity).release()
+            self._positions.pop(identity)[0].release()
 
     def release(self) -> None:
         self.keep_only(())
@@ -132,19 +135,25 @@ class SmallTriangleCulling(Owner):
             self._mask_target.framebuffer.read(_area(triangles), 1), np.uint8, len(triangles)
         )
 
-    def _positions_of(self, geometry: Geometry) -> moderngl.Texture:
+    def _positions_of(self, geometry: Geometry) -> tuple[moderngl.Texture, Iterator[None]]:
+        """The table, and the steps that remain to fill it."""
         if id(geometry.attributes) not in self._positions:
-            lines = -(-len(geometry.positions) // _VERTICES_ACROSS)
-            table = self._positions[id(geometry.attributes)] = self._table((_VERTICES_ACROSS, lines), "f4")
-            for line in range(0, lines, 16):
-                block = geometry.positions[line * _VERTICES_ACROSS : (line + 16) * _VERTICES_ACROSS]
-                _write(table, in_unit_ball(block, geometry.frame), line)
+            table = self._table((_VERTICES_ACROSS, -(-len(geometry.positions) // _VERTICES_ACROSS)), "f4")
+            self._positions[id(geometry.attributes)] = table, _filling(table, geometry)
         return self._positions[id(geometry.attributes)]
 
     def _table(self, size: tuple[int, int], dtype: str) -> moderngl.Texture:
         table = self._ctx.texture(size, 3, dtype=dtype)
         table.filter = moderngl.NEAREST, moderngl.NEAREST
         return table
+
+
+def _filling(table: moderngl.Texture, geometry: Geometry) -> Iterator[None]:
+    for line in range(0, table.height, 16):
+        if line and line % 256 == 0:
+            yield
+        block = geometry.positions[line * _VERTICES_ACROSS : (line + 16) * _VERTICES_ACROSS]
+        _write(table, in_unit_ball(block, geometry.frame), line)
 
 
 def _area(triangles: Ints) -> Area:

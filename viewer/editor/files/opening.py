@@ -14,6 +14,7 @@ from viewer.editor.state.prompts import FileRequest
 from viewer.editor.tools.landmark import with_template
 from viewer.formats import loading
 from viewer.formats.common.errors import LoadError
+from viewer.formats.common.sidecar import sidecar_of
 from viewer.formats.models.registry import SCENE_SUFFIX, SUFFIXES
 from viewer.geometry.arrays import Size
 from viewer.resources import SCENES
@@ -55,10 +56,11 @@ def start_opening(
             editor.prompts.problem(problem)
 
     def read() -> tuple[Document, list[str]]:
-        from viewer.editor.specimens.sidecars import read_beside
+        document, problems = read_document(paths, options or {}), []
+        if document.scan and sidecar_of(document.scan).exists():
+            from viewer.editor.specimens.sidecars import read_beside
 
-        document = read_document(paths, options or {})
-        problems = read_beside(document)
+            problems = read_beside(document)
         editor.host.warm_up(document.scene)
         prepare_sections(document.scene)
         _ = document.scene.bulk  # Or framing a hundred thousand objects would hold up the first frame.
@@ -91,8 +93,6 @@ def show_document(editor: Editor, document: Document, view: OpeningView | None =
 
 
 def read_document(paths: Sequence[Path], options: Mapping[str, Any] | None = None) -> Document:
-    from viewer.editor.files.landmark_files import sidecar_of
-
     files = [_first_model(path) if path.is_dir() else path for path in map(Path.absolute, paths)]
     # Choosing all of a folder takes along the landmarks that lie beside its models.
     sidecars = set(map(sidecar_of, files))
