@@ -113,6 +113,15 @@ class Lab:
             }"""
         )
 
+    def keep_picture(self, name, cell, once):
+        """For the manual, when scripts/pictures runs the test."""
+        if folder := os.environ.get("PICKVIEW_PICTURES"):
+            cell.scroll_into_view_if_needed()
+            for _ in range(2):  # The second wait is for the frame without loss.
+                self.wait(lambda: self.value(once), once)
+                self.page.wait_for_timeout(2000)
+            cell.screenshot(path=Path(folder, f"{name}.png"), scale="css")
+
     def interrupt(self):
         self.page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.session.kernel.interrupt()")
 
@@ -126,12 +135,13 @@ class Lab:
         environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
         for name in ("JUPYTER_CONFIG", "JUPYTER_DATA", "JUPYTER_RUNTIME", "JUPYTERLAB_WORKSPACES"):
             environment[f"{name}_DIR"] = str(self._home / name)
+        search_path = [str(Path(viewer.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
         environment |= {
             "JUPYTERLAB_SETTINGS_DIR": str(self._home / "settings"),
             "PICKVIEW_STATE": str(self._home / "state"),
             "IPYTHONDIR": str(self._home / "ipython"),
             "JUPYTER_TOKEN": self._token,
-            "PYTHONPATH": str(Path(viewer.__file__).parents[1]),
+            "PYTHONPATH": os.pathsep.join(search_path),
         }
         options = ["--ip=127.0.0.1", "--port=0", "--no-browser", "--allow-root", "--expose-app-in-browser"]
         options += [
@@ -152,7 +162,7 @@ class Lab:
     def _open_notebook(self):
         browser = self._playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
-            args=[*_OFFLINE, f"--force-device-scale-factor={self._scale}", "--window-size=1400,1000"],
+            args=[*_OFFLINE, f"--force-device-scale-factor={self._scale}", "--window-size=1300,1150"],
         )
         context = browser.new_context(no_viewport=True, permissions=["clipboard-read", "clipboard-write"])
         self.page = context.new_page()

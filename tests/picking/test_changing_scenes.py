@@ -11,6 +11,7 @@ from tests.picking.solids import accelerator_of, closed_blob, scene_of, square
 from tests.picking.test_against_brute_force import check
 from viewer import progress
 from viewer.geometry.transforms import translation
+from viewer.kernels.bvh import refit
 from viewer.picking.acceleration import blas_cache
 
 DOWN = (0, 0, -1)
@@ -20,9 +21,10 @@ DOWN = (0, 0, -1)
 def builds(monkeypatch):
     """The number of meshes in each build of BLASes."""
     counts, build = [], blas_cache.build_blases
-    monkeypatch.setattr(
-        blas_cache, "build_blases", lambda sets, **more: counts.append(len(sets)) or build(sets, **more)
-    )
+    for module in (blas_cache, refit):
+        monkeypatch.setattr(
+            module, "build_blases", lambda sets, **more: counts.append(len(sets)) or build(sets, **more)
+        )
     return counts
 
 
@@ -90,7 +92,34 @@ def test_a_deformation_that_a_refit_cannot_follow_is_built_anew(builds, case):
     picker.prepare()
     scene[0].shape = scene[0].shape.with_vertices(later)
     check(picker, *random_rays(random, 30, reach=1))
-    assert builds == [1, 1]
+    assert builds == [1] * (1 if case == "not finite later" else 2)
+
+
+def test_triangles_that_collapse_and_open_cost_one_build_and_are_met_as_in_a_new_mesh(builds):
+    vertices, triangles = closed_blob(0, splits=4)
+    random = np.random.default_rng(4)
+    rays, points = random_rays(random, 500, reach=1), random.normal(size=(200, 3))
+
+    def collapsed():
+        """Single triangles, and a patch that fills whole nodes, each drawn together to a point."""
+        moved, chosen = vertices.copy(), triangles[random.choice(len(triangles), 20)]
+        moved[chosen] = vertices[chosen[:, :1]]
+        centre = vertices[random.integers(len(vertices))]
+        moved[np.linalg.norm(vertices - centre, axis=1) < 0.5] = centre
+        return moved
+
+    shapes = [collapsed() for _ in range(6)]
+    fresh = [viewer.Picker(viewer.Mesh(each, triangles)) for each in shapes]
+    expected = [(each.cast_many(*rays), each.closest_many(points)) for each in fresh]
+    picker = viewer.Picker(viewer.Mesh(collapsed(), triangles))
+    picker.prepare()
+    builds.clear()
+    for moved, (hits, closest) in zip(shapes, expected, strict=True):
+        picker.scene[0].shape = picker.scene[0].shape.with_vertices(moved)
+        assert np.array_equal(picker.cast_many(*rays).distance, hits.distance)
+        found = picker.closest_many(points)
+        assert np.allclose(found.distance, closest.distance) and np.isfinite(found.normal).all()
+    assert builds == [1]
 
 
 def test_many_updates_leave_memory_flat():

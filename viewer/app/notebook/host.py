@@ -29,7 +29,8 @@ class NotebookHost:
     def __init__(self, controller: Controller, canvas: BrowserCanvas, refits: bool) -> None:
         self._controller, self._editor, self._canvas = controller, controller.editor, canvas
         self._interface = Interface(self._editor, controller.overlay)
-        self._provisional_camera = self._editor.viewport.camera if refits else None
+        # A copy, as a loop may be changing the scene by then.
+        self._provisional = (self._editor.viewport.camera, self._editor.scene.copy()) if refits else None
         self._screen: Screen | None = None
         self._view_size = (1.0, 1.0)
         """In CSS pixels, of the view that the pointer is in."""
@@ -127,7 +128,8 @@ class NotebookHost:
         shrink = max(event["pwidth"] / _LONGEST_SIDE, event["pheight"] / _LONGEST_SIDE, 1)
         size = max(round(event["pwidth"] / shrink), 1), max(round(event["pheight"] / shrink), 1)
         viewport = self._editor.viewport
-        if self._screen is None and viewport.camera is self._provisional_camera:
-            viewport.camera = self._editor.scene.opening_camera(size)
+        if self._provisional:
+            (camera, scene), self._provisional = self._provisional, None
+            viewport.camera = scene.opening_camera(size) if viewport.camera is camera else viewport.camera
         self._screen = Screen(size, size, event["ratio"] / shrink)
         self._view_size, self._owes_frame = (event["width"], event["height"]), True

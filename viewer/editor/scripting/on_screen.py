@@ -9,8 +9,6 @@ from viewer.scene.scene import Scene
 from viewer.scene.shapes.comparing import same_topology
 
 if TYPE_CHECKING:
-    from viewer.editor.input.gestures import Press
-    from viewer.editor.state.click import Click
     from viewer.picking.picker import Picker
 
 
@@ -44,10 +42,3 @@ class DrawnScene:
     def carries_over(self, hit: Hit) -> bool:
         """Whether the element that was hit is one of the live scene too."""
         return same_topology(self.copy.shape_of(hit.object_id), self.live.shape_of(hit.object_id))
-
-    def click(self, scene: Scene, press: "Press") -> "Click | None":
-        from viewer.editor.state.click import Click
-
-        picker = self.picker_unless_current(scene)
-        hits = picker.pick_all(press.camera, press.pixel, press.size) if picker else []
-        return Click.on(self.copy, hits, press) if picker and all(map(self.carries_over, hits)) else None
