@@ -25,6 +25,7 @@ def test_three_specimens_become_one_tps_file(desktop, tmp_path):
         if number < 3:
             window.keys("Next")
     window.move(1000, 600)
+    window.settled_picture()
     window.keep_picture("job-landmark-a-study")
     window.keys("ctrl+p")
     window.type("all specimens tps")
