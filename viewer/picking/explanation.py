@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints, Triple, as_triple, unit
 from viewer.geometry.componentwise import Vector
-from viewer.kernels.traverse.rays import NO_SURFACE
+from viewer.kernels.traverse.rays import DRAWN, NO_SURFACE
 from viewer.picking.hits.hit import Hit, found_hit
 from viewer.picking.rays.camera_rays import Footprint
 from viewer.picking.rays.caps import nearer_of
@@ -54,10 +54,10 @@ def explain(
     picker: "Picker", origin: Vector, direction: Vector, min_distance: float, footprint: Footprint
 ) -> Explanation:
     with picker.reading() as accelerator:
-        ray = origin, direction, min_distance, footprint
-        accelerator.tracer.trace_drawn(*ray)  # So that the time is not that of compiling.
+        ray = origin, direction, min_distance, math.inf, DRAWN, NO_SURFACE, footprint
+        accelerator.tracer.trace(*ray)  # So that the time is not that of compiling.
         began = time.perf_counter()
-        raw = accelerator.tracer.trace_drawn(*ray)
+        raw = accelerator.tracer.trace(*ray)
         seconds = time.perf_counter() - began
         hit = None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
         if accelerator.caps:
