@@ -9,7 +9,6 @@ from imgui_bundle.imguizmo import im_guizmo
 from viewer.editor.editor import Editor
 from viewer.editor.tools.move import MoveTool
 from viewer.geometry.arrays import Floats
-from viewer.geometry.projections import orthographic, perspective
 from viewer.scene.camera import Camera
 from viewer.ui.widgets import em
 
@@ -85,6 +84,8 @@ def _fit_handles(size: float) -> None:
 
 
 def _view_and_projection(camera: Camera, centre: Floats, unit: float, aspect: float) -> tuple[Floats, Floats]:
+    from viewer.geometry.projections import orthographic, perspective  # Or every start would load pyrr.
+
     view = np.eye(4)
     view[:3, :3] = camera.basis * [[1], [1], [-1]]
     view[:3, 3] = view[:3, :3] @ (centre - camera.eye) / unit

@@ -6,6 +6,7 @@ from pathlib import Path
 from viewer.editor.editor import Editor
 from viewer.editor.files import locating, recents
 from viewer.formats.common.atomic import SaveError
+from viewer.formats.common.sidecar import sidecar_of
 
 Then = Callable[[], object]
 
@@ -101,8 +102,6 @@ def _replace(editor: Editor, path: Path, write: Then, then: Then) -> None:
 
 
 def _sidecar(editor: Editor) -> Path:
-    from viewer.editor.files.landmark_files import sidecar_of
-
     assert editor.document.scan
     return sidecar_of(editor.document.scan)
 
