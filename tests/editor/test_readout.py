@@ -3,6 +3,7 @@ import pytest
 
 import viewer
 from tests.editor.replay import FACE_ON, SIZE, User
+from tests.formats.models.cad.building import Step
 from viewer.editor.overlay.click_shapes import hit_shapes
 from viewer.editor.overlay.explaining import steps_of
 from viewer.editor.overlay.hit_rows import crossing_text, detail_rows, element_rows, vertex_rows
@@ -56,6 +57,24 @@ def test_a_polygon_is_outlined_without_its_diagonal_and_is_faint_where_hidden(sh
     user.click((380, 280))
     assert outline_length(user, "hit") == pytest.approx(16)
     assert outline_length(user, "hit", user.editor.workspace.picker) == pytest.approx(15, abs=0.15)
+
+
+def test_a_cad_face_is_outlined_by_its_rims_alone(tmp_path):
+    (path := tmp_path / "rod.step").write_text(Step(solid=lambda step: step.frustum(5, 5, 12)).text())
+    user = User.opening(path)
+    user.editor.viewport.camera = viewer.Camera((40, 3, 6), (0, 0, 6), (0, 0, 1))
+    user.click((400, 300))
+    assert outline_length(user, "hit") == pytest.approx(2 * np.pi * 10, rel=1e-3)
+
+
+def test_a_size_that_is_being_measured_is_labelled_once(user):
+    user.keys("M")
+    user.click((430, 270))
+    for _ in range(2):  # The first time starts the searches.
+        shapes = user.controller.overlay.overlay_shapes()
+        user.wait()
+    labels = [label for shape in shapes for label in getattr(shape, "labels", ())]
+    assert [label.split()[0] for label in labels] == ["Plane"]
 
 
 def worked_rows(shape, matrix, camera, crossing=0):

@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import pytest
+from imgui_bundle import imgui
 
 import viewer
 from tests.editor.replay import User, sheet_text
@@ -89,3 +90,34 @@ def test_enter_confirms_every_dialog(sheet):
         panels.click(400, 380)  # The name's field loses the keyboard.
         panels.press("Enter")
         assert answers == ["yes", sheet.with_name("new.csv")]
+
+
+def test_what_is_typed_into_the_search_does_not_reach_the_dialog_that_it_opens(sheet):
+    user = User.opening(sheet)
+    user.editor.host.has_desktop = False
+    with panels_of(user) as panels:
+        panels.frames()
+        for letter in "save scene":  # ImGui hands these out over several frames.
+            imgui.get_io().add_key_event(imgui.Key.left_arrow, letter in "aec")
+            imgui.get_io().add_input_characters_utf8(letter)
+        user.keys("Ctrl+P", *"SAVE", "Space", *"SCENE", "Enter")
+        proposed = user.editor.prompts.file_request.start
+        panels.frames(12)
+        panels.press("Enter")
+        assert user.editor.document.scene_file == proposed
+
+
+def test_the_search_closes_on_a_click_outside_but_not_on_one_made_before_it_opened(sheet):
+    user = User.opening(sheet)
+    with panels_of(user) as panels:
+        panels.click(400, 400)
+        for is_down in (True, False):
+            imgui.get_io().add_mouse_button_event(0, is_down)
+        user.keys("Ctrl+P", *"ORTHO")
+        panels.frames()
+        panels.click(300, 88)
+        assert user.editor.viewport.camera.ortho_height is None
+        user.keys("Ctrl+P")
+        panels.click(400, 500)
+        assert user.editor.panels.commands is None
+        assert len(user.picks) == 1

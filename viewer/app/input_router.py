@@ -26,7 +26,10 @@ class InputRouter:
             pointer.pixel = None
 
     def press(self, button: Button, modifiers: Modifiers) -> None:
-        if not (self._over_panel or (self._interface.gizmo.hovered and button == "left")):
+        search_box = self._interface.layout.rectangles.get("commands")
+        if self._editor.panels.commands and not (search_box and search_box.holds(*self.position)):
+            self._editor.panels.commands = None
+        elif not (self._over_panel or (self._interface.gizmo.hovered and button == "left")):
             self._editor.pointer.press(self._pixel, button, modifiers)
 
     def release(self, button: Button) -> None:

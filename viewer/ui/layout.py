@@ -27,6 +27,9 @@ class Rectangle(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x < self.right and self.top <= y < self.bottom
+
 
 class PanelLayout:
     def __init__(self) -> None:
@@ -40,9 +43,7 @@ class PanelLayout:
         self.rectangles, self._last_wanted, self._wanted = {}, self._wanted, {}
 
     def covers(self, x: float, y: float) -> bool:
-        return any(
-            left <= x < right and top <= y < bottom for left, top, right, bottom in self.rectangles.values()
-        )
+        return any(each.holds(x, y) for each in self.rectangles.values())
 
     def cover(self, name: str, left: float, top: float, right: float, bottom: float) -> None:
         self.rectangles[name] = Rectangle(left, top, right, bottom)

@@ -36,11 +36,6 @@ class SearchBox:
             widgets.window_border(theme.ACCENT)
             _query_field(search.query)
             self._list(editor, search)
-            is_outside = not imgui.is_window_hovered(
-                imgui.HoveredFlags_.child_windows | imgui.HoveredFlags_.allow_when_blocked_by_active_item
-            )
-            if is_outside and imgui.is_mouse_clicked(imgui.MouseButton_.left):
-                editor.panels.commands = None
 
     def _list(self, editor: Editor, search: CommandSearch) -> None:
         matches = self._matches.get(
