@@ -87,7 +87,10 @@ class OverlayPainter:
                 self._draw.add_line(start, end, packed, self._unit)
         if len(cut := np.flatnonzero(~is_whole)):
             pairs = points.reshape(-1, 2, 3)[cut]
-            may_show = ((self._margins(pairs[:, 0]) > 0) | (self._margins(pairs[:, 1]) > 0)).all(axis=1)
+            heights = 1 + self._screen.window[0] / self._screen.window[1]
+            may_show = (
+                (self._margins(pairs.reshape(-1, 3), heights) > 0).reshape(-1, 2, 4).any(axis=1).all(axis=1)
+            )
             for pair in pairs[_thinned(np.flatnonzero(may_show), _MOST_CLIPPED)]:
                 if (clipped := self._clipped(*pair)) is not None:
                     self._line(self._project(clipped)[0].tolist(), colour, 1.5)
@@ -138,10 +141,10 @@ class OverlayPainter:
         pixels, _ = self._camera.project(points, self._screen.framebuffer)
         return self._screen.positions_of(pixels), self._margins(points).min(axis=1) > 0
 
-    def _margins(self, points: Floats) -> Floats:
-        """How far inside each side (n, 4) of a view several times as wide as the picture."""
+    def _margins(self, points: Floats, heights: float = 8) -> Floats:
+        """How far inside each side (n, 4) of a view that reaches so many picture heights each way."""
         seen = (points - self._camera.eye) @ self._camera.basis.T
-        reach = 8 * self._camera.height_at(seen[:, 2:])
+        reach = heights * self._camera.height_at(seen[:, 2:])
         return np.hstack([reach - seen[:, :2], reach + seen[:, :2]])
 
     def _clipped(self, start: Floats, end: Floats) -> Floats | None:

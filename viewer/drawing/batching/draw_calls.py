@@ -73,7 +73,7 @@ def ranges_of(call: DrawCall, longest: int) -> list[range]:
     ]
 
 
-def slices_of(call: DrawCall, size: int = SLICE_ELEMENTS) -> Iterator[Slice]:
+def slices_of(call: DrawCall, size: int) -> Iterator[Slice]:
     """Each of about `size` elements."""
     every: list[Part]
     firsts, counts = _joined(call)

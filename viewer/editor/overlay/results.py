@@ -46,7 +46,8 @@ class _Labels(Sequence[str]):
         return len(self._pairs)
 
     def __getitem__(self, row: Any) -> Any:
-        return reading_label(*self._pairs[row], self._scale)
+        measurement, reading = self._pairs[int(row)]
+        return reading_label(measurement, reading, self._scale)
 
 
 def _shared_shapes(

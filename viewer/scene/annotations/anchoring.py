@@ -66,10 +66,11 @@ def _on_mesh(scene: Hierarchy, anchors: list[Anchor]) -> Floats:
     corners = mesh.vertices[mesh.triangles[np.array([each.element for each in anchors])]].astype(np.float64)
     recorded = columns([each.position for each in anchors])
     with np.errstate(all="ignore"):
-        local = np.array(blend(list(corners.transpose(1, 2, 0)), columns([each.weights for each in anchors])))
+        weights = list(columns([each.weights for each in anchors]))
+        local = np.array(blend(list(corners.transpose(1, 2, 0)), weights))
         if rows := [row for row, each in enumerate(anchors) if each.offset is not None]:
             local[:, rows] += columns([anchors[row].offset or () for row in rows])
-        found = np.array(world_point(scene.world_from_object[objects].transpose(1, 2, 0), local))
+        found = np.array(world_point(scene.world_from_object[objects].transpose(1, 2, 0), list(local)))
         gaps = np.hypot.reduce(found - columns([each.surface_point or each.position for each in anchors]))
         has_moved = np.isfinite(found.sum(axis=0)) & (gaps > ROUNDING * np.abs(found).max(axis=0))
     return np.where(has_moved, found, recorded).T
