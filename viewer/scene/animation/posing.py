@@ -3,19 +3,18 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Floats
 from viewer.scene import events
+from viewer.scene.animation.deforming import wanted_poses
 from viewer.scene.animation.listing import DeformedObjects, deformed_objects
 from viewer.scene.animation.placed_rig import PlacedRig, Pose
 from viewer.scene.animation.rig import Animation, DeformedNode, Rig
 from viewer.scene.objects.hierarchy import Hierarchy
-from viewer.scene.shapes.deformer import Deformation
 from viewer.scene.shapes.mesh import Mesh
 
 _MOST_NAMED = 20
@@ -88,9 +87,9 @@ class PosedHierarchy(Hierarchy):
         with self.journal.lock:
             known = self.animations_at(number)
             pose = Pose(tuple(_animation_named(each, known) for each in animations), float(seconds))
-            rigs, sample = list(self.rigs), cache(Rig.sample)
+            rigs, sample, pose_of = list(self.rigs), cache(Rig.sample), cache(partial(_as_far_as_known, pose))
             for index in self._rigs_at(number):
-                placed, own = rigs[index], _as_far_as_known(pose, rigs[index].rig)
+                placed, own = rigs[index], pose_of(rigs[index].rig)
                 if own.animations:
                     rigs[index] = placed.posed(own, sample(placed.rig, own.animations, own.seconds))
                 elif not animations and (placed.pose.animations or placed.set_morphs):
@@ -119,8 +118,8 @@ class PosedHierarchy(Hierarchy):
             )
             self.rigs = tuple(rigs)
             if moves:
-                objects = np.concatenate([placed.present(self, placed.sample.nodes) for placed in rigs])
-                rest = np.concatenate([placed.rig.rest[placed.sample.nodes] for placed in rigs])
+                objects = self.present(np.concatenate([each.objects[each.sample.nodes] for each in rigs]))
+                rest = np.concatenate([placed.rig.rest.take(placed.sample.nodes, 0) for placed in rigs])
                 animated = np.concatenate([placed.sample.transforms for placed in rigs])
                 there = objects >= 0
                 self._outdate_deviation(self._animate(objects[there], rest[there], animated[there]))
@@ -205,45 +204,10 @@ class PosedHierarchy(Hierarchy):
         self._deform((placed, each) for placed in rigs for each in placed.rig.skinned)
 
     def _deform(self, nodes: Iterable[tuple[PlacedRig, DeformedNode]]) -> None:
-        made: dict[Mesh, Mesh] = {}
-        for placed, deformed in nodes:
-            self._deform_node(placed, deformed, made)
-
-    def _deform_node(self, placed: PlacedRig, deformed: DeformedNode, made: dict[Mesh, Mesh]) -> None:
-        """`made` has the last pose of each mesh, which others in the same pose then share."""
-        holders = [number for number in placed.present(self, list(deformed.holders)).tolist() if number >= 0]
-        skin = placed.skin_matrices(self, deformed) if deformed.skin and holders else (None, None)
-        if skin is None:
-            return
-        weights, (matrices, rounding) = placed.morph_weights(deformed), skin
-        for number in holders:
-            mesh = self.shape_of(number)
-            # A program may have given the object a mesh of its own.
-            if not (
-                isinstance(mesh, Mesh) and mesh.deformation and mesh.deformation.deformer is deformed.deformer
-            ):
-                continue
-            if _is_in_pose(mesh, weights, matrices, rounding):
-                continue
-            self._outdate_deviation(number)
-            mesh = self.shape_of(number)
-            assert isinstance(mesh, Mesh)
-            unposed = mesh.unposed or mesh
-            ready = (unposed, made.get(unposed, unposed))
-            posed = next((each for each in ready if _is_in_pose(each, weights, matrices, rounding)), None)
-            made[unposed] = posed or unposed.deformed(Deformation(deformed.deformer, weights, matrices))
-            Hierarchy.set_shape(self, number, made[unposed])  # The same faces, so all work on them holds.
-
-
-def _is_in_pose(
-    mesh: Mesh, morph_weights: tuple[float, ...], matrices: Floats | None, rounding: Floats | None
-) -> bool:
-    shown = mesh.deformation
-    if shown is None or shown.morph_weights != morph_weights:
-        return False
-    if matrices is None or shown.joint_matrices is None:
-        return True
-    return bool((np.abs(matrices - shown.joint_matrices) <= rounding).all())
+        for wanted in wanted_poses(self, nodes):
+            if len(stale := wanted.stale_objects):
+                self._outdate_deviation(stale)
+                self._set_shapes(stale, wanted.posed_meshes())  # The same faces, so all work on them holds.
 
 
 def _as_far_as_known(pose: Pose, rig: Rig) -> Pose:

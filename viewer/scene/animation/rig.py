@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -34,7 +33,8 @@ class DeformedNode:
     skin: SkinBinding | None
 
 
-class RigSample(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class RigSample:
     nodes: Ints
     """Those that the animations move, in order."""
     transforms: Floats

@@ -119,6 +119,10 @@ class Hierarchy:
     def numbers_named(self, name: str) -> list[int]:
         return [number for number, each in enumerate(self.names) if each == name and self.exists[number]]
 
+    def present(self, numbers: Ints) -> Ints:
+        """The same numbers, with -1 for each object that was removed."""
+        return np.where(self.exists[numbers], numbers, -1)
+
     def children_of(self, number: int) -> "dict_keys[int, None]":
         """-1 gives the roots."""
         return self._children.get(number, {}).keys()
@@ -239,11 +243,14 @@ class Hierarchy:
     def set_shape(self, number: int, shape: Shape | None) -> None:
         check_shape(shape)
         with self.journal.lock:
-            numbers = self._numbers(number)
-            # Released first, so that a deforming mesh keeps its slot.
-            self._slots.release(self.shape_ids[number])
-            self._columns.storage["shape_ids"][number] = self._slots.take(shape)
-            self.journal.record(events.Reshaped(numbers))
+            self._set_shapes(self._numbers(number), [shape])
+
+    def _set_shapes(self, numbers: Ints, shapes: Sequence[Shape | None]) -> None:
+        # Released first, and last to first, so that each deforming mesh gets its slot back.
+        for slot in self.shape_ids[numbers[::-1]].tolist():
+            self._slots.release(slot)
+        self._columns.storage["shape_ids"][numbers] = [*map(self._slots.take, shapes)]
+        self.journal.record(events.Reshaped(numbers))
 
     def _add_one(
         self,

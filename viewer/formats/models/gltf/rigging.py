@@ -49,4 +49,4 @@ def add_rig(
         rig = Rig(
             scene.parent_from_object.copy(), *nodes.rotations_and_scales(order), clips, tuple(deformed), fixed
         )
-        scene.add_rigs([PlacedRig(rig, np.arange(scene.row_count))])
+        scene.add_rigs([PlacedRig(rig, np.append(np.arange(scene.row_count), -1))])
