@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from pyglm import glm
 from pyrr import matrix44
 
 import viewer
@@ -140,3 +141,15 @@ def test_a_scene_file_and_the_command_line_keep_the_lens(tmp_path, capsys):
             tuple(json.loads(capsys.readouterr().out)["point"])
             == viewer.Picker(scene).pick(camera, (180, 80), SIZE).point
         )
+
+
+@pytest.mark.parametrize("kind", ["perspective", "frustum", "ortho"])
+def test_glms_own_matrices_are_taken_as_they_are(kind):
+    bounds = {"perspective": (0.7, 1.6, 0.1, 100), "frustum": (-0.3, 0.5, -0.4, 0.2, 1, 50)}
+    projection = getattr(glm, kind)(*bounds.get(kind, (-2, 3, -2.5, 1.5, 0.1, 50)))
+    view = glm.lookAt((1, 2, 6), (0, 0, 0), (0.3, 1, 0))
+    drawn = np.array([glm.project(glm.vec3(each), view, projection, (0, 0, *SIZE)).xy for each in POINTS])
+    expected = (0, SIZE[1]) + drawn * (1, -1) - 0.5
+    assert np.allclose(
+        viewer.Camera.from_matrices(view, projection).project(POINTS, SIZE)[0], expected, atol=1e-3
+    )

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 
+import numpy as np
 import pytest
 
 from tests.window.desktop import until
@@ -109,3 +110,23 @@ def test_it_lives_between_ipythons_prompts(desktop, tmp_path):
         finally:
             shell.kill()
     os.close(keyboard), os.close(terminal)
+
+
+def test_the_window_honours_an_opencv_camera_to_the_pixel(script):
+    k = np.array([[520.0, 0, 431.5], [0, 470.0, 268.0], [0, 0, 1]])
+    window = script(f"""
+        pose = [[1, 0, 0, 0], [0, -1, 0, 0], [0, 0, -1, 8]]
+        camera = viewer.Camera.from_intrinsics({k.tolist()}, pose, size)
+        with viewer.Window(mesh, camera, size, on_pick=lambda hit: hit and say(*hit.point)) as window:
+            window.scene[0].color = "red"
+            window.run()
+    """)
+    window.move(700, 560)
+    picture = window.wait(lambda: (found := window.picture())[268, 431, 0] > 150 and [found], "the sheet")[0]
+    across, down = (
+        np.flatnonzero(picture[268, 200:, 0] > 110) + 200,
+        np.flatnonzero(picture[60:500, 431, 0] > 110),
+    )
+    # The corners at -2 and 2 project to u = 301.5 and 561.5, and to v = 150.5 and 385.5.
+    assert np.allclose([*across[[0, -1]], *down[[0, -1]] + 60], [302, 561, 151, 385], atol=1)
+    assert np.allclose(window.pick(350, 320), 8 * np.linalg.inv(k) @ (350, 320, 1) * (1, -1, 0))
