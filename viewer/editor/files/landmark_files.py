@@ -114,12 +114,6 @@ def values_at_landmarks(scene: Scene) -> PointValues:
     return [hit.data if hit else {} for hit in hits]
 
 
-def sidecar_of(model_path: PathLike) -> Path:
-    """The landmark file beside a model. It holds the whole name, so skull.ply and skull.stl have one each."""
-    path = Path(model_path)
-    return path.with_name(f"{path.name}.landmarks.json")
-
-
 def import_file(
     scene: Scene, path: PathLike, picker: "Picker | None" = None, *, mirror: bool = False
 ) -> Imported:

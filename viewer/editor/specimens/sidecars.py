@@ -1,10 +1,11 @@
 """The landmarks and measurements that are kept in a file beside their model."""
 
-from viewer.editor.files.landmark_files import import_file, sidecar_of
+from viewer.editor.files.landmark_files import import_file
 from viewer.editor.files.stamps import stamps_of
 from viewer.editor.specimens.model_frame import as_its_file_states, brought_into
 from viewer.editor.state.document import Document
 from viewer.formats.common.errors import LoadError
+from viewer.formats.common.sidecar import sidecar_of
 from viewer.formats.landmarks import write_landmarks
 
 

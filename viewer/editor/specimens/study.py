@@ -7,7 +7,6 @@ from pathlib import Path
 
 from viewer.editor.files.landmark_files import (
     import_file,
-    sidecar_of,
     values_at_landmarks,
     with_semilandmarks,
 )
@@ -17,6 +16,7 @@ from viewer.editor.tools.landmark import with_template
 from viewer.formats.common.errors import LoadError
 from viewer.formats.common.notices import notice, prefixed
 from viewer.formats.common.reading import reading
+from viewer.formats.common.sidecar import sidecar_of
 from viewer.formats.landmarks import read_contents
 from viewer.formats.landmarks.contents import ModelFacts
 from viewer.formats.landmarks.spreadsheet import rows_of
