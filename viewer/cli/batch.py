@@ -17,6 +17,7 @@ from viewer.formats.tables.npz import write_npz
 from viewer.formats.tables.rays import read_rays
 from viewer.geometry.arrays import Size
 from viewer.picking.hits.hit import BATCH_FIELDS
+from viewer.picking.hits.joint_weights import JointList
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.texturing import map_names
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from viewer.picking.hits.batch import Hits
 
 _BAND_PIXELS = 2**18
+_SKIN_FIELDS = ("joints", "weights")
 _HEADINGS = {heading for name, field in BATCH_FIELDS.items() for heading in field.columns or [name]}
 
 
@@ -89,16 +91,27 @@ def _write_arrays(
         for name in fields
         if name not in ("material", "group", "kind")
     ]
-    names = {"object_names": np.array(scene.names, str), "object_paths": np.array(scene.paths, str)}
-    maps = map_names(scene.shapes) if "texels" in fields else []
-    blocks = (_arrays(hits, numeric, maps) for hits in found)
+    names = {"object_names": scene.names, "object_paths": scene.paths} if "object_id" in numeric else {}
+    maps, joints = _maps_and_joints(scene, fields)
+    names |= {"joint_names": joints.names} if joints.names else {}
+    tables = [{key: np.array(each, str) for key, each in names.items()}] if names else []
+    blocks = (_arrays(hits, numeric, maps, joints) for hits in found)
     with write_atomically(output, sources) as file:
-        write_npz(file, chain(blocks, [names] if "object_id" in numeric else []), output.absolute().parent)
+        write_npz(file, chain(blocks, tables), output.absolute().parent)
 
 
-def _arrays(hits: "Hits", fields: Sequence[str], maps: Sequence[str]) -> dict[str, Any]:
-    arrays = {name: getattr(hits, name) for name in fields if name != "texels"}
+def _maps_and_joints(scene: Scene, fields: Sequence[str]) -> tuple[Sequence[str], JointList]:
+    """Of the whole scene, so that all blocks have the same columns. Joints and weights come together."""
+    maps = map_names(scene.shapes) if "texels" in fields else []
+    return maps, JointList.of(scene.shapes if any(name in fields for name in _SKIN_FIELDS) else ())
+
+
+def _arrays(hits: "Hits", fields: Sequence[str], maps: Sequence[str], joints: JointList) -> dict[str, Any]:
+    arrays = {name: getattr(hits, name) for name in fields if name not in ("texels", *_SKIN_FIELDS)}
     arrays |= hits.texels.numbers(maps) if maps else {}
+    if joints.names:
+        found, shape = hits.joint_weights(joints), (*hits.shape, joints.most)
+        arrays |= {"joints": found.joints.reshape(shape), "weights": found.weights.reshape(shape)}
     data = arrays.pop("data", {})
     return arrays | {f"data.{name}": values for name, values in data.items()}
 
@@ -106,31 +119,33 @@ def _arrays(hits: "Hits", fields: Sequence[str], maps: Sequence[str]) -> dict[st
 def _write_rows(
     scene: Scene, found: Iterable["Hits"], fields: Sequence[str], output: Path | None, sources: list[Path]
 ) -> None:
-    maps = map_names(scene.shapes) if "texels" in fields else []
+    maps, joints = _maps_and_joints(scene, fields)
     with write_atomically(output, sources) if output else nullcontext(sys.stdout.buffer) as file:
         for number, hits in enumerate(found):
-            file.write(table_bytes(_columns(hits, fields, maps), header=number == 0))
+            file.write(table_bytes(_columns(hits, fields, maps, joints), header=number == 0))
 
 
-def _columns(hits: "Hits", fields: Sequence[str], maps: Sequence[str]) -> dict[str, Any]:
+def _columns(hits: "Hits", fields: Sequence[str], maps: Sequence[str], joints: JointList) -> dict[str, Any]:
     columns: dict[str, Any] = {}
+    of_skin = hits.joint_weights(joints).columns() if joints.names else {}
     for name in fields:
         if name == "data":
-            columns |= _data_columns(hits)
-            continue
-        if name == "texels":
+            columns |= _data_columns(hits, _HEADINGS | of_skin.keys())
+        elif name == "texels":
             columns |= hits.texels.columns(maps)
-            continue
-        values, headings = getattr(hits, name), BATCH_FIELDS[name].columns if name in BATCH_FIELDS else ()
-        columns |= dict(zip(headings, values.T, strict=True)) if headings else {name: values}
+        elif name in _SKIN_FIELDS:
+            columns |= of_skin
+        else:
+            values, headings = getattr(hits, name), BATCH_FIELDS[name].columns if name in BATCH_FIELDS else ()
+            columns |= dict(zip(headings, values.T, strict=True)) if headings else {name: values}
     return columns
 
 
-def _data_columns(hits: "Hits") -> dict[str, Any]:
+def _data_columns(hits: "Hits", taken: set[str]) -> dict[str, Any]:
     """Under the file's names, with a column for each part of a vector. A cell without a value is empty."""
     columns = {}
     for name, values in hits.data.items():
-        heading = f"data.{name}" if name in _HEADINGS else name
+        heading = f"data.{name}" if name in taken else name
         if values.dtype.kind != "f":  # -1 may be a label.
             values = np.where(
                 hits.has_data(name).reshape(-1, *[1] * (values.ndim - 1)), values, np.array(None)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.shapes.attributes import Attribute
@@ -52,13 +51,14 @@ def wrapped(place: float, wrap: Wrap) -> float:
     return place % 1 if wrap == "repeat" else 1 - abs(place % 2 - 1)
 
 
-def map_values(name: MapName, texture: Texture, rgba: NDArray[np.uint8]) -> Floats:
-    """What texels (n, 4) mean in a map, before the material's factor: (n,), (n, 3) or (n, 4)."""
+def map_values(name: MapName, texture: Texture, rgba: Ints) -> Floats:
+    """What stored texels (n, 4) mean in a map, before the material's factor: (n,), (n, 3) or (n, 4)."""
+    shares = rgba / (2**texture.bits - 1)
     if name in SCALAR_MAPS:
-        return rgba[:, texture.channel] / 255
+        return shares[:, texture.channel]
     if name == "normal":
-        return rgba[:, :3] / 127.5 - 1
-    return (rgba if name == "base_color" else rgba[:, :3]) / 255
+        return 2 * shares[:, :3] - 1
+    return shares if name == "base_color" else shares[:, :3]
 
 
 def map_names(shapes: Iterable[object]) -> list[MapName]:

@@ -30,11 +30,12 @@ def texel_rows(scene: Scene, hit: Hit) -> list[Row]:
             rows.append(("Texel", place))
         last = place
         red, green, blue, alpha = rgba = found["rgba"]
+        most, digits = 2 ** found["bits"] - 1, 3 if found["bits"] == 8 else 5
         if name in COLOR_MAPS:
-            text = " ".join(map(str, rgba if name == "base_color" and alpha < 255 else rgba[:3]))
-            rows.append((label, text, (red / 255, green / 255, blue / 255, 1.0)))
+            text = " ".join(map(str, rgba if name == "base_color" and alpha < most else rgba[:3]))
+            rows.append((label, text, (red / most, green / most, blue / most, 1.0)))
         elif name in SCALAR_MAPS:
-            rows.append((label, f"{found['value']:.3f} ({round(255 * found['value'])})"))
+            rows.append((label, f"{found['value']:.{digits}f} ({round(most * found['value'])})"))
         else:
-            rows.append((label, " ".join(f"{each:z.3f}" for each in found["value"])))
+            rows.append((label, " ".join(f"{each:z.{digits}f}" for each in found["value"])))
     return rows

@@ -43,7 +43,7 @@ class Array(Record):
 
 
 class Image(Record):
-    """A texture. `pixels` names one of the mesh's arrays."""
+    """A texture. `pixels` names one of the mesh's arrays, as does `low_bytes` for an image of 16 bits."""
 
     pixels: str
     image_from_uv: UvTransform
@@ -52,6 +52,7 @@ class Image(Record):
     name: str | None = None
     uv_set: Annotated[int, Meta(ge=0)] = 0
     channel: Annotated[int, Meta(ge=0, le=3)] = 0
+    low_bytes: str | None = None
 
 
 class StoredMaterial(Record):
@@ -125,7 +126,9 @@ def embed(mesh: Mesh) -> EmbeddedMesh:
         for name, texture in material.maps.items():
             image = images.setdefault(id(texture.pixels), f"image.{len(images)}")
             arrays[image] = texture.pixels
-            stored[MAP_FIELDS[name]] = Image(**dict[str, Any](vars(texture), pixels=image))
+            if low := None if texture.low_bytes is None else f"{image}.low_bytes":
+                arrays[low] = texture.low_bytes
+            stored[MAP_FIELDS[name]] = Image(**dict[str, Any](vars(texture), pixels=image, low_bytes=low))
         stored_materials.append(StoredMaterial(**stored))
     packed = {name: _packed(array) for name, array in arrays.items() if array is not None and len(array)}
     return EmbeddedMesh(
@@ -196,5 +199,6 @@ def _material(stored: StoredMaterial, arrays: dict[str, NDArray[Any]]) -> Materi
         pixels = arrays.get(image.pixels)
         if pixels is None or pixels.dtype != np.uint8 or pixels.shape[2:] != (4,) or not pixels.size:
             raise ValueError(f"the embedded array `{image.pixels}` must hold RGBA bytes")
-        values[key] = Texture(**dict[str, Any](asdict(image), pixels=pixels))
+        low_bytes = arrays.get(image.low_bytes)
+        values[key] = Texture(**dict[str, Any](asdict(image), pixels=pixels, low_bytes=low_bytes))
     return Material(**values)

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.runs import distinct
 from viewer.picking.hits.cap_points import ManyCapPoints, OneCapPoint
 from viewer.picking.hits.hit import BATCH_FIELDS, Hit, found_hit, hit_of_point
+from viewer.picking.hits.joint_weights import JointList, JointWeights, joint_weights
 from viewer.picking.hits.surface_points import HitKind, ManyPoints, OnePoint
 from viewer.picking.hits.texels import BatchTexels
 from viewer.scene.objects.paths import Naming
@@ -149,6 +151,9 @@ class Hits:
         names += ["depth", "signed_distance"]
         arrays = {name: getattr(self, name) for name in names if hasattr(self, name)}
         arrays |= self.texels.numbers(self.texels)
+        if (skinned := self._joint_weights).names:
+            arrays["joints"], arrays["weights"] = skinned.joints.reshape(self.weights.shape), self.weights
+            arrays["joint_names"] = np.array(skinned.names, str)
         return arrays | {f"data.{name}": values for name, values in self.data.items()}
 
     @cached_property
@@ -210,13 +215,37 @@ class Hits:
     @cached_property
     def texels(self) -> BatchTexels:
         """For each map, the arrays that are named like the keys of a Hit's."""
-        hit = self.hit.ravel()
-        shapes = self._shapes[hit if self._rows_are_rays else np.unique(self._records["object_id"][hit])]
-        return BatchTexels(map_names(set(shapes.tolist())), self.shape, self._runs)
+        return BatchTexels(map_names(self._shapes_hit), self.shape, self._runs)
+
+    @cached_property
+    def joints(self) -> NDArray[Any]:
+        """(..., k): their names, the heaviest first. k is the most that any hit has."""
+        return self._joint_weights.joint_names.reshape(*self.shape, self._joint_weights.joints.shape[1])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """(..., k), of those joints."""
+        return self._joint_weights.weights.reshape(*self.shape, self._joint_weights.joints.shape[1])
+
+    def joint_weights(self, listed: JointList) -> JointWeights:
+        """With a row for each ray, in terms that several batches on one scene can share."""
+        return joint_weights(self._runs(), len(self._records), listed)
 
     def has_data(self, name: str) -> Bools:
         """Which hits have a value of this name. Among whole numbers, it tells a label -1 from none."""
         return self._gather(lambda points: points.has_value(name), np.array(False), 0)
+
+    @cached_property
+    def _shapes_hit(self) -> list[Shape]:
+        hit = self.hit.ravel()
+        shapes = self._shapes[hit if self._rows_are_rays else distinct(self._records["object_id"][hit])]
+        return list(dict.fromkeys(shapes.tolist()))
+
+    @cached_property
+    def _joint_weights(self) -> JointWeights:
+        joints, weights, names = self.joint_weights(JointList.of(self._shapes_hit))
+        used = (joints >= 0).any(axis=0)
+        return JointWeights(joints[:, used], weights[:, used], names)
 
     def _data(self, name: str, arrays: list[NDArray[Any]]) -> NDArray[Any]:
         blank = np.array(np.nan if any(each.dtype.kind == "f" for each in arrays) else -1)

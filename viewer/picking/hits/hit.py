@@ -76,7 +76,7 @@ class Hit:
     weights: tuple[float, ...] | None = field()
     """Of those joints. They add up to 1."""
     texels: dict[str, dict[str, Any]] = field(hash=False)
-    """For each map of the material: `texture`, `size`, `uv_set`, `uv`, `texel`, `rgba` and `value`."""
+    """For each of the maps: `texture`, `size`, `uv_set`, `uv`, `texel`, `bits`, `rgba` and `value`."""
 
     if not TYPE_CHECKING:
 

@@ -3,7 +3,7 @@
 import math
 import struct
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -143,6 +143,14 @@ class SurfacePoints(ABC):
         with np.errstate(invalid="ignore"):
             return blend(self._numbers(values[rows]), self.weights)
 
+    def influences(self) -> tuple[Ints, Floats] | None:
+        """As `Influences.at` gives them, with a row for each point."""
+        if not (self.mesh and self.mesh.influences):
+            return None
+        corners = len(self.weights)
+        weights = np.reshape(self.weights, (corners, -1)).T
+        return self.mesh.influences.at(self._vertex_rows().reshape(-1, corners), weights)
+
     def _vertex_rows(self) -> Ints:
         return self.mesh.elements(self.kind).take(self.element, 0)
 
@@ -224,15 +232,13 @@ class OnePoint(SurfacePoints):
 
     @property
     def joints(self) -> tuple[str, ...] | None:
-        return tuple(self._influences()) or None
+        found = self.influences()
+        return found and (tuple(self.mesh.influences.names[joint] for joint in found[0][0]) or None)
 
     @property
     def joint_weights(self) -> Vector | None:
-        return tuple(self._influences().values()) or None
-
-    def _influences(self) -> dict[str, float]:
-        influences = self.mesh and self.mesh.influences
-        return influences.at(self._vertex_rows(), self.weights) if influences else {}
+        found = self.influences()
+        return found and (tuple(found[1][0].tolist()) or None)
 
     def _world_from_object(self) -> Matrix:
         flat = _MATRIX.unpack(self._matrix)
@@ -273,3 +279,7 @@ class ManyPoints(SurfacePoints):
 
     def _if_not_negative(self, numbers: Any) -> Any:
         return numbers
+
+
+Runs: TypeAlias = Iterable[tuple[SurfacePoints, Ints]]
+"""The points on one shape, and the rays that met them."""

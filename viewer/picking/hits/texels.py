@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.runs import groups_of
-from viewer.picking.hits.surface_points import SurfacePoints
+from viewer.picking.hits.surface_points import Runs, SurfacePoints
 from viewer.scene.shapes.material import MAP_FIELDS, SCALAR_MAPS, MapName, Texture
 from viewer.scene.texturing import map_values, texel_at, uvs_of
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
-Runs: TypeAlias = Iterable[tuple[SurfacePoints, Ints]]
-"""The points on one shape, and the rays that met them."""
 
 
 def texels_of(point: SurfacePoints) -> dict[str, dict[str, Any]]:
@@ -75,7 +73,7 @@ class BatchTexels(Mapping[str, Arrays]):
         }
 
     def columns(self, names: Iterable[str]) -> Arrays:
-        """For a table: each map's texture, texel and stored bytes, under such headings as `normal.red`."""
+        """For a table: each map's texture, texel and stored RGBA, under such headings as `normal.red`."""
         columns: Arrays = {}
         for name in names:
             found, parts = self[name], ("texture", "x", "y", "red", "green", "blue", "alpha")
@@ -101,13 +99,14 @@ def _read_many(points: SurfacePoints, name: MapName, count: int) -> Iterator[tup
 
 def _read(name: MapName, texture: Texture, u: Floats, v: Floats) -> Arrays:
     columns, rows = texel_at(texture, u, v)
-    rgba = texture.pixels[rows, columns]
+    rgba = texture.stored(columns, rows)
     return {
         "texture": np.full(len(u), texture.name, object),
         "size": np.tile(texture.pixels.shape[1::-1], (len(u), 1)),
         "uv_set": np.full(len(u), texture.uv_set),
         "uv": np.column_stack([u, v]),
         "texel": np.column_stack([columns, rows]),
+        "bits": np.full(len(u), texture.bits),
         "rgba": rgba,
         "value": map_values(name, texture, rgba),
     }
@@ -121,6 +120,7 @@ def _blank(name: MapName, count: int) -> Arrays:
         "uv_set": np.full(count, -1, np.int32),
         "uv": np.full((count, 2), np.nan),
         "texel": np.full((count, 2), -1, np.int32),
-        "rgba": np.full((count, 4), -1, np.int16),
+        "bits": np.full(count, -1, np.int8),
+        "rgba": np.full((count, 4), -1, np.int32),
         "value": np.full((count, *width), np.nan),
     }

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.geometry.skinning import SkinVertices, apply_skin
@@ -49,12 +49,29 @@ class Influences:
             self._last_field[joint] = field
         return field
 
-    def at(self, vertices: Ints, barycentric: ArrayLike) -> dict[str, float]:
-        """The joints that move a point between some vertices, with their weights, the heaviest first."""
-        shares = self.weights[vertices] * np.asarray(barycentric)[:, None]
-        totals = np.bincount(self.joints[vertices].ravel(), shares.ravel())[: len(self.names)]
-        order = np.argsort(-totals, kind="stable")
-        return {self.names[joint]: float(totals[joint]) for joint in order.tolist() if totals[joint]}
+    @property
+    def most_at_a_point(self) -> int:
+        """Each corner of a triangle may bring joints of its own."""
+        return min(3 * self.joints.shape[1], len(self.names))
+
+    def at(self, vertices: Ints, barycentric: Floats) -> tuple[Ints, Floats]:
+        """The joints that move points between vertices (n, c), and their weights, the heaviest first.
+
+        Both are (n, k), with -1 and NaN after a point's last joint.
+        """
+        joints = self.joints[vertices].reshape(len(vertices), -1)
+        shares = (self.weights[vertices] * barycentric[..., None]).reshape(joints.shape)
+        # Sorted, the shares of one joint lie side by side. Their sum goes to the first.
+        order = np.argsort(joints, axis=1, kind="stable")
+        joints, shares = np.take_along_axis(joints, order, 1), np.take_along_axis(shares, order, 1)
+        firsts = np.flatnonzero(np.diff(joints, axis=1, prepend=-1))
+        totals = np.zeros(joints.shape)
+        totals.flat[firsts] = np.add.reduceat(shares.ravel(), firsts)
+        totals[joints == len(self.names)] = 0
+        order = np.argsort(np.where(totals == 0, np.inf, -totals), axis=1, kind="stable")
+        order = order[:, : np.count_nonzero(totals, axis=1).max()]
+        joints, totals = np.take_along_axis(joints, order, 1), np.take_along_axis(totals, order, 1)
+        return np.where(totals == 0, -1, joints), np.where(totals == 0, np.nan, totals)
 
     @cached_property
     def _last_field(self) -> dict[str, Attribute]:

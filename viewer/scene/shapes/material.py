@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.geometry.arrays import Ints
+
 Color: TypeAlias = tuple[float, float, float, float]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 UvTransform: TypeAlias = tuple[tuple[float, float, float], tuple[float, float, float]]
@@ -41,9 +43,27 @@ class Texture:
     """As in glTF's `TEXCOORD_n`. The set of a material's base colour is the mesh's `uvs`."""
     channel: int = 0
     """Where a map of one number keeps it: 0 for red, to 3 for alpha."""
+    low_bytes: NDArray[np.uint8] | None = None
+    """Of an image with 16 bits a channel. `pixels` then has the high bytes, which are what is drawn."""
 
     def __post_init__(self) -> None:
-        self.pixels.flags.writeable = False  # Not through a view, as textures share an image by identity.
+        for name in ("pixels", "low_bytes"):
+            if (image := getattr(self, name)) is None:
+                continue
+            is_rgba = isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.shape[2:] == (4,)
+            if not (is_rgba and image.size and image.shape == self.pixels.shape):
+                raise ValueError(f"{name} must be a uint8 array (height, width, 4) of RGBA")
+            image.flags.writeable = False  # Not through a view, as textures share an image by identity.
+
+    @property
+    def bits(self) -> int:
+        """Of each channel."""
+        return 8 if self.low_bytes is None else 16
+
+    def stored(self, columns: Ints, rows: Ints) -> Ints:
+        """The RGBA of texels (n, 4), as whole numbers of `bits` bits."""
+        rgba = self.pixels[rows, columns].astype(np.int32)
+        return rgba if self.low_bytes is None else rgba << 8 | self.low_bytes[rows, columns]
 
     @property
     def is_cut_out(self) -> bool:
@@ -110,9 +130,14 @@ class Material:
 
 def srgb_color(linear: Sequence[float]) -> Color:
     """Red, green and blue in linear light, and alpha, as a colour."""
-    *light, alpha = (min(max(float(value), 0.0), 1.0) for value in linear)
-    red, green, blue = (12.92 * c if c <= 0.0031308 else 1 + 1.055 * (c ** (1 / 2.4) - 1) for c in light)
-    return red, green, blue, alpha
+    red, green, blue, alpha = map(float, linear)
+    return _encoded(red), _encoded(green), _encoded(blue), min(max(alpha, 0.0), 1.0)
+
+
+def _encoded(light: float) -> float:
+    if light <= 0.0031308:
+        return 12.92 * light if light > 0 else 0.0
+    return 1.0 if light >= 1 else 1 + 1.055 * (light ** (1 / 2.4) - 1)
 
 
 def linear_rgb(srgb: Sequence[float]) -> Rgb:

@@ -5,24 +5,22 @@ import os
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from threading import Lock
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from viewer.formats.common.companions import Companions
 from viewer.formats.common.isolation import run_isolated
 from viewer.formats.common.limits import MAX_TEXTURE_BYTES, MAX_TEXTURE_PIXELS
 from viewer.formats.models.assembly.colors import srgb_bytes
+from viewer.formats.models.assembly.image_depth import Pixels as Pixels
+from viewer.formats.models.assembly.image_depth import has_16_bits, high_and_low_bytes, rgba_bytes
 from viewer.progress import report
 from viewer.scene.scene import Scene
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-Pixels: TypeAlias = NDArray[np.uint8]
+from viewer.scene.shapes.material import Texture
 
 # Pillow knows more, but some of those run other programs. TGA has no signature, so it comes last.
 _IMAGE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "DDS", "PSD", "AVIF", "TGA")
@@ -42,6 +40,8 @@ class Images:
         self.companions = Companions(model)
         self._scene = scene
         self._files: dict[Path, Pixels | None] = {}
+        self._low_bytes: dict[int, tuple[Pixels, Pixels]] = {}
+        """By the identity of an image's high bytes, which are kept with them so that it lasts."""
         self._room = MAX_TEXTURE_BYTES // 4
         self._lock = Lock()
 
@@ -79,6 +79,11 @@ class Images:
             finally:
                 threads.shutdown(cancel_futures=True)
         return [self._files[key] if isinstance(key, Path) else held[key] for key in keys]
+
+    def texture(self, pixels: Pixels, *placing: Any, **more: Any) -> Texture:
+        """A Texture of an image that was decoded here, with all its bits."""
+        _, low_bytes = self._low_bytes.get(id(pixels), (pixels, None))
+        return Texture(pixels, *placing, **more, low_bytes=low_bytes)
 
     def with_alpha(self, pixels: Pixels, alpha: Pixels) -> Pixels:
         """A copy of an image with another alpha (height, width), both at the finer of their sizes."""
@@ -120,9 +125,14 @@ class Images:
                 self._spend(pixels.size // 4)
                 return pixels
             try:
-                with Image.open(file, formats=_IMAGE_FORMATS) as image:
+                with (opened := partial(Image.open, file, formats=_IMAGE_FORMATS))() as image:
                     self._spend(image.width * image.height)
-                    return _as_rgba(image)
+                    if not has_16_bits(image):
+                        return rgba_bytes(image)
+                    self._spend(image.width * image.height)
+                    high, low = high_and_low_bytes(image, opened)
+                    self._low_bytes[id(high)] = high, low
+                    return high
             except UnidentifiedImageError:
                 raise ValueError("it is not an image of a known kind") from None
             except Image.DecompressionBombError:
@@ -136,14 +146,6 @@ def file_name(reference: str) -> str:
 
 def _too_large(most_pixels: int) -> ValueError:
     return ValueError(f"it is past the limit of {most_pixels:,} pixels")
-
-
-def _as_rgba(image: "Image") -> Pixels:
-    from PIL.Image import fromarray
-
-    if image.mode.startswith("I;16"):  # Converting would clip it, not scale it.
-        image = fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
 
 
 def _exr_rgba(data: bytes, most_pixels: int) -> Pixels:

@@ -98,7 +98,7 @@ class ColladaMaterials:
         pixels = self._pixels(image)
         across, up = (_WRAPS.get(sampler.findtext(f"*/wrap_{axis}", "").strip(), "repeat") for axis in "st")
         name = file_name(unquote(_uri(image))) or image.get("name") or image.get("id")
-        return None if pixels is None else Texture(pixels, V_UP, (across, up), name=name)
+        return None if pixels is None else self._images.texture(pixels, V_UP, (across, up), name=name)
 
     def _decode(self, image: Element) -> Pixels | None:
         if digits := image.findtext("data") or image.findtext("init_from/hex"):

@@ -48,7 +48,7 @@ def read(path: Path) -> Scene:
         for name, picture in pictures.items():
             if (pixels := pixels_of(picture)) is not None:
                 called = file_name(picture.references[0])
-                texture = Texture(pixels, picture.image_from_uv, picture.wrap, name=called)
+                texture = images.texture(pixels, picture.image_from_uv, picture.wrap, name=called)
                 material = _with_map(material, name, texture)
         return material
 

@@ -34,7 +34,7 @@ def unique_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def target_count(source: GltfMesh) -> int:
-    return max((len(primitive.targets) for primitive in source.primitives), default=0)
+    return max([0] + [len(primitive.targets) for primitive in source.primitives])
 
 
 def deformer_of(

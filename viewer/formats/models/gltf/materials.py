@@ -169,7 +169,7 @@ class GltfMaterials:
         if source.extensions.unlit is None and not self._matte:
             given |= _lighting_factors(source)
         if "emissive" in uses and given["emissive_map"] is None:
-            del given["emissive"]  # Without its map, the whole surface would glow.
+            given.pop("emissive", None)  # Without its map, the whole surface would glow.
         return Material(
             source.name or f"material {index}",
             color and srgb_color(color),
@@ -199,7 +199,7 @@ class GltfMaterials:
             self._decode({image: self._image_source(image)})
         if (pixels := self._pixels[image]) is None:
             return None
-        return Texture(
+        return self._images.texture(
             pixels,
             _image_from_uv(transform),
             (_WRAPS.get(sampler.wrap_s, "repeat"), _WRAPS.get(sampler.wrap_t, "repeat")),
@@ -236,17 +236,22 @@ def _image_of(texture: _Texture) -> int:
 
 
 def _lighting_factors(source: _Material) -> dict[str, Any]:
-    strength = max(source.extensions.emission.emissive_strength, 0.0)
-    factors: dict[str, Any] = {
-        "emissive": tuple(strength * max(each, 0.0) for each in _rgb(source.emissive_factor)),
-        "normal_scale": source.normal_texture.scale if source.normal_texture else 1.0,
-        "occlusion_strength": _share(source.occlusion_texture.strength) if source.occlusion_texture else 1.0,
-    }
+    """Those that differ from a Material's defaults."""
+    factors: dict[str, Any]
     if glossy := source.extensions.glossy:
         specular = tuple(map(_share, _rgb(glossy.specular_factor)))
-        return factors | {"specular": specular, "glossiness": _share(glossy.glossiness_factor)}
-    metal = source.pbr_metallic_roughness
-    return factors | {"metallic": _share(metal.metallic_factor), "roughness": _share(metal.roughness_factor)}
+        factors = {"specular": specular, "glossiness": _share(glossy.glossiness_factor)}
+    else:
+        metal = source.pbr_metallic_roughness
+        factors = {"metallic": _share(metal.metallic_factor), "roughness": _share(metal.roughness_factor)}
+    if any(source.emissive_factor):
+        strength = max(source.extensions.emission.emissive_strength, 0.0)
+        factors["emissive"] = tuple(strength * max(each, 0.0) for each in _rgb(source.emissive_factor))
+    if source.normal_texture:
+        factors["normal_scale"] = source.normal_texture.scale
+    if source.occlusion_texture:
+        factors["occlusion_strength"] = _share(source.occlusion_texture.strength)
+    return factors
 
 
 def _rgb(factor: tuple[float, ...]) -> tuple[float, ...]:
@@ -255,7 +260,7 @@ def _rgb(factor: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def _share(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
+    return 0.0 if value < 0 else 1.0 if value > 1 else value
 
 
 def _record(records: tuple[msgspec.Raw, ...], index: int, kind: str, layout: type[Decoded]) -> Decoded:

@@ -46,8 +46,8 @@ class Meshes:
         if (key := (index, pose.weights)) not in self._shared:
             # Some writers repeat a mesh for each of its nodes, on the same accessors.
             source = self._document.meshes[index]
-            names = bytes(source.extras) if target_count(source) else b""
-            content = msgspec.json.encode(source.primitives) + names, pose.weights
+            text = msgspec.json.encode(source.primitives)
+            content = text + bytes(source.extras) if target_count(source) else text, pose.weights
             if content not in self._shared:
                 self._shared[content] = self._build(index, pose)
             self._shared[key] = self._shared[content]

@@ -106,7 +106,8 @@ class _Maker:
         soft, is_textured = False, base is not None
         if mask:
             pixels, soft = self._cut_out(base.pixels if base else None, mask.pixels)
-            base = replace(base or mask, pixels=pixels)
+            if pixels is not (base := base or mask).pixels:
+                base = replace(base, pixels=pixels, low_bytes=None)
         red, green, blue = _rgb(rgb or [1.0])
         color = (red, green, blue, alpha) if rgb or alpha < 1 else None
         mode: Literal["opaque", "mask", "blend"] = (
@@ -159,7 +160,8 @@ class _Maker:
         wrap: Wrap = "clamp" if options.get("clamp", "").lower() == "on" else "repeat"
         image_from_uv = (scale_u, 0.0, shift_u), (0.0, -scale_v, 1 - shift_v)
         channel = _CHANNELS.get(options.get("imfchan", "").lower(), 0)
-        return Texture(pixels, image_from_uv, (wrap, wrap), name=file_name(reference), channel=channel)
+        name = file_name(reference)
+        return self._images.texture(pixels, image_from_uv, (wrap, wrap), name=name, channel=channel)
 
     def _cut_out(self, base: Pixels | None, mask: Pixels) -> tuple[Pixels, bool]:
         """The base under the mask's alpha, or else its brightness; and whether that is translucent."""

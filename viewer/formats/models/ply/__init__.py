@@ -17,7 +17,7 @@ from viewer.geometry.arrays import Ints
 from viewer.geometry.runs import ranges, starts_of
 from viewer.scene.scene import Y_UP, Z_UP, Scene
 from viewer.scene.shapes.attributes import Attribute, value_attributes
-from viewer.scene.shapes.material import V_UP, Material, Texture
+from viewer.scene.shapes.material import V_UP, Material
 from viewer.scene.shapes.mesh import Mesh
 
 _ELEMENTS = ("vertex", "face", "tristrips", "edge")
@@ -147,7 +147,9 @@ def _materials(
     """One for each texture that the comments name, and each face's if it says so."""
     images = Images(scene, path)
     textures = (
-        None if (pixels := images.from_file(each)) is None else Texture(pixels, V_UP, name=file_name(each))
+        None
+        if (pixels := images.from_file(each)) is None
+        else images.texture(pixels, V_UP, name=file_name(each))
         for each in decode_names(_TEXTURE_FILE.findall(comments))
     )
     materials = tuple(Material(texture=texture, hides_vertex_colors=True) for texture in textures)

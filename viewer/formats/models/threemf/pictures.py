@@ -13,12 +13,12 @@ from viewer.scene.shapes.material import Material
 
 class Pictures:
     def __init__(self, package: Package, images: Images) -> None:
-        self._package, self._images, self._budget = package, images, Budget()
+        self._package, self.images, self._budget = package, images, Budget()
         self._pixels: dict[str, Pixels | None] = {}
 
     def get(self, name: str) -> Pixels | None:
         if part_key(name) not in self._pixels:
-            self._pixels[part_key(name)] = self._images.from_bytes(self._package.read(name), name)
+            self._pixels[part_key(name)] = self.images.from_bytes(self._package.read(name), name)
         return self._pixels[part_key(name)]
 
     def laid_over(self, material: Material | None, color: Floats) -> Material | None:
@@ -33,4 +33,4 @@ class Pictures:
             "RGBA", image.size, tuple(np.rint(255 * np.nan_to_num(color)).astype(int).tolist())
         )
         pixels = np.asarray(Image.alpha_composite(ground, image))
-        return replace(material, texture=replace(material.texture, pixels=pixels))
+        return replace(material, texture=replace(material.texture, pixels=pixels, low_bytes=None))

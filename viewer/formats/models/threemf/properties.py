@@ -9,7 +9,7 @@ import numpy as np
 from viewer.formats.models.threemf.model import Attributes, Group, whole_number
 from viewer.formats.models.threemf.pictures import Pictures
 from viewer.geometry.arrays import Floats, Ints
-from viewer.scene.shapes.material import V_UP, Color, Material, Texture, Wrap
+from viewer.scene.shapes.material import V_UP, Color, Material, Wrap
 
 _WRAPS: dict[str, Wrap] = {"mirror": "mirror", "clamp": "clamp", "none": "clamp"}
 
@@ -67,7 +67,11 @@ class PropertyGroups:
         across, up = (_WRAPS.get(texture.get(f"tilestyle{axis}", ""), "repeat") for axis in "uv")
         pixelated = texture.get("filter") == "nearest"
         name = name.rpartition("/")[2]
-        image = None if pixels is None else Texture(pixels, V_UP, (across, up), pixelated, name)
+        image = (
+            None
+            if pixels is None
+            else self._pictures.images.texture(pixels, V_UP, (across, up), pixelated, name)
+        )
         return Material(name, texture=image)
 
     def _mixed(self, group: Group) -> PropertyGroup:
