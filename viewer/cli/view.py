@@ -67,6 +67,7 @@ def apply_display(args: Namespace, scene: Scene) -> None:
         if args.color_by and scene.coloring:
             raise ValueError("give --channel or --color-by, not both")
         scene.color_by(None)
+        scene.show_backfaces = args.channel == "sides"
     given = {"colormap": args.colormap, "limits": args.limits, "log": args.log, "hidden": args.hide}
     if changes := {name: value for name, value in given.items() if value}:
         if scene.coloring is None:

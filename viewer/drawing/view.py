@@ -39,6 +39,7 @@ class View:
         self._clip_from_plain = camera.clip_from_plain(size)
         self.jitter: Pixel = (0, 0)
         self.culls, self.point_size = scene.cull_backfaces, scene.point_size
+        self.shows_backs = scene.show_backfaces or style.channel == "sides"
         self.background, self.marks = style.background, style.marks
         self.channel_defines = (
             () if style.channel == "material" else ("CHANNEL", f"SHOW_{style.channel.upper()}")

@@ -103,6 +103,8 @@ class Scene(PosedHierarchy):
     """The view that the scene opens with; None frames it."""
     sections = _Setting[tuple[Section, ...]]((), events.SectionsChanged, _as_sections)
     cull_backfaces = _Setting[bool](False, events.CullingChanged, bool)
+    show_backfaces = _Setting[bool](False, events.CullingChanged, bool)
+    """Whether the backs of single-sided materials are drawn and picked too, as the channel "sides" needs."""
     point_size = _Setting[float](1.0, events.PointSizeChanged, as_point_size)
     """A factor on the size that suits each cloud's density, for drawing and picking alike."""
     landmarks = _Setting[tuple[Landmark, ...]]((), events.LandmarksChanged, _tuple_of(Landmark, "landmarks"))

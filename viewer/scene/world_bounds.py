@@ -21,6 +21,8 @@ _BLOCK = 512
 _MANY_VERTICES = 32 * _BLOCK
 _PRODUCTS = 1 << 20
 """Of a vertex and an axis, held at a time."""
+_past_float64 = np.errstate(over="ignore", invalid="ignore")
+"""A damaged file may reach that far. Its box is then not finite, which those who use it allow for."""
 
 _BLOCK_BOXES = WeakKeyDictionary[Mesh, Floats]()
 _LAST_EXTENTS = WeakKeyDictionary[Mesh, tuple[Floats, Floats]]()
@@ -65,6 +67,7 @@ class WorldBounds:
                 self._bulk = bulk_of_scene(scene, self.boxes[: scene.row_count], self.whole)
             return self._bulk
 
+    @_past_float64
     def tight_box(self, scene: Hierarchy, objects: Ints, known: Floats = EMPTY) -> Floats:
         """The least box around some objects and a known box. Call it under the scene's lock."""
         boxes, is_tight, count = self._best.take(objects, 0), self._is_tight.take(objects, 0), 1
@@ -99,6 +102,7 @@ class WorldBounds:
             self.whole = self.tight_box(scene, changed, self.whole)
 
 
+@_past_float64
 def _quick_boxes(scene: Hierarchy, objects: Ints) -> tuple[Floats, Bools]:
     """Also along which axes they are tight: those that run along an axis of the object."""
     shapes, slots = scene.shapes, np.where(scene.shown[objects], scene.shape_ids[objects], -1)
@@ -159,9 +163,8 @@ def _block_boxes(vertices: Floats) -> Floats:
 
 def _range_by_blocks(vertices: Floats, boxes: Floats, axis: Floats) -> tuple[float, float]:
     ((low, high),) = _ranges(_finite(vertices[:: _BLOCK // 2]), axis[None])
-    with np.errstate(invalid="ignore"):
-        ends = boxes * axis
-        is_within = (ends.min(axis=1).sum(axis=1) >= low) & (ends.max(axis=1).sum(axis=1) <= high)
+    ends = boxes * axis
+    is_within = (ends.min(axis=1).sum(axis=1) >= low) & (ends.max(axis=1).sum(axis=1) <= high)
     blocks = np.flatnonzero(~is_within)
     for at in range(0, len(blocks), 64):
         rows = (blocks[at : at + 64, None] * _BLOCK + np.arange(_BLOCK)).ravel()

@@ -23,7 +23,7 @@ CHANNEL_LABELS: dict[Channel, str] = {
 }
 CHANNEL_HINTS: dict[Channel, str] = {
     "normals": "Red is +X, green +Y and blue +Z.",
-    "sides": "Fronts are blue, and backs red. A single-sided material has no back.",
+    "sides": "Fronts are blue. Backs are red, even of single-sided materials.",
     "uv_checker": "Mirrored letters show flipped UVs.",
 }
 
@@ -33,6 +33,25 @@ def show_channel(editor: Editor, channel: Channel) -> None:
     if channel != "material" and editor.scene.coloring:
         coloring.show_field(editor, None)
     viewing.restyle(editor, channel=channel)
+
+
+class Backfaces:
+    """While the channel "sides" draws the backs of single-sided materials, clicks must meet them."""
+
+    def __init__(self) -> None:
+        self._shown_in: Scene | None = None
+
+    def keep_up(self, scene: Scene, channel: Channel) -> None:
+        if self._shown_in is not None and (self._shown_in is not scene or channel != "sides"):
+            self.close()
+        if channel == "sides":
+            self._shown_in = scene
+            if not scene.show_backfaces:
+                scene.show_backfaces = True
+
+    def close(self) -> None:
+        if self._shown_in is not None:
+            self._shown_in.show_backfaces, self._shown_in = False, None
 
 
 def is_shown(editor: Editor, channel: Channel) -> bool:
