@@ -40,10 +40,12 @@ if TYPE_CHECKING:
     from viewer.scene.annotations.types import Landmark as Landmark
     from viewer.scene.camera import Camera as Camera
     from viewer.scene.cuts import cut_of as cut_of
-    from viewer.scene.objects.scene_object import SceneObject as SceneObject
     from viewer.scene.faults.checking import check as check
+    from viewer.scene.objects.scene_object import SceneObject as SceneObject
     from viewer.scene.scene import Scene as Scene
     from viewer.scene.section import Section as Section
+    from viewer.scene.shapes.material import Material as Material
+    from viewer.scene.shapes.material import Texture as Texture
     from viewer.scene.shapes.mesh import Mesh as Mesh
     from viewer.scene.shapes.sphere import Sphere as Sphere
 
@@ -56,6 +58,7 @@ _HOMES = {
     "Hits": "picking.hits.batch",
     "Landmark": "scene.annotations.types",
     "LoadError": "formats.common.errors",
+    "Material": "scene.shapes.material",
     "Mesh": "scene.shapes.mesh",
     "Picker": "picking.picker",
     "SaveError": "formats.common.atomic",
@@ -64,6 +67,7 @@ _HOMES = {
     "Section": "scene.section",
     "Selected": "editor.scripting.selected",
     "Sphere": "scene.shapes.sphere",
+    "Texture": "scene.shapes.material",
     "Window": "app.live_window",
     "align": "picking.comparing.alignment",
     "compare": "picking.comparing.deviation",
