@@ -76,7 +76,7 @@ def semilandmarks(picker: "Picker", curve: Measurement) -> tuple[Landmark, ...]:
     if curve.anchors[0].kind == "point":  # Moved to the cloud's own points, they would not be evenly spaced.
         anchors: list[Anchor | None] = [attach(picker, point) for point in points]
     else:
-        anchors = [hit and anchor_of(hit) for hit in map(picker.closest, points)]
+        anchors = [anchor_of(hit) if hit else None for hit in map(picker.closest, points)]
     return tuple(Landmark(*each) for each in zip(plan.names, anchors, strict=True))
 
 

@@ -81,6 +81,7 @@ def _comparing(picker: Picker) -> None:
     scan = picker.scene.add(reference.shape)
     align(scan, reference)
     compare(scan, reference)
+    picker.closest_many(np.zeros((10_000, 3)))  # A batch this large is sorted first.
 
 
 def _paths(picker: Picker) -> None:

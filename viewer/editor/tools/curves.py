@@ -221,8 +221,8 @@ class CurveEditor:
             shapes += [Stroke(places[owners == name], "faint") for name in set(owners)]
         if handles:
             shapes.append(Markers(places, "measure", "ring"))
-        if (self.chosen, self.chosen_point) in handles:
-            shapes.append(Markers(places[[handles.index((self.chosen, self.chosen_point))]], "hit", "target"))
+        if rows := [row for row, each in enumerate(handles) if each == (self.chosen, self.chosen_point)]:
+            shapes.append(Markers(places[rows], "hit", "target"))
         return shapes
 
     @property

@@ -248,6 +248,8 @@ class LandmarkTool(Tool):
         self.workspace.click, attached = None, self.curves.points_at(anchor) if anchor else []
         while pixel := (yield):
             if snap := self.snap(press.camera, pixel, press.size):
+                if attached:  # Each of the edits must start from before the drag.
+                    self.workspace.history.abandon()
                 edit = self._edit("Move landmark", index, Landmark(name, snap.anchor))
                 if attached:  # A curve that starts or ends on a landmark stays on it.
                     edit = together(edit.label, edit, self.curves.moving(attached, snap.anchor))

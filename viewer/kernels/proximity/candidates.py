@@ -65,7 +65,8 @@ def list_candidates(query: ClosestQuery, leaves: Int) -> Int:
             element, at = np.int64(order[min(position, end - 1)]), np.uint64(count)
             prefetch(blas.elements + 4 * blas.corners * element)
             found.searches[at], found.elements[at] = address, element
-            count += (position < end) & (not is_hidden(tlas, search.object_id, blas.corners, element))
+            is_shown = not is_hidden(tlas, search.object_id, blas.corners, element)
+            count += int((position < end) & is_shown)
     return count
 
 

@@ -81,7 +81,7 @@ def _idle_search(query: ClosestQuery, index: Int) -> Address:
 
 
 @inlined
-def _sort_searches(query: ClosestQuery, running: Int) -> tuple[Int, Int, Int, Int]:
+def _sort_searches(query: ClosestQuery, running: int) -> tuple[int, int, int, int]:
     """Each takes its next child and starts to fetch it. Those between BVHs leave `running`."""
     for index in range(running):
         pop(record(query.running[index], SEARCH, 0))
@@ -90,8 +90,8 @@ def _sort_searches(query: ClosestQuery, running: Int) -> tuple[Int, Int, Int, In
         address = query.running[index]
         search = record(address, SEARCH, 0)
         child = search.child
-        is_node, is_leaf = child >= 0, (child < EMPTY) & (search.blas != 0)
-        needed = where(is_node, search.nodes + NODE_BYTES * child, search.order + 4 * leaf_range(child)[0])
+        is_node, is_leaf = int(child >= 0), int((child < EMPTY) & (search.blas != 0))
+        needed = where(child >= 0, search.nodes + NODE_BYTES * child, search.order + 4 * leaf_range(child)[0])
         for line in range(0, NODE_BYTES, CACHE_LINE):
             prefetch(needed + line * is_node)
         query.running[np.uint64(nodes + leaves)] = query.between_bvhs[np.uint64(between)] = address

@@ -56,8 +56,8 @@ def _coarse_order(points: Numbers) -> Numbers:
     if 2 * jumps <= len(samples):
         return rows
     codes, order = np.empty(len(points), np.int32), np.empty(len(points), np.int32)
-    for row in range(len(points)):
-        codes[row] = _morton_code(_point(points, row), low, scale)
+    for place in range(len(points)):
+        codes[place] = _morton_code(_point(points, place), low, scale)
     _counting_sort(rows, codes, _COARSE_SHIFT, np.empty(1 << 3 * _BITS - _COARSE_SHIFT, np.int32), order)
     return order
 

@@ -15,6 +15,7 @@ from viewer.kernels.simd.vec3 import dot, magnitude
 Lanes: TypeAlias = Any
 """One number, or a SIMD vector of them."""
 Coordinates: TypeAlias = tuple[Lanes, Lanes, Lanes] | Vec3
+Weights: TypeAlias = tuple[Lanes, Lanes, Lanes]
 
 _JACOBI_SWEEPS = 8
 """Three columns are orthogonal to the last digit after five."""
@@ -23,17 +24,17 @@ _BISECTIONS = 200
 
 
 @inlined
-def inner(a: Coordinates, b: Coordinates) -> Lanes:
+def _inner(a: Coordinates, b: Coordinates) -> Lanes:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @inlined
-def difference(a: Coordinates, b: Coordinates) -> Coordinates:
+def _difference(a: Coordinates, b: Coordinates) -> Coordinates:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
 @inlined
-def moved_along(start: Coordinates, span: Coordinates, share: Lanes) -> Coordinates:
+def _moved_along(start: Coordinates, span: Coordinates, share: Lanes) -> Coordinates:
     return start[0] + share * span[0], start[1] + share * span[1], start[2] + share * span[2]
 
 
@@ -43,48 +44,48 @@ def _cross(a: Coordinates, b: Coordinates) -> Coordinates:
 
 
 @inlined
-def normal_of(a: Coordinates, b: Coordinates, c: Coordinates) -> Coordinates:
-    return _cross(difference(b, a), difference(c, a))
+def _normal_of(a: Coordinates, b: Coordinates, c: Coordinates) -> Coordinates:
+    return _cross(_difference(b, a), _difference(c, a))
 
 
 @inlined
-def closest_on_segment(a: Coordinates, b: Coordinates) -> tuple[Lanes, Lanes]:
+def _closest_on_segment(a: Coordinates, b: Coordinates) -> tuple[Lanes, Lanes]:
     """The squared distance, and the share of the way from a to b."""
-    span = difference(b, a)
-    share = -inner(a, span) / inner(span, span)
+    span = _difference(b, a)
+    share = -_inner(a, span) / _inner(span, span)
     share = where(share > 0, share, 0.0)  # Also for the NaN of a segment with no length.
-    point, is_at_end = moved_along(a, span, share), share >= 1
-    return where(is_at_end, inner(b, b), inner(point, point)), where(is_at_end, 1.0, share)
+    point, is_at_end = _moved_along(a, span, share), share >= 1
+    return where(is_at_end, _inner(b, b), _inner(point, point)), where(is_at_end, 1.0, share)
 
 
 @inlined
-def closest_on_triangle(a: Coordinates, b: Coordinates, c: Coordinates) -> tuple[Lanes, Coordinates]:
+def closest_on_triangle(a: Coordinates, b: Coordinates, c: Coordinates) -> tuple[Lanes, Weights]:
     """The squared distance and the barycentric weights: in the plane, or else on the nearest edge.
 
     After Ericson 2005, "Real-Time Collision Detection", section 5.1.5, with no branches.
     """
-    squared, share = closest_on_segment(a, b)
+    squared, share = _closest_on_segment(a, b)
     u, v, w = 1 - share, share, share * 0
-    on_edge, share = closest_on_segment(b, c)
+    on_edge, share = _closest_on_segment(b, c)
     is_nearer = on_edge < squared
     squared, u = where(is_nearer, on_edge, squared), where(is_nearer, 0.0, u)
     v, w = where(is_nearer, 1 - share, v), where(is_nearer, share, w)
-    on_edge, share = closest_on_segment(c, a)
+    on_edge, share = _closest_on_segment(c, a)
     is_nearer = on_edge < squared
     squared, u = where(is_nearer, on_edge, squared), where(is_nearer, share, u)
     v, w = where(is_nearer, 0.0, v), where(is_nearer, 1 - share, w)
 
-    normal = normal_of(a, b, c)
-    area_a = inner(normal, _cross(b, difference(c, b)))
-    area_b = inner(normal, _cross(c, difference(a, c)))
-    area_c = inner(normal, _cross(a, difference(b, a)))
+    normal = _normal_of(a, b, c)
+    area_a = _inner(normal, _cross(b, _difference(c, b)))
+    area_b = _inner(normal, _cross(c, _difference(a, c)))
+    area_c = _inner(normal, _cross(a, _difference(b, a)))
     total = area_a + area_b + area_c
     is_over = (area_a >= 0) & (area_b >= 0) & (area_c >= 0) & (total > 0)
     u = where(is_over, area_a / total, u)
     v = where(is_over, area_b / total, v)
     w = where(is_over, area_c / total, w)
-    point = moved_along(moved_along(a, difference(b, a), v), difference(c, a), w)
-    return where(is_over, inner(point, point), squared), (u, v, w)
+    point = _moved_along(_moved_along(a, _difference(b, a), v), _difference(c, a), w)
+    return where(is_over, _inner(point, point), squared), (u, v, w)
 
 
 @inlined

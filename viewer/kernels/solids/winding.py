@@ -115,9 +115,9 @@ def _planes(node: Node, row: Int) -> Float64x8:
 def _visit_triangle(query: WindingQuery, triangle: Int) -> None:
     a, b, c = _corner(query, triangle, 0), _corner(query, triangle, 1), _corner(query, triangle, 2)
     (area_a, side), (area_b, side_b), (area_c, side_c) = _edge(b, c), _edge(c, a), _edge(a, b)
-    crosses = (side == side_b) & (side == side_c)
+    is_within = absolute(side + side_b + side_c) > 2
     side = side * query.direction
-    crosses = crosses & (side * (area_a * a[2] + area_b * b[2] + area_c * c[2]) > 0)
+    crosses = is_within & (side * (area_a * a[2] + area_b * b[2] + area_c * c[2]) > 0)
     if query.ranks:
         crosses = crosses & (load(query.point_ranks, 0, 8) > pointer(query.ranks, np.int32)[triangle])
     if query.factors:
