@@ -121,3 +121,17 @@ def test_the_search_closes_on_a_click_outside_but_not_on_one_made_before_it_open
         panels.click(400, 500)
         assert user.editor.panels.commands is None
         assert len(user.picks) == 1
+
+
+def test_the_menu_stays_when_imgui_hears_of_the_right_click_late(sheet):
+    user = User.opening(sheet)
+    with panels_of(user) as panels:
+        panels.frames()
+        for is_down in (True, False) * 3:  # ImGui takes a frame for each.
+            imgui.get_io().add_key_event(imgui.Key.a, is_down)
+        imgui.get_io().add_mouse_pos_event(300, 250)
+        for is_down in (True, False):
+            imgui.get_io().add_mouse_button_event(1, is_down)
+        user.drag((300, 250), button="right")
+        panels.frames(12)
+        assert user.editor.panels.context

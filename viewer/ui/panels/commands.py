@@ -10,6 +10,7 @@ from viewer.editor.features.lighting import ClickedFeature
 from viewer.editor.state.cached import Cached
 from viewer.editor.state.panels import CommandSearch
 from viewer.ui import theme, widgets
+from viewer.ui.context import has_queued_input
 from viewer.ui.layout import Flags, PanelLayout
 from viewer.ui.panels.bars import key_text, menu_entries
 from viewer.ui.widgets import em
@@ -83,6 +84,9 @@ class RightClickMenu:
     def draw(self, editor: Editor) -> None:
         request, io = editor.panels.context, imgui.get_io()
         if request and not request.is_open:
+            # ImGui may hear of a quick click frames later, and would close the menu for it.
+            if has_queued_input() or imgui.is_mouse_down(imgui.MouseButton_.right):
+                return
             place, press = io.mouse_pos, request.press
             if press:  # The mouse may have moved on while the click waited for the picker.
                 place = imgui.ImVec2(*press.pixel) * (io.display_size.x / press.size[0])
