@@ -13,6 +13,7 @@ from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
 from viewer.editor.state.click import Click
 from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.features.feature import Feature
+from viewer.picking.hits.hit import Hit
 from viewer.picking.measuring.reading import Reading
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
@@ -75,6 +76,7 @@ class ClickedFeature:
     def __init__(self) -> None:
         self._found: Background[Feature | None] = Background(_CLICK_PATIENCE)
         self.is_pending = False
+        self._frozen: tuple[object, Scene, Hit, float] | None = None
 
     def of(self, editor: Editor) -> Feature | None:
         """None while it `is_pending`, and where there is none."""
@@ -89,6 +91,25 @@ class ClickedFeature:
         # The click is kept with its identity, which spares comparing its hits field by field.
         self.is_pending = not self._found.is_ready(editor.jobs, (id(click), click), compute)
         return None if self.is_pending else self._found.last
+
+    def while_playing(self, editor: Editor) -> tuple[Feature, float] | None:
+        """The feature in the pose that followed the click, and that pose's time. It is sought only once."""
+        click, workspace = editor.workspace.click, editor.workspace
+        if not (editor.player.playing and click and (hit := click.hit) and workspace.queries_ready):
+            self._frozen = None
+            return None
+        point = workspace.document.version, hit.object_id, hit.element, hit.barycentric
+        if self._frozen is None or self._frozen[0] != point:
+            self._frozen = point, editor.scene.copy(), hit, editor.player.pose.seconds
+        _, scene, hit, seconds = self._frozen
+        is_ready = self._found.is_ready(editor.jobs, (point, seconds), partial(_feature_at, scene, hit))
+        return (self._found.last, seconds) if is_ready and self._found.last else None
+
+
+def _feature_at(scene: Scene, hit: Hit) -> Feature:
+    from viewer.picking.features.finding import feature_at  # Its kernels load slowly.
+
+    return feature_at(scene, hit)
 
 
 def _plain_target(

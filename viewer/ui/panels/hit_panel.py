@@ -136,6 +136,7 @@ class HitPanels:
 
     def _feature_lines(self, editor: Editor, click: Click, hit: Hit) -> None:
         feature, scale = self._feature.of(editor), Scale.of(editor.scene, hit)
+        feature, seconds = self._feature.while_playing(editor) or (feature, None)
         feature = None if feature and feature.kind == "freeform" else feature
         if not (feature or click.snap or self._feature.is_pending):
             return
@@ -145,6 +146,8 @@ class HitPanels:
             widgets.text(feature_title(feature, scale), wrap=True)
             if detail := feature_detail(feature, scale):
                 widgets.hint(detail)
+            if seconds is not None:
+                widgets.hint(f"As it was at {seconds:.3f} s")
         elif self._feature.is_pending:
             widgets.hint("Finding the feature…")
         if click.snap:
