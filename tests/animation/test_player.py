@@ -13,6 +13,7 @@ from tests.animation.models import arm, tip_of
 from tests.editor.replay import User
 from tests.ui.harness import panels_of
 from viewer.cli import main
+from viewer.editor.features.lighting import ClickedFeature
 from viewer.picking.measuring.measurements import measurement_table
 
 
@@ -56,6 +57,19 @@ def test_a_click_meets_the_pose_at_its_press_and_its_command_gives_it_again(user
     assert user.editor.player.pose.seconds == 0.7 and user.editor.hit.point[1] > user.picks[0].point[1]
     assert copied_hit(user, capsys) == json.loads(user.picks[0].to_json())
     assert user.copied[-1].endswith("--animation Bend --time 0.5")
+
+
+def test_a_click_while_it_plays_names_the_feature_of_that_moment(user):
+    clicked = ClickedFeature()
+    user.keys("Space")
+    user.click(user.pixel_of(1.5, 0, 0))
+    for now in (0, 0.25, 0.5):
+        clicked.while_playing(user.editor)
+        play_for(user, now)
+    feature, seconds = clicked.while_playing(user.editor)
+    assert (feature.kind, feature.area, seconds) == ("plane", pytest.approx(1), 0)
+    user.keys("Space")
+    assert clicked.while_playing(user.editor) is None
 
 
 def test_the_command_holds_morph_weights_too(user, capsys):

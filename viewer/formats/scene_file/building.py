@@ -12,6 +12,7 @@ from viewer.formats.scene_file.edits.changes import restore_changes
 from viewer.formats.scene_file.edits.hidden import restore_hidden
 from viewer.formats.scene_file.edits.parts import PartMatcher
 from viewer.formats.scene_file.edits.poses import restore_pose
+from viewer.formats.scene_file.edits.skeletons import has_moved_skin, put_joints_back
 from viewer.formats.scene_file.embedded import mesh_of
 from viewer.formats.scene_file.expansion import Expansion
 from viewer.formats.scene_file.file_units import settle_units
@@ -46,6 +47,8 @@ def build(
     scene = expansion.scene()
     as_placed = Snapshot(scene)
     lost_changes = restore_changes(scene, document.changes, meshes, expansion.aliases)
+    if document.version == 1 and has_moved_skin(scene) and not any(map(has_moved_skin, models.values())):
+        put_joints_back(scene)
     scene.notices += notice(Outcome.PART_GONE, matcher.lost) + unit_notices
     for file, model in models.items():
         scene.files += [files[file]] if file in missing else model.files

@@ -19,6 +19,7 @@ from viewer.formats.scene_file.edits.changes import (
 from viewer.formats.scene_file.edits.hidden import stored_hidden
 from viewer.formats.scene_file.edits.parts import describe_parts
 from viewer.formats.scene_file.edits.poses import stored_morphs, stored_poses
+from viewer.formats.scene_file.edits.skeletons import has_moved_skin
 from viewer.formats.scene_file.embedded import embed, mesh_of
 from viewer.formats.scene_file.expansion import ONLY_PART, is_merged, walk
 from viewer.formats.scene_file.file_units import unit_facts
@@ -112,7 +113,7 @@ def describe(scene: Scene, refer_to: Callable[[Path], str], camera: Camera | Non
         surfaces=writer.surfaces(),
         meshes=tuple(map(embed, meshes)),
     )
-    if document.needs_version_2:
+    if document.needs_version_2 or has_moved_skin(scene):
         return document
     return replace(document, version=1, unit=UNSET if unit is None else unit)  # Older releases open it too.
 
