@@ -122,6 +122,7 @@ class Accelerator:
 
     def _read_rules(self) -> None:
         self._has_cutouts[0] = self.shapes.has_cutouts
+        self.shapes.show_backs(self.mirror.shows_backs)
         if self.mirror.rules != self._rules:
             self._rules = sections, culls = self.mirror.rules
             for row, section in enumerate(sections):

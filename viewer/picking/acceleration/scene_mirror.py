@@ -77,6 +77,7 @@ class SceneMirror(dict[int, HitObject]):
         self.see_through[rows] = scene.colors[rows, 3] < 1
         self.naming, self.instances = scene.naming, scene.instances
         self.rules = scene.sections, scene.cull_backfaces
+        self.shows_backs = scene.show_backfaces
         self.point_size, self.cuts = scene.point_size, _capped_cuts(scene) if scene.sections else ()
 
 

@@ -30,7 +30,8 @@ class ShapeTable:
         self._shapes: NDArray[Any] = np.empty(capacity, object)
         self.records, self.blases = np.zeros(capacity, SHAPE), np.zeros(capacity, BLAS)
         self._alpha_masks: dict[int, AlphaMasks] = {}
-        self._material_tables: dict[int, object] = {}
+        self._material_tables: dict[int, tuple[NDArray[Any] | None, ...]] = {}
+        self._shows_backs = earlier is not None and earlier._shows_backs
         self._with_points_or_lines: set[int] = set()
         self._clouds: set[int] = set()
         self._elements: dict[ElementKind, ElementTable] = {}
@@ -110,14 +111,26 @@ class ShapeTable:
         for stale in self._stale.values():
             stale.update(slots)
 
+    def show_backs(self, shown: bool) -> None:
+        """While backs are shown, the kernels find no material single-sided."""
+        if shown != self._shows_backs:
+            self._shows_backs = shown
+            for slot in self._material_tables:
+                self.records["single_sided"][slot] = self._addresses(slot)[1]
+
     def _keep_materials(self, slot: int, mesh: Mesh) -> list[int]:
         """The addresses for a ShapeRecord's `material_of`, `single_sided` and `translucent`."""
         labels = mesh.triangle_labels.materials
-        tables = self._material_tables[slot] = (
+        self._material_tables[slot] = (
             None if labels is None else np.ascontiguousarray(labels, np.int32),
             _flag_table(tuple([each.double_sided is False for each in mesh.materials])),
             _flag_table(tuple([is_translucent(mesh, each) for each in mesh.materials])),
         )
+        return self._addresses(slot)
+
+    def _addresses(self, slot: int) -> list[int]:
+        labels, single_sided, translucent = self._material_tables[slot]
+        tables = labels, None if self._shows_backs else single_sided, translucent
         return [0 if table is None else address_of(table) for table in tables]
 
     def _take_over(self, earlier: "ShapeTable", mirror: SceneMirror) -> list[int]:
