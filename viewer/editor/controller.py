@@ -19,6 +19,7 @@ from viewer.editor.files.recovery import Recovery
 from viewer.editor.files.reloading import Watcher
 from viewer.editor.overlay.contents import Hover, Overlay
 from viewer.editor.scripting.on_screen import DrawnScene
+from viewer.editor.textures.channels import Backfaces
 from viewer.scene.events import Event
 from viewer.scene.selection import Selection
 from viewer.signals import Signal
@@ -83,6 +84,7 @@ class Controller:
         self._posted: deque[Callable[[], object]] = deque()
         self._frames_owed = _SETTLING_FRAMES
         self._refining = self._was_moving = False
+        self._backfaces = Backfaces()
         self._scene, self._camera, self._hovered = editor.scene, editor.viewport.camera, Hover()
         self._unsubscribe = editor.scene.journal.subscribe(self._hear)
         editor.jobs.wake = self._wake
@@ -135,6 +137,7 @@ class Controller:
 
     def close(self) -> None:
         self._unsubscribe()
+        self._backfaces.close()
         self.display, self.wake = None, lambda: None
         for job in list(self.editor.jobs.running):
             self.editor.jobs.cancel(job)
@@ -199,6 +202,7 @@ class Controller:
             self._announce(Opened(editor.scene))
         if self._takes_clicks:
             editor.deviation.keep_up()
+        self._backfaces.keep_up(editor.scene, editor.viewport.style.channel)
         editor.workspace.follow_scene(editor.viewport.camera)
         editor.mesh_check.keep_up()
         editor.pointer.answer_clicks()

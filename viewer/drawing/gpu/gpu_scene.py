@@ -161,7 +161,7 @@ class GpuScene(Owner):
             uniforms |= point_uniforms(self.batch_set, view, spacing if call.coarse else 0)
             defines += ("CONES",) * needs_cones(batch, self.table, view)
         program = self.programs.get("surface", "sphere" if sphere else "surface", *defines)
-        culls = view.culls or material_key.double_sided is False
+        culls = view.culls or (material_key.double_sided is False and not view.shows_backs)
         self.ctx.enable_only(flags | moderngl.PROGRAM_POINT_SIZE | (sphere or culls) * moderngl.CULL_FACE)
         self.ctx.front_face = "cw" if call.mirrored else "ccw"
         self.ctx.cull_face = "front" if sphere else "back"
