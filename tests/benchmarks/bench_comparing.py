@@ -28,7 +28,7 @@ def comparing(options):
         errors[OURS] = np.abs(transform_points(motion, points[:999]) - truth[:999]).max()
 
     def theirs():
-        """Coarse to fine, on samples of the same sizes as ours."""
+        """Coarse to fine, as ours is, but ending on a third as many points."""
         registration, arrays = open3d.pipelines.registration, open3d.utility
         mesh = open3d.geometry.TriangleMesh(
             arrays.Vector3dVector(model.vertices), arrays.Vector3iVector(faces)

@@ -17,7 +17,7 @@ from viewer.picking.comparing.pose_search import GOOD_MISFIT, median_radius, mis
 from viewer.picking.comparing.reference import Reference
 from viewer.scene.objects.scene_object import SceneObject
 
-_STAGES = ((2_000, 80), (20_000, 12), (100_000, 3), (400_000, 1))
+_STAGES = ((2_000, 80), (20_000, 12), (100_000, 3), (600_000, 1))
 """Points and most steps. The last stage leaves an error of about a hundredth of the noise."""
 _POOR = 0.02
 """A fit is poor if its RMS is above this share of the scan's radius, as no scanner is that noisy."""
