@@ -1,4 +1,4 @@
-"""Many rays in an awkward scene go through one flat BVH, which must change no digit."""
+"""Many rays go through a single-level BVH, which must change no digit."""
 
 from pkgutil import resolve_name
 
@@ -19,6 +19,12 @@ def compiled():
     """Or the first rays would go on without one while another process compiles its builder."""
     for name in FOR_MANY_RAYS:
         compile_for_integers(resolve_name(name))
+
+
+@pytest.fixture
+def oriented_boxes(monkeypatch):
+    """Any scene counts as crowded."""
+    monkeypatch.setattr("viewer.picking.acceleration.single_level._CROWDED", 0)
 
 
 def is_single_level(picker):
@@ -99,6 +105,7 @@ def test_it_gives_the_same_hits(rules, side_by_side):
 
 @pytest.mark.parametrize(("scale", "offset"), PLACES)
 @pytest.mark.parametrize("stretch", [(1, 1, 1), (1, -0.01, 0.01)])
+@pytest.mark.usefixtures("oriented_boxes")
 def test_no_ray_leaks_at_a_vertex_or_an_edge(scale, offset, stretch):
     vertices, faces = closed_blob(2, splits=4)
     place = translation([offset] * 3) @ rotation((1, 2, 3), 40) @ scaling(np.multiply(scale, stretch))
@@ -110,6 +117,30 @@ def test_no_ray_leaks_at_a_vertex_or_an_edge(scale, offset, stretch):
     for far in (2, 1e4, 1e8):
         outside = targets + far * (targets - inside)
         assert assert_same_hits(picker, outside[::3], (targets - outside)[::3])["front"].all()
+
+
+@pytest.mark.parametrize("offset", [0, 5e6])
+@pytest.mark.parametrize("turn", [0, 33])
+@pytest.mark.usefixtures("oriented_boxes")
+def test_flat_sheets_keep_their_hits_at_any_slant_and_up_to_the_very_distance(offset, turn):
+    random, scene = np.random.default_rng(9), viewer.Scene()
+    corners = random.uniform(-1, 1, (300, 1, 3)) + random.normal(0, 0.2, (300, 3, 3))
+    sheet = viewer.Mesh((corners * (1, 1, 0)).reshape(-1, 3), np.arange(900).reshape(-1, 3))
+    place = translation([offset] * 3) @ rotation((1, 2, 3), turn)
+    for height in (0, 0, 1e-8, 1e-3):
+        scene.add(sheet, transform=place @ translation((0, 0, height)))
+    picker = hurried(scene)
+    assert is_single_level(picker)
+    directions = random.normal(size=(6000, 3))
+    directions[:, 2] *= 10.0 ** random.uniform(-7, 0, 6000)
+    directions[::5] = 0, 0, -1
+    origins = transform_points(place, random.uniform(-1, 1, (6000, 3)) * (1, 1, 0) - 2 * directions)
+    directions = directions @ place[:3, :3].T
+    distances = assert_same_hits(picker, origins, directions)["distance"]
+    assert np.isfinite(distances).mean() > 0.8
+    np.testing.assert_array_equal(
+        picker.cast_many(origins, directions, max_distance=distances).distance, distances
+    )
 
 
 def test_waste_brings_it_on_and_a_change_ends_it():

@@ -25,7 +25,10 @@ AFTER_THE_BUILD = ("viewer.kernels.traverse.trace:trace", "viewer.kernels.traver
 """What follows the first BVH build, the slower first. They take integers alone, so need no real call."""
 FOR_MANY_RAYS = (
     "viewer.kernels.bvh.sah_build:build_tree",
-    *(f"viewer.kernels.tlas.single_level:{name}" for name in ("list_leaves", "fill_leaves", "box_leaves")),
+    *(
+        f"viewer.kernels.tlas.single_level:{name}"
+        for name in ("list_leaves", "fill_leaves", "box_leaves", "orient_leaves")
+    ),
 )
 """Those that build a single-level BVH. Rays are answered without them too."""
 _BUILD_KERNELS = ("viewer.kernels.bvh.subtrees", "viewer.kernels.bvh.partition")

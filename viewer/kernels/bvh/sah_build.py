@@ -64,7 +64,7 @@ def build_sah_bvh(corners: NDArray[np.float64], children: NDArray[np.int32]) -> 
     sample = sample[np.isfinite(sample).all(axis=1)]
     x, y, z = np.median(sample, axis=0).tolist() if len(sample) else (0.0, 0.0, 0.0)
     arrays: dict[str, NDArray[Any]] = {
-        "corners": corners,
+        "corners": np.ascontiguousarray(corners),
         "children": children,
         "boxes": aligned(8 * count, np.float32),
         "branches": aligned(2 * count + 1, _BRANCH),

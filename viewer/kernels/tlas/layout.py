@@ -52,6 +52,7 @@ class Tlas:
     see_through: Address  # a bool for each object
     coplanar_gap: float
     leaves: Address  # in a single-level BVH, a Leaf for each that it names; else 0
+    oriented_boxes: Address  # one around each of them, from `centre`; or 0
     has_frames: Int  # whether any of them is in an object that has a transform
     avoidable_time: Int  # about the nanoseconds that a single-level BVH would have saved so far
     rays_traced: Int

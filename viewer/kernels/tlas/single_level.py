@@ -11,13 +11,14 @@ from viewer.kernels.bvh.leaves import AXIS_STEP, LEAF, Leaf, find_triangles, gat
 from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, WIDTH
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.flat_records import flat_record
+from viewer.kernels.intersect.oriented_box import ORIENTED_BOX_BYTES, fit_oriented_box
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import Address, Int, Int32, Numbers, dtype_of
 from viewer.kernels.simd.functions import absolute, broadcast, count_bits
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import columns_of, cross, magnitude
 from viewer.kernels.simd.vectors import maximum, minimum
-from viewer.kernels.tlas.layout import INSTANCE, SHAPE, ShapeRecord
+from viewer.kernels.tlas.layout import INSTANCE, SHAPE, TLAS, ShapeRecord
 
 CORNER_BYTES = 32 * 3 * LEAF_SIZE
 _ROUNDING = 2.0**-45
@@ -104,6 +105,16 @@ def box_leaves(
                 pointer(boxes, np.float64)[6 * box + each] = least[each] - pad
                 pointer(boxes, np.float64)[6 * box + 3 + each] = most[each] + pad
             near = far
+
+
+@compiled
+def orient_leaves(tlas_address: Address, matrices: Address, first: Int, end: Int, room: Address) -> None:
+    """Write the oriented boxes of some leaves."""
+    tlas, corners = record(tlas_address, TLAS, 0), pointer(room, np.float64)
+    for row in range(first, end):
+        leaf, box = flat_record(tlas.leaves, LEAF, row), tlas.oriented_boxes + row * ORIENTED_BOX_BYTES
+        pad = _place_leaf(tlas.instances, matrices, leaf, corners)[3]
+        fit_oriented_box(box, corners, count_bits(leaf.used_lanes), load(tlas.centre, 0, 4), pad)
 
 
 @inlined

@@ -30,26 +30,37 @@ from viewer.kernels.traverse.wavefront import (
     magnitudes,
     one_ray,
     packet_rays,
+    prefetch_all,
     vectors_of,
 )
 
+_INSTANCE_BYTES = INSTANCE.itemsize
 _ROUNDING = 2.0**-46
 
 
 @inlined
-def sort_by_level(wave: Wavefront) -> None:
+def sort_by_level(tlas: Tlas, wave: Wavefront) -> None:
     """The leaves of the TLAS are objects. And at the end of a BLAS, the traversal of the TLAS resumes."""
     count, objects, resuming = wave.at_leaf.count, 0, wave.resuming.count
     for place in range(count):
         no_unrolling()
         wave.at_object.items[objects] = wave.at_leaf.items[place - objects] = item = wave.at_leaf.items[place]
         objects += item & IN_TLAS != 0
+    for place in range(objects):
+        no_unrolling()
+        child = np.int64(wave.child[wave.at_object.items[place] & 0xFFFF])
+        prefetch_all(tlas.instances + _INSTANCE_BYTES * _object_of(tlas, child), _INSTANCE_BYTES)
     for place in range(wave.at_end.count):
         no_unrolling()
         traversal = wave.at_end.items[place]
         wave.resuming.items[resuming] = traversal | IN_TLAS
         resuming += traversal < IN_TLAS
     wave.at_object.count, wave.at_leaf.count, wave.resuming.count = objects, count - objects, resuming
+
+
+@inlined
+def _object_of(tlas: Tlas, leaf: Int) -> Int:
+    return np.int64(pointer(tlas.order, np.int32)[leaf_range(leaf)[0]])
 
 
 @inlined
@@ -93,7 +104,7 @@ def _enter(
     if child >= 0:
         centre, radius, object_id = tlas.centre, tlas.radius, 0
     else:
-        object_id = np.int64(pointer(tlas.order, np.int32)[leaf_range(child)[0]])
+        object_id = _object_of(tlas, child)
         instance = record(tlas.instances, INSTANCE, object_id)
         if not instance.is_hittable:
             return 0, 0

@@ -9,9 +9,8 @@ from viewer.kernels.flat_records import flat_record
 from viewer.kernels.intersect.alpha_test import CUTOUTS, is_cut_out
 from viewer.kernels.intersect.ray_box import update_box_t_max
 from viewer.kernels.memory import load, pointer, record
-from viewer.kernels.records import Address, Int, Numbers
-from viewer.kernels.simd.functions import absolute, make_vector
-from viewer.kernels.simd.types import Vec3
+from viewer.kernels.records import Address
+from viewer.kernels.simd.functions import absolute
 from viewer.kernels.simd.vec3 import dot, magnitude
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, TLAS, Instance, Tlas
 from viewer.kernels.tlas.visibility import is_hidden, is_single_sided
@@ -30,10 +29,10 @@ from viewer.kernels.traverse.wavefront import (
     CANDIDATE,
     IN_TLAS,
     NO_HIT,
-    RAY_ROW,
     WAVEFRONT,
     Candidate,
     Wavefront,
+    vec3_of,
 )
 
 _ROUNDING = 2.0**-50
@@ -109,8 +108,8 @@ def _counts(batch: RayBatch, tlas: Tlas, wave: Wavefront, hit: Candidate) -> tup
 @inlined
 def _is_sectioned(tlas: Tlas, instance: Instance, wave: Wavefront, hit: Candidate) -> bool:
     """What lies in a section's plane, as far as rounding can tell, stays."""
-    origin = _vector(wave.origin, hit.ray)
-    reach = _vector(wave.direction, hit.ray) * (hit.distance / wave.length[hit.ray])
+    origin = vec3_of(wave.origin, hit.ray)
+    reach = vec3_of(wave.direction, hit.ray) * (hit.distance / wave.length[hit.ray])
     size = magnitude(origin) + magnitude(load(instance.centre, 0, 4)) + 4 * instance.radius
     for section in range(tlas.section_count):
         point, normal = load(tlas.sections, 8 * section, 4), load(tlas.sections, 8 * section + 4, 4)
@@ -126,15 +125,10 @@ def _error_bound(instance: Instance, wave: Wavefront, hit: Candidate) -> float:
     The surface is uncertain along its normal, so a glancing ray has more error bound.
     """
     normal, size = local_normal(instance, (hit.triangle, hit.u, hit.v, hit.w))
-    world_size = magnitude(_vector(wave.origin, hit.ray)) + magnitude(load(instance.position, 0, 4))
+    world_size = magnitude(vec3_of(wave.origin, hit.ray)) + magnitude(load(instance.position, 0, 4))
     # A point that was found along another ray carries the rounding of that ray's length too.
     world_size = world_size + abs(hit.distance) + 16 * instance.radius
     inverse = instance.object_from_world
     stretch = absolute(load(inverse, 0, 4)) + absolute(load(inverse, 4, 4)) + absolute(load(inverse, 8, 4))
     error = _ROUNDING * dot(absolute(normal), stretch * world_size + size)
     return error * wave.length[hit.ray] / math.fabs(dot(normal, local_direction(instance, wave, hit.ray)))
-
-
-@inlined
-def _vector(rows: Numbers, ray: Int) -> Vec3:
-    return make_vector((rows[ray], rows[RAY_ROW + ray], rows[2 * RAY_ROW + ray], 0.0))

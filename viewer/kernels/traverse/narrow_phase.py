@@ -7,37 +7,53 @@ from viewer.kernels.bvh.leaves import AXIS_STEP, LEAF, LEAF_BYTES, Leaf, find_tr
 from viewer.kernels.bvh.nodes import LEAF_SIZE, leaf_range
 from viewer.kernels.compiling import inlined
 from viewer.kernels.flat_records import flat_record
+from viewer.kernels.intersect.oriented_box import ORIENTED_BOX_BYTES, misses_oriented_box
 from viewer.kernels.intersect.ray_sphere import intersect_sphere
 from viewer.kernels.intersect.ray_triangle import intersect_plane, intersect_triangles, precompute_shear
 from viewer.kernels.loops import no_unrolling
-from viewer.kernels.memory import CACHE_LINE, load, pointer, prefetch, record, store
+from viewer.kernels.memory import load, pointer, prefetch, record, store
 from viewer.kernels.records import Address, Int
 from viewer.kernels.simd.compaction import set_bits
 from viewer.kernels.simd.functions import broadcast, count_bits, lowest_bit, where
 from viewer.kernels.simd.types import Float64x4
+from viewer.kernels.simd.vec3 import magnitude
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, Tlas
 from viewer.kernels.traverse.object_space import local_rays
-from viewer.kernels.traverse.wavefront import AHEAD, CANDIDATE, CROSSINGS, RAY_BITS, Wavefront, one_ray
+from viewer.kernels.traverse.wavefront import (
+    AHEAD,
+    CANDIDATE,
+    CROSSINGS,
+    RAY_BITS,
+    Wavefront,
+    one_ray,
+    prefetch_all,
+    vec3_of,
+)
 
 _CACHED_TRIANGLES = 30_000
 """The vertices of a smaller mesh stay in the cache, so prefetching them is waste."""
 
 
 @inlined
-def test_leaves(tlas: Tlas, wave: Wavefront) -> int:
-    """Turn the traversals that are at a leaf into candidates. Returns how many triangles were tested."""
-    tested = _pair_rays_with_leaves(wave, tlas.leaves != 0)
+def test_leaves(tlas: Tlas, wave: Wavefront) -> None:
+    """Turn the pairs into candidates."""
     if not tlas.leaves:
         _gather_leaves(wave)
-    elif tlas.has_frames:
+    if tlas.oriented_boxes:
+        _cull_pairs(tlas, wave)
+    for place in range(min(wave.pairs.count, AHEAD) if tlas.leaves else 0):
+        no_unrolling()
+        prefetch_all(tlas.leaves + wave.pair_leaves[place] * LEAF_BYTES, LEAF_BYTES)
+    if tlas.has_frames:
         _enter_frames(tlas, wave)
     _find_distances(wave, _test_pairs(wave, tlas.leaves or wave.leaves))
     wave.at_leaf.count = 0
-    return tested
 
 
 @inlined
-def _pair_rays_with_leaves(wave: Wavefront, is_single_level: bool) -> int:
+def pair_rays_with_leaves(tlas: Tlas, wave: Wavefront) -> int:
+    """Also lets the traversals resume. Returns how many tests of a ray against a triangle that makes."""
+    stored_leaves, oriented_boxes = tlas.leaves, tlas.oriented_boxes
     count, resuming, pairs, tested = wave.at_leaf.count, wave.resuming.count, 0, 0
     for place in range(count):
         no_unrolling()
@@ -45,9 +61,11 @@ def _pair_rays_with_leaves(wave: Wavefront, is_single_level: bool) -> int:
         wave.resuming.items[resuming + place] = traversal = item & 0xFFFF
         ray, active = item & RAY_BITS, item >> 16
         start, end = leaf_range(np.int64(wave.child[traversal]))
-        if not is_single_level:
+        row = start if stored_leaves else place
+        if not stored_leaves:
             prefetch(record(wave.blas[ray], BLAS, 0).order + 4 * start)
-        row = where(is_single_level, start, place)
+        elif oriented_boxes:
+            prefetch(oriented_boxes + row * ORIENTED_BOX_BYTES)
         if active == 0:  # A ray alone.
             wave.pairs.items[pairs], wave.pair_leaves[pairs], rays = ray, row, 1
         else:
@@ -60,38 +78,67 @@ def _pair_rays_with_leaves(wave: Wavefront, is_single_level: bool) -> int:
 
 
 @inlined
-def _gather_leaves(wave: Wavefront) -> None:
-    """Each leaf needs three reads in turn: of its triangles' numbers, their vertices' numbers, and those."""
-    count, leaves = wave.at_leaf.count, wave.leaves
-    for place in range(count):
+def find_all_triangles(wave: Wavefront) -> None:
+    for place in range(wave.at_leaf.count):
         no_unrolling()
-        item, leaf = wave.at_leaf.items[place], flat_record(leaves, LEAF, place)
+        item, leaf = wave.at_leaf.items[place], flat_record(wave.leaves, LEAF, place)
         leaf.object_id, blas = wave.object_id[item & RAY_BITS], wave.blas[item & RAY_BITS]
         find_triangles(leaf, blas, np.int64(wave.child[item & 0xFFFF]))
         for lane in range(LEAF_SIZE):
             prefetch(record(blas, BLAS, 0).elements + 12 * leaf.triangles[lane])
-    for place in range(count):
+
+
+@inlined
+def _gather_leaves(wave: Wavefront) -> None:
+    count, leaves = wave.at_leaf.count, wave.leaves
+    lead = min(count, AHEAD) if count > 1 else 0
+    for place in range(-lead, count):
         no_unrolling()
-        ahead = min(place + AHEAD, count - 1)
-        mesh = record(wave.blas[wave.at_leaf.items[ahead] & RAY_BITS], BLAS, 0)
-        if mesh.count > _CACHED_TRIANGLES and ahead > place and not wave.packets_begun:
-            for lane in range(LEAF_SIZE):
-                rows = pointer(
-                    mesh.elements + 12 * flat_record(leaves, LEAF, ahead).triangles[lane], np.int32
-                )
-                for corner in range(3):
-                    prefetch(mesh.vertices + mesh.vertex_bytes * rows[corner])
-        gather_corners(flat_record(leaves, LEAF, place), wave.blas[wave.at_leaf.items[place] & RAY_BITS])
+        if lead and place + lead < count:
+            _prefetch_vertices(flat_record(leaves, LEAF, place + lead), _blas_at(wave, place + lead))
+        if place >= 0:
+            gather_corners(flat_record(leaves, LEAF, place), _blas_at(wave, place))
+
+
+@inlined
+def _blas_at(wave: Wavefront, place: Int) -> Address:
+    return wave.blas[wave.at_leaf.items[place] & RAY_BITS]
+
+
+@inlined
+def _prefetch_vertices(leaf: Leaf, blas_address: Address) -> None:
+    blas = record(blas_address, BLAS, 0)
+    if blas.count > _CACHED_TRIANGLES:
+        for lane in range(LEAF_SIZE):
+            rows = pointer(blas.elements + 12 * leaf.triangles[lane], np.int32)
+            for corner in range(3):
+                prefetch(blas.vertices + blas.vertex_bytes * rows[corner])
+
+
+@inlined
+def _cull_pairs(tlas: Tlas, wave: Wavefront) -> None:
+    """Keep the pairs whose ray meets the leaf's oriented box before its t_max."""
+    boxes, centre, kept = tlas.oriented_boxes, load(tlas.centre, 0, 4), 0
+    scene_size = magnitude(centre) + 2 * tlas.radius
+    for place in range(wave.pairs.count):
+        no_unrolling()
+        wave.pairs.items[kept] = ray = np.int64(wave.pairs.items[place])
+        wave.pair_leaves[kept] = row = wave.pair_leaves[place]
+        origin, direction = vec3_of(wave.origin, ray), vec3_of(wave.direction, ray)
+        size, t_max = magnitude(origin) + scene_size, wave.t_max[ray] / wave.length[ray]
+        kept += not misses_oriented_box(
+            boxes + row * ORIENTED_BOX_BYTES, origin - centre, direction, size, t_max
+        )
+    wave.pairs.count = kept
 
 
 @inlined
 def _enter_frames(tlas: Tlas, wave: Wavefront) -> None:
     """In a single-level BVH, carry each ray into the object of the leaf that it has come to."""
     for place in range(wave.pairs.count):
-        ray, frame = (
-            np.int64(wave.pairs.items[place]),
-            flat_record(tlas.leaves, LEAF, wave.pair_leaves[place]).frame,
-        )
+        prefetch_all(tlas.leaves + wave.pair_leaves[place + AHEAD] * LEAF_BYTES, LEAF_BYTES)
+        ray = np.int64(wave.pairs.items[place])
+        frame = flat_record(tlas.leaves, LEAF, wave.pair_leaves[place]).frame
         if frame != wave.object_id[ray]:
             wave.object_id[ray] = frame
             origin, direction = local_rays(record(tlas.instances, INSTANCE, frame), wave, ray, one_ray())
@@ -105,8 +152,7 @@ def _test_pairs(wave: Wavefront, leaves: Address) -> int:
     for place in range(wave.pairs.count):
         no_unrolling()
         if is_stored:
-            for line in range(0, LEAF_BYTES, CACHE_LINE):
-                prefetch(leaves + wave.pair_leaves[place + AHEAD] * LEAF_BYTES + line)
+            prefetch_all(leaves + wave.pair_leaves[place + AHEAD] * LEAF_BYTES, LEAF_BYTES)
         ray, address = wave.pairs.items[place], leaves + wave.pair_leaves[place] * LEAF_BYTES
         leaf, z_axis = flat_record(address, LEAF, 0), np.int64(wave.z_axis[ray])
         x = _coordinates(leaf, where(z_axis == 2, 0, z_axis + 1), wave.origin_x[ray])

@@ -12,6 +12,7 @@ from viewer.kernels.simd.functions import bitmask, broadcast, lowest_bit, square
 from viewer.kernels.traverse.packets import FREE_ROUNDS
 from viewer.kernels.traverse.rays import BETWEEN_SURFACES, HIT_RECORD, RayBatch
 from viewer.kernels.traverse.wavefront import (
+    IN_FLIGHT,
     IN_TLAS,
     NO_HIT,
     PACKET,
@@ -24,6 +25,7 @@ from viewer.kernels.traverse.wavefront import (
     vectors_of,
 )
 
+_HIT_BYTES = HIT_RECORD.itemsize
 _SHORTEST, _LONGEST = 1e-60, 1e60
 """Between these, the square of a direction's length is in range."""
 
@@ -75,6 +77,7 @@ def _copy_rays(batch: RayBatch, wave: Wavefront, count: Int) -> None:
         wave.t_min[ray] = pointer(min_distances + row * min_step, np.float64)[0]
         wave.t_max[ray] = pointer(max_distances + row * max_step, np.float64)[0]
         distances[row], record(crossings, HIT_RECORD, row).object_id = np.inf, -1
+        prefetch(crossings + (row + IN_FLIGHT) * _HIT_BYTES)
         prefetch(origin + ray * origin_step)
         prefetch(direction + ray * direction_step)
 

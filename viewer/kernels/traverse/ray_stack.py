@@ -10,8 +10,8 @@ from viewer.kernels.bvh.nodes import CHILDREN, EMPTY, NODE_BYTES, WIDTH
 from viewer.kernels.compiling import inlined
 from viewer.kernels.intersect.ray_box import intersect_boxes
 from viewer.kernels.loops import no_unrolling
-from viewer.kernels.memory import CACHE_LINE, load, pointer, prefetch, store
-from viewer.kernels.records import Address, Int, Numbers
+from viewer.kernels.memory import load, pointer, store
+from viewer.kernels.records import Int, Numbers
 from viewer.kernels.simd.compaction import set_bits
 from viewer.kernels.simd.functions import (
     bitmask,
@@ -23,26 +23,29 @@ from viewer.kernels.simd.functions import (
     where,
 )
 from viewer.kernels.simd.sorting import descending_halves
-from viewer.kernels.traverse.wavefront import AHEAD, PACKET, Wavefront, enqueue_each
+from viewer.kernels.traverse.wavefront import AHEAD, PACKET, Wavefront, enqueue_each, prefetch_all
 
 _NODE_WORDS = NODE_BYTES // 4
 
 
 @inlined
 def test_nodes(wave: Wavefront) -> None:
-    """For each traversal at a node, push the children whose boxes it meets, with the nearest on top.
-
-    Short loops let the processor overlap more of their iterations than one long loop would.
-    """
+    """For each traversal at a node, note where it enters each of the boxes."""
     count = wave.at_node.count
     wave.nodes_tested += count
     for place in range(count):
         no_unrolling()
-        _prefetch_node(wave.node_addresses[place + AHEAD])
+        prefetch_all(wave.node_addresses[place + AHEAD], NODE_BYTES)
         entry, met = intersect_boxes(wave, np.int64(wave.at_node.items[place]), wave.node_addresses[place])
         # The lowest three bits carry the slot through the sort.
         keys = entry & ~7 | make_vector((np.int32(0), 1, 2, 3, 4, 5, 6, 7))
         store(wave.keys, WIDTH * place, where(met, keys, -1))
+
+
+@inlined
+def push_children(wave: Wavefront) -> None:
+    """Push the children whose boxes were met, with the nearest on top."""
+    count = wave.at_node.count
     for pair in range(count + 1 >> 1):
         no_unrolling()
         store(wave.keys, 16 * pair, descending_halves(load(wave.keys, 16 * pair, 16)))
@@ -59,12 +62,6 @@ def test_nodes(wave: Wavefront) -> None:
         store(stack_children, traversal * stack_step + top, children)
         store(stack_keys, traversal * stack_step + top, keys)
         wave.top[traversal] = top + count_bits(bitmask(keys >= 0))
-
-
-@inlined
-def _prefetch_node(node: Address) -> None:
-    for line in range(0, NODE_BYTES, CACHE_LINE):
-        prefetch(node + line)
 
 
 @inlined
@@ -110,7 +107,7 @@ def pop_all(wave: Wavefront) -> None:
     wave.at_node.count, wave.at_leaf.count, wave.at_end.count = at_node, at_leaf, count - at_node - at_leaf
     for place in range(min(at_node, AHEAD)):
         no_unrolling()
-        _prefetch_node(wave.node_addresses[place])
+        prefetch_all(wave.node_addresses[place], NODE_BYTES)
 
 
 @inlined

@@ -13,10 +13,15 @@ from viewer.kernels.numba_patches import call_kernel
 from viewer.kernels.records import Address
 from viewer.kernels.tlas.layout import TLAS, Tlas
 from viewer.kernels.traverse.broad_phase import enter_objects, sort_by_level
-from viewer.kernels.traverse.narrow_phase import test_leaves, test_spheres
+from viewer.kernels.traverse.narrow_phase import (
+    find_all_triangles,
+    pair_rays_with_leaves,
+    test_leaves,
+    test_spheres,
+)
 from viewer.kernels.traverse.packets import review_packets, test_leaf_boxes
 from viewer.kernels.traverse.ray_input import start_rays
-from viewer.kernels.traverse.ray_stack import drop_farther, pop_all, test_nodes
+from viewer.kernels.traverse.ray_stack import drop_farther, pop_all, push_children, test_nodes
 from viewer.kernels.traverse.rays import RAY_BATCH, RayBatch
 from viewer.kernels.traverse.wavefront import (
     IN_FLIGHT,
@@ -28,7 +33,7 @@ _NODE_SAVING, _LEAF_SAVING, _OBJECT_SAVING = 3, 25, 60
 """Roughly the nanoseconds that a single-level BVH would save on each step."""
 _ALONE = 3
 """How many times as long a step takes for a lone ray, which has no others to hide its latency."""
-_PAUSE = 8 * IN_FLIGHT
+_PAUSE = 16 * IN_FLIGHT
 """Rays that go alone after most packets have parted. More waste less, and miss more coherent runs."""
 
 
@@ -65,16 +70,21 @@ def _test_all(batch: RayBatch, tlas: Tlas, wave: Wavefront) -> None:
     if wave.packets_begun:
         test_leaf_boxes(wave)
     if tlas.first_child >= 0 and wave.round:
-        sort_by_level(wave)
+        sort_by_level(tlas, wave)
         wave.avoidable_time += _OBJECT_SAVING * wave.at_object.count
     wave.avoidable_time += _NODE_SAVING * wave.at_node.count + _LEAF_SAVING * wave.at_leaf.count
     if wave.at_object.count:
         enter_objects(batch, tlas, wave)
         test_spheres(tlas, wave)
-    if wave.at_node.count:
-        test_nodes(wave)
+    # A leaf needs three reads in turn: of its triangles' numbers, their vertices' numbers, and those
+    # vertices. The nodes' steps fill the waits between them.
+    batch.triangles_tested += pair_rays_with_leaves(tlas, wave)
+    test_nodes(wave)
+    if not tlas.leaves:
+        find_all_triangles(wave)
+    push_children(wave)
     if wave.at_leaf.count:
-        batch.triangles_tested += test_leaves(tlas, wave)
+        test_leaves(tlas, wave)
 
 
 @inlined

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from viewer.kernels.bvh.leaves import LEAF
 from viewer.kernels.bvh.nodes import LEAF_SIZE, WIDTH
 from viewer.kernels.compiling import inlined
-from viewer.kernels.memory import CACHE_LINE, address_of, aligned, load, store
+from viewer.kernels.memory import CACHE_LINE, address_of, aligned, load, prefetch, store
 from viewer.kernels.records import Address, Int, Numbers, dtype_of
 from viewer.kernels.simd.compaction import set_bits
 from viewer.kernels.simd.functions import absolute, count_bits, make_vector
-from viewer.kernels.simd.types import PerRay, Simd, Vec3PerRay
+from viewer.kernels.simd.types import PerRay, Simd, Vec3, Vec3PerRay
 
 IN_FLIGHT = 256
 """More rays make longer queues, which hide more latency, until their state no longer fits the cache."""
@@ -28,7 +28,7 @@ NO_HIT = 2**63 - 1
 
 # Rows are longer than needed: a power of two would put them all in the same sets of the cache.
 RAY_ROW, TRAVERSAL_ROW = IN_FLIGHT + 16, TRAVERSALS + IN_FLIGHT + 16
-AHEAD = 8
+AHEAD = 16
 """How many places ahead in a queue memory is prefetched."""
 _Float64PerRay: TypeAlias = Annotated[Numbers, np.float64, RAY_ROW]
 _Int64PerRay: TypeAlias = Annotated[Numbers, np.int64, RAY_ROW]
@@ -167,6 +167,11 @@ def vectors_of(rows: Numbers, ray: Int, lanes: Simd) -> Vec3PerRay:
 
 
 @inlined
+def vec3_of(rows: Numbers, ray: Int) -> Vec3:
+    return make_vector((rows[ray], rows[RAY_ROW + ray], rows[2 * RAY_ROW + ray], 0.0))
+
+
+@inlined
 def magnitudes(vector: Vec3PerRay) -> PerRay:
     """|x| + |y| + |z|: a cheap bound on the length, for sizing rounding errors."""
     return absolute(vector[0]) + absolute(vector[1]) + absolute(vector[2])
@@ -183,3 +188,9 @@ def enqueue_each(queue: Queue, first: Int, mask: Int) -> None:
     """Add `first` plus the position of each of the mask's bits."""
     store(queue.items, queue.count, set_bits(mask) + first)
     queue.count += count_bits(mask)
+
+
+@inlined
+def prefetch_all(address: Address, size: Int) -> None:
+    for line in range(0, size, CACHE_LINE):
+        prefetch(address + line)

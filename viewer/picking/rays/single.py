@@ -13,7 +13,7 @@ from viewer.geometry.arrays import Floats, as_triple
 from viewer.kernels.memory import address_of
 from viewer.kernels.records import dtype_of, offset_of, struct_of
 from viewer.kernels.traverse.linking import batch_tracer
-from viewer.kernels.traverse.rays import ALL, DRAWN, LISTED_HIT, NO_SURFACE, ListedHit, RayBatch
+from viewer.kernels.traverse.rays import ALL, LISTED_HIT, ListedHit, RayBatch
 from viewer.kernels.traverse.wavefront import allocate_wavefront
 from viewer.picking.hits.surface_points import RawHit
 
@@ -95,11 +95,6 @@ class SingleRayTracer(threading.local):
             if crossing[0] == crossing[0]:  # NaN marks a ray that cannot be traced.
                 return crossing
         refuse(origin, direction, t_min, t_max)
-
-    def trace_drawn(
-        self, origin: Any, direction: Any, t_min: float, footprint: tuple[float, float]
-    ) -> RawHit:
-        return self.trace(origin, direction, t_min, math.inf, DRAWN, NO_SURFACE, footprint)
 
     def trace_all(self, origin: Any, direction: Any, t_min: float, t_max: float, ends: int) -> list[Any]:
         """Each RawHit with its error bound at the end, nearest first."""
