@@ -15,6 +15,7 @@ from tests.ui.harness import panels_of
 from viewer.cli import main
 from viewer.editor.features.lighting import ClickedFeature
 from viewer.picking.measuring.measurements import measurement_table
+from viewer.resources import SCENES
 
 
 @pytest.fixture
@@ -113,6 +114,19 @@ def test_the_timeline_scrubs_and_a_slider_morphs(user):
         panels.click(morphs.left + 60, morphs.bottom - 18)
         assert 0.3 < user.scene["skin"].morphs["wide"] < 0.7
         assert not (user.problems or user.editor.document.unsaved)
+
+
+def test_the_list_of_joints_stays_under_the_mouse_when_it_shows_weights():
+    user = User.opening(SCENES / "robot.glb")
+    user.editor.viewport.camera = viewer.Camera((0, 0.6, 3), (0, 0.6, 0))
+    with panels_of(user, (1280, 720)) as panels:
+        user.click((640, 360))
+        panels.frames()
+        before = panels.rectangles["joints"]
+        assert "texture" in panels.rectangles and "Objects" not in panels.rectangles
+        panels.click(before.left + 40, before.top + 38)
+        assert user.scene.coloring.field == f"weight:{user.editor.hit.joints[0]}"
+        assert panels.rectangles["joints"] == before and "texture" not in panels.rectangles
 
 
 def test_a_scene_that_cannot_move_has_none_of_these_panels():

@@ -8,6 +8,7 @@ from viewer.editor.editor import Editor
 from viewer.editor.features.lighting import ClickedFeature
 from viewer.editor.overlay.contents import Overlay
 from viewer.editor.overlay.values import value_at
+from viewer.editor.posing.joints import shown_joint
 from viewer.editor.state.jobs import Job
 from viewer.ui import theme
 from viewer.ui.axes import axes_gizmo
@@ -128,11 +129,12 @@ class Interface:
         colour_panel(editor, column)
         self._explain.draw(editor, column, self.overlay.explanation())
         channel_panel(editor, column)
-        self._texture.draw(column)
+        joints_panel(editor, column)  # Above the legend that it calls up, so that its rows stay in place.
+        if shown_joint(editor.scene) is None:
+            self._texture.draw(column)
         hit = self.overlay.hover().hit or editor.hit
         self._legend.draw(column, value_at(editor.scene, hit) if hit else None)
         self._survey.draw(column, hit)
-        joints_panel(editor, column)
         morphs_panel(editor, column)
         if viewing.outliner_shown(editor):
             outliner(editor, column)

@@ -78,10 +78,10 @@ def toggle_culling(editor: Editor) -> None:
 def outliner_shown(editor: Editor) -> bool:
     if editor.panels.outliner is not None:
         return editor.panels.outliner
-    return (
-        len(editor.scene) > 2
-        and editor.viewport.size[0] >= _OUTLINER_FROM_WIDTH * editor.viewport.style.scale
-    )
+    scene, viewport = editor.scene, editor.viewport
+    # A character's joints have a panel of their own, which needs the room.
+    count = int((scene.shape_ids >= 0).sum()) if scene.skins else len(scene)
+    return count > 2 and viewport.size[0] >= _OUTLINER_FROM_WIDTH * viewport.style.scale
 
 
 def toggle_outliner(editor: Editor) -> None:

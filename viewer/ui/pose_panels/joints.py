@@ -7,7 +7,8 @@ from viewer.editor.posing.joints import shown_joint
 from viewer.ui import theme, widgets
 from viewer.ui.layout import Column
 
-_MOST_LINES = 6
+_LINES = 4
+"""As many joints as most files give a vertex."""
 
 
 def joints_panel(editor: Editor, column: Column) -> None:
@@ -20,7 +21,7 @@ def joints_panel(editor: Editor, column: Column) -> None:
         is_clicked = hit and hit.object_id == number
         weights = dict(zip(hit.joints or (), hit.weights or (), strict=True)) if hit and is_clicked else {}
         names, shown = list(dict.fromkeys([*weights, *scene.skins[number]])), shown_joint(scene)
-        for row in widgets.visible_rows("joints", len(names), min(column.spare_lines - 3, _MOST_LINES)):
+        for row in widgets.visible_rows("joints", len(names), _LINES):
             name = names[row]
             detail = f"{weights[name]:.3f}" if name in weights else ""
             colour = theme.TEXT if detail or not weights else theme.MUTED
