@@ -15,6 +15,7 @@ from viewer.cli import main
 from viewer.formats import scene_file
 from viewer.geometry.transforms import rotation, translation
 from viewer.picking.anchors import anchor_of
+from viewer.resources import SCENES
 from viewer.scene.annotations.anchoring import position_of
 from viewer.scene.annotations.types import Landmark
 
@@ -99,6 +100,23 @@ def test_data_stays_on_a_posed_mesh_and_a_programs_own_vertices_are_left_alone(p
     part.shape = own = part.shape.with_vertices(np.zeros((6, 3)))
     scene.pose("Bend", 0.5)
     assert part.shape is own
+
+
+@pytest.mark.parametrize("textured", [False, True])
+def test_a_skin_that_was_given_values_still_moves_after_saving(path, textured):
+    scene = viewer.load(SCENES / "robot.glb" if textured else path, time=0.3)
+    (number,) = scene.skins
+    heat = np.arange(len(scene[number].shape.vertices)) / 2
+    scene[number].shape = scene[number].shape.with_data({"heat": heat})
+    again = scene
+    for _ in range(2):
+        viewer.save(again, path.with_suffix(".json"))
+        again = viewer.load(path.with_suffix(".json"))
+    for seconds in (0.3, 0.8):
+        for each in (scene, again):
+            each.pose(0, seconds)
+        assert np.allclose(world_vertices(again[number]), world_vertices(scene[number]))
+    assert np.array_equal(again[number].shape.vertex_data["heat"], heat) and not again.notices
 
 
 def test_a_removed_joint_leaves_its_vertices_as_stored(path):

@@ -189,6 +189,12 @@ class Mesh:
             self.vertices, self._attributes, data_attributes(vertex_data, face_data, self.topology)
         )
 
+    def with_data_of(self, other: "Mesh") -> "Mesh":
+        """With the values of the same surface in another pose, except those that its morph targets move."""
+        moved = self.deformation.deformer.bound if self.deformation else {}
+        data = {name: each for name, each in other.attributes.items() if is_data(name) and name not in moved}
+        return self._derived(self.vertices, self._attributes | data, {})
+
     def deformed(self, deformation: Deformation, as_stored: bool = False) -> "Mesh":
         """In another pose. One that is `as_stored` is a file's own, and stands for no other mesh."""
         is_large = len(self.vertices) > _FEW_VERTICES

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import UNSET
 
 from viewer.formats.common.notices import Outcome, notice
+from viewer.formats.scene_file.edits.poses import in_stored_pose, still_posable
 from viewer.formats.scene_file.embedded import mesh_at
 from viewer.formats.scene_file.schema import ObjectChange
 from viewer.geometry.arrays import Ints
@@ -31,7 +32,8 @@ def changes_since(base: Snapshot, scene: Scene) -> Changes:
     for number in base.renamed(scene):
         changes[number]["name"] = scene.names[number]
     for number in base.reshaped(scene):
-        changes[number]["shape"] = underived(scene.shape_of(number))
+        slot, shape = base.shape_ids[number], underived(scene.shape_of(number))
+        changes[number]["shape"] = in_stored_pose(shape, None if slot < 0 else base.shapes[slot])
     for number in [
         *base.changed_objects(scene, "parents").tolist(),
         *added[scene.parents[added] > added].tolist(),
@@ -71,7 +73,7 @@ def apply_changes(scene: Scene, changes: Changes) -> None:
         scene.set_parent(number, parent)
     setters: dict[str, Callable[[int, Any], None]] = {
         "name": scene.set_name,
-        "shape": scene.set_shape,
+        "shape": lambda number, shape: scene.set_shape(number, still_posable(shape, scene.shape_of(number))),
         "pickable": scene.set_pickable,
     }
     for number, change in changes.items():

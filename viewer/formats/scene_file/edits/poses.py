@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from viewer.formats.common.notices import Outcome, notice
+from viewer.formats.scene_file.embedded import embed
 from viewer.formats.scene_file.schema import StoredMorphs, StoredPose
 from viewer.scene.scene import Scene
+from viewer.scene.shapes.comparing import same_topology
+from viewer.scene.shapes.mesh import Mesh
+from viewer.scene.shapes.slots import Shape
 
 
 def stored_poses(scene: Scene) -> tuple[StoredPose, ...]:
@@ -63,6 +67,26 @@ def restore_pose(
             gone.append(f'morph targets of "{each.object}"')
     scene.notices += notice(Outcome.POSE_GONE, gone)
     return tuple(lost_poses), tuple(lost_morphs)
+
+
+def in_stored_pose(shape: Shape | None, as_read: Shape | None) -> Shape | None:
+    """A file's own mesh that was only given values is kept in no pose, so that `still_posable` knows it."""
+    if not (
+        isinstance(shape, Mesh) and shape.deformation and isinstance(as_read, Mesh) and as_read.deformation
+    ):
+        return shape
+    return (
+        as_read.with_data_of(shape) if shape.deformation.deformer is as_read.deformation.deformer else shape
+    )
+
+
+def still_posable(shape: Shape | None, shown: Shape | None) -> Shape | None:
+    """What takes the place of `shown`. If only values tell them apart, it keeps the skin and the morphs."""
+    if not (isinstance(shape, Mesh) and isinstance(shown, Mesh) and shown.deformation):
+        return shape
+    stored = shown.unposed or shown
+    is_same = same_topology(shape, stored) and embed(stored.with_data_of(shape)) == embed(shape)
+    return shown.with_data_of(shape) if is_same else shape
 
 
 @contextmanager
