@@ -23,12 +23,13 @@ from viewer.kernels.workers import core_count
 
 AFTER_THE_BUILD = ("viewer.kernels.traverse.trace:trace", "viewer.kernels.traverse.hit_filter:filter_hits")
 """What follows the first BVH build, the slower first. They take integers alone, so need no real call."""
-FOR_MANY_RAYS = (
-    "viewer.kernels.bvh.sah_build:build_tree",
-    *(
-        f"viewer.kernels.tlas.single_level:{name}"
-        for name in ("list_leaves", "fill_leaves", "box_leaves", "orient_leaves")
-    ),
+FOR_MANY_RAYS = tuple(
+    f"viewer.kernels.{module}:{name}"
+    for module, names in (
+        ("bvh.sah_build", ("gather_boxes", "split_branches", "find_costs", "write_nodes")),
+        ("tlas.single_level", ("list_leaves", "fill_leaves", "box_leaves", "orient_leaves")),
+    )
+    for name in names
 )
 """Those that build a single-level BVH. Rays are answered without them too."""
 _BUILD_KERNELS = ("viewer.kernels.bvh.subtrees", "viewer.kernels.bvh.partition")

@@ -18,6 +18,7 @@ from numba.core.types import unliteral
 
 from viewer.kernels.first_run import turn_to_compile
 
+_intrinsic: Any = extending.intrinsic
 _KERNELS = Path(__file__).parent
 _KERNEL_IMPORT = re.compile(rb"^from viewer\.kernels([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 _NEEDLESS_PASSES = {
@@ -57,7 +58,7 @@ def machine_address(dispatcher: Any) -> int:
     return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
 
-@extending.intrinsic
+@_intrinsic
 def call_kernel(_: Any, address: Any, argument: Any) -> Any:
     """A direct call would compile the callee again as part of its caller, and only after it."""
 

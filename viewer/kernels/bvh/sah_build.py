@@ -6,6 +6,7 @@ least area (Ylitie, Karras and Laine 2017, "Efficient Incoherent Ray Traversal o
 Wide BVHs").
 """
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
@@ -22,13 +23,16 @@ from viewer.kernels.records import Address, Int, Int32, Numbers, dtype_of, one_r
 from viewer.kernels.simd.functions import bitmask, broadcast, shuffle, where
 from viewer.kernels.simd.vec3 import vector_at
 from viewer.kernels.simd.vectors import maximum, minimum
+from viewer.kernels.workers import core_count, share
 
 _BINS = 16
+_SUBTREES_A_CORE, _SMALLEST_SUBTREE = 2, 1024
+"""More subtrees share more evenly, and leave more of the top to one core."""
 _CENTRE_SAMPLES = 101
 
 
 class _Branch:
-    """A node of the binary tree. Its halves come after it, side by side."""
+    """A node of the binary tree. All below it lie in one run of rows, which starts with its two halves."""
 
     box: Annotated[Numbers, np.float32, 8]
     costs: Annotated[Numbers, np.float32, WIDTH]  # the least area of nodes, if it may take 1, 2, ... slots
@@ -55,7 +59,7 @@ class _Build:
 _BRANCH, _BUILD = dtype_of(_Branch), dtype_of(_Build)
 
 
-def build_sah_bvh(corners: NDArray[np.float64], children: NDArray[np.int32]) -> Bvh:
+def build_sah_bvh(corners: NDArray[Any], children: NDArray[np.int32]) -> Bvh:
     """`corners` (2n, 3) are each box's low corner and then its high one, and `children` (n) its leaf.
 
     The order of `children` changes. A box that is empty is left out.
@@ -64,7 +68,7 @@ def build_sah_bvh(corners: NDArray[np.float64], children: NDArray[np.int32]) -> 
     sample = sample[np.isfinite(sample).all(axis=1)]
     x, y, z = np.median(sample, axis=0).tolist() if len(sample) else (0.0, 0.0, 0.0)
     arrays: dict[str, NDArray[Any]] = {
-        "corners": np.ascontiguousarray(corners),
+        "corners": np.ascontiguousarray(corners, np.float64),
         "children": children,
         "boxes": aligned(8 * count, np.float32),
         "branches": aligned(2 * count + 1, _BRANCH),
@@ -74,36 +78,77 @@ def build_sah_bvh(corners: NDArray[np.float64], children: NDArray[np.int32]) -> 
     build = one_record(
         _BUILD, centre=(x, y, z, 0), **{name: address_of(each) for name, each in arrays.items()}
     )
-    used, depth = build_tree(address_of(build), count)
+    branches, address = arrays["branches"], address_of(build)
+    gather_boxes(address, count)
+    # The top is split here, down to subtrees that the cores can share.
+    largest, waiting, top, subtrees = (
+        max(count // (_SUBTREES_A_CORE * core_count()), _SMALLEST_SUBTREE),
+        [0],
+        [],
+        [],
+    )
+    while waiting:
+        row = waiting.pop()
+        below, boxes = branches[["lower_half", "count"]][row].item()
+        split_branches(address, row, row + 1)
+        top.append(row)
+        if boxes > largest:
+            waiting += below, below + 1
+        elif boxes > 1:
+            subtrees.append((below, below + 2 * boxes - 2))
+
+    def work(numbers: Iterator[int]) -> None:
+        own = build.copy()
+        for number in numbers:
+            split_branches(address_of(own), *subtrees[number])
+            find_costs(address_of(own), *subtrees[number])
+
+    share(len(subtrees), work)
+    for row in reversed(top):
+        find_costs(address, row, row + 1)
+    used, depth = write_nodes(address)
     return Bvh(arrays["nodes"][:used], np.empty(0, np.int32), 0, (x, y, z), (WIDTH - 1) * depth + 1)
 
 
 @compiled
-def build_tree(address: Address, given: Int) -> tuple[int, int]:
-    """Returns how many nodes there are, and how many levels."""
+def gather_boxes(address: Address, given: Int) -> None:
+    """Round the boxes to float32, and make the root branch of them."""
     build = flat_record(address, _BUILD, 0)
-    boxes, children, centre = (
-        pointer(build.boxes, np.float32),
-        pointer(build.children, np.int32),
-        load(build.centre, 0, 4),
-    )
-    count, whole = 0, no_box()
+    boxes, children = pointer(build.boxes, np.float32), pointer(build.children, np.int32)
+    centre, count, whole = load(build.centre, 0, 4), 0, no_box()
     for row in range(given):
         low, high = vector_at(build.corners + 48 * row, 8), vector_at(build.corners + 48 * row + 24, 8)
         if bitmask(low <= high) == 15:
             box = outward_box(low - centre, high - centre)
             store(boxes, 8 * count, box)
             children[count], count, whole = children[row], count + 1, minimum(whole, box)
-    _set_branch(build, 0, whole, 0, count, 0)
-    made = 1
-    for row in range(2 * count - 1):
+    _set_branch(flat_record(build.branches, _BRANCH, 0), whole, 0, count, 1, 0)
+
+
+@compiled
+def split_branches(address: Address, first: Int, end: Int) -> None:
+    build = flat_record(address, _BUILD, 0)
+    for row in range(first, end):
         branch = flat_record(build.branches, _BRANCH, row)
         if branch.count > 1:
-            branch.lower_half, made = made, made + 2
             _split(build, branch)
-    for row in range(made - 1, -1, -1):
-        _find_costs(build, flat_record(build.branches, _BRANCH, row), 1 / half_area(whole))
-    pointer(build.roots, np.int32)[0], node, used, level_end, depth = 0, 0, 1, 1, 0
+
+
+@compiled
+def find_costs(address: Address, first: Int, end: Int) -> None:
+    """From the last row to the first, in units of the root's area."""
+    build = flat_record(address, _BUILD, 0)
+    scale = 1 / half_area(load(flat_record(build.branches, _BRANCH, 0).box, 0, 8))
+    for row in range(end - 1, first - 1, -1):
+        _find_costs(build, flat_record(build.branches, _BRANCH, row), scale)
+
+
+@compiled
+def write_nodes(address: Address) -> tuple[Int, int]:
+    """Breadth first. Returns how many nodes there are, and how many levels."""
+    build = flat_record(address, _BUILD, 0)
+    pointer(build.roots, np.int32)[0], node, level_end, depth = 0, 0, 1, 0
+    used: Any = 1
     while node < used:
         used, node = _write_node(build, node, used), node + 1
         if node == level_end:
@@ -112,10 +157,9 @@ def build_tree(address: Address, given: Int) -> tuple[int, int]:
 
 
 @inlined
-def _set_branch(build: _Build, row: Int, box: Box, start: Int, count: Int, depth: Int) -> None:
-    branch = flat_record(build.branches, _BRANCH, row)
+def _set_branch(branch: _Branch, box: Box, start: Int, count: Int, lower_half: Int, depth: Int) -> None:
     store(branch.box, 0, box)
-    branch.start, branch.count, branch.depth = start, count, depth
+    branch.start, branch.count, branch.lower_half, branch.depth = start, count, lower_half, depth
 
 
 @inlined
@@ -147,7 +191,9 @@ def _split(build: _Build, branch: _Branch) -> None:
         for row in range(first, end):
             no_unrolling()
             box = minimum(box, load(boxes, 8 * row, 8))
-        _set_branch(build, branch.lower_half + half, box, first, end - first, branch.depth + 1)
+        below = branch.lower_half + where(half == 0, 2, 2 * (middle - start))
+        part = flat_record(build.branches, _BRANCH, branch.lower_half + half)
+        _set_branch(part, box, first, end - first, below, branch.depth + 1)
 
 
 @inlined
@@ -213,10 +259,10 @@ def _write_node(build: _Build, node: Int, used: Int) -> Int:
             lower = flat_record(build.branches, _BRANCH, branch.lower_half).costs
             upper = flat_record(build.branches, _BRANCH, branch.lower_half + 1).costs
             best = 1
-            for share in range(2, slots):
+            for given in range(2, slots):
                 no_unrolling()
-                cost = lower[share - 1] + upper[slots - share - 1]
-                best = where(cost < lower[best - 1] + upper[slots - best - 1], share, best)
+                cost = lower[given - 1] + upper[slots - given - 1]
+                best = where(cost < lower[best - 1] + upper[slots - best - 1], given, best)
             waiting[top], waiting[WIDTH + top] = branch.lower_half, best
             waiting[top + 1], waiting[WIDTH + top + 1], top = branch.lower_half + 1, slots - best, top + 2
         elif branch.count:

@@ -1,5 +1,7 @@
 """The broad phase: rays against the bounding spheres of the objects that the TLAS gives, nearest first."""
 
+from typing import Any
+
 import numpy as np
 
 from viewer.kernels.bvh.blas import BLAS
@@ -59,7 +61,7 @@ def sort_by_level(tlas: Tlas, wave: Wavefront) -> None:
 
 
 @inlined
-def _object_of(tlas: Tlas, leaf: Int) -> Int:
+def _object_of(tlas: Tlas, leaf: Int) -> Any:
     return np.int64(pointer(tlas.order, np.int32)[leaf_range(leaf)[0]])
 
 

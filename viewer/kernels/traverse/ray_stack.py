@@ -72,7 +72,7 @@ def drop_farther(wave: Wavefront, has_tlas: bool) -> None:
     for place in range(count):
         wave.at_node.items[going] = traversal = wave.resuming.items[place]
         farthest = reinterpret(load(wave.box_t_max, traversal, 1), np.int32)[0] | 7
-        left, kept = np.int64(wave.top[traversal]), 0
+        left, kept = int(wave.top[traversal]), 0
         row = bottom = traversal * stack_step
         while True:
             no_unrolling()

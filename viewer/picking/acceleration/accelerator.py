@@ -31,6 +31,8 @@ _TOLERATED_GROWTH = 1.5
 class Accelerator:
     """It keeps alive every array whose address it holds. It is never changed while it has `readers`."""
 
+    tracer: SingleRayTracer
+
     def __init__(self, mirror: SceneMirror, shapes: ShapeTable) -> None:
         self.mirror, self.shapes = mirror, shapes
         self.readers: list[None] = []

@@ -40,8 +40,8 @@ class SingleLevelHeuristic:
         self._making = threading.Lock()
 
     def quickest(self, accelerator: "Accelerator", rays_to_come: int = 0) -> "Accelerator | SingleLevelBvh":
-        """While one thread builds it, the others go on with two levels."""
-        if self._pays(accelerator, rays_to_come) and self._making.acquire(blocking=False):
+        """While one thread builds it, batches leave it the cores, and single casts go on with two levels."""
+        if self._pays(accelerator, rays_to_come) and self._making.acquire(blocking=rays_to_come > 0):
             try:
                 self._consider(accelerator, rays_to_come)
             finally:

@@ -31,7 +31,7 @@ class ShapeTable:
         self.records, self.blases = np.zeros(capacity, SHAPE), np.zeros(capacity, BLAS)
         self._alpha_masks: dict[int, AlphaMasks] = {}
         self._material_tables: dict[int, tuple[NDArray[Any] | None, ...]] = {}
-        self._shows_backs = earlier is not None and earlier._shows_backs
+        self._shows_backs: bool = earlier is not None and earlier._shows_backs
         self._with_points_or_lines: set[int] = set()
         self._clouds: set[int] = set()
         self._elements: dict[ElementKind, ElementTable] = {}

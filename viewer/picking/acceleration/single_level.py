@@ -53,9 +53,8 @@ class SingleLevelBvh:
         count, sources = len(instances), np.empty(triangles, LEAF_SOURCE)
         self._instances, waiting = aligned(count + 1, INSTANCE), np.empty(tlas["stack_size"].item(), np.int32)
         self._instances[:count] = instances
-        listed = list_leaves(
-            *map(address_of, (self._instances, used)), len(used), *map(address_of, (sources, waiting))
-        )
+        table = address_of(self._instances)
+        listed = list_leaves(table, address_of(used), len(used), address_of(sources), address_of(waiting))
         self._blas = one_record(BLAS)
         self._shape = one_record(SHAPE, blas=address_of(self._blas))
         self._instances[count:] = one_record(
@@ -113,7 +112,8 @@ def _leaves_from(instances: NDArray[Any], frames: Ints, sources: NDArray[Any]) -
     leaves = aligned(len(sources), LEAF)
 
     def fill(run: slice, _: int) -> None:
-        fill_leaves(*map(address_of, (instances, frames, sources[run], leaves[run])), run.stop - run.start)
+        given = address_of(instances), address_of(frames), address_of(sources[run])
+        fill_leaves(*given, address_of(leaves[run]), run.stop - run.start)
 
     _in_runs(len(leaves), fill)
     return leaves
@@ -124,7 +124,8 @@ def _bvh_over(instances: NDArray[Any], matrices: Floats, leaves: NDArray[Any]) -
     corners, areas = _boxes(instances, matrices, leaves, np.ones(len(leaves), np.int64))
     x, y, z = (np.ptp(column) if len(column) else 0.0 for column in corners.T)
     is_crowded = bool(areas[:, 0].sum() > _CROWDED * (x * y + y * z + z * x))
-    if ((counts := _box_counts(*areas.T, _FINEST_IF_CROWDED if is_crowded else _FINEST)) > 1).any():
+    finest = _FINEST_IF_CROWDED if is_crowded else _FINEST
+    if ((counts := _box_counts(areas[:, 0], areas[:, 1], finest)) > 1).any():
         corners = _boxes(instances, matrices, leaves, counts)[0]
     named = in_python(leaf_of)(np.arange(len(leaves), dtype=np.int32), np.bitwise_count(leaves["used_lanes"]))
     return build_sah_bvh(corners, named.repeat(counts)), is_crowded
@@ -139,7 +140,8 @@ def _boxes(
 
     def box(run: slice, room: int) -> None:
         given = address_of(instances), address_of(matrices), address_of(leaves[run])
-        box_leaves(*given, run.stop - run.start, *map(address_of, (ends[1:][run], corners, areas[run])), room)
+        written = address_of(ends[1:][run]), address_of(corners), address_of(areas[run])
+        box_leaves(*given, run.stop - run.start, *written, room)
 
     _in_runs(len(leaves), box)
     return corners, areas

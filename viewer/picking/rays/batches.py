@@ -58,6 +58,21 @@ def given_rays(
     return lambda run: (columns[0][run], columns[1][run], columns[2][run], columns[3][run]), shape
 
 
+def _runs(count: int) -> list[slice]:
+    """The chunks of a batch, in the order to trace them."""
+    cores = core_count()
+    chunk = min(max(count // (8 * cores), _SMALLEST_CHUNK), _LARGEST_CHUNK)
+    # Cores that write side by side would each clear the same new page of memory.
+    starts = sorted(range(0, count, chunk), key=lambda start: start * cores % count)
+    runs = [slice(start, min(start + chunk, count)) for start in starts]
+    if chunk < _LARGEST_CHUNK:
+        return runs
+    # A few rays on each core soon show whether a single-level BVH would pay.
+    samples = [slice(run.start, min(run.start + _SMALLEST_CHUNK, run.stop)) for run in runs[:cores]]
+    rests = [slice(sample.stop, run.stop) for sample, run in zip(samples, runs, strict=False)]
+    return [run for run in samples + rests + runs[cores:] if run.start < run.stop]
+
+
 def trace_many(
     accelerator: Accelerator,
     rays: Rays,
@@ -69,21 +84,18 @@ def trace_many(
 ) -> RawHits:
     count = math.prod(shape)
     distances, crossings = np.empty(count), np.empty(count, HIT_RECORD)
-    cores = core_count()
-    chunk = min(max(count // (8 * cores), _SMALLEST_CHUNK), _LARGEST_CHUNK)
-    # Cores that write side by side would each clear the same new page of memory.
-    starts = sorted(range(0, count, chunk), key=lambda start: start * cores % count)
+    runs = _runs(count)
     bad_chunks = []
 
     def work(numbers: Iterator[int]) -> None:
         batch, traced = np.zeros(1, RAY_BATCH), None
         fields = batch.view(np.uint8).data
         for number in numbers:
-            to_come = count - number * chunk
+            to_come = count - count * number // len(runs)
             quickest = accelerator.heuristic.quickest(accelerator, to_come) if count >= _MANY else accelerator
             if quickest is not traced:  # Each has stacks of its own size, for this thread alone.
                 traced, batch["wavefront"] = quickest, address_of(quickest.tracer.wavefront)
-            run = slice(starts[number], min(starts[number] + chunk, count))
+            run = runs[number]
             inputs = [np.asarray(each, np.float64) for each in rays(run)]
             layout = [value for each in inputs for value in (address_of(each), *each.strides)]
             outputs = address_of(distances[run]), address_of(crossings[run])
@@ -92,7 +104,7 @@ def trace_many(
             if batch["bad_rays"][0]:
                 bad_chunks.append(number)
 
-    share(len(starts), work, lambda done: progress.report("Casting rays", done) if done else None)
+    share(len(runs), work, lambda done: progress.report("Casting rays", done) if done else None)
     if bad_chunks:
         row = int(np.isnan(distances).argmax())
         place = "".join(f"[{index}]" for index in np.unravel_index(row, shape))
