@@ -41,7 +41,7 @@ class JointWeights(NamedTuple):
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """For a table: `joint_0`, `weight_0`, `joint_1` and so on."""
-        columns = {}
+        columns: dict[str, NDArray[Any]] = {}
         for rank, (names, weights) in enumerate(zip(self.joint_names.T, self.weights.T, strict=True)):
             columns |= {f"joint_{rank}": names, f"weight_{rank}": weights}
         return columns

@@ -49,7 +49,7 @@ class WantedPoses:
 
     def _meshes(self) -> list[Mesh]:
         shapes = self._scene.shapes
-        return [shapes[slot] for slot in self._scene.shape_ids[self._numbers].tolist()]  # type: ignore[misc]
+        return [shapes[slot] for slot in self._scene.shape_ids[self._numbers].tolist()]
 
     def _posed(self, unposed: Mesh, row: int) -> Mesh:
         assert unposed.deformation
@@ -68,7 +68,8 @@ class WantedPoses:
         if self._skins is None or matrices is None:
             return np.ones(len(self._numbers), bool)
         with np.errstate(invalid="ignore"):
-            return (np.abs(matrices - self._skins.matrices) <= self._skins.rounding).all(axis=(1, 2, 3))
+            is_near = np.abs(matrices - self._skins.matrices) <= self._skins.rounding
+        return np.asarray(is_near.all(axis=(1, 2, 3)))
 
 
 def wanted_poses(scene: Hierarchy, nodes: Iterable[tuple[PlacedRig, DeformedNode]]) -> Iterator[WantedPoses]:

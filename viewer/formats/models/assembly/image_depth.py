@@ -34,6 +34,7 @@ def rgba_bytes(image: "ImageFile") -> Pixels:
 def high_and_low_bytes(image: "ImageFile", open_again: Callable[[], "ImageFile"]) -> tuple[Pixels, Pixels]:
     """Each is RGBA (height, width, 4)."""
     raw_mode, clear = _raw_mode(image), image.info.get("transparency")
+    channels: NDArray[Any]
     if _is_deep_grey(image):
         channels = np.asarray(image).clip(0, 65535).astype(np.uint16)[..., None]
     elif raw_mode == _GREY_WITH_ALPHA:

@@ -1,6 +1,7 @@
 """Joins the parts of one object, each with its own vertices and material, into one mesh."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -78,7 +79,7 @@ def _alone(part: Part) -> Mesh:
     """The usual case, which files with a hundred thousand meshes need to be quick."""
     vertices = part.vertices
     numbers = None if vertices.numbers is None else _packed(vertices.numbers)
-    labels = Labels(primitives=read_only(_repeated([part.number], [len(part.elements)])))
+    labels = _labels_of_one_part(part.number, len(part.elements))
     topology = Topology(_packed(part.elements), NO_INDICES[2,], NO_INDICES[()], numbers, labels)
     attributes = {
         name: Attribute(_packed(values))
@@ -89,6 +90,12 @@ def _alone(part: Part) -> Mesh:
         attributes |= value_attributes({name: _packed(values) for name, values in vertices.values.items()})
     materials = (part.material,) if part.material else ()
     return Mesh.unchecked(_packed(vertices.positions), topology, attributes, materials, linear_colors=True)
+
+
+@lru_cache(16)
+def _labels_of_one_part(number: int, count: int) -> Labels:
+    """Many small meshes share a few."""
+    return Labels(primitives=read_only(_repeated([number], [count])))
 
 
 def _packed(array: NDArray[Any]) -> NDArray[Any]:

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from threading import Lock
@@ -83,7 +84,7 @@ class Images:
     def texture(self, pixels: Pixels, *placing: Any, **more: Any) -> Texture:
         """A Texture of an image that was decoded here, with all its bits."""
         _, low_bytes = self._low_bytes.get(id(pixels), (pixels, None))
-        return Texture(pixels, *placing, **more, low_bytes=low_bytes)
+        return replace(Texture(pixels, *placing, **more), low_bytes=low_bytes)
 
     def with_alpha(self, pixels: Pixels, alpha: Pixels) -> Pixels:
         """A copy of an image with another alpha (height, width), both at the finer of their sizes."""

@@ -165,9 +165,9 @@ class GltfMaterials:
         metal, glossy, uses = source.pbr_metallic_roughness, source.extensions.glossy, source.uses()
         color = glossy.diffuse_factor if glossy else metal.base_color_factor
         mode = source.alpha_mode.upper()
-        given: dict[str, Any] = {MAP_FIELDS[name]: self._map(name, use) for name, use in uses.items()}
-        if source.extensions.unlit is None and not self._matte:
-            given |= _lighting_factors(source)
+        given = _lighting_factors(source) if source.extensions.unlit is None and not self._matte else {}
+        for name, use in uses.items():
+            given[MAP_FIELDS[name]] = self._map(name, use)
         if "emissive" in uses and given["emissive_map"] is None:
             given.pop("emissive", None)  # Without its map, the whole surface would glow.
         return Material(

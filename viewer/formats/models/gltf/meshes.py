@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -59,23 +60,31 @@ class Meshes:
         self._accessors.budget.spend(_PRIMITIVE_BYTES * len(primitives))
         # Primitives often differ only in indices and material. Those hold their vertices once.
         groups: dict[tuple[Hashable, ...], list[int]] = {}
+        mixes_sets, can_move = False, pose.joints is not None
         for number, primitive in enumerate(primitives):
             if "POSITION" in primitive.attributes:
                 uv_set = self._materials.get(primitive.material)[1]
-                sources = (tuple(each.items()) for each in (primitive.attributes, *primitive.targets))
-                groups.setdefault((uv_set, *sources), []).append(number)
+                key = (
+                    uv_set,
+                    tuple(primitive.attributes.items()),
+                    *map(tuple, map(dict.items, primitive.targets)),
+                )
+                groups.setdefault(key, []).append(number)
+                mixes_sets, can_move = mixes_sets or uv_set > 0, can_move or bool(primitive.targets)
             else:
                 self._notices.append(f"Primitive {number} of mesh {index} has no positions, and was skipped.")
-        mixes_sets = any(key[0] for key in groups)
         readers: dict[Vertices, VertexReader] = {}
         parts = [
-            part for numbers in groups.values() for part in self._parts(index, numbers, mixes_sets, readers)
+            part
+            for numbers in groups.values()
+            for part in self._parts(index, numbers, mixes_sets, readers)
+            if len(part.elements)
         ]
-        parts = sorted((part for part in parts if len(part.elements)), key=lambda part: part.number)
+        parts.sort(key=attrgetter("number"))
         if not parts:
             return None
         mesh, source = join(parts), self._document.meshes[index]
-        if pose.joints is None and not target_count(source):
+        if not can_move:
             return mesh
         in_order = list(dict.fromkeys(part.vertices for part in parts))
         ends = accumulate(len(each.positions) for each in in_order)
