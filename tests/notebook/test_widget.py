@@ -81,11 +81,24 @@ def test_navigation_tools_dialogs_and_resizing(lab):
     lab.wait(
         lambda: lab.value("view._editor.prompts.waiting and view._controller.idle_seconds() > 0"), "a dialog"
     )
-    lab.page.keyboard.type("marked é.json\n")
+    lab.page.evaluate("navigator.clipboard.writeText('marked')")
+    view.keys("Control+v")
+    lab.page.keyboard.type(" é.json\n")
     lab.wait((lab.folder / "marked é.json").exists, "the saved scene")
 
     view.drag((795, 475), (715, 435))
     lab.wait(lambda: view.frame_size == (900, 550), "the new size")
+
+
+def test_a_held_key_flies(lab):
+    view = lab.view(lab.run('view = viewer.widget("scenes/demo.json", size=(800, 480))\nview'))
+    view.click(*MIDDLE)
+    view.keys("Shift+F")
+    start = lab.value("view.camera.eye")
+    lab.page.keyboard.down("w")
+    lab.wait(lambda: lab.value("view.camera.eye")[2] < start[2] - 0.5, "the flight")
+    lab.page.keyboard.up("w")
+    lab.wait(lambda: lab.value("view._controller.idle_seconds() > 0.05"), "the flight to end")
 
 
 def test_several_widgets_and_pictures_share_a_kernel(lab):

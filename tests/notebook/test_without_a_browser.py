@@ -67,3 +67,9 @@ def test_a_widget_has_a_windows_interface_and_leaves_a_picture_in_the_file():
     assert view.step() and {"image/png", "application/vnd.jupyter.widget-view+json"} < shown(view).keys()
     view.close()
     assert not view.step()
+
+
+@pytest.mark.parametrize("opener", ["widget", "Window", "show"])
+def test_a_size_in_the_cameras_place_is_refused(opener):
+    with pytest.raises(TypeError, match="the size comes after it"):
+        getattr(viewer, opener)(viewer.Sphere(1), (800, 600))

@@ -7,7 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from typing import Any
 
-from viewer.app.stepped_view import HostStep, OnPick, SteppedView
+from viewer.app.stepped_view import HostStep, OnPick, SteppedView, check_view
 from viewer.editor.controller import Controller
 from viewer.editor.editor import Editor
 from viewer.editor.files import opening
@@ -46,6 +46,7 @@ class Window(SteppedView):
         *,
         on_pick: OnPick | None = None,
     ) -> None:
+        check_view(camera, size)
         shown = as_scene(scene)
         super().__init__(
             partial(_in_window, start=lambda _: None, exact_size=size is not None), size, on_pick

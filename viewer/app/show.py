@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from viewer.app.live_window import SteppedWindow, adopt_scene
-from viewer.app.stepped_view import OnPick
+from viewer.app.stepped_view import OnPick, check_view
 from viewer.editor.commands import viewing
 from viewer.editor.editor import Editor
 from viewer.editor.files import data_set, opening
@@ -28,6 +28,7 @@ def show(
 
     `on_pick` gets the Hit of each click, or None for a click on nothing. Edits change `scene` itself.
     """
+    check_view(camera, size)
     if scene is None:
         return show_files([], view=None if camera is None else lambda *_: camera, size=size, on_pick=on_pick)
     shown = as_scene(scene)

@@ -17,6 +17,7 @@ from viewer.editor.events import Picked
 from viewer.editor.scripting.live_view import LiveView
 from viewer.geometry.arrays import Size
 from viewer.picking.hits.hit import Hit
+from viewer.scene.camera import Camera, checked_size
 
 OnPick = Callable[[Hit | None], object]
 HostStep = Callable[[float], None]
@@ -103,6 +104,14 @@ class SteppedView(LiveView):
             recovery = self._controller.recovery
             resources.callback(recovery.let_go if keep_copy else recovery.discard)
             self._context.run(resources.close)
+
+
+def check_view(camera: Camera | None, size: Size | None) -> None:
+    """Before anything is opened."""
+    if not isinstance(camera, Camera | None):
+        raise TypeError(f"camera must be a Camera, not {type(camera).__name__}; the size comes after it")
+    if size is not None:
+        checked_size(size)
 
 
 @contextmanager

@@ -56,7 +56,8 @@ def open_window(size: Size, exact: bool) -> Iterator[SystemWindow]:
             # The GLFW that comes with ImGui is built without Wayland.
             kind = " (X11, or XWayland on Wayland)" if sys.platform == "linux" else ""
             raise GraphicsError(
-                f"the window needs a display{kind}, and none was found; render, {_STILL_WORKS}"
+                f"the window needs a display{kind}, and none was found; in a notebook, use viewer.widget;"
+                f" render, {_STILL_WORKS}"
             )
         glfw.window_hint_string(glfw.X11_CLASS_NAME, "pickview")
         try:

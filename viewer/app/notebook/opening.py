@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from viewer.app.stepped_view import OnPick
+from viewer.app.stepped_view import OnPick, check_view
 from viewer.geometry.arrays import Size
 from viewer.scene.camera import Camera
 from viewer.scene.conversion import as_scene
@@ -19,6 +19,7 @@ def widget(
 
     `size` is in CSS pixels. Without it, the viewer is as wide as the cell.
     """
+    check_view(camera, size)
     if find_spec("jupyter_rfb") is None:
         raise ModuleNotFoundError(
             "the widget needs jupyter_rfb; "

@@ -51,7 +51,8 @@ class StreamedSurface:
             for old in (self.framebuffer, *self.framebuffer.color_attachments):
                 old.release()
             self.framebuffer = self._ctx.framebuffer(self._ctx.renderbuffer(screen.framebuffer))
-        if self._imgui.within_frame_scope:  # An error or a second interrupt cut the last one short.
+        # An error or a second interrupt may have cut the last one short.
+        if self._imgui and self._imgui.within_frame_scope:
             imgui.end_frame()
         io, now = imgui.get_io(), time.monotonic()
         io.display_size = imgui.ImVec2(*screen.window)
@@ -81,5 +82,5 @@ def _others_set_aside() -> Iterator[None]:
 
             restore.callback(imgui.set_current_context, imgui.get_current_context())
             restore.callback(glfw.make_context_current, glfw.get_current_context())
-            glfw.make_context_current(None)
+            glfw.make_context_current(None)  # type: ignore[arg-type]
         yield

@@ -92,7 +92,7 @@ def _changes(picker: Picker) -> None:
     mesh = cylinder()
     picker.scene[0].shape = mesh
     _hit(picker)
-    picker.scene[0].shape = mesh.with_vertices(2 * mesh.vertices)
+    picker.scene[0].shape = mesh.with_vertices(mesh.vertices.clip(max=0))  # Some triangles collapse.
     picker.scene.add(mesh)
     _hit(picker)
     prepare_skinning()

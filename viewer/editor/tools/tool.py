@@ -108,7 +108,7 @@ class Tool:
     def snapped(self, press: Press) -> "Snap | None":
         """The point that a click snaps to, which also becomes the one in the readout."""
         drawn, view = press.drawn, (press.camera, press.pixel, press.size)
-        picker = drawn and drawn.picker_unless_current(self.workspace.scene)
+        picker = drawn.picker_unless_current(self.workspace.scene) if drawn else None
         snap = self.snap(*view, picker)
         if snap and drawn and picker and not drawn.carries_over(snap.hit):
             snap = self.snap(*view)
