@@ -1,4 +1,5 @@
-// An object's row of the table: three rows of its matrix, then its colour, opacity and number.
+// An object's row of the table: three rows of its matrix, then its colour, opacity and number, and
+// whether that colour is solid, which hides textures and vertex colours.
 #ifdef MERGED
 in int object;
 uniform sampler2D instance_table;

@@ -17,6 +17,9 @@
 in vec3 view_position;
 flat in vec4 paint;
 flat in float number;
+#if defined(UV_COUNT) || defined(COLORS)
+flat in float is_solid;
+#endif
 
 uniform float least_alpha;  // of vertex alpha x texel alpha
 uniform float alpha, mask_alpha;  // of a material that blends, and of one that cuts out
@@ -46,6 +49,9 @@ void main() {
     detail = vec4(linear_from_srgb(clamp(vertex_color.rgb, 0.0, 1.0)), vertex_color.a);
 #endif
     detail *= base_color_texel();
+#if defined(UV_COUNT) || defined(COLORS)
+    if (is_solid > 0.5) detail.rgb = vec3(1.0);
+#endif
     vec3 albedo = paint.rgb * detail.rgb;
 
 #ifdef TRIANGLE

@@ -18,6 +18,9 @@ uniform vec2 nudge;   // in pixels: a wide line is several thin ones
 out vec3 view_position;
 flat out vec4 paint;  // linear colour, then opacity
 flat out float number;
+#if defined(UV_COUNT) || defined(COLORS)
+flat out float is_solid;
+#endif
 
 #if defined(FIND_TIES) || defined(SETTLE_TIES)
 flat out float layer;
@@ -67,6 +70,9 @@ void main() {
     if (!own_color) paint.a = row[3].y;  // the material's alpha is a channel of its own
 #endif
     number = row[3].z;
+#if defined(UV_COUNT) || defined(COLORS)
+    is_solid = row[3].w;
+#endif
     view_position = to_view_space(row, position);
 #if defined(CONES)
     disc = place_disc(view_position, radius_in_pixels(row, detail * spread, view_position));

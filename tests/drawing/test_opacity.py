@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import viewer
+from tests.editor.replay import User
 from viewer.geometry.transforms import translation
 from viewer.scene.shapes.material import Material, Texture
 
@@ -25,3 +26,21 @@ def test_a_see_through_object_keeps_its_colours(source):
     front.opacity = 0.5
     red, green, blue = viewer.render(scene, CAMERA, SIZE)[4, 8, :3].astype(int)
     assert min(red, blue) > green + 40
+
+
+@pytest.mark.parametrize("source", ["vertices", "texture"])
+def test_the_windows_colour_hides_what_a_parts_color_tints(source, tmp_path):
+    def shown(scene):
+        return viewer.render(scene, CAMERA, SIZE)[4, 8, :3].astype(int)
+
+    (plain := viewer.Scene()).add(viewer.Mesh(CORNERS, FACES), color="#62b86a")
+    (scene := viewer.Scene()).add(viewer.Mesh(CORNERS, FACES, **RED[source]), "sheet")
+    user = User(scene)
+    user.keys("Ctrl+A")
+    user.choose("Green")
+    user.keys("Ctrl+Shift+A")
+    viewer.save(scene, tmp_path / "scene.json")
+    for each in (scene, viewer.load(tmp_path / "scene.json")):
+        assert shown(each) == pytest.approx(shown(plain), abs=2)
+    scene["sheet"].color = "#62b86a"
+    assert shown(scene)[1] < shown(plain)[1] / 2

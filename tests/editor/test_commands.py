@@ -1,10 +1,12 @@
+import threading
+
 import numpy as np
 import pytest
 
 import viewer
 from tests.editor.replay import SHIFT, User, crates
 from viewer.editor.commands import themes
-from viewer.editor.commands.actions import ACTIONS, MENUS
+from viewer.editor.commands.actions import ACTIONS, MENUS, press_key
 from viewer.editor.commands.context_menu import context_menu
 from viewer.editor.commands.searching import find_commands
 from viewer.geometry.transforms import translation
@@ -78,6 +80,28 @@ def test_keys_typed_into_the_search_run_nothing_until_enter(user):
     user.keys("Enter")
     assert not user.scene["front"].visible
     assert user.editor.panels.commands is None
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_command_found_during_a_job_follows_it_unless_that_is_cancelled(user, cancelled):
+    editor, release = user.editor, threading.Event()
+    user.click(FRONT)
+    job = editor.jobs.start("Working", release.wait)
+    for key in ("Ctrl+P", *"HIDE", "Enter"):
+        press_key(editor, key)
+    was_waiting = editor.panels.commands is None and user.scene["front"].visible
+    if cancelled:
+        editor.jobs.cancel(job)
+    release.set()
+    user.wait()
+    assert was_waiting and user.scene["front"].visible == cancelled
+
+
+def test_a_cloud_is_not_offered_as_see_through():
+    (scene := viewer.Scene()).add(viewer.Mesh(np.eye(3)), "cloud")
+    user = User(scene)
+    user.keys("Ctrl+A")
+    assert ACTIONS["colour_red"].available(user.editor) and not ACTIONS["see_through"].available(user.editor)
 
 
 def test_colour_and_opacity_are_undone_saved_and_kept_through_a_reload(sheet):

@@ -57,6 +57,8 @@ def test_a_polygon_is_outlined_without_its_diagonal_and_is_faint_where_hidden(sh
     user.click((380, 280))
     assert outline_length(user, "hit") == pytest.approx(16)
     assert outline_length(user, "hit", user.editor.workspace.picker) == pytest.approx(15, abs=0.15)
+    user.scene.sections = [viewer.Section((1, 0, 0), (1, 0, 0))]
+    assert outline_length(user, "faint", user.editor.workspace.picker) == pytest.approx(10, abs=0.15)
 
 
 def test_a_cad_face_is_outlined_by_its_rims_alone(tmp_path):

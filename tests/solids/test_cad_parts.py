@@ -21,6 +21,16 @@ def test_a_cad_part_has_the_volume_and_area_of_its_exact_faces(tmp_path, lower, 
     assert found.area == pytest.approx(side + math.pi * (lower**2 + upper**2), rel=1e-5)
 
 
+def test_a_cad_face_has_its_exact_extent_and_area(tmp_path):
+    (path := tmp_path / "rod.step").write_text(Step(solid=lambda step: step.frustum(7.5, 7.5, 12)).text())
+    picker = viewer.Picker(viewer.load(path))
+    disc = picker.feature_at(picker.cast((1, 1, 20), (0, 0, -1)))
+    side = picker.feature_at(picker.cast((20, 1, 4), (-1, 0, 0)))
+    assert disc.extent == pytest.approx((15, 15), abs=2e-5)
+    assert (disc.cad_area, side.cad_area) == pytest.approx((math.pi * 7.5**2, math.pi * 15 * 12), rel=1e-5)
+    assert disc.area < 0.9999 * disc.cad_area
+
+
 def test_a_click_on_a_walls_cut_gives_its_thickness():
     scene = crates()
     scene["front"].transform = [[0.2, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]

@@ -40,8 +40,8 @@ def test_an_assembly_is_measured_and_reported(desktop, tmp_path):
         window.type(words)
         window.wait(lambda: shows(theme.ACTIVE, 640, 88), "the search box")
         window.settled_picture()
-        # It stays open while a job keeps the command from running.
-        window.wait(lambda: window.keys("Return") or not shows(theme.ACTIVE, 640, 88), "the command")
+        window.keys("Return")
+        window.wait(lambda: not shows(theme.ACTIVE, 640, 88), "the command")
 
     left_bore, right_bore = pixel_of(-37, 7.48, 23), pixel_of(27, 7.48, 23)
     window.keys("m")

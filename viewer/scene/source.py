@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from viewer.scene.scene import Scene
 
 
-_COLUMNS = ("parent_from_object", "visible", "colors", "pickable", "parents", "exists", "depths")
+_COLUMNS = ("parent_from_object", "visible", "paints", "pickable", "parents", "exists", "depths")
 VIEW_SETTINGS = ("readout_unit", "coloring", "point_size")
 """Saved with the scene, but like the camera no work that could be lost."""
 _SETTINGS = ("unit", "up", "cull_backfaces", "sections", "landmarks", "measurements", *VIEW_SETTINGS)

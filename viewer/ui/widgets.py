@@ -1,5 +1,6 @@
 """The small parts that panels are made of."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
@@ -147,10 +148,17 @@ def list_row(
     draw, detail_width = imgui.get_window_draw_list(), imgui.calc_text_size(detail).x
     detail_at = start.x + width - detail_width - em(0.3)
     draw.add_text((detail_at, start.y), theme.packed(theme.MUTED), detail)
-    draw.push_clip_rect(start, (detail_at - em(0.4), start.y + em(1.3)), True)
-    draw.add_text((start.x + em(0.3), start.y), theme.packed(colour), printable(label).replace("\n", " "))
-    draw.pop_clip_rect()
+    shown = _shortened(printable(label).replace("\n", " "), detail_at - start.x - em(0.7))
+    draw.add_text((start.x + em(0.3), start.y), theme.packed(colour), shown)
     return clicked
+
+
+def _shortened(content: str, width: float) -> str:
+    """With an ellipsis for what does not fit."""
+    if imgui.calc_text_size(content).x <= width:
+        return content
+    kept = bisect(range(1, len(content)), width, key=lambda end: imgui.calc_text_size(f"{content[:end]}…").x)
+    return f"{content[:kept].rstrip(' ·')}…"
 
 
 def visible_rows(name: str, count: int, most: float, scroll_to: int | None = None) -> Iterator[int]:

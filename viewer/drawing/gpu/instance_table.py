@@ -107,7 +107,7 @@ class InstanceTable(Owner):
             np.nan_to_num(colors[:, 3], nan=1.0),
             objects + 1,
         )
-        paints[own, 0] = packed(colors[own])
+        paints[own, 0], paints[:, 3] = packed(colors[own]), scene.paints[objects, 4] == 1
         with np.errstate(over="ignore"):
             self.rows[objects, :3, :3], self.rows[objects, 3] = axes.T, paints
             self.radii[objects] = np.sqrt(stretches)

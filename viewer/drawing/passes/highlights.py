@@ -35,12 +35,13 @@ class HighlightStyle(NamedTuple):
     role: Literal["selected", "hovered"]
     """Its colour in the palette."""
     tint: float
+    """Of faces. A whole object gets half as much, so that its own colour still reads."""
     outline: float
     """Half its width, in window units."""
     shows_buried: bool
 
 
-SELECTED = HighlightStyle("selected", 0.3, 1.25, True)
+SELECTED = HighlightStyle("selected", 0.26, 1.25, True)
 HOVERED = HighlightStyle("hovered", 0.16, 0.9, False)
 
 
@@ -120,7 +121,7 @@ class Layer:
                 mark_objects(targets, gpu_scene.scene.row_count, chosen.objects)
             if self._style.shows_buried and len(chosen) < np.count_nonzero(gpu_scene.table.drawn):
                 mark_silhouettes(gpu_scene, targets.view, chosen.objects, budget / 2)
-            self._outline(below, area, of_clouds)
+            self._outline(below, area, of_clouds, self._style.tint / 2)
             yield False
         if min(len(chosen.objects), len(gpu_scene.scene.shapes)) > _SKETCHED_MESHES:
             budget = _SKETCHED_MESHES  # each has to be looked up
@@ -147,10 +148,10 @@ class Layer:
             if as_dots:
                 render_target.copy(mask)
             else:
-                self._outline(below, area, of_clouds)
+                self._outline(below, area, of_clouds, self._style.tint)
             yield step > 1
 
-    def _outline(self, below: RenderTarget, area: Area, of_clouds: bool) -> None:
+    def _outline(self, below: RenderTarget, area: Area, of_clouds: bool, tint: float) -> None:
         (render_target, mask, _), view, style = self._render_targets, self._targets.view, self._style
         reach = tuple(np.divide(max(style.outline * view.scale, 0.6), view.size))
         textures = {"mask": mask.texture, "id_buffer": self._targets.id_buffer.texture}
@@ -167,7 +168,7 @@ class Layer:
                 reach=reach,
                 coarse_level=coarse_level,
                 color=self._color,
-                tint=style.tint,
+                tint=tint,
                 **textures,
             )
 

@@ -249,7 +249,8 @@ MENUS = [
         Action("hide_class", "Hide the class", classes.hide_class_of_hit, enabled=classes.hit_has_class,
                words="classification label filter ground vegetation"),
         Action("show_all", "Show all", selecting.show_all, "Shift+H", words="unhide"),
-        Action("see_through", "See-through", painting.toggle_see_through, "Shift+X", enabled=_parts,
+        Action("see_through", "See-through", painting.toggle_see_through, "Shift+X",
+               enabled=lambda e: len(painting.selected_surfaces(e)),
                checked=painting.is_see_through, words="transparent translucent opacity ghost x-ray"),
         COLOUR,
         None,
@@ -434,8 +435,7 @@ def perform(editor: Editor, action: Action) -> None:
 
 def press_key(editor: Editor, chord: str, repeated: bool = False) -> None:
     if editor.panels.commands:
-        if chosen := searching.take_key(editor, MENUS, chord):
-            perform(editor, chosen)
+        searching.take_key(editor, MENUS, chord)
         return
     if chord in editor.additions.keys:
         editor.prompts.attempt(editor.additions.keys[chord])

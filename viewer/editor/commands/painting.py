@@ -7,6 +7,7 @@ from viewer.editor.editor import Editor
 from viewer.editor.state.history import Edit, painting
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.colors import as_srgb_alpha
+from viewer.scene.visibility.splats import is_cloud
 
 PALETTE = {
     "Red": "#e05a4e",
@@ -27,20 +28,28 @@ def selected_parts(editor: Editor) -> Ints:
     return objects[scene.shape_ids[objects] >= 0]
 
 
+def selected_surfaces(editor: Editor) -> Ints:
+    """The parts that can be see-through. A cloud cannot: its overlapping points add up to a solid."""
+    scene, parts = editor.scene, selected_parts(editor)
+    slots = scene.shape_ids[parts]
+    clouds = [slot for slot in np.unique(slots).tolist() if is_cloud(scene.shapes[slot])]
+    return parts[~np.isin(slots, clouds)]
+
+
 def colour_edit(editor: Editor, colour: ArrayLike) -> Edit:
-    """Each part keeps its opacity."""
+    """It hides textures and vertex colours. Each part keeps its opacity."""
     parts = selected_parts(editor)
-    colours = editor.scene.colors[parts]
-    colours[:, :3], colours[:, 3] = as_srgb_alpha(colour)[:3], _opacities(colours)
-    return painting(editor.scene, "Recolour", parts, colours)
+    paints = np.ones((len(parts), 5))
+    paints[:, :3], paints[:, 3] = as_srgb_alpha(colour)[:3], _opacities(editor.scene.colors[parts])
+    return painting(editor.scene, "Recolour", parts, paints)
 
 
 def opacity_edit(editor: Editor, opacity: float) -> Edit:
     """Each part keeps its colours, be they its own or its file's."""
-    parts = selected_parts(editor)
-    colours = editor.scene.colors[parts]
-    colours[:, 3] = np.where(np.isnan(colours[:, 0]) & (opacity == 1), np.nan, opacity)
-    return painting(editor.scene, "Set opacity", parts, colours)
+    parts = selected_surfaces(editor)
+    paints = editor.scene.paints[parts]
+    paints[:, 3] = np.where(np.isnan(paints[:, 0]) & (opacity == 1), np.nan, opacity)
+    return painting(editor.scene, "Set opacity", parts, paints)
 
 
 def recolour(editor: Editor, colour: ArrayLike) -> None:
@@ -48,7 +57,7 @@ def recolour(editor: Editor, colour: ArrayLike) -> None:
 
 
 def is_see_through(editor: Editor) -> bool:
-    parts = selected_parts(editor)
+    parts = selected_surfaces(editor)
     return len(parts) > 0 and bool((_opacities(editor.scene.colors[parts]) < 1).all())
 
 
@@ -58,7 +67,7 @@ def toggle_see_through(editor: Editor) -> None:
 
 def restore_colours(editor: Editor) -> None:
     parts = selected_parts(editor)
-    editor.history.apply(painting(editor.scene, "Restore colours", parts, np.full((len(parts), 4), np.nan)))
+    editor.history.apply(painting(editor.scene, "Restore colours", parts, np.full((len(parts), 5), np.nan)))
 
 
 def _opacities(colours: Floats) -> Floats:

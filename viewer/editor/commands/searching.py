@@ -21,7 +21,7 @@ def open_search(editor: Editor) -> None:
 
 
 def find_commands(editor: Editor, menus: Iterable[Menu], query: str) -> list[Match]:
-    """Those that hold every word: first what can run now, and then by how closely the label matches."""
+    """Those that hold every word: first what applies, and then by how closely the label matches."""
     words = _plain(query).split()
 
     def rank(match: Match) -> tuple[bool, ...]:
@@ -29,7 +29,7 @@ def find_commands(editor: Editor, menus: Iterable[Menu], query: str) -> list[Mat
         starts = (f" {word}" in f" {label}" for word in words)
         whole = " ".join(words)
         return (
-            not match.action.available(editor),
+            not match.action.enabled(editor),
             label != whole,
             not all(starts),
             not label.startswith(whole),
@@ -44,8 +44,8 @@ def find_commands(editor: Editor, menus: Iterable[Menu], query: str) -> list[Mat
     return sorted(found, key=rank)
 
 
-def take_key(editor: Editor, menus: Iterable[Menu], chord: str) -> Action | None:
-    """Edit the query or move in the list. Returns the action that Enter chooses.
+def take_key(editor: Editor, menus: Iterable[Menu], chord: str) -> None:
+    """Edit the query, move in the list, or choose.
 
     The keys come here, and not to a text field, so that none is lost or run as a command while the box opens.
     """
@@ -61,17 +61,25 @@ def take_key(editor: Editor, menus: Iterable[Menu], chord: str) -> Action | None
         search.chosen = (search.chosen + (key == "Down") - (key == "Up")) % len(matches)
         if key == "Enter":
             editor.panels.took_keys = True
-            return choose(editor, matches[search.chosen].action)
-    return None
+            choose(editor, matches[search.chosen].action)
 
 
-def choose(editor: Editor, action: Action) -> Action | None:
-    """Close the box, unless the action cannot run."""
-    if not action.available(editor):
-        editor.prompts.note(f"“{action.label.rstrip('…')}” does not apply just now")
-        return None
-    editor.panels.commands = None
-    return action
+def choose(editor: Editor, action: Action) -> None:
+    """Run it, now or after the job that is in its way. The box stays open if it does not apply."""
+    if action.available(editor) or editor.jobs.busy:
+        editor.panels.commands = None
+    _run_in_turn(editor, action)
+
+
+def _run_in_turn(editor: Editor, action: Action) -> None:
+    name = f"“{action.label.rstrip('…')}”"
+    if action.available(editor):
+        editor.prompts.attempt(lambda: action.run(editor))
+    elif editor.jobs.busy:
+        editor.prompts.note(f"{name} will follow")
+        editor.jobs.queued.append(lambda: _run_in_turn(editor, action))
+    else:
+        editor.prompts.note(f"{name} does not apply just now")
 
 
 def _listed(editor: Editor, menu: Menu, place: str) -> Iterator[Match]:

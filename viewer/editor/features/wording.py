@@ -17,7 +17,7 @@ def feature_title(feature: Feature, scale: Scale) -> str:
 
 def feature_detail(feature: Feature, scale: Scale) -> str:
     """Its area and, where it is fitted to noisy points, how well it fits and over what extent."""
-    parts = [f"Area {scale.area(feature.area)}"] if feature.area else []
+    parts = [f"Area {scale.area(feature.cad_area or feature.area)}"] if feature.area else []
     if feature.rms is not None and not feature.exact:
         parts.append(f"RMS {feature.rms * scale.factor:.2g} {scale.unit or ''}".rstrip())
         if feature.extent and feature.kind != "plane":

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke, arc
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Bools, Floats, Ints, unit
 from viewer.geometry.bounds import corners_of
 from viewer.geometry.runs import ranges
 from viewer.geometry.transforms import transform_points
@@ -26,20 +26,21 @@ _NORMAL_UNITS = 56
 _MOST_SPHERES = 24
 _MOST_LOOPS = 400
 _VISIBILITY_SAMPLES = 300
+_IN_PLANE = 1e-9
 _last_borders: WeakKeyDictionary[Topology, tuple[int, list[Ints]]] = WeakKeyDictionary()
 
 
 def hit_shapes(
-    scene: Scene, hit: Hit, camera: Camera, unit: float, picker: "Picker | None" = None
+    scene: Scene, hit: Hit, camera: Camera, unit_share: float, picker: "Picker | None" = None
 ) -> list[OverlayShape]:
-    """A hit's face, normal and marker. `unit` is one display unit, as a share of the picture's height.
+    """A hit's face, normal and marker. `unit_share` is one display unit over the picture's height.
 
     With a `picker`, the hidden parts of the face's border are faint.
     """
     overlay_shapes = _face_shapes(scene, hit, camera, picker)
     if hit.normal is not None:
         depth = np.subtract(hit.point, camera.eye) @ camera.basis[2]
-        length = _NORMAL_UNITS * unit * abs(float(camera.height_at(depth)))
+        length = _NORMAL_UNITS * unit_share * abs(float(camera.height_at(depth)))
         tip = hit.point + length * np.array(hit.normal)
         overlay_shapes.append(Stroke([hit.point, tip], "normal", 2, arrow=True))
     return [*overlay_shapes, Markers([hit.point], "hit", "target")]
@@ -56,32 +57,53 @@ def _face_shapes(scene: Scene, hit: Hit, camera: Camera, picker: "Picker | None"
     if hit.kind == "line":
         return [Stroke(in_world(mesh.lines[hit.element]), "hit")]
     loops = [in_world(loop) for loop in _border_of_face(mesh, hit.element)[:_MOST_LOOPS]]
+    samples = _sampled(loops)
+    remains = _not_cut_away(scene, samples)
     shapes: list[OverlayShape] = [
-        Stroke(loop, "faint" if picker else "hit", 1 if picker else 1.5) for loop in loops
+        Stroke(run, "faint" if picker else "hit", 1 if picker else 1.5)
+        for run in (_runs(samples, remains) if scene.sections else loops)
     ]
-    runs, is_whole = _visible_runs(picker, camera, loops) if picker and loops else ([], True)
-    shapes += [Stroke(run, "hit") for run in runs]
+    visible = _visible(picker, camera, samples, remains) if picker else remains
+    if picker:
+        shapes += [Stroke(run, "hit") for run in _runs(samples, visible)]
+    is_whole = np.array_equal(visible, np.isfinite(samples).all(axis=1))
     # The tint shows which triangle the barycentrics belong to. It would falsify a colour that is being read.
     if is_whole and mesh.cad_faces is None and not (scene.legend or hit.uv or hit.color):
         shapes.append(Stroke(in_world(mesh.triangles[hit.element]), "hit", width=0, filled=True))
     return shapes
 
 
-def _visible_runs(picker: "Picker", camera: Camera, loops: list[Floats]) -> tuple[list[Floats], bool]:
-    """And whether nothing is hidden."""
-    from viewer.picking.regions.selecting import visible_points
-
-    # A row of NaN parts the loops. Long edges are divided, since only a part of one may be hidden.
-    points = np.concatenate([part for loop in loops for part in (loop, np.full((1, 3), np.nan))])
+def _sampled(loops: list[Floats]) -> Floats:
+    """A row of NaN parts the loops. Long edges are divided, since only a part of one may be hidden."""
+    gap = np.full((1, 3), np.nan)
+    points = np.concatenate([gap, *(part for loop in loops for part in (loop, gap))])
     lengths = np.nan_to_num(np.linalg.norm(np.diff(points, axis=0), axis=1))
     counts = np.ceil(lengths * _VISIBILITY_SAMPLES / (lengths.sum() or 1)).astype(np.int64).clip(1)
     edges, steps = np.repeat(np.arange(len(counts)), counts), ranges(np.zeros_like(counts), counts)
     samples, inner = points[edges], steps > 0
     samples[inner] += (points[edges + 1] - samples)[inner] * (steps / counts[edges])[inner, None]
-    visible = np.isfinite(samples).all(axis=1)
-    visible[visible] = seen = visible_points(picker, camera, samples[visible])
-    bounds = np.flatnonzero(np.diff(visible, prepend=False, append=False)).reshape(-1, 2)
-    return [samples[start:end] for start, end in bounds.tolist()], bool(seen.all())
+    return samples
+
+
+def _not_cut_away(scene: Scene, samples: Floats) -> Bools:
+    remains = np.isfinite(samples).all(axis=1)
+    margin = _IN_PLANE * np.abs(samples[remains]).max(initial=0)
+    for section in scene.sections:
+        remains &= (samples - section.point) @ unit(section.normal) <= margin
+    return remains
+
+
+def _visible(picker: "Picker", camera: Camera, samples: Floats, candidates: Bools) -> Bools:
+    from viewer.picking.regions.selecting import visible_points
+
+    visible = candidates.copy()
+    visible[candidates] = visible_points(picker, camera, samples[candidates])
+    return visible
+
+
+def _runs(samples: Floats, chosen: Bools) -> list[Floats]:
+    bounds = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+    return [samples[start:end] for start, end in bounds.tolist()]
 
 
 def _border_of_face(mesh: Mesh, triangle: int) -> list[Ints]:

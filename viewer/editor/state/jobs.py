@@ -3,6 +3,7 @@
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -35,6 +36,8 @@ class Job:
 class Jobs:
     def __init__(self, on_error: Callable[[Exception], None]) -> None:
         self.running: list[Job] = []
+        self.queued: deque[Callable[[], object]] = deque()
+        """Called in order once no job blocks. Cancelling such a job drops them."""
         self.wake: Callable[[], None] = lambda: None
         """Called from a job's thread when it ends."""
         self._on_error = on_error
@@ -67,6 +70,8 @@ class Jobs:
         job.cancelled = True
         if job in self.running:
             self.running.remove(job)
+            if job.blocking:
+                self.queued.clear()
 
     def cancel_blocking(self) -> None:
         for job in [job for job in self.running if job.blocking]:
@@ -80,6 +85,8 @@ class Jobs:
                 self.running.remove(job)
                 if job.finish:
                     job.finish()
+        while self.queued and not self.busy:
+            self.queued.popleft()()
         return bool(ended)
 
     def _run(self, job: Job, work: Callable[[], Any], done: Callable, failed: Callable) -> None:

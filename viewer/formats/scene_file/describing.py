@@ -197,7 +197,7 @@ ColumnEdits = dict[int, dict[int, dict[str, Any]]]
 
 def _column_edits(scene: Scene, as_read: Snapshot, firsts: list[int], matrices: Floats) -> ColumnEdits:
     changes: ColumnEdits = {}
-    for column, key in (("parent_from_object", "matrix"), ("visible", "visible"), ("colors", "color")):
+    for column, key in (("parent_from_object", "matrix"), ("visible", "visible"), ("paints", "color")):
         if len(numbers := as_read.changed_objects(scene, column)):
             indices = (np.searchsorted(firsts, numbers, "right") - 1).tolist()
             values = (matrices if key == "matrix" else getattr(scene, column))[numbers].tolist()
@@ -217,8 +217,8 @@ def _fix_inherited_colors(
         repainted = index in changes and not entry.inline and "color" in changes[index].get(0, ())
         if repainted or holder in below:
             below.add(index)
-            for offset, rgba in enumerate(scene.colors[origin.firsts[index] : ends[index]].tolist()):
-                changes.setdefault(index, {}).setdefault(offset, {})["color"] = paint_of(rgba)
+            for offset, paint in enumerate(scene.paints[origin.firsts[index] : ends[index]].tolist()):
+                changes.setdefault(index, {}).setdefault(offset, {})["color"] = paint_of(paint)
 
 
 def _revised(
@@ -264,13 +264,13 @@ def _added_entries(
 ) -> list[Entry]:
     """Flat and in their order, so that they keep their numbers."""
     first, entries = base.count, list[Entry]()
-    columns = (scene.shape_ids, matrices, scene.visible, scene.colors)
+    columns = (scene.shape_ids, matrices, scene.visible, scene.paints)
     rows = zip(
         scene.names[first:], naming.parents[first:], *(each[first:].tolist() for each in columns), strict=True
     )
     indices: dict[int, int] = {}
     earlier = len(origin_of(scene).firsts)
-    for number, (name, parent, shape_id, matrix, visible, rgba) in enumerate(rows, first):
+    for number, (name, parent, shape_id, matrix, visible, paint) in enumerate(rows, first):
         if parent != REMOVED:
             indices[number] = earlier + len(entries)
             by_index = parent in indices and scene.depths[parent] >= _DEEPEST_BY_PATH
@@ -278,7 +278,7 @@ def _added_entries(
                 Entry(
                     str(name),
                     None if parent < 0 else indices[parent] if by_index else naming.paths[parent],
-                    color=paint_of(rgba) or UNSET,
+                    color=paint_of(paint) or UNSET,
                     visible=visible,
                     **({} if shape_id < 0 else _shape_fields(underived(scene.shapes[shape_id]), index_of)),
                     **placement_fields(matrix),

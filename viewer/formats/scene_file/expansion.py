@@ -10,7 +10,7 @@ from msgspec import UNSET
 from viewer.formats.common.limits import check_depth
 from viewer.formats.common.notices import Outcome, notice
 from viewer.formats.scene_file.embedded import mesh_at
-from viewer.formats.scene_file.placement import colors_of, placements
+from viewer.formats.scene_file.placement import paint_rows, placements
 from viewer.formats.scene_file.schema import SHAPE_KEYS, Entry
 from viewer.geometry.arrays import Floats
 from viewer.geometry.transforms import IDENTITY
@@ -30,7 +30,7 @@ ONLY_PART = ""
 _BLANKS = {
     "parent_from_object": IDENTITY,
     "visible": True,
-    "colors": np.full(4, np.nan),
+    "paints": np.full(5, np.nan),
     "instances": -1,
     "pickable": True,
 }
@@ -61,7 +61,7 @@ def compacted(model: Scene) -> Scene:
     numbers = np.full(model.row_count + 1, -1)  # The last entry serves the roots' parent, -1.
     numbers[order] = np.arange(len(order))
     packed = Scene()
-    columns = {name: getattr(model, name)[order] for name in ("instances", "visible", "pickable", "colors")}
+    columns = {name: getattr(model, name)[order] for name in ("instances", "visible", "pickable", "paints")}
     packed.add_many(
         [model.shape_of(number) for number in order],
         [model.names[number] for number in order],
@@ -128,10 +128,10 @@ class Expansion:
             ]
             for name, blank in _BLANKS.items()
         }
-        matrices, visible, colors, instances, pickable = columns.values()
+        matrices, visible, paints, instances, pickable = columns.values()
         counts = np.diff([*self.firsts, len(self._names)]).astype(np.int64)
-        paints = np.repeat(colors_of(self._paints), counts, axis=0)
-        np.copyto(colors, paints, where=~np.isnan(paints))
+        stated = np.repeat(paint_rows(self._paints), counts, axis=0)
+        np.copyto(paints, stated, where=~np.isnan(stated))
         parents, as_in_files = np.array(self._parents, np.int64), matrices.copy()
         if self._factors:
             pool = [
@@ -167,7 +167,7 @@ class Expansion:
                 instances=instances,
                 visible=visible,
                 pickable=pickable,
-                colors=colors,
+                paints=paints,
             )
         if not np.isfinite(scene.world_from_object).all():
             raise ValueError("its transforms multiply to numbers that are too large")
@@ -267,7 +267,7 @@ class Expansion:
                 if edit.visible is not None:
                     columns["visible"][number] = edit.visible
                 if edit.color is not UNSET:
-                    columns["colors"][number] = colors_of([edit.color])[0]
+                    columns["paints"][number] = paint_rows([edit.color])[0]
         return lost
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from viewer.formats.scene_file.schema import Entry, Opacity, Paint
+from viewer.formats.scene_file.schema import ColorValue, Entry, Paint, PaintOptions
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.transforms import IDENTITY, rotation
 
@@ -47,23 +47,32 @@ def placement_fields(rows: list[list[float]]) -> dict[str, Any]:
     return fields
 
 
-def colors_of(paints: Sequence[Paint | None]) -> Floats:
-    """sRGB and alpha (n, 4); NaN for None."""
-    colors = np.full((len(paints), 4), np.nan)
-    rows = [row for row, paint in enumerate(paints) if isinstance(paint, str)]
-    digits = "".join([f"{paints[row]}ff"[1:9] for row in rows])
-    colors[rows] = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4) / 255
-    listed = {row: (*paint, 1.0)[:4] for row, paint in enumerate(paints) if isinstance(paint, tuple)}
-    colors[list(listed)] = _table(listed.values(), 4)
-    faded = {row: paint.opacity for row, paint in enumerate(paints) if isinstance(paint, Opacity)}
-    colors[list(faded), 3] = list(faded.values())
-    return colors
+def paint_rows(paints: Sequence[Paint | None]) -> Floats:
+    """As `Scene.paints` has them (n, 5)."""
+    options = {row: paint for row, paint in enumerate(paints) if isinstance(paint, PaintOptions)}
+    colors = [paint.solid if isinstance(paint, PaintOptions) else paint for paint in paints]
+    table = np.full((len(paints), 5), np.nan)
+    rows = [row for row, color in enumerate(colors) if isinstance(color, str)]
+    digits = "".join([f"{colors[row]}ff"[1:9] for row in rows])
+    table[rows, :4] = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4) / 255
+    listed = {row: (*color, 1.0)[:4] for row, color in enumerate(colors) if isinstance(color, tuple)}
+    table[list(listed), :4] = _table(listed.values(), 4)
+    faded = {row: each.opacity for row, each in options.items() if each.opacity is not None}
+    table[list(faded), 3] = list(faded.values())
+    table[[row for row, each in options.items() if each.solid], 4] = 1
+    return table
 
 
-def paint_of(rgba: Sequence[float]) -> Paint | None:
-    """Hexadecimal where that loses nothing."""
+def paint_of(row: Sequence[float]) -> Paint | None:
+    """From a row of `Scene.paints`."""
+    *rgba, solid = row
     if any(map(math.isnan, rgba)):
-        return None if math.isnan(rgba[3]) else Opacity(rgba[3])
+        return None if math.isnan(rgba[3]) else PaintOptions(opacity=rgba[3])
+    return PaintOptions(solid=_color_value(rgba)) if solid == 1 else _color_value(rgba)
+
+
+def _color_value(rgba: Sequence[float]) -> ColorValue:
+    """Hexadecimal where that loses nothing."""
     shares = tuple(min(max(share, 0.0), 1.0) for share in rgba[: 3 if rgba[3] == 1 else 4])
     octets = bytes(round(share * 255) for share in shares)
     return f"#{octets.hex()}" if all(a / 255 == b for a, b in zip(octets, shares, strict=True)) else shares

@@ -159,7 +159,7 @@ def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> list[str]:
     setters = {
         "parent_from_object": fresh.set_transforms,
         "visible": fresh.set_visible,
-        "colors": fresh.set_colors,
+        "paints": fresh.set_paints,
     }
     edited = {column: base.changed_objects(old, column).tolist() for column in setters}
     changes = changes_since(base, old)
@@ -208,7 +208,7 @@ def _carry_objects(old: Scene, base: Snapshot, fresh: Scene) -> list[str]:
             transforms[added],
             parents=[counterpart(parent) for parent in added_parents.tolist()],
             visible=old.visible[added],
-            colors=old.colors[added],
+            paints=old.paints[added],
         )
     carried = {
         heir: change | ({"parent": counterpart(change["parent"])} if "parent" in change else {})

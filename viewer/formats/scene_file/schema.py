@@ -23,17 +23,20 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Matrix = Annotated[tuple[Row, Row, Row, Row], Meta(description="Rows; the translation is the last column.")]
 
 
-class Opacity(Record):
-    """Makes an object see-through, and leaves it its colours."""
-
-    opacity: Share
-
-
-Paint = (
+ColorValue = (
     Annotated[str, Meta(pattern="^#([0-9a-fA-F]{2}){3,4}$")]
     | Annotated[tuple[Share, ...], Meta(min_length=3, max_length=4)]
-    | Opacity
 )
+
+
+class PaintOptions(Record):
+    """A colour that hides textures and vertex colours, an opacity, or both."""
+
+    solid: ColorValue | None = None
+    opacity: Share | None = None
+
+
+Paint = ColorValue | PaintOptions
 ShapeName = Literal["sphere", "box", "torus", "cylinder", "cone", "plane"]
 
 SHAPE_KEYS: dict[str | None, tuple[str, ...]] = {

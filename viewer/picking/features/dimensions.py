@@ -11,15 +11,23 @@ from viewer.geometry.fitting.least_squares import evenly, normals_at
 from viewer.geometry.fitting.surfaces import AnalyticSurface
 from viewer.picking.features.profiles import SMOOTH_DEGREES, angles_about, axial_frame, swept_degrees, upright
 
+_NO_POINTS = np.empty((0, 3))
 _COMPASS = np.linspace(0, math.tau, 60, endpoint=False) + 1e-3
 _ABOUT_SIDES = (np.arange(4)[:, None] * math.pi / 2 + np.linspace(-0.06, 0.06, 16)).ravel()
 """Directions in radians: all round, and then close to those of a rectangle's sides."""
 
 
 def dimensions(
-    surface: AnalyticSurface | None, points: Floats, centroid: Floats, outward: tuple[Floats, Floats] | None
+    surface: AnalyticSurface | None,
+    points: Floats,
+    centroid: Floats,
+    outward: tuple[Floats, Floats] | None,
+    curves: Floats = _NO_POINTS,
 ) -> dict[str, Any]:
-    """The fields of a `Feature`. `outward` is some places on the surface, and normals out of its material."""
+    """The fields of a `Feature`. `outward` is some places on the surface, and normals out of its material.
+
+    `curves` are further points on its outline, which may reach beyond the others.
+    """
     values: dict[str, Any] = {"centroid": as_triple(centroid, "centroid")}
     if surface is None:
         box = _sides(points @ principal_axes(points)[2].T)
@@ -30,14 +38,14 @@ def dimensions(
         axis = upright(axis) if facing is None else axis * math.copysign(1, facing)
     elif surface.kind != "cone":
         axis = upright(axis)
-    local = (points - point) @ axial_frame(axis).T
+    local = (np.concatenate([points, curves]) - point) @ axial_frame(axis).T
     low, high = float(local[:, 2].min()), float(local[:, 2].max())
 
     if surface.kind == "plane":
         point = centroid - ((centroid - point) @ axis) * axis
-        values["extent"] = _least_rectangle(local[:, :2])
+        values["extent"] = _least_rectangle(local[:, :2], len(points))
     else:
-        across = _least_rectangle(local[:, :2])
+        across = _least_rectangle(local[:, :2], len(points))
         values["extent"] = tuple(sorted((*across, high - low), reverse=True))
         values |= {"concave": None if facing is None else facing < 0, "radius": surface.radius}
     if surface.kind in ("cylinder", "cone", "torus"):
@@ -54,12 +62,12 @@ def dimensions(
     return values | {"kind": surface.kind, "point": as_triple(point, "point"), "axis": direction}
 
 
-def _least_rectangle(points: Floats) -> tuple[float, ...]:
+def _least_rectangle(points: Floats, hull_count: int) -> tuple[float, ...]:
     """The rectangle of least area lies along an edge of the convex hull (Freeman and Shapira 1975).
 
-    The hull is taken from the points that reach farthest in each of many directions.
+    The hull is taken from the first `hull_count` points: those that reach farthest in many directions.
     """
-    some, angle = evenly(points, 2000), 0.0
+    some, angle = evenly(points[:hull_count], 2000), 0.0
     for turns in (_COMPASS, _ABOUT_SIDES):
         hull = some[(_directions(angle + turns) @ some.T).argmax(axis=1)]
         x, y = np.diff(hull, axis=0, append=hull[:1]).T

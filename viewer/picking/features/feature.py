@@ -43,6 +43,8 @@ class Feature:
     """The sides of the rectangle around a plane, or of the box around another surface. Longest first."""
     area: float | None = None
     """Of its triangles."""
+    cad_area: float | None = field(default=None, repr=False)
+    """Of the CAD faces that its triangles stand for."""
     centroid: Triple | None = None
     rms: float | None = None
     """Of the distances from the fitted points. 0 for the stated surface of a CAD face."""
@@ -74,9 +76,9 @@ class Feature:
         linear = similarity[:3, :3]
         scale = math.hypot(*linear[:, 0].tolist())
         changes: dict[str, Any] = {}
-        for name in ("radius", "minor_radius", "length", "rms", "area"):
+        for name in ("radius", "minor_radius", "length", "rms", "area", "cad_area"):
             if (value := getattr(self, name)) is not None:
-                changes[name] = value * scale ** (2 if name == "area" else 1)
+                changes[name] = value * scale ** (2 if name.endswith("area") else 1)
         for name in ("point", "centroid"):
             if (value := getattr(self, name)) is not None:
                 changes[name] = tuple((transform_points(similarity, value) + 0.0).tolist())

@@ -15,6 +15,7 @@ from viewer.picking.features.feature import Feature
 from viewer.picking.features.graphs import FittedRegion, PointGraph, TriangleGraph
 from viewer.picking.features.scanned import noisy_region
 from viewer.picking.features.tessellated import exact_region
+from viewer.picking.solids.curved_faces import area_correction, points_on_curves
 from viewer.scene.connectivity.adjacency import UNUSED, adjacency_of
 from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.connectivity.creases import smooth_patch
@@ -81,12 +82,16 @@ def surface_at_point(mesh: Mesh, row: int) -> Feature:
 def _on_triangles(graph: TriangleGraph, region: FittedRegion) -> Feature:
     mesh, rows = graph.mesh, region.rows
     area, centroid = area_moments(graph.vertices, graph.triangles, rows)
-    rim = graph.places(graph.triangles.ravel()[graph.border(rows)])
+    border = graph.border(rows)
+    rim = graph.places(graph.triangles.ravel()[border])
+    is_cad = bool(mesh.cad_faces and region.surface)
+    curves = points_on_curves(mesh, border) if is_cad else rim[:0]
     points = np.concatenate([rim, graph.points(rows, _MEASURED_POINTS)])
     outward = outward_normals(graph, evenly(rows, _VOTERS)) if region.surface else None
     return Feature(
-        **dimensions(region.surface, points, centroid, outward),
+        **dimensions(region.surface, points, centroid, outward, curves),
         area=area,
+        cad_area=area + area_correction(mesh, rows) if is_cad else None,
         rms=region.rms if region.surface else None,
         exact=region.surface is not None and region.rms <= graph.tolerance / 2,
         elements=read_only(graph.adjacency.with_copies(rows)),

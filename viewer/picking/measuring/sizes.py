@@ -44,10 +44,11 @@ def feature_values(feature: Feature) -> dict[str, float | bool]:
         values |= {"radius": feature.radius, "diameter": feature.diameter}
     if feature.kind == "cone":
         values |= {"narrow_diameter": 2 * (feature.minor_radius or 0.0), "cone_degrees": feature.cone_degrees}
-    values |= {"length": feature.length, "area": feature.area}
+    area = feature.cad_area or feature.area
+    values |= {"length": feature.length, "area": area}
     if feature.extent and not feature.radius:
         values |= zip(("length", "width", "height"), feature.extent, strict=False)
-        values = {"area": feature.area} | values
+        values = {"area": area} | values
     if feature.sweep_degrees != 360:
         values["sweep_degrees"] = feature.sweep_degrees
     values["rms"] = None if feature.exact else feature.rms

@@ -16,6 +16,9 @@ from viewer.scene.solids.solid import solid_of
 
 _QUARTERS = [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]]
 """Of the three corners, and then the three edges' midpoints."""
+_WEIGHTS = 4 / 3 * np.array([-1, 1, 1, 1, 1])
+"""Of a triangle and its quarters."""
+_CURVE_STEPS = np.linspace(0, 1, 65)[:, None]
 _TANGENT = 0.05
 """Two surfaces that meet at less than about twice this angle, in radians, count as one."""
 _LONGEST_MOVE = 0.3
@@ -26,17 +29,37 @@ def corrections(mesh: Mesh, centre: Floats, linear: Floats | None) -> Floats:
     """(2, 4): to the volume and to the area, each with its first moment about `centre`."""
     rows, points = _refined(mesh)
     points = points - centre if linear is None else (points - centre) @ linear.T
-    triangles = np.concatenate([points[:, None, :3], points[:, _QUARTERS]], axis=1)
-    a, b, c = np.moveaxis(triangles, 2, 0)
-    normals, middles = np.cross(b - a, c - a), triangles.mean(axis=2)
-    volumes = np.einsum("tqi,tqi->tq", a, normals) / 6 * solid_of(mesh).senses[rows, None]
-    # A sliver beside a hole may be turned over by its new corner, and then its area is taken away.
-    areas = np.copysign(np.linalg.norm(normals, axis=2), np.einsum("tqi,ti->tq", normals, normals[:, 0])) / 2
-    weights = 4 / 3 * np.array([-1, 1, 1, 1, 1])
+    triangles, normals, areas = _with_quarters(points)
+    middles = triangles.mean(axis=2)
+    volumes = np.einsum("tqi,tqi->tq", middles, normals) / 6 * solid_of(mesh).senses[rows, None]
     return np.array([
-        [(measures * weights).sum(), *np.einsum("tq,tqi->i", measures * weights, centroids)]
+        [(measures * _WEIGHTS).sum(), *np.einsum("tq,tqi->i", measures * _WEIGHTS, centroids)]
         for measures, centroids in ((volumes, 0.75 * middles), (areas, middles))
     ])  # fmt: skip
+
+
+def area_correction(mesh: Mesh, triangles: Ints) -> float:
+    rows, points = _refined(mesh)
+    return float((_with_quarters(points[np.isin(rows, triangles)])[2] * _WEIGHTS).sum())
+
+
+def points_on_curves(mesh: Mesh, half_edges: Ints) -> Floats:
+    """Close together (n, 3), on the parabola through each curved edge's ends and exact midpoint."""
+    rows, points = _refined(mesh)
+    triangles, sides = np.divmod(half_edges[np.isin(half_edges // 3, rows)], 3)
+    places, t = np.searchsorted(rows, triangles), _CURVE_STEPS
+    start, end, middle = (points[places, column, None] for column in (sides, (sides + 1) % 3, sides + 3))
+    return (start + t * (end - start) + 4 * t * (1 - t) * (middle - (start + end) / 2)).reshape(-1, 3)
+
+
+def _with_quarters(points: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each triangle and its quarters (k, 5, 3, 3), their unnormalised normals, and their areas."""
+    triangles = np.concatenate([points[:, None, :3], points[:, _QUARTERS]], axis=1)
+    a, b, c = np.moveaxis(triangles, 2, 0)
+    normals = np.cross(b - a, c - a)
+    # A sliver beside a hole may be turned over by its new corner, and then its area is taken away.
+    areas = np.copysign(np.linalg.norm(normals, axis=2), np.einsum("tqi,ti->tq", normals, normals[:, 0])) / 2
+    return triangles, normals, areas
 
 
 @per_geometry

@@ -50,8 +50,8 @@ class Hierarchy:
     pickable: ObjectColumn[Bools] = ObjectColumn(np.True_)
     hittable: ObjectColumn[Bools] = ObjectColumn(np.True_)
     """Shown and pickable, with every ancestor pickable."""
-    colors: ObjectColumn[Floats] = ObjectColumn(np.full(4, np.nan))
-    """sRGB and alpha (n, 4); NaN leaves the colour to the materials."""
+    paints: ObjectColumn[Floats] = ObjectColumn(np.full(5, np.nan))
+    """(n, 5): `colors`, then 1 if the colour hides textures and vertex colours, or NaN if it tints them."""
 
     __slots__ = (
         "__weakref__",
@@ -148,8 +148,12 @@ class Hierarchy:
         visible: ArrayLike = True,
         pickable: ArrayLike = True,
         colors: ArrayLike | None = None,
+        paints: Floats | None = None,
     ) -> Ints:
-        """Add objects at once and return their numbers. `parents` are numbers in this scene, or -1."""
+        """Add objects at once and return their numbers. `parents` are numbers in this scene, or -1.
+
+        `paints` takes the place of `colors`.
+        """
         with self.journal.lock:
             # Whatever can fail comes first, so that no object is left half added.
             first, count = self.row_count, len(shapes)
@@ -159,7 +163,7 @@ class Hierarchy:
             rows["parent_from_object"] = np.broadcast_to(
                 as_transforms(transforms, "transforms"), (count, 4, 4)
             )
-            rows["colors"] = np.broadcast_to(_rgba(colors), (count, 4))
+            rows["paints"] = np.broadcast_to(_as_paints(colors) if paints is None else paints, (count, 5))
             above = rows["parents"].astype(np.int64)
             if len(names) != count:
                 raise ValueError("names must hold one name for each shape")
@@ -214,10 +218,18 @@ class Hierarchy:
     def set_pickable(self, objects: ArrayLike, pickable: ArrayLike) -> None:
         self._set_inherited("pickable", objects, pickable, events.PickableChanged)
 
+    @property
+    def colors(self) -> Floats:
+        """sRGB and alpha (n, 4); NaN leaves the colour to the materials."""
+        return self.paints[:, :4]
+
     def set_colors(self, objects: ArrayLike, colors: ArrayLike | None) -> None:
+        self.set_paints(objects, _as_paints(colors))
+
+    def set_paints(self, objects: ArrayLike, paints: ArrayLike) -> None:
         with self.journal.lock:
             numbers = self._numbers(objects)
-            self._columns.storage["colors"][numbers] = _rgba(colors)
+            self._columns.storage["paints"][numbers] = paints
             self.journal.record(events.Recolored(numbers))
 
     def set_name(self, number: int, name: str) -> None:
@@ -263,7 +275,7 @@ class Hierarchy:
     ) -> int:
         """Several times faster than `add_many` of one."""
         check_shape(shape)
-        rgba = None if color is None else _rgba(color)
+        rgba = None if color is None else as_srgb_alpha(color)
         if rgba is not None and np.size(rgba) != 4:
             raise ValueError("color must be one colour; those of vertices go to Mesh as colors")
         with self.journal.lock:
@@ -277,7 +289,7 @@ class Hierarchy:
             columns["shape_ids"][number] = self._slots.take(shape)
             # A new row already holds the defaults.
             if rgba is not None:
-                columns["colors"][number] = rgba
+                columns["paints"][number, :4] = rgba
             if parent >= 0:
                 columns["parents"][number], columns["depths"][number] = parent, columns["depths"][parent] + 1
             if parent >= 0 or matrix is not IDENTITY or not visible:
@@ -404,5 +416,5 @@ class Hierarchy:
 _BLANKS = {name: column.blank for name, column in vars(Hierarchy).items() if isinstance(column, ObjectColumn)}
 
 
-def _rgba(colors: ArrayLike | None) -> Floats | float:
-    return np.nan if colors is None else as_srgb_alpha(colors)
+def _as_paints(colors: ArrayLike | None) -> Floats | float:
+    return np.nan if colors is None else np.insert(as_srgb_alpha(colors), 4, np.nan, axis=-1)

@@ -157,8 +157,9 @@ class SceneObject:
     def opacity(self, opacity: float) -> None:
         if not 0 <= opacity <= 1:
             raise ValueError(f"opacity must be from 0 to 1, not {opacity!r}")
-        is_plain = self.color is None and opacity == 1
-        self.scene.set_colors([self.id], None if is_plain else (*self.scene.colors[self.id, :3], opacity))
+        paint = self.scene.paints[self.id].copy()
+        paint[3] = np.nan if self.color is None and opacity == 1 else opacity
+        self.scene.set_paints([self.id], paint)
 
     def _row(self) -> int:
         for heirs in self._scene.renumberings[self._renumbered :]:

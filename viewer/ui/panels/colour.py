@@ -1,11 +1,10 @@
 """Any colour and opacity for the selected objects."""
 
-import math
-
 from imgui_bundle import imgui
 
 from viewer.editor.commands import painting
 from viewer.editor.editor import Editor
+from viewer.scene.objects.scene_object import SceneObject
 from viewer.ui import widgets
 from viewer.ui.layout import Column
 
@@ -27,7 +26,9 @@ def colour_panel(editor: Editor, column: Column) -> None:
             return
         if len(parts := painting.selected_parts(editor)):
             imgui.begin_disabled(editor.jobs.busy)
-            _controls(editor, editor.scene.colors[parts[0]].tolist())
+            _colour_picker(editor, SceneObject(editor.scene, int(parts[0])))
+            if len(surfaces := painting.selected_surfaces(editor)):
+                _opacity_slider(editor, SceneObject(editor.scene, int(surfaces[0])))
             imgui.end_disabled()
         else:
             widgets.hint("Select the objects to colour.")
@@ -35,18 +36,21 @@ def colour_panel(editor: Editor, column: Column) -> None:
             editor.panels.colour = False
 
 
-def _controls(editor: Editor, current: list[float]) -> None:
-    *rgb, opacity = (1.0 if math.isnan(part) else part for part in current)
+def _colour_picker(editor: Editor, part: SceneObject) -> None:
+    rgb = list(part.color[:3]) if part.color else [1.0] * 3
     imgui.set_next_item_width(-1)
     changed, rgb = imgui.color_picker3("##colour", rgb, _PICKER)
     if changed:
-        editor.history.preview(painting.colour_edit(editor, [round(part * 255) / 255 for part in rgb]))
+        editor.history.preview(painting.colour_edit(editor, [round(share * 255) / 255 for share in rgb]))
     if imgui.is_item_deactivated():
         editor.history.commit()
+
+
+def _opacity_slider(editor: Editor, part: SceneObject) -> None:
     imgui.set_next_item_width(-1)
     flags = imgui.SliderFlags_.always_clamp
     changed, percent = imgui.slider_int(
-        "##opacity", round(100 * opacity), _LEAST_PERCENT, 100, "Opacity %d%%", flags
+        "##opacity", round(100 * part.opacity), _LEAST_PERCENT, 100, "Opacity %d%%", flags
     )
     if changed:
         editor.history.preview(painting.opacity_edit(editor, percent / 100))

@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.editor.commands import searching
-from viewer.editor.commands.actions import MENUS, perform
+from viewer.editor.commands.actions import MENUS
 from viewer.editor.commands.context_menu import context_menu
 from viewer.editor.editor import Editor
 from viewer.editor.features.lighting import ClickedFeature
@@ -46,13 +46,13 @@ class SearchBox:
         self._shown = search.query, search.chosen
         for index in widgets.visible_rows("matches", len(matches), _MOST_LINES, scroll_to):
             action, place = matches[index]
-            colour = theme.TEXT if action.available(editor) else theme.MUTED
+            colour = theme.TEXT if action.enabled(editor) else theme.MUTED
             detail = "     ".join([place, *map(key_text, action.chords[:1])])
             clicked = widgets.list_row(
                 index, action.label, index == search.chosen, widgets.printable(detail), colour
             )
-            if clicked and searching.choose(editor, action):
-                perform(editor, action)
+            if clicked:
+                searching.choose(editor, action)
         if not matches:
             widgets.hint("No command matches.")
 

@@ -45,8 +45,8 @@ def visibility(scene: Scene, label: str, objects: Ints, visible: ArrayLike) -> E
     return ObjectEdit(label, "visibility", before, ~before, changed)
 
 
-def painting(scene: Scene, label: str, objects: Ints, colors: Floats) -> Edit:
-    return ObjectEdit(label, "colors", scene.colors[objects], colors, objects)
+def painting(scene: Scene, label: str, objects: Ints, paints: Floats) -> Edit:
+    return ObjectEdit(label, "paints", scene.paints[objects], paints, objects)
 
 
 def hiding(scene: Scene, label: str, masks: Mapping[int, Bools | None]) -> Edit:
@@ -192,9 +192,9 @@ def _rewriting(reload: ReloadMapping) -> Edit:
     )
     toggled = heirs[old.visible[objects] != new.visible[heirs]]
     edits.append(ObjectEdit("", "visibility", ~new.visible[toggled], new.visible[toggled], toggled))
-    was, now = old.colors[objects], new.colors[heirs]
+    was, now = old.paints[objects], new.paints[heirs]
     repainted = ~np.isclose(was, now, rtol=0, atol=0, equal_nan=True).all(axis=1)
-    edits.append(ObjectEdit("", "colors", was[repainted], now[repainted], heirs[repainted]))
+    edits.append(ObjectEdit("", "paints", was[repainted], now[repainted], heirs[repainted]))
     masks = {
         int(across.heirs[number]): across.mask(number, mask)
         for number, mask in old.element_masks.items()

@@ -126,7 +126,7 @@ class ObjectEdit(Edit):
         setters = {
             "transforms": scene.set_transforms,
             "visibility": scene.set_visible,
-            "colors": scene.set_colors,
+            "paints": scene.set_paints,
         }
         setters[self.subject](self.objects[present], value[present])
 
