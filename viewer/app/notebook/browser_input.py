@@ -91,6 +91,8 @@ class BrowserInput:
         elif kind == "key_up":
             _take_modifiers(event)
             self._post(partial(router.key_up, self._held.pop(event["code"], "")))
+        elif kind == "text":
+            _take_modifiers({"modifiers": ()})  # ImGui ignores text while Ctrl is held, as it is for a paste.
         elif kind == "blur":
             _take_modifiers({"modifiers": ()})
             self._held.clear()
