@@ -14,6 +14,7 @@ NOT_FOR_A_CLICK = {
         "viewer.kernels.geodesics",
         "viewer.kernels.solids",
     ),
+    *("asyncio", "pyglm", "viewer.kernels.proximity"),
     *("pyrr", "viewer.formats.landmarks", "viewer.formats.scene_file"),
     *("viewer.editor.report.page", "viewer.formats.models.gltf", "viewer.picking.comparing.icp"),
 }

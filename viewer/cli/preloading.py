@@ -7,10 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
+from types import ModuleType
 
-_IN_ORDER = ("viewer.app.glfw_host", "viewer.kernels.compiling")
+_IN_ORDER = ("viewer.app.glfw_host", "viewer.kernels.compiling", "viewer.picking.picker")
 _PROBED = frozenset({"cffi", "scipy", "yaml"})
 """glfw and numba import these if they are installed, for features that the window does not use."""
+
+_UNUSED_PARTS = (
+    *("imgui_bundle.hello_imgui_nb", "imgui_bundle.hello_imgui_run_async"),
+    *("imgui_bundle.immapp.nb", "imgui_bundle.immapp.run_async_overloads"),
+    *("moderngl_window.loaders.texture.icon", "moderngl_window.geometry.attributes"),
+    *("moderngl_window.meta", "moderngl_window.resources", "moderngl_window.scene"),
+)
+"""ImGui's own main loops, which bring asyncio, and moderngl-window's file loaders, which bring PyGLM."""
 
 _refused: ContextVar[frozenset[str]] = ContextVar("refused", default=frozenset())
 
@@ -24,21 +33,44 @@ class _Refusal:
             raise ModuleNotFoundError(name, name=name)
 
 
-def preload_for_clicks() -> None:
-    """Import the window's libraries, and then numba while the driver makes the OpenGL context.
+class _Placeholder(ModuleType):
+    """Stands for a module whose names are imported, and never used."""
 
-    That takes a tenth of a second without the interpreter, in which nothing else would run.
+    def __getattr__(self, name: str) -> type:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return object
+
+
+def preload_for_clicks() -> None:
+    """Import the window's libraries, and then load the picker while the driver makes the OpenGL context.
+
+    The driver and LLVM work without the interpreter, so each runs beside the other's Python.
     """
+    for name in _UNUSED_PARTS:
+        sys.modules.setdefault(name, _Placeholder(name))
     threading.Thread(target=_preload, name="preloading").start()
 
 
 def _preload() -> None:
     # Whatever fails here fails again where it is needed, and is reported there.
-    with suppress(Exception), _without_probed():
-        for name in _IN_ORDER:
-            _spare_a_collection()
-            import_module(name)
+    with suppress(Exception):
+        with _without_probed():
+            for name in _IN_ORDER:
+                _spare_a_collection()
+                import_module(name)
         _spare_a_collection()
+        _load_kernels()
+
+
+def _load_kernels() -> None:
+    """Compiling them is left to the window's job, which shows that it is at work."""
+    from viewer.kernels.traverse.trace import trace
+    from viewer.picking.picker import Picker
+    from viewer.scene.shapes.primitives import box
+
+    if not trace.awaits_cache():  # type: ignore[attr-defined]
+        Picker(box()).prepare()
 
 
 def _spare_a_collection() -> None:

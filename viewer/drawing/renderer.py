@@ -12,6 +12,7 @@ from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.gpu.render_target import RenderTarget
 from viewer.drawing.gpu.uploader import SceneUploader
+from viewer.drawing.gpu.waiting import finish
 from viewer.drawing.lod.frame_plan import FramePlan, plan_frame
 from viewer.drawing.lod.gpu_timer import GpuTimer
 from viewer.drawing.lod.pacing import Pacing
@@ -121,6 +122,8 @@ class Renderer:
         render_target = self._shown.paint(
             gpu_scene, selection, hover, self._pacing.budget, idle and not self._work
         )
+        if self.software:  # The copy would wait for the picture too, and hold up every job meanwhile.
+            finish(self.ctx)
         self._present(target, render_target, size, style)
         if is_timed_here:
             self.ctx.finish()
