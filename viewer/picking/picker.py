@@ -13,7 +13,6 @@ from viewer.geometry.componentwise import Vector, difference
 from viewer.kernels.traverse.rays import ANY, BETWEEN_SURFACES, DRAWN, FROM_SURFACE, NEAREST, NO_SURFACE
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.acceleration.tracker import SceneTracker
-from viewer.picking.closest import closest_hit, closest_hits, query_points
 from viewer.picking.explanation import Explanation, explain
 from viewer.picking.hits.batch import Hits
 from viewer.picking.hits.hit import Hit, found_hit
@@ -176,6 +175,8 @@ class Picker:
 
     def closest(self, point: ArrayLike, *, max_distance: float = math.inf) -> Hit | None:
         """The nearest point of any surface, line or cloud within a distance, whatever is cut or culled."""
+        from viewer.picking.closest import closest_hit
+
         with self.reading() as accelerator:
             return closest_hit(accelerator, as_triple(point, "point"), max_distance)
 
@@ -183,6 +184,8 @@ class Picker:
         self, points: ArrayLike, *, max_distance: float = math.inf, signed: bool = False
     ) -> Hits:
         """`closest` for points (..., 3), on all cores. With `signed`, the hits have a `signed_distance`."""
+        from viewer.picking.closest import closest_hits
+
         with self.reading() as accelerator:
             return closest_hits(accelerator, points, max_distance, signed)
 
@@ -192,6 +195,7 @@ class Picker:
 
     def contains(self, points: ArrayLike) -> Bools:
         """Whether each of points (..., 3) lies inside a solid, whatever is cut."""
+        from viewer.picking.closest import query_points
         from viewer.picking.solids.containing import scene_contains
 
         rows, shape = query_points(points)
