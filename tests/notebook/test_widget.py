@@ -93,7 +93,7 @@ def test_navigation_tools_dialogs_and_resizing(lab):
 def test_a_held_key_flies(lab):
     view = lab.view(lab.run('view = viewer.widget("scenes/demo.json", size=(800, 480))\nview'))
     view.click(*MIDDLE)
-    view.keys("Shift+F")
+    view.keys("Shift+Y")
     start = lab.value("view.camera.eye")
     lab.page.keyboard.down("w")
     lab.wait(lambda: lab.value("view.camera.eye")[2] < start[2] - 0.5, "the flight")
