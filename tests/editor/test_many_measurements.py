@@ -10,8 +10,10 @@ import viewer
 from tests.benchmarks.inputs import bumpy_sphere
 from tests.editor.replay import User
 from viewer.editor.features import readings
+from viewer.editor.overlay import contents
 from viewer.editor.overlay.shapes import Segments, Stroke
 from viewer.geometry.transforms import rotation, scaling, translation
+from viewer.picking.snapping.annotations import nearest_annotation
 from viewer.scene.annotations.anchoring import positions_of, with_offset
 from viewer.scene.annotations.types import Anchor, Measurement
 
@@ -43,6 +45,13 @@ def true_distances(scene):
     return [
         math.dist(*(viewer.position_of(scene, end) for end in each.anchors)) for each in scene.measurements
     ]
+
+
+def drawn_lengths(user):
+    shapes = user.controller.overlay.overlay_shapes()
+    lines = [line for shape in shapes if isinstance(shape, Segments) for line in shape.points]
+    lines += [shape.points for shape in shapes if isinstance(shape, Stroke)]
+    return [math.dist(*line) for line in lines]
 
 
 def test_many_anchors_at_once_lie_where_each_alone_does(scene):
@@ -78,9 +87,34 @@ def test_a_frame_measures_few_and_the_values_follow_a_move(scene, monkeypatch):
 
 def test_every_measurement_is_in_the_overlay(scene):
     user = User(scene)
-    distances, shapes = settled_distances(user), user.controller.overlay.overlay_shapes()
-    lines = [line for shape in shapes if isinstance(shape, Segments) for line in shape.points]
-    lines += [shape.points for shape in shapes if isinstance(shape, Stroke)]
-    assert [math.dist(*line) for line in lines] == distances
+    assert settled_distances(user) == drawn_lengths(user)
+    shapes = user.controller.overlay.overlay_shapes()
     assert sum(len(getattr(shape, "labels", ())) for shape in shapes) == COUNT
     assert len(shapes) < COUNT
+
+
+def test_the_shapes_of_very_many_are_made_in_a_job_and_follow_a_move(scene, monkeypatch):
+    monkeypatch.setattr(contents, "_MOST_MEASUREMENTS_IN_A_FRAME", COUNT - 1)
+    user = User(scene)
+    for offset in (3, 5):
+        scene[1].transform = translation((offset, 1, 0))
+        settled_distances(user)
+        user.controller.overlay.overlay_shapes()
+        user.wait()
+        assert drawn_lengths(user) == true_distances(scene)
+
+
+def test_snapping_finds_the_points_that_stay_and_those_that_come(scene):
+    every, camera = scene.measurements, viewer.Camera((0, 0, 30), ortho_height=10)
+    picker, size = viewer.Picker(scene), (4000, 4000)
+
+    def snapped():
+        pixels = camera.project(positions_of(scene, [each.anchors[0] for each in every[::10]]), size)[0]
+        return [nearest_annotation(picker, camera, tuple(pixel), size, 0.5, ()) for pixel in pixels]
+
+    whole = snapped()
+    assert 5 < sum(map(bool, whole)) < len(whole)
+    scene.measurements = every[COUNT // 2 :]
+    assert snapped() == [None] * (len(whole) // 2) + whole[len(whole) // 2 :]
+    scene.measurements = every[::-1]
+    assert snapped() == whole

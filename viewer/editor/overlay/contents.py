@@ -2,12 +2,14 @@
 
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from viewer.editor.editor import Editor
+from viewer.editor.features.background import Background
 from viewer.editor.features.lighting import HoveredFeature
 from viewer.editor.overlay.click_shapes import explanation_shapes, hit_shapes
 from viewer.editor.overlay.results import measurement_shapes
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from viewer.picking.snapping.snaps import Snap
 
 _NOTHING = Selection()
+_MOST_MEASUREMENTS_IN_A_FRAME = 1000
+"""The shapes of more are made in a job, and the last ones show meanwhile."""
 _MOST_CROSSINGS = 100
 _MOST_VALUE_LABELS = 500
 _SNAP_GLYPHS: dict[str, Glyph] = {
@@ -52,6 +56,7 @@ class Overlay:
         self._hit: Cached[list[OverlayShape]] = Cached()
         self._explanation: Cached[Explanation] = Cached()
         self._measured: Cached[list[OverlayShape]] = Cached()
+        self._many_measured: Background[list[OverlayShape]] = Background(patience=0)
         self._labels: Cached[NDArray[Any]] = Cached()
         self._hidden: Cached[Bools] = Cached()
 
@@ -178,6 +183,9 @@ class Overlay:
     def _measurement_shapes(self) -> list[OverlayShape]:
         scene, tool = self._editor.scene, self._editor.tools.measure
         shown, readings = tool.shown, tool.readings()
-        return self._measured.get(
-            (scene.journal.revision, shown, readings), lambda: measurement_shapes(scene, shown, readings)
-        )
+        state = scene.journal.revision, shown, readings
+        make = partial(measurement_shapes, scene, shown, readings)
+        if len(shown) <= _MOST_MEASUREMENTS_IN_A_FRAME:
+            return self._measured.get(state, make)
+        self._many_measured.is_ready(self._editor.jobs, state, make)
+        return self._many_measured.last or []

@@ -4,6 +4,8 @@ import unicodedata
 from contextlib import suppress
 from functools import cached_property
 
+import numpy as np
+
 from viewer.scene.scene import Scene
 
 # A small scene opens with every group unfolded.
@@ -70,8 +72,9 @@ class Outline:
 
     def _hierarchy(self) -> list[int]:
         rows, pending = [], list(reversed(self.scene.children_of(-1)))
+        opened = self.unfolded.intersection(np.unique(self.scene.parents).tolist())
         while pending:
             rows.append(number := pending.pop())
-            if number in self.unfolded:
+            if number in opened:
                 pending.extend(reversed(self.scene.children_of(number)))
         return rows

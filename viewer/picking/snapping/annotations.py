@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress, count, repeat
 from operator import is_
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -60,5 +61,15 @@ def _annotated_points(scene: Scene) -> tuple[list[Anchor], Floats]:
         anchors = [each.anchor for each in scene.landmarks if each.anchor]
         for each in scene.measurements:
             anchors += point_anchors(each).values() if each.operands else each.anchors
-        known = _known[scene.journal] = state, anchors, positions_of(scene, anchors)
+        earlier, points = known[1:] if known and known[0][0] == state[0] else ([], np.empty((0, 3)))
+        known = _known[scene.journal] = state, anchors, _positions_reusing(scene, anchors, earlier, points)
     return known[1:]
+
+
+def _positions_reusing(scene: Scene, anchors: list[Anchor], earlier: list[Anchor], points: Floats) -> Floats:
+    """Adding one measurement to thousands locates only its own anchors."""
+    row_of = dict(zip(map(id, earlier), count()))
+    rows = np.fromiter(map(row_of.get, map(id, anchors), repeat(-1)), np.int64, len(anchors))
+    positions, new = np.empty((len(anchors), 3)), rows < 0
+    positions[~new], positions[new] = points[rows[~new]], positions_of(scene, compress(anchors, new.tolist()))
+    return positions

@@ -77,11 +77,12 @@ def _objects_under(scene: Scene, camera: Camera, pixel: Pixel, size: Size, radiu
     """By the slab test on boxes that are widened by the snapping radius."""
     origin, direction = camera.rays(pixel, size)
     numbers = np.flatnonzero(scene.hittable & (scene.shape_ids >= 0))
-    boxes = scene.boxes[numbers] - origin
+    # With the objects along the last axis, as NumPy is slow to reduce over a short one.
+    boxes = scene.boxes.transpose(1, 2, 0).take(numbers, axis=2) - origin[:, None]
     with np.errstate(divide="ignore", invalid="ignore"):
-        margins = radius / size[1] * np.abs(camera.height_at(np.abs(boxes).max(axis=(1, 2))))
-        ends = (boxes + np.multiply.outer(margins, [[-1], [1]])) / direction
-    enters, leaves = np.fmax.reduce(ends.min(axis=1), axis=1), np.fmin.reduce(ends.max(axis=1), axis=1)
+        margins = radius / size[1] * np.abs(camera.height_at(np.abs(boxes).max(axis=(0, 1))))
+        ends = (boxes + np.array([-1, 1])[:, None, None] * margins) / direction[:, None]
+    enters, leaves = np.fmax.reduce(ends.min(axis=0)), np.fmin.reduce(ends.max(axis=0))
     met = np.flatnonzero((enters <= leaves) & ((leaves > 0) | (camera.ortho_height is not None)))
     return numbers[met[np.argsort(enters[met])[:_MOST_OBJECTS]]]
 
