@@ -1,8 +1,10 @@
 """Takes the manual's screenshots: python -m tests.window.pictures FOLDER [NAME ...]"""
 
 import os
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +12,28 @@ from PIL import Image
 
 import viewer
 from tests.window.desktop import Desktop
-from viewer.resources import DEMO, SCENES
+from viewer.resources import DEMO, SCENES, WELCOME
+
+
+def wait_until_idle(window):
+    """A still picture is not enough: a feature is found behind it, perhaps after compiling."""
+
+    def ticks():
+        return sum(
+            map(int, Path(f"/proc/{window.process.pid}/stat").read_text().rpartition(")")[2].split()[11:13])
+        )
+
+    def is_idle():
+        before = ticks()
+        time.sleep(1)
+        return ticks() - before <= 2
+
+    window.wait(is_idle, "the work to end")
 
 
 def picking(window):
-    window.pick(405, 452)
-    window.move(620, 335)
+    window.pick(493, 497)
+    window.move(1000, 560)
 
 
 def explaining(window):
@@ -57,7 +75,7 @@ def write_wavy_plate(folder):
 
 SHOTS = {
     "values": (write_wavy_plate, reading_values),
-    "picking": (DEMO, picking),
+    "picking": (WELCOME, picking),
     "explain": (DEMO, explaining),
     "measuring": (SCENES / "bracket.obj", measuring),
 }
@@ -65,13 +83,16 @@ SHOTS = {
 
 def main(folder, names):
     folder.mkdir(exist_ok=True)
+    subprocess.run([sys.executable, "-m", "viewer", "compile"], check=True)
     for name in names or SHOTS:
         scene, gestures = SHOTS[name]
         with tempfile.TemporaryDirectory() as state, Desktop() as desktop:
             os.environ["PICKVIEW_STATE"] = state
             window = desktop.open(*(scene(Path(state)) if callable(scene) else [scene]), "--print-picks")
             window.pick(640, 40)
+            wait_until_idle(window)
             gestures(window)
+            wait_until_idle(window)
             Image.fromarray(window.settled_picture()).save(folder / f"{name}.png", optimize=True)
 
 

@@ -88,9 +88,8 @@ class OverlayPainter:
         if len(cut := np.flatnonzero(~is_whole)):
             pairs = points.reshape(-1, 2, 3)[cut]
             heights = 1 + self._screen.window[0] / self._screen.window[1]
-            may_show = (
-                (self._margins(pairs.reshape(-1, 3), heights) > 0).reshape(-1, 2, 4).any(axis=1).all(axis=1)
-            )
+            margins = self._margins(pairs.reshape(-1, 3), heights).reshape(-1, 2, 4)
+            may_show = (np.fmax(margins[:, 0], margins[:, 1]) > 0).all(axis=1)
             for pair in pairs[_thinned(np.flatnonzero(may_show), _MOST_CLIPPED)]:
                 if (clipped := self._clipped(*pair)) is not None:
                     self._line(self._project(clipped)[0].tolist(), colour, 1.5)

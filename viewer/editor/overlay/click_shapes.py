@@ -86,7 +86,7 @@ def _sampled(loops: list[Floats]) -> Floats:
 
 
 def _not_cut_away(scene: Scene, samples: Floats) -> Bools:
-    remains = np.isfinite(samples).all(axis=1)
+    remains = np.asarray(np.isfinite(samples).all(axis=1))
     margin = _IN_PLANE * np.abs(samples[remains]).max(initial=0)
     for section in scene.sections:
         remains &= (samples - section.point) @ unit(section.normal) <= margin

@@ -87,10 +87,8 @@ class LabelPlacer:
         if len(points) <= _MOST_LABELS:
             return np.arange(len(points))
         kept = np.isin(keys, list(self._choices))
-        cells = (points // np.sqrt(frame[0] * frame[1] / _LABELS_IN_A_CROWD / 2)).astype(np.int64) @ (
-            1,
-            1 << 16,
-        )
+        cell_size = np.sqrt(frame[0] * frame[1] / _LABELS_IN_A_CROWD / 2)
+        cells = (points // cell_size).astype(np.int64) @ (1, 1 << 16)
         firsts = np.unique(cells, return_index=True)[1]
         spread = firsts[~np.isin(cells[firsts], cells[kept])]
         ranks = np.where(kept, 0, 2)

@@ -37,6 +37,12 @@ class Callout:
     points: Floats
     """Its points on the model (n, 3). A view shows it if it shows one of them."""
     strokes: list[Floats] = field(default_factory=list)
+    marks: Floats | None = None
+    """Where it has dots, if not at its points."""
+
+    @property
+    def dots(self) -> Floats:
+        return self.points if self.marks is None else self.marks
 
 
 def measurement_part(picker: "Picker") -> tuple[Html, list[Callout]]:
@@ -64,7 +70,10 @@ def measurement_part(picker: "Picker") -> tuple[Html, list[Callout]]:
         )
         if anchors:
             text, points = f"M{number}  {value or ''}".strip(), positions_of(scene, anchors)
-            callouts.append(Callout("measurement", text, np.array(reading.label_at), points, reading.strokes))
+            marks = None if reading.marks is None else np.reshape(reading.marks, (-1, 3))
+            callouts.append(
+                Callout("measurement", text, np.array(reading.label_at), points, reading.strokes, marks)
+            )
     return table(["No.", "Measurement", "Value", "Details", "On", "Note"], rows, numeric=(2,)), callouts
 
 

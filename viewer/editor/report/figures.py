@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 _MOST_VIEWS = 4
 _WIDTH = 1000
 """Of a picture, in the units of its SVG."""
+_LEAST_WIDTH, _MARGIN = 700, 16
+"""Of what is left after cropping. The page enlarges that to its own width."""
+_WHITE = 250
 _LABEL_HEIGHT, _LETTER_WIDTH = 22, 7.6
 
 
@@ -98,7 +101,7 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
         if _in_frame(camera, size, callouts[row].place)[0]
     ]
     places = _projected(camera, size, np.array([callouts[row].place for row in rows]))
-    dots = np.concatenate([places, *(_projected(camera, size, callouts[row].points) for row in rows)])
+    dots = np.concatenate([places, *(_projected(camera, size, callouts[row].dots) for row in rows)])
     placed = LabelPlacer().place(
         places,
         np.arange(len(rows)),
@@ -111,13 +114,14 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
         np.empty((0, 4)),
     )
     slots = {index: slot for slot, index in enumerate(placed.rows.tolist())}
+    view_box = _cropped(pixels, np.concatenate([dots, placed.boxes.reshape(-1, 2)]))
     marks, labels = [], []
     for index, row in enumerate(rows):
         callout = callouts[row]
         style = f"{callout.kind}{' buried' * bool(buried[row])}"
         strokes = (_projected(camera, size, stroke) for stroke in callout.strokes)
         lines = [_polyline(stroke, "stroke") for stroke in strokes if np.isfinite(stroke).all()]
-        dots = _projected(camera, size, callout.points)
+        dots = _projected(camera, size, callout.dots)
         lines += [tag("circle", r=3.5, **_at("c", dot)) for dot in dots[np.isfinite(dots).all(axis=1)]]
         if index in slots:
             leader = np.array([places[index], placed.leader_ends[slots[index]]])
@@ -125,7 +129,19 @@ def figure_svg(pixels: NDArray[np.uint8], figure: Figure, callouts: Sequence[Cal
             labels.append(tag("g", _label(callout.text, placed.boxes[slots[index]]), class_=style))
         marks.append(tag("g", *lines, class_=style))
     picture = tag("image", href=source, width=_WIDTH, height=f"{height:.1f}")
-    return tag("svg", picture, *marks, *labels, viewBox=f"0 0 {_WIDTH} {height:.1f}", role="img")
+    return tag("svg", picture, *marks, *labels, viewBox=view_box, role="img")
+
+
+def _cropped(pixels: NDArray[np.uint8], points: Floats) -> str:
+    """The view box that leaves out the white margins, which the window's panels covered."""
+    scale, is_drawn = _WIDTH / pixels.shape[1], (pixels[..., :3] < _WHITE).any(axis=2)
+    frame, drawn = np.array(is_drawn.shape[::-1]) * scale, np.argwhere(is_drawn)[:, ::-1] * scale
+    shown = (
+        np.concatenate([drawn, points[np.isfinite(points).all(axis=1)]]) if len(drawn) else [0 * frame, frame]
+    )
+    low, high = (np.min(shown, axis=0) - _MARGIN).clip(0), np.minimum(np.max(shown, axis=0) + _MARGIN, frame)
+    size = np.maximum(high - low, (_LEAST_WIDTH, 0))
+    return " ".join(f"{number:.1f}" for number in (*(low + high - size) / 2, *size))
 
 
 def _label(text: str, box: Floats) -> Html:

@@ -24,6 +24,8 @@ from viewer.ui.widgets import em
 _PLURALS = {"object": "objects", "face": "faces", "vertex": "vertices"}
 _LABEL_WIDTH, _NUMBER_SIZE = 5.2, 0.93
 _MOST_CROSSING_LINES = 6
+_NARROW_WINDOW = 60
+"""In ems. There the crossings begin folded, since they would cover the model."""
 _SELECTION_BUTTONS = {
     "frame_selection": "expand",
     "isolate": "crosshairs",
@@ -96,6 +98,8 @@ class HitPanels:
         click = editor.workspace.click
         if click and click.crossings[1:]:
             title = f"{len(click.crossings)} crossings  (Tab)###crossings"
+            is_narrow = imgui.get_io().display_size.x < em(_NARROW_WINDOW)
+            imgui.set_next_window_collapsed(is_narrow, imgui.Cond_.first_use_ever)
             with column.panel(title, least_height=5.5) as unfolded:
                 if unfolded:
                     self._crossings(editor, click, column)
@@ -193,5 +197,6 @@ def _chosen_vertex(scene: Scene, click: Click, hit: Hit) -> list[Row]:
     if scene.selection.mode != "vertex" and click.snap != "vertex":
         return []
     vertex = selection_at(scene, hit, "vertex")
-    is_chosen = len(vertex) and (click.snap == "vertex" or not len(vertex - scene.selection))
-    return vertex_rows(scene, vertex) if is_chosen else []
+    if len(vertex) and click.snap == "vertex":
+        return vertex_rows(scene, vertex)[:1]  # Its place is the hit's.
+    return vertex_rows(scene, vertex) if len(vertex) and not len(vertex - scene.selection) else []

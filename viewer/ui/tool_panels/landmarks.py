@@ -41,6 +41,8 @@ class LandmarkPanel:
         elif self._specimens.are_complete:
             if widgets.button("Export the study…", width=-1):
                 imgui.open_popup("study")
+        elif skipped := [plan.name for plan in editor.data_set.curves if not tool.curves.is_drawn(plan.name)]:
+            widgets.hint(f"Skipped: {', '.join(skipped)}. Choose it in the list to draw it.")
         elif editor.data_set.annotating and editor.document.scan:
             widgets.hint("All placed. Page Down goes on.")
         if imgui.begin_popup("study"):
