@@ -212,7 +212,7 @@ def _best_plane(build: _Build, start: Int, count: Int) -> tuple[int, float]:
         box = load(boxes, 8 * row, 8)
         places = maximum(minimum((_middles(box) - least) / step, bins - 1), 0.0)
         for axis in range(3):
-            place = _BINS * axis + np.int32(places[axis])
+            place = _BINS * axis + int(places[axis])
             store(build.bin_boxes, 8 * place, minimum(load(build.bin_boxes, 8 * place, 8), box))
             build.bin_counts[place] += 1
     best_cost, best = np.inf, 0
