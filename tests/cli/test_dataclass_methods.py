@@ -11,13 +11,12 @@ from viewer.cli.dataclass_methods import defer_dataclass_methods
 
 @pytest.fixture(params=[False, True], ids=["dict", "slots"])
 def point(request, monkeypatch):
-    monkeypatch.setattr(dataclasses, "_create_fn", vars(dataclasses).get("_create_fn"), raising=False)
+    for name in vars(dataclasses).keys() & {"_create_fn", "_process_class"}:
+        monkeypatch.setattr(dataclasses, name, getattr(dataclasses, name))
     defer_dataclass_methods()
 
     @dataclasses.dataclass(frozen=True, order=True, slots=request.param)
     class Point:
-        """With a docstring, not even `__init__` is looked at."""
-
         x: int
         tags: tuple = dataclasses.field(default_factory=tuple)
 

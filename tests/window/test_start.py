@@ -2,8 +2,10 @@
 
 import sys
 
+import viewer
 from tests.benchmarks.inputs import bumpy_sphere
 from tests.benchmarks.model_files import write_ply
+from viewer.scene.shapes.primitives import box
 
 NOT_FOR_A_CLICK = {
     *("IPython", "OpenEXR", "cascadio", "cffi", "cmap", "jupyter_rfb", "laspy", "lazrs", "matplotlib"),
@@ -35,9 +37,11 @@ main()
 def test_the_first_click_waits_for_no_library_of_another_feature(desktop, tmp_path, monkeypatch):
     monkeypatch.setenv("PICKVIEW_STATE", str(tmp_path))
     write_ply(model := tmp_path / "model.ply", *bumpy_sphere(500))
+    for each in (model, box()):  # The compiler imports more.
+        viewer.Picker(each).prepare()
     program = (sys.executable, "-c", PROGRAM)
     window = desktop.open(model, "--print-picks", "--size", 640, 480, program=program)
     imported = set(window.next_line().split())
     assert "numba" in imported
-    assert not imported & NOT_FOR_A_CLICK
+    assert sorted(imported & NOT_FOR_A_CLICK) == []
     assert window.pick(320, 240)["kind"] == "triangle"

@@ -30,7 +30,14 @@ class _DeferredMethod:
         return method.__get__(instance, owner)
 
 
+def _with_docstring(process: Callable[..., type], cls: type, *options: Any) -> type:
+    """`dataclass` would make a missing one from the signature of `__init__`, and so compile that."""
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    return process(cls, *options)
+
+
 def defer_dataclass_methods() -> None:
     """Python 3.13 compiles a class's methods together, and has no such function to replace."""
-    if create := vars(dataclasses).get("_create_fn"):
-        vars(dataclasses)["_create_fn"] = partial(_DeferredMethod, create)
+    if "_create_fn" in (private := vars(dataclasses)):
+        private["_create_fn"] = partial(_DeferredMethod, private["_create_fn"])
+        private["_process_class"] = partial(_with_docstring, private["_process_class"])
