@@ -38,7 +38,7 @@ def picking(window):
 
 def explaining(window):
     window.keys("n", "e")
-    window.pick(610, 330)
+    window.pick(648, 255)
     window.drag((640, 400), (560, 410), (470, 420))
     window.xdotool("mousemove", "--window", window.id, 300, 360, "click", "--repeat", 2, 5)
     window.move(120, 120)
