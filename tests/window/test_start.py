@@ -16,7 +16,7 @@ NOT_FOR_A_CLICK = {
         "viewer.kernels.geodesics",
         "viewer.kernels.solids",
     ),
-    *("asyncio", "pyglm", "viewer.kernels.proximity"),
+    *("asyncio", "pyglm", "viewer.kernels.proximity", "viewer.kernels.tlas.single_level"),
     *("pyrr", "viewer.formats.landmarks", "viewer.formats.scene_file"),
     *("viewer.editor.report.page", "viewer.formats.models.gltf", "viewer.picking.comparing.icp"),
 }

@@ -9,11 +9,11 @@ import numpy as np
 
 from viewer.geometry.arrays import Ints
 from viewer.kernels.first_run import FOR_MANY_RAYS, is_compiling_apart
-from viewer.picking.acceleration.single_level import SingleLevelBvh
 from viewer.picking.rays.single import SingleRayTracer
 
 if TYPE_CHECKING:
     from viewer.picking.acceleration.accelerator import Accelerator
+    from viewer.picking.acceleration.single_level import SingleLevelBvh
 
 _TIME_TO_START, _TIME_A_TRIANGLE = 20_000_000, 400
 """Roughly the nanoseconds that building it takes."""
@@ -69,6 +69,8 @@ class SingleLevelHeuristic:
                 FOR_MANY_RAYS
             ):
                 return
+            from viewer.picking.acceleration.single_level import SingleLevelBvh
+
             matrices = accelerator.mirror.world_from_object
             with suppress(MemoryError):  # The rays are answered without it too.
                 self._single_level = SingleLevelBvh(
