@@ -170,3 +170,15 @@ def test_the_command_prints_the_same_and_fails_on_request(tmp_path, capsys):
     assert main(["check", str(path), "--fail-on", "any"]) == 2
     assert main(["check", str(path), "--fail-on", "holes"]) == 1
     assert "non_manifold" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("start", range(6))
+def test_a_doubled_hexagon_may_share_any_triangles_with_its_original(start, step):
+    vertices, quads = ring(quads=True)
+    hexagons = [
+        [a, b, c, e, f, d] for (a, b, c, d), (_, _, e, f) in zip(quads[::2], quads[1::2], strict=True)
+    ]
+    copies = [np.roll(each, start).tolist()[::step] for each in hexagons[::5]]
+    expected = list(range(len(hexagons), len(hexagons) + len(copies)))
+    assert found(vertices, hexagons + copies) == {"duplicate": expected}

@@ -31,7 +31,9 @@ def classes_of(scene: Scene) -> list[SurveyClass]:
         counts += (own := np.bincount(classes, minlength=_CLASS_COUNT))
         mask = scene.element_masks.get(number)
         shown += own if mask is None else np.bincount(classes[~mask[-len(classes) :]], minlength=_CLASS_COUNT)
-    return [SurveyClass(at, counts[at] / counts.sum(), not shown[at]) for at in np.flatnonzero(counts).tolist()]
+    return [
+        SurveyClass(at, counts[at] / counts.sum(), not shown[at]) for at in np.flatnonzero(counts).tolist()
+    ]
 
 
 def set_hidden(editor: Editor, chosen: int, hidden: bool) -> None:

@@ -28,7 +28,11 @@ def _repeated_outlines(adjacency: Adjacency, faces: FaceRuns) -> Bools:
     is_outer = (twins >= 0) & (neighbours != faces.of_triangle[:, None])
     least = np.minimum.reduceat(np.where(is_outer, neighbours, len(rows)).ravel(), 3 * faces.first_rows)
     is_other = is_outer & (neighbours != least[faces.of_triangle, None])
-    rows = rows[suspects & ~faces.any(is_other[:, 0] | is_other[:, 1] | is_other[:, 2])]
+    suspects = suspects & ~faces.any(is_other[:, 0] | is_other[:, 1] | is_other[:, 2])
+    # Or the two splits have a triangle in common, whose edges are then paired as if it were single.
+    shared = np.zeros(len(rows), bool)
+    shared[adjacency.copies] = shared[adjacency.originals[adjacency.copies]] = True
+    rows = rows[suspects | faces.any(shared)]
     repeated = np.zeros(len(faces.first_rows), bool)
     if len(rows):
         polygons, starts = np.unique(faces.of_triangle[rows], return_index=True)

@@ -6,6 +6,8 @@ from viewer.geometry.arrays import Floats, Ints
 
 _WIDEST = 1e-3
 """Of the shorter edge. A sliver that is wider than this is a hole, however small the edge."""
+_BEARING = np.array([0.31, 0.53, 0.79])
+"""Nearly a unit vector, along no likely edge."""
 
 
 def crack_fillers(vertices: Floats, open_edges: Ints, tolerance: float) -> Ints:
@@ -27,25 +29,29 @@ def crack_fillers(vertices: Floats, open_edges: Ints, tolerance: float) -> Ints:
 
 def _overlapping(vertices: Floats, edges: Ints, tolerance: float) -> tuple[Ints, ...]:
     """Pairs of edges that share no edge with another pair, their common vertex, and their other ends."""
-    order = np.argsort(edges.ravel(), kind="stable")
-    starts, ends = edges.ravel()[order], edges[:, ::-1].ravel()[order]
-    spans = vertices[ends].astype(np.float64) - vertices[starts]
-    lengths = np.linalg.norm(spans, axis=1)
-    # Sorted by direction about each vertex, edges that overlap are neighbours.
-    by_direction = np.lexsort((spans @ (0.31, 0.53, 0.79) / lengths, starts))
-    a, b = by_direction[:-1], by_direction[1:]
-    shorter, longer = np.minimum(lengths[a], lengths[b]), np.maximum(lengths[a], lengths[b])
-    widths = np.linalg.norm(np.cross(spans[a], spans[b]), axis=1) / longer
-    overlap = (starts[a] == starts[b]) & (np.einsum("ij,ij->i", spans[a], spans[b]) > 0)
+    spans = vertices.take(edges[:, 1], axis=0).astype(np.float64) - vertices.take(edges[:, 0], axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->i", spans, spans))
+    # End 2e + k is vertex k of edge e. Sorted by vertex and bearing, those that overlap are neighbours.
+    starts, bearings = edges.ravel(), np.einsum("ij,j->i", spans, _BEARING) / lengths
+    keys = (4.0 * edges + bearings[:, None] * (1, -1)).ravel()
+    order = np.argsort(keys)
+    close = np.flatnonzero(np.diff(keys[order]) <= 2 * _WIDEST)
+    a, b = order[close], order[close + 1]
+    first, second = a // 2, b // 2
+    shorter, longer = np.sort([lengths[first], lengths[second]], axis=0)
+    widths = np.linalg.norm(np.cross(spans[first], spans[second]), axis=1) / longer
+    overlap = (np.einsum("ij,ij->i", spans[first], spans[second]) > 0) == (a % 2 == b % 2)
     overlap &= widths <= np.minimum(tolerance, _WIDEST * shorter)
-    a, b = a[overlap], b[overlap]
-    first, second, numbers = order[a] // 2, order[b] // 2, np.arange(len(a))
+    a, b, first, second = a[overlap], b[overlap], first[overlap], second[overlap]
+    numbers = np.arange(len(a))
     claims = np.full(len(edges), len(a))
     np.minimum.at(claims, np.concatenate([first, second]), np.tile(numbers, 2))
     free = (claims[first] == numbers) & (claims[second] == numbers)
-    return first[free], second[free], starts[a[free]], ends[a[free]], ends[b[free]]
+    return first[free], second[free], starts[a[free]], starts[a[free] ^ 1], starts[b[free] ^ 1]
 
 
 def _unpaired(edges: Ints) -> Ints:
-    distinct, counts = np.unique(np.sort(edges, axis=1), axis=0, return_counts=True)
-    return distinct[counts % 2 == 1]
+    low, high = np.minimum(*edges.T), np.maximum(*edges.T)
+    keys, counts = np.unique(low.astype(np.int64) << 32 | high, return_counts=True)
+    keys = keys[counts % 2 == 1]
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
