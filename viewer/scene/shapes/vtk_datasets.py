@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.polygons import segments_of, strip_triangles, triangulate
 from viewer.scene.shapes.arrays import as_coordinates, as_indices
 from viewer.scene.shapes.attributes import by_face, value_attributes
@@ -40,6 +40,9 @@ def dataset_arguments(dataset: Any, notices: list[str]) -> dict[str, Any]:
         numbered = _numbered(grid, len(vertices))
         surface = _outer_surface(numbered)
         arguments |= _elements(surface, vertices, *_numbers_of(surface))
+        if (buried := _buried(grid, arguments["faces"], arguments["triangle_labels"].faces)).any():
+            arguments["faces"] = arguments["faces"][~buried]
+            arguments["triangle_labels"] = Labels(arguments["triangle_labels"].faces[~buried])
         _turn_outward(grid, vertices, arguments["faces"], arguments["triangle_labels"].faces)
         arguments["cells"] = _cells(numbered, notices)
     cells = [arguments[f"{kind}_labels"].faces for kind in ("triangle", "line", "point")]
@@ -166,6 +169,29 @@ def _outer_surface(grid: Any) -> Any:
     surface = vtkDataSetSurfaceFilter()
     surface.SetNonlinearSubdivisionLevel(1)
     return _run(surface, grid)
+
+
+def _buried(grid: Any, triangles: Ints, cells: Ints) -> Bools:
+    """The triangles that lie between two volume cells.
+
+    VTK keeps the face that two curved cells share if they differ in handedness.
+    """
+    buried = np.zeros(len(triangles), bool)
+    if not grid.IsA("vtkUnstructuredGrid"):
+        return buried
+    types = _numpy(grid.GetCellTypes())[cells]
+    examples = {kind: int(cells[(types == kind).argmax()]) for kind in np.flatnonzero(np.bincount(types))}
+    if all(grid.GetCell(cell).IsLinear() for cell in examples.values()):
+        return buried
+    from scipy.sparse import csr_array
+
+    volumes = [kind for kind, cell in examples.items() if grid.GetCell(cell).GetCellDimension() == 3]
+    rows = np.flatnonzero(np.isin(types, volumes))
+    nodes, ones = triangles[rows].ravel(), np.ones(3 * len(rows), bool)
+    points, count = grid.GetNumberOfPoints(), grid.GetNumberOfCells()
+    corners = csr_array((ones, (rows.repeat(3), nodes)), (len(triangles), points)).astype(np.int8)
+    users = csr_array((ones, (nodes, cells[rows].repeat(3))), (points, count)).astype(np.int8)
+    return ((corners @ users) == 3).sum(axis=1) > 1
 
 
 def _turn_outward(grid: Any, vertices: Floats, triangles: Ints, cells: Ints) -> None:

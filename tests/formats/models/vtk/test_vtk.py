@@ -145,3 +145,13 @@ def test_a_mutated_file_opens_or_is_refused(tmp_path):
 def test_a_missing_library_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("viewer.formats.common.extras.find_spec", lambda name: None)
     assert "[all]" in refusal(tmp_path, "a.vtk", LEGACY).cause
+
+
+@pytest.mark.parametrize("handedness", [1, -1])
+def test_curved_cells_of_either_handedness_have_no_wall_between_them(handedness):
+    one = cells.QuadraticHexahedron()
+    beside = one.points * (handedness, 1, 1) + (1 if handedness > 0 else 2, 0, 0)
+    points, nodes = np.unique(np.vstack([one.points, beside]), axis=0, return_inverse=True)
+    rows = nodes.reshape(2, 20)[:, one.get_cell(0).point_ids]
+    mesh = viewer.Mesh.of(pyvista.UnstructuredGrid({pyvista.CellType.QUADRATIC_HEXAHEDRON: rows}, points))
+    assert len(mesh.triangles) == 10 * 6 and viewer.check(mesh).counts["non_manifold"] == 0
