@@ -87,8 +87,10 @@ def test_what_cannot_be_measured():
         properties(Selection())
 
 
-def test_a_shell_that_passes_through_itself():
+@pytest.mark.parametrize("most_searched", [1000, 0], ids=["small", "large"])
+def test_a_shell_that_passes_through_itself(monkeypatch, most_searched):
     """A strip that is wound into a loop, and crosses itself over one square."""
+    monkeypatch.setattr("viewer.scene.solids.surface._MOST_SEARCHED", most_searched)
     left = [(0, 2), (4, 2), (4, 4), (3, 4), (3, 0)]
     right = [(0, 1), (5, 1), (5, 5), (2, 5), (2, 0)]
     vertices = [
