@@ -13,6 +13,7 @@ from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 from viewer.scene.section import MAX_SECTIONS
 from viewer.scene.style import Style
+from viewer.scene.visibility.near_plane import depth_range
 
 Area: TypeAlias = tuple[int, int, int, int]
 """Left, bottom, width and height in a framebuffer."""
@@ -31,7 +32,7 @@ class View:
         self.scale, self.bounds, self.up = style.scale, scene.bounds, scene.up
         self.grid = scene.bulk if style.grid else None
         """The box that the grid lies under, if there is one."""
-        self.near, self.far = camera.depth_range(self.bounds)
+        self.near, self.far = depth_range(scene, camera)
         self.perspective = camera.ortho_height is None
         self.anchor_depth = self.near if self.perspective else min(max(camera.distance, self.near), self.far)
         self.anchor = camera.eye + self.anchor_depth * camera.basis[2]

@@ -202,11 +202,11 @@ class Camera:
 
     @cached_property
     def unclipped_depth(self) -> float:
-        """Whatever the scene, `depth_range` cuts off nothing that lies deeper than this."""
+        """Whatever the box, `depth_range` cuts off nothing that lies deeper than this."""
         return self.distance / 500 if self.ortho_height is None else -math.inf
 
     def depth_range(self, bounds: Floats) -> tuple[float, float]:
-        """Near and far depths fitted to a box. Drawing and picking both start at the near one."""
+        """Near and far depths fitted to a box. `visibility/near_plane.py` fits them to a scene."""
         if is_empty(bounds):
             return self.distance / 100, self.distance * 100
         depths = (corners_of(bounds) - self.eye) @ self.basis[2]

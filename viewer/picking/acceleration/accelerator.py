@@ -38,7 +38,7 @@ class Accelerator:
         self.readers: list[None] = []
         """An entry for each running query. Appending and popping are atomic, and quicker than a lock."""
         self._instances = aligned(mirror.capacity, INSTANCE)
-        self.instances = self._instances[: mirror.count]
+        self.instances, self.radii = self._instances[: mirror.count], self._instances["radius"]
         self.tlas = one_record(TLAS, instances=address_of(self._instances), shapes=address_of(shapes.records))
         self.address, self._matrices = address_of(self.tlas), address_of(mirror.world_from_object)
         self._build_tlas()

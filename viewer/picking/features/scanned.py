@@ -32,6 +32,7 @@ Graph = TriangleGraph | PointGraph
 _START_POINTS, _TRIAL_POINTS, _FINAL_POINTS = 40, 500, 20_000
 _MOST_STARTS, _MOST_ROUNDS = 3, 20
 _BAND_SIGMAS, _FINAL_SIGMAS = 3.0, 4.0
+_MOST_SEED_SIGMAS = 5.0
 _MOST_WAVINESS, _MOST_WAVINESS_OF_SIZE = 2.0, 2e-4
 """A patch's RMS may exceed the local noise by this factor, or reach this share of the model's size."""
 _GROWTH_IF_CLEAN, _GROWTH_IF_WAVY = 1.27, 1.12
@@ -67,11 +68,25 @@ def noisy_region(graph: Graph, seed: int) -> FittedRegion | None:
     noise = max(sorted(start.noise for start in starts)[2], graph.tolerance / 2)
     if not _is_dense_enough(graph, starts, noise):
         return None
-    around = graph.nearby(seed, 4)
     for start in [start for start in starts if start.noise <= 1.5 * noise][:_MOST_STARTS]:
         region = _grown(graph, start.rows, noise)
-        if region and np.mean([(region.rows == each).any() for each in around]) >= 0.5:
+        if region and (region := _with_seed(graph, region, seed)):
             return region
+    return None
+
+
+def _with_seed(graph: Graph, region: FittedRegion, seed: int) -> FittedRegion | None:
+    """None if the seed is no part of it, as a twig is none of the ground below.
+
+    Growth may have passed over a seed that lies on the surface, if noise has turned its normal.
+    """
+    if (region.rows == seed).any():
+        return region
+    assert region.surface
+    distances = distances_to(region.surface, graph.points(np.array([seed], np.int32), 3))
+    is_on_surface = np.abs(distances).max() <= _MOST_SEED_SIGMAS * region.rms + graph.tolerance
+    if is_on_surface and np.isin(graph.nearby(seed, 4), region.rows).mean() >= 0.5:
+        return region._replace(rows=np.append(region.rows, np.int32(seed)))
     return None
 
 

@@ -21,6 +21,7 @@ from viewer.picking.rays.pixels import ON_SURFACE_PIXELS
 from viewer.scene.annotations.anchoring import ROUNDING
 from viewer.scene.camera import Camera
 from viewer.scene.shapes.topology import ElementKind
+from viewer.scene.visibility.near_plane import depth_range
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -62,7 +63,7 @@ class PickFrustum:
         self.culls = scene.cull_backfaces
         self.eye, self._scratch = np.array(camera.eye), np.empty(SCRATCH_SHAPE)
         self.centre, half = np.add(low, high) / 2, np.subtract(high, low) / 2
-        near, far = depths or camera.depth_range(scene.bounds)
+        near, far = depths or depth_range(scene, camera)
         perspective, pixel = camera.ortho_height is None, float(camera.height_at(1.0)) / size[1]
 
         # In perspective the frustum leans toward the region, and otherwise it is shifted there.

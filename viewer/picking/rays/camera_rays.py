@@ -10,6 +10,7 @@ from viewer.geometry.arrays import Floats, Ints, Pixel, Size
 from viewer.geometry.componentwise import Vector, dot
 from viewer.scene.camera import Camera, as_pair, checked_size
 from viewer.scene.scene import Scene
+from viewer.scene.visibility.near_plane import depth_range
 
 Footprint: TypeAlias = tuple[float, float]
 """a and b, where a + b * depth is the width of a pixel in the world."""
@@ -30,7 +31,7 @@ def near_distance(scene: Scene, camera: Camera, direction: Vector) -> Any:
     """How far along a pixel's ray the near plane lies."""
     if camera.ortho_height is not None:
         return -math.inf
-    return camera.depth_range(scene.bounds)[0] * dot(direction, direction) ** 0.5
+    return depth_range(scene, camera)[0] * dot(direction, direction) ** 0.5
 
 
 def pixel_footprint(camera: Camera, size: Size) -> Footprint:

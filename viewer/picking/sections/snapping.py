@@ -11,6 +11,7 @@ from viewer.picking.anchors import seen_hit
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.scene.cuts import cut_of
+from viewer.scene.visibility.near_plane import depth_range
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -40,7 +41,7 @@ def outline_snaps(
     edges = np.concatenate([cut.world_outline for cut in cuts])
     objects = np.concatenate([cut.outline_objects for cut in cuts])
     edges, objects = edges[scene.hittable[objects]], objects[scene.hittable[objects]]
-    near = camera.depth_range(scene.bounds)[0]
+    near = depth_range(scene, camera)[0]
     candidates: dict[Literal["vertex", "midpoint", "edge"], Floats] = {
         "vertex": edges.transpose(1, 0, 2).reshape(-1, 3),
         "midpoint": edges.mean(axis=1),

@@ -18,6 +18,7 @@ from viewer.picking.hits.hit import Hit
 from viewer.picking.snapping.candidates import Rule
 from viewer.scene.camera import Camera
 from viewer.scene.shapes.topology import ElementKind
+from viewer.scene.visibility.near_plane import depth_range
 
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
@@ -50,7 +51,7 @@ class Neighbourhood:
     def __init__(
         self, picker: "Picker", camera: Camera, pixel: Pixel, size: Size, radius: float, far: float = math.inf
     ) -> None:
-        near, last = camera.depth_range(picker.scene.bounds)
+        near, last = depth_range(picker.scene, camera)
         low, high = np.subtract(pixel, radius), np.add(pixel, radius)
         self.pick_frustum = PickFrustum(picker, camera, size, low, high, depths=(near, min(far, last)))
         self._radius = float(radius)
