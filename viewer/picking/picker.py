@@ -30,6 +30,7 @@ from viewer.picking.rays.pixels import crossings_behind, pick_pixels
 from viewer.scene.camera import Camera
 from viewer.scene.conversion import as_scene
 from viewer.scene.scene import Scene
+from viewer.scene.visibility.near_plane import LEAST_DEPTH
 
 if TYPE_CHECKING:
     from viewer.picking.features.feature import Feature
@@ -272,20 +273,28 @@ class Picker:
     def _surface_at(self, camera: Camera, pixel: Pixel, size: Size) -> Hit | None:
         origin, direction = pixel_ray(camera, pixel, size)
         footprint = pixel_footprint(camera, size)
-        hit = self._drawn(origin, direction, 0.0 if camera.ortho_height is None else -math.inf, footprint)
-        # Only a hit this close needs the near plane, and so the scene's bounds.
-        if hit and hit.distance < camera.unclipped_depth * math.hypot(*direction):
-            hit = self._drawn(origin, direction, near_distance(self.scene, camera, direction), footprint)
+        near = 0.0 if camera.ortho_height is None else -math.inf
+        hit, radius = self._drawn(origin, direction, near, footprint)
+        # Only a hit this close needs the near plane, and so the scene's bounds. A box spans at most 6 radii.
+        unclipped = max(camera.unclipped_depth, 6 * LEAST_DEPTH * radius) if near == 0 else near
+        if hit and hit.distance < unclipped * math.hypot(*direction):
+            hit, _ = self._drawn(origin, direction, near_distance(self.scene, camera, direction), footprint)
         return hit
 
-    def _drawn(self, origin: Vector, direction: Vector, near: float, footprint: Footprint) -> Hit | None:
-        """Unlike `cast`, it always takes two phases, and never pauses to prepare for more rays."""
+    def _drawn(
+        self, origin: Vector, direction: Vector, near: float, footprint: Footprint
+    ) -> tuple[Hit | None, float]:
+        """The hit, and the bounding radius of the object that the ray meets first.
+
+        Unlike `cast`, it always takes two phases, and never pauses to prepare for more rays.
+        """
         accelerator = self._tracker.acquire()
         try:
             raw = accelerator.tracer.trace(origin, direction, near, math.inf, DRAWN, NO_SURFACE, footprint)
+            radius = 0.0 if raw[1] < 0 else accelerator.radii.item(raw[1])
             if accelerator.caps:
-                return nearer_of(accelerator, raw, origin, direction, near, math.inf, NO_SURFACE)
-            return None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw)
+                return nearer_of(accelerator, raw, origin, direction, near, math.inf, NO_SURFACE), radius
+            return None if raw[1] < 0 else found_hit(accelerator.mirror[raw[1]], raw), radius
         finally:
             accelerator.readers.pop()
 
