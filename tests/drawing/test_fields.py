@@ -134,7 +134,7 @@ def test_an_lod_shows_the_field(easel, kind):
     scene.color_by("side", "bwr", (0, 1))
     easel.finished(scene, viewer.Camera((0, 0, 3)))
     easel.draw(scene, viewer.Camera((0, 0.1, 3)), moving=True)
-    assert easel.renderer._drafted < 150_000
+    assert easel.renderer._draft.cost < 150_000
     hues = hues_in(easel.screen.read())[60:100]
     assert (hues[:, 80:110] == 2).mean() > 0.8
     assert (hues[:, 130:160] == 0).mean() > 0.8

@@ -16,6 +16,7 @@ def test_a_cad_part_has_the_volume_and_area_of_its_exact_faces(tmp_path, lower, 
         Step(solid=lambda step: step.frustum(lower, upper, 12)).text()
     )
     found = viewer.properties(next(each for each in viewer.load(path) if each.shape))
+    assert found.size == pytest.approx((2 * upper, 2 * upper, 12), abs=2e-5)
     side = math.pi * (lower + upper) * math.hypot(12, upper - lower)
     assert found.volume == pytest.approx(math.pi * 12 * (lower**2 + lower * upper + upper**2) / 3, rel=1e-5)
     assert found.area == pytest.approx(side + math.pi * (lower**2 + upper**2), rel=1e-5)

@@ -7,13 +7,17 @@ error, which goes with the square of the edges' length, and Richardson extrapola
 import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.bounds import box_of
 from viewer.geometry.fitting.least_squares import distances_to, normals_at
 from viewer.geometry.runs import groups_of
+from viewer.geometry.transforms import transform_points
 from viewer.scene.connectivity.adjacency import adjacency_of
 from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.solids.solid import solid_of
 
+NEAR_A_SIDE = 0.01
+"""Of a box's size. No curve bulges further than this beyond its chord."""
 _QUARTERS = [[0, 3, 5], [3, 1, 4], [5, 4, 2], [3, 4, 5]]
 """Of the three corners, and then the three edges' midpoints."""
 _WEIGHTS = 4 / 3 * np.array([-1, 1, 1, 1, 1])
@@ -50,6 +54,15 @@ def points_on_curves(mesh: Mesh, half_edges: Ints) -> Floats:
     places, t = np.searchsorted(rows, triangles), _CURVE_STEPS
     start, end, middle = (points[places, column, None] for column in (sides, (sides + 1) % 3, sides + 3))
     return (start + t * (end - start) + 4 * t * (1 - t) * (middle - (start + end) / 2)).reshape(-1, 3)
+
+
+def exact_box(mesh: Mesh, world_from_object: Floats) -> Floats:
+    """(2, 3), in the world: around its vertices, and the curved edges that start near its sides."""
+    places = transform_points(world_from_object, mesh.vertices)
+    low, high = box_of(places)
+    is_near = (np.minimum(places - low, high - places) <= NEAR_A_SIDE * (high - low)).any(axis=1)
+    curves = points_on_curves(mesh, np.flatnonzero(is_near[mesh.triangles]))
+    return box_of(np.concatenate([places, transform_points(world_from_object, curves)]))
 
 
 def _with_quarters(points: Floats) -> tuple[Floats, Floats, Floats]:

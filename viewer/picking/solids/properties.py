@@ -12,7 +12,7 @@ from viewer.geometry.runs import distinct, groups_of
 from viewer.geometry.transforms import translation
 from viewer.picking.elements.faces import face_triangles
 from viewer.picking.hits.hit import Hit
-from viewer.picking.solids.curved_faces import corrections
+from viewer.picking.solids.curved_faces import NEAR_A_SIDE, corrections, exact_box
 from viewer.scene.conversion import as_scene
 from viewer.scene.objects.scene_object import SceneObject
 from viewer.scene.scene import Scene
@@ -127,7 +127,7 @@ def _of_objects(scene: Scene, objects: Ints) -> Properties:
         float(sums[_VOLUME, _MEASURE]) if closed else None,
         as_triple(centre + row[_MOMENT] / (row[_MEASURE] or 1), "centroid"),
         closed,
-        as_triple(box[1] - box[0], "size"),
+        as_triple(np.ptp(_with_curves(scene, objects, box), axis=0), "size"),
     )
 
 
@@ -138,6 +138,21 @@ def _box_around(scene: Scene, objects: Ints) -> Floats:
         scene.add_many(shapes, [""] * len(shapes), matrices)
         return scene.bounds
     return box_of(scene.boxes[objects].reshape(-1, 3))
+
+
+def _with_curves(scene: Scene, objects: Ints, box: Floats) -> Floats:
+    """The box, widened for the curved faces of the CAD parts that reach its sides."""
+    slots = scene.shape_ids[objects]
+    of_cad = [slot for slot in distinct(slots).tolist() if getattr(scene.shapes[slot], "cad_faces", None)]
+    parts = objects[np.isin(slots, of_cad)]
+    gaps = np.abs(scene.boxes[parts] - box)
+    is_inner = (gaps > NEAR_A_SIDE * (box[1] - box[0])).all(axis=(1, 2)) & scene.shown[parts]
+    boxes = [
+        exact_box(mesh, scene.world_from_object[number])
+        for number in parts[~is_inner].tolist()
+        if isinstance(mesh := scene.shape_of(number), Mesh)
+    ]
+    return box_of(np.concatenate([box, *boxes]))
 
 
 def _is_open(shape: Shape) -> bool:
