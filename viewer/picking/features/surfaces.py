@@ -74,9 +74,13 @@ def surface_at_point(mesh: Mesh, row: int) -> Feature:
         return known
     graph = PointGraph(mesh)
     seed = int(graph.nodes_at(mesh.vertices[mesh.points[row]]))
-    region = noisy_region(graph, seed)
-    feature = _on_points(graph, region or FittedRegion(graph.nearby(seed, _FREEFORM_POINTS), None))
-    return found.keep(feature, np.append(feature.elements, row) if region else np.array([row]))
+    if region := noisy_region(graph, seed):
+        feature = _on_points(graph, region, _points_of(graph, region))
+        # In a thinned cloud, the nearest node may lie on a surface that the point itself does not.
+        if _holds(feature.elements, row):
+            return found.keep(feature, feature.elements)
+    patch = FittedRegion(graph.nearby(seed, _FREEFORM_POINTS), None)
+    return found.keep(_on_points(graph, patch, np.union1d(graph.rows[patch.rows], row)), np.array([row]))
 
 
 def _on_triangles(graph: TriangleGraph, region: FittedRegion) -> Feature:
@@ -106,10 +110,8 @@ def outward_normals(graph: TriangleGraph, rows: Ints) -> tuple[Floats, Floats]:
     return centres, graph.normals[rows] * np.where(senses < 0, -1.0, 1.0)[:, None]
 
 
-def _on_points(graph: PointGraph, region: FittedRegion) -> Feature:
-    mesh, rows = graph.mesh, graph.rows[region.rows]
-    if len(graph.rows) < len(mesh.points) and region.surface:
-        rows = _with_points_between(graph, region)
+def _on_points(graph: PointGraph, region: FittedRegion, rows: Ints) -> Feature:
+    mesh = graph.mesh
     vertices = mesh.points[rows]
     points = mesh.vertices[vertices].astype(np.float64)
     centroid, outward = points.mean(axis=0), None
@@ -126,8 +128,10 @@ def _on_points(graph: PointGraph, region: FittedRegion) -> Feature:
     )
 
 
-def _with_points_between(graph: PointGraph, region: FittedRegion) -> Ints:
-    """The points of a thinned cloud that lie on the surface, and nearest to one of the region's nodes."""
+def _points_of(graph: PointGraph, region: FittedRegion) -> Ints:
+    """A region's nodes and, in a thinned cloud, the points on its surface that lie nearest to one of them."""
+    if len(graph.rows) == len(graph.mesh.points):
+        return graph.rows[region.rows]
     assert region.surface
     mesh, band = graph.mesh, 4 * region.rms + graph.tolerance
     is_member = np.zeros(len(graph.rows), bool)
