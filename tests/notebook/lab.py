@@ -45,6 +45,7 @@ class Lab:
         }
 
     def __enter__(self):
+        self._client = BlockingKernelClient()
         self._server = self._start_server()
         self._playwright = sync_playwright().start()
         try:
@@ -55,6 +56,7 @@ class Lab:
         return self
 
     def __exit__(self, *_):
+        self._client.context.destroy(linger=0)  # Left to the garbage collector, it waits for ever.
         self._playwright.stop()
         self._server.terminate()
         self._server.wait(PATIENCE)
@@ -170,7 +172,6 @@ class Lab:
         port = json.loads(self._runtime_file("jpserver-*.json").read_text())["port"]
         self.page.goto(f"http://127.0.0.1:{port}/doc/tree/test.ipynb?token={self._token}")
         self.wait_for_kernel()
-        self._client = BlockingKernelClient()
         self._client.load_connection_file(self._runtime_file("kernel-*.json"))
         self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
 
