@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 
 import viewer
-from tests.drawing.pictures import FACING, HUES, SIZE, assembly, assert_drawn_is_picked, scene_of, square
+from tests.drawing.pictures import (
+    FACING,
+    HUES,
+    SIZE,
+    assembly,
+    assert_drawn_is_picked,
+    hues_in,
+    scene_of,
+    square,
+)
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
 from viewer.scene.shapes import primitives as shapes
 from viewer.scene.shapes.material import Material, Texture
@@ -142,3 +151,23 @@ def test_many_objects_as_they_move_hide_and_turn_over(easel, distinct):
     scene[count - 1].transform = translation((0, 0, 10)) @ scaling((-2, 2, 2))
     picked = assert_drawn_is_picked(scene, camera, easel.finished(scene, camera))
     assert picked[SIZE[1] // 2, SIZE[0] // 2] == count - 1
+
+
+@pytest.mark.parametrize("degrees", [0, 37])
+def test_a_wall_too_close_to_draw_takes_no_click(easel, degrees):
+    turn = rotation((1, 2, 3), degrees)
+    scene = scene_of(square(), transform=turn, color=HUES[0])
+    scene.add(square(), transform=turn @ translation((0, 0, -1)), color=HUES[1])
+    for gap, expected in ((1e-4, 0), (1e-5, 0), (1e-7, 1), (1e-9, 1), (1e-12, 1)):
+        camera = viewer.Camera(*transform_points(turn, [(0.31, 0.17, gap), (0.31, 0.17, 0)]))
+        picker = viewer.Picker(scene)
+        picked = picker.pick_many(camera, SIZE).object_id
+        assert (hues_in(easel.finished(scene, camera)) == picked).mean() > 0.999
+        assert picker.pick(camera, (120, 80), SIZE).object_id == expected
+
+
+def test_a_speck_in_a_hall_can_be_seen_from_close_by(easel):
+    scene = scene_of(shapes.box(), transform=scaling(1e4), color=HUES[0])
+    scene.add(shapes.box(), transform=scaling(1e-3), color=HUES[1])
+    camera = viewer.Camera((1e-3, 1e-3, 2e-3))
+    assert assert_drawn_is_picked(scene, camera, easel.finished(scene, camera))[80, 120] == 1

@@ -238,3 +238,17 @@ def test_the_halves_of_a_cad_hole_are_one_exact_feature():
     assert (rim.kind, rim.radius) == ("circle", 5)
     # A face that the file gives only as a spline is fitted.
     assert picker.feature_at(picker.cast((99, 1, 9), (-1, 0, 0))).radius == pytest.approx(20)
+
+
+@pytest.mark.parametrize("most_nodes", [10_000, 2000], ids=["whole", "thinned"])
+def test_a_twig_is_no_part_of_the_ground_below_it(monkeypatch, most_nodes):
+    monkeypatch.setattr("viewer.picking.features.graphs._MOST_NODES", most_nodes)
+    random = np.random.default_rng(0)
+    points = np.column_stack([random.uniform(0, 80, (6000, 2)), random.normal(0, NOISE, 6000)])
+    points[:20, 2] = random.uniform(0.5, 3, 20)
+    scene = viewer.Scene()
+    scene.add(viewer.Mesh(points))
+    picker = viewer.Picker(scene)
+    for row in range(30):
+        feature = picker.feature_at(picker.closest(points[row]))
+        assert row in feature.faces and feature.kind == ("freeform" if row < 20 else "plane")
