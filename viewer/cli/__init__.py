@@ -11,7 +11,6 @@ from importlib import import_module
 
 from viewer import progress
 from viewer.cli.arguments import parse
-from viewer.cli.dataclass_methods import defer_dataclass_methods
 from viewer.termination import unwinding_on_termination
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
@@ -24,7 +23,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The process is ours. Searching the libraries' objects for cycles costs a fifth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        defer_dataclass_methods()
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # As under pythonw, or when the caller has closed it.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -84,6 +84,7 @@ class Renderer:
         """
         size, self._style = (max(size[0], 1), max(size[1], 1)), style
         patience = 0.005 if moving else _SLICE_SECONDS if self._uploader.shows(scene) else _UPLOAD_SECONDS
+        updates = self._uploader.updates
         loading = self._uploader.update(scene, style, perf_counter() + patience)
         if (gpu_scene := self._uploader.gpu_scene) is None:
             self._present(target, None, size, style)
@@ -122,7 +123,9 @@ class Renderer:
         render_target = self._shown.paint(
             gpu_scene, selection, hover, self._pacing.budget, idle and not self._work
         )
-        if self.software:  # The copy would wait for the picture too, and hold up every job meanwhile.
+        # The copy would wait for the picture too, and hold up every job meanwhile. While shapes change with
+        # each frame, the frame comes first: waiting twice costs it a twentieth.
+        if self.software and updates == self._uploader.updates:
             finish(self.ctx)
         self._present(target, render_target, size, style)
         if is_timed_here:

@@ -77,9 +77,7 @@ def draw_slices(
                 if has_more := drawn >= enough:
                     break
         ctx.polygon_offset = 0, 0
-        if targets.programs.software:
-            # Turning to another framebuffer sets Mesa's other threads to work on this slice.
-            targets.one_pixel.clear()
+        targets.start_rasterising()
         yield
 
 
