@@ -25,7 +25,7 @@ def live(options):
                 for name, start in {OURS: _pickview, "Polyscope": _polyscope}.items()
             }
             assert np.allclose(*(point for _, point in runs.values()), atol=0.02)
-            work = f"New vertices, a full frame and a pick: {triangles:,} triangles, floor {'on' if floor else 'off'}"
+            work = f"New vertices, a frame and a pick: {triangles:,} triangles, {floor=}"
             yield Row(work, "ms", {name: 1e3 * seconds for name, (seconds, _) in runs.items()})
 
 

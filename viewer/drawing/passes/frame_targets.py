@@ -70,7 +70,7 @@ class FrameTargets(Owner):
         self.version += 1
 
     def start_rasterising(self) -> None:
-        """Turning to another framebuffer sets a software renderer's other threads to work on what is drawn."""
+        """Turning to another framebuffer sets a software renderer's other threads to work."""
         if self.programs.software:
             self.one_pixel.clear()
 
