@@ -49,7 +49,11 @@ class Desktop:
         for window in self._windows:
             window.kill()
         self._server.terminate()
-        self._server.communicate()
+        try:
+            self._server.communicate(timeout=5)
+        except subprocess.TimeoutExpired:  # Xvfb now and then misses the signal.
+            self._server.kill()
+            self._server.communicate()
 
     @property
     def environment(self):

@@ -69,11 +69,6 @@ class FrameTargets(Owner):
         self.shown = finished
         self.version += 1
 
-    def start_rasterising(self) -> None:
-        """Turning to another framebuffer sets a software renderer's other threads to work."""
-        if self.programs.software:
-            self.one_pixel.clear()
-
     def background(self) -> RenderTarget:
         if (name := self.view.background) not in self._backgrounds:
             self._backgrounds[name] = self.render_target()

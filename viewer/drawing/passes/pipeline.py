@@ -28,7 +28,6 @@ def draw_picture(
     clear_pass(targets)
     if view.grid is not None:
         draw_grid(targets.programs, view.shifted((0, 0)), view.grid)
-    targets.start_rasterising()
     dot_pass(targets, gpu_scene, plan)
     yield from opaque_pass(targets, gpu_scene, plan)
     yield from tie_pass(targets, gpu_scene, plan, find_ties)

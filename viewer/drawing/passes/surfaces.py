@@ -77,7 +77,9 @@ def draw_slices(
                 if has_more := drawn >= enough:
                     break
         ctx.polygon_offset = 0, 0
-        targets.start_rasterising()
+        if targets.programs.software:
+            # Turning to another framebuffer sets Mesa's other threads to work on this slice.
+            targets.one_pixel.clear()
         yield
 
 
