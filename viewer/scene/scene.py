@@ -236,13 +236,9 @@ class Scene(PosedHierarchy):
         It poses every file that has the animation, or with `of` the one that this object is in or above.
         """
         part = self[of] if isinstance(of, int | np.integer | str) else of
-        names = (
-            []
-            if animation is None
-            else [animation]
-            if isinstance(animation, str | int | np.integer)
-            else animation
-        )
+        if isinstance(animation, str | int | np.integer):
+            animation = [animation]
+        names = [] if animation is None else animation
         self.set_pose(names, seconds, None if part is None else SceneObject.number_in(self, part, "`of`"))
 
     def drop_deviation(self) -> None:
