@@ -1,7 +1,5 @@
 """Many rays go through a single-level BVH, which must change no digit."""
 
-from pkgutil import resolve_name
-
 import numpy as np
 import pytest
 
@@ -10,15 +8,14 @@ from tests.picking.brute_force import placement, random_rays, soup
 from tests.picking.solids import closed_blob, scene_of
 from tests.picking.test_exactness import PLACES, vertices_and_edges
 from viewer.geometry.transforms import rotation, scaling, transform_points, translation
-from viewer.kernels.first_run import FOR_MANY_RAYS, compile_for_integers
+from viewer.kernels.jit.first_run import FOR_MANY_RAYS, compile_now
 from viewer.scene.shapes.material import Material, Texture
 
 
 @pytest.fixture(autouse=True, scope="module")
 def compiled():
     """Or the first rays would go on without one while another process compiles its builder."""
-    for name in FOR_MANY_RAYS:
-        compile_for_integers(resolve_name(name))
+    compile_now(FOR_MANY_RAYS)
 
 
 @pytest.fixture

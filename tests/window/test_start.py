@@ -17,7 +17,7 @@ NOT_FOR_A_CLICK = {
         "viewer.kernels.solids",
     ),
     *("asyncio", "pyglm", "viewer.kernels.proximity", "viewer.kernels.tlas.single_level"),
-    *("pyrr", "viewer.formats.landmarks", "viewer.formats.scene_file"),
+    *("numba", "pyrr", "viewer.formats.landmarks", "viewer.formats.scene_file"),
     *("viewer.editor.report.page", "viewer.formats.models.gltf", "viewer.picking.comparing.icp"),
 }
 PROGRAM = """
@@ -42,6 +42,6 @@ def test_the_first_click_waits_for_no_library_of_another_feature(desktop, tmp_pa
     program = (sys.executable, "-c", PROGRAM)
     window = desktop.open(model, "--print-picks", "--size", 640, 480, program=program)
     imported = set(window.next_line().split())
-    assert "numba" in imported
+    assert "llvmlite" in imported
     assert sorted(imported & NOT_FOR_A_CLICK) == []
     assert window.pick(320, 240)["kind"] == "triangle"

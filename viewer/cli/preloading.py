@@ -69,7 +69,7 @@ def _load_kernels() -> None:
     from viewer.picking.picker import Picker
     from viewer.scene.shapes.primitives import box
 
-    if not trace.awaits_cache():  # type: ignore[attr-defined]
+    if not trace.awaits_compiling:
         Picker(box()).prepare()
 
 

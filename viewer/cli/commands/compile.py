@@ -4,13 +4,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pkgutil import resolve_name
 
 import numpy as np
 
 from viewer import progress
 from viewer.cli.terminal import progress_bar
-from viewer.kernels.first_run import FOR_MANY_RAYS, compile_for_integers
+from viewer.kernels.jit.first_run import FOR_MANY_RAYS, compile_now
 from viewer.kernels.skinning import prepare_skinning
 from viewer.kernels.workers import core_count
 from viewer.picking.comparing.alignment import align
@@ -58,8 +57,7 @@ def _cuts(picker: Picker) -> None:
 
 def _maps(picker: Picker) -> None:
     picker.pick_many(picker.scene.opening_camera(_SIZE), _SIZE)
-    for name in FOR_MANY_RAYS:
-        compile_for_integers(resolve_name(name))
+    compile_now(FOR_MANY_RAYS)
 
 
 def _features(picker: Picker) -> None:

@@ -13,9 +13,18 @@ from viewer.kernels.bvh.nodes import CHILDREN, HIGH_PLANES, NODE_BYTES, WIDTH
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load, pointer, store
 from viewer.kernels.records import Address, Int
-from viewer.kernels.simd.functions import absolute, bitmask, broadcast, convert, make_vector, shuffle, where
+from viewer.kernels.simd.functions import (
+    absolute,
+    bitmask,
+    broadcast,
+    convert,
+    make_vector,
+    maximum,
+    minimum,
+    shuffle,
+    where,
+)
 from viewer.kernels.simd.types import Float32x8, Vec3
-from viewer.kernels.simd.vectors import maximum, minimum
 
 _FLOAT32_MARGIN = 2.0**-21
 """Of a coordinate: covers its rounding to float32, and its share of the box test's rounding."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from viewer.kernels.bvh.blas import BLAS
 from viewer.kernels.bvh.boxes import choose_centre, element_box
 from viewer.kernels.bvh.splits import MAX_DEPTH, SPAN, features_of, split_span, whole_span
-from viewer.kernels.compiling import compiled
+from viewer.kernels.compiling import standalone
 from viewer.kernels.memory import address_of, aligned, pointer, record, store
 from viewer.kernels.records import Address, Float32, Int32, dtype_of
 from viewer.kernels.workers import share
@@ -65,7 +65,7 @@ def partition(blas: Address, order: NDArray[np.int32], report: Callable[[float],
     return sizes[sizes > 0]
 
 
-@compiled
+@standalone
 def _plan_splits(
     blas_address: Address, samples: int, splits: Address, spans: Address, even: Address, odd: Address
 ) -> int:
@@ -92,7 +92,7 @@ def _plan_splits(
     return used
 
 
-@compiled
+@standalone
 def _label(
     blas_address: Address, first: int, splits: Address, block: Address, labels: Address, counts: Address
 ) -> None:
@@ -114,7 +114,7 @@ def _label(
             pointer(counts, np.int32)[reached[row]] += 1
 
 
-@compiled
+@standalone
 def _scatter(blas: Address, first: int, labels: Address, places: Address, order: Address) -> None:
     for row in range(first, min(first + _CHUNK, record(blas, BLAS, 0).count)):
         label = pointer(labels, np.int32)[row]

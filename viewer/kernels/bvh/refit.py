@@ -26,9 +26,8 @@ from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, NODE_BYTES, WIDTH, 
 from viewer.kernels.compiling import compiled, in_python, inlined
 from viewer.kernels.memory import address_of, aligned, load, pointer, record
 from viewer.kernels.records import Address, Int32, Numbers, dtype_of
-from viewer.kernels.simd.functions import absolute, broadcast, make_vector, shuffle
+from viewer.kernels.simd.functions import absolute, broadcast, make_vector, maximum, minimum, shuffle
 from viewer.kernels.simd.types import Float32x8
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.workers import share
 
 _TOLERATED_GROWTH = 2.0

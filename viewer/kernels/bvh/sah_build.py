@@ -15,14 +15,12 @@ from numpy.typing import NDArray
 from viewer.kernels.bvh.boxes import Box, half_area, no_box, outward_box, write_slot
 from viewer.kernels.bvh.nodes import EMPTY, NODE, NODE_BYTES, WIDTH, Bvh
 from viewer.kernels.bvh.splits import MAX_SPLIT_DEPTH
-from viewer.kernels.compiling import compiled, inlined
-from viewer.kernels.flat_records import flat_record
-from viewer.kernels.loops import no_unrolling
-from viewer.kernels.memory import address_of, aligned, load, pointer, store
+from viewer.kernels.compiling import inlined, standalone
+from viewer.kernels.control_flow import no_unrolling
+from viewer.kernels.memory import address_of, aligned, flat_record, load, pointer, store
 from viewer.kernels.records import Address, Int, Int32, Numbers, dtype_of, one_record
-from viewer.kernels.simd.functions import bitmask, broadcast, shuffle, where
+from viewer.kernels.simd.functions import bitmask, broadcast, maximum, minimum, shuffle, where
 from viewer.kernels.simd.vec3 import vector_at
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.workers import core_count, share
 
 _BINS = 16
@@ -54,6 +52,7 @@ class _Build:
     branches: Address
     nodes: Address
     roots: Address  # for each node, its branch
+    levels: Int
 
 
 _BRANCH, _BUILD = dtype_of(_Branch), dtype_of(_Build)
@@ -106,11 +105,11 @@ def build_sah_bvh(corners: NDArray[Any], children: NDArray[np.int32]) -> Bvh:
     share(len(subtrees), work)
     for row in reversed(top):
         find_costs(address, row, row + 1)
-    used, depth = write_nodes(address)
+    used, depth = write_nodes(address), int(build["levels"][0])
     return Bvh(arrays["nodes"][:used], np.empty(0, np.int32), 0, (x, y, z), (WIDTH - 1) * depth + 1)
 
 
-@compiled
+@standalone
 def gather_boxes(address: Address, given: Int) -> None:
     """Round the boxes to float32, and make the root branch of them."""
     build = flat_record(address, _BUILD, 0)
@@ -125,7 +124,7 @@ def gather_boxes(address: Address, given: Int) -> None:
     _set_branch(flat_record(build.branches, _BRANCH, 0), whole, 0, count, 1, 0)
 
 
-@compiled
+@standalone
 def split_branches(address: Address, first: Int, end: Int) -> None:
     build = flat_record(address, _BUILD, 0)
     for row in range(first, end):
@@ -134,7 +133,7 @@ def split_branches(address: Address, first: Int, end: Int) -> None:
             _split(build, branch)
 
 
-@compiled
+@standalone
 def find_costs(address: Address, first: Int, end: Int) -> None:
     """From the last row to the first, in units of the root's area."""
     build = flat_record(address, _BUILD, 0)
@@ -143,9 +142,9 @@ def find_costs(address: Address, first: Int, end: Int) -> None:
         _find_costs(build, flat_record(build.branches, _BRANCH, row), scale)
 
 
-@compiled
-def write_nodes(address: Address) -> tuple[Int, int]:
-    """Breadth first. Returns how many nodes there are, and how many levels."""
+@standalone
+def write_nodes(address: Address) -> Int:
+    """Breadth first. Returns how many nodes there are, and notes how many levels."""
     build = flat_record(address, _BUILD, 0)
     pointer(build.roots, np.int32)[0], node, level_end, depth = 0, 0, 1, 0
     used: Any = 1
@@ -153,7 +152,8 @@ def write_nodes(address: Address) -> tuple[Int, int]:
         used, node = _write_node(build, node, used), node + 1
         if node == level_end:
             level_end, depth = used, depth + 1
-    return used, depth
+    build.levels = depth
+    return used
 
 
 @inlined

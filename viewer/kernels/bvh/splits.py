@@ -14,9 +14,17 @@ from viewer.kernels.bvh.boxes import Box
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load, pointer, store
 from viewer.kernels.records import Address, Int, Numbers, dtype_of
-from viewer.kernels.simd.functions import bitmask, broadcast, lowest_bit, make_vector, shuffle, where
+from viewer.kernels.simd.functions import (
+    bitmask,
+    broadcast,
+    lowest_bit,
+    make_vector,
+    maximum,
+    minimum,
+    shuffle,
+    where,
+)
 from viewer.kernels.simd.types import Float32x8
-from viewer.kernels.simd.vectors import maximum, minimum
 
 MAX_SPLIT_DEPTH = 48
 """Deeper than this, a set is halved by count, which bounds the depth of a BVH."""

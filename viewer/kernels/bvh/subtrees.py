@@ -12,11 +12,10 @@ from viewer.kernels.bvh.blas import BLAS
 from viewer.kernels.bvh.boxes import choose_centre, element_box, no_box, write_slot
 from viewer.kernels.bvh.nodes import EMPTY, NODE_BYTES, WIDTH, leaf_of
 from viewer.kernels.bvh.splits import MAX_DEPTH, SPAN, Span, features_of, split_span, whole_span
-from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.compiling import inlined, standalone
 from viewer.kernels.memory import load, pointer, prefetch, record, reserve, store
 from viewer.kernels.records import Address, Int, Numbers, dtype_of
-from viewer.kernels.simd.functions import where
-from viewer.kernels.simd.vectors import minimum
+from viewer.kernels.simd.functions import minimum, where
 
 NODE_BLOCK = 64
 """A thread takes nodes from the shared array this many at a time. More spare atomics, and waste nodes."""
@@ -71,7 +70,7 @@ def scratch_sizes(count: Int) -> dict[str, int]:
     return of_elements | {name: size * (MAX_DEPTH + 2) for name, size in stacks.items()}
 
 
-@compiled
+@standalone
 def build_subtrees(scratch_address: Address, jobs: Address, first: int, last: int) -> None:
     scratch = record(scratch_address, BUILD_SCRATCH, 0)
     for row in range(first, last):

@@ -16,10 +16,9 @@ from viewer.kernels.bvh.traversal import traversal_with
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
-from viewer.kernels.simd.functions import absolute, make_vector, square_root, where
+from viewer.kernels.simd.functions import absolute, make_vector, maximum, minimum, square_root, where
 from viewer.kernels.simd.types import Float64x8, Vec3, Vec3x8
 from viewer.kernels.simd.vec3 import columns_of, dot, magnitude
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.tlas.layout import TLAS
 from viewer.kernels.tlas.visibility import is_hidden
 

@@ -9,10 +9,9 @@ import numpy as np
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load, pointer
 from viewer.kernels.records import Address, Int, Numbers
-from viewer.kernels.simd.functions import absolute, broadcast, convert, where
+from viewer.kernels.simd.functions import absolute, broadcast, convert, maximum, minimum, where
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import cross, dot, magnitude
-from viewer.kernels.simd.vectors import maximum, minimum
 
 ORIENTED_BOX_BYTES = 64
 """In float32: the three columns of a matrix that turns the world, the low corner, the high one, and a 0."""

@@ -12,9 +12,17 @@ from viewer.kernels.bvh.nodes import HIGH_PLANES, WIDTH
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load, pointer, store
 from viewer.kernels.records import Address, Int, Numbers
-from viewer.kernels.simd.functions import absolute, bitmask, broadcast, convert, reinterpret, where
+from viewer.kernels.simd.functions import (
+    absolute,
+    bitmask,
+    broadcast,
+    convert,
+    maximum,
+    minimum,
+    reinterpret,
+    where,
+)
 from viewer.kernels.simd.types import Float32x8, Int32x8, Mask, PerRay, Vec3PerRay
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.traverse.wavefront import RAY_BITS, TRAVERSAL_ROW, Wavefront, magnitudes
 
 Interval: TypeAlias = tuple[Int32x8, Int32x8]

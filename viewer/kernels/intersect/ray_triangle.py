@@ -16,9 +16,8 @@ import numpy as np
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load, store
 from viewer.kernels.records import Int
-from viewer.kernels.simd.functions import absolute, bitmask, broadcast, fma, where
+from viewer.kernels.simd.functions import absolute, bitmask, broadcast, fma, maximum, minimum, where
 from viewer.kernels.simd.types import Float64x4, Mask, Triple, Vec3PerRay, Vec3x4
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.traverse.wavefront import Wavefront
 
 

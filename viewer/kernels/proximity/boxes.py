@@ -7,9 +7,8 @@ from viewer.kernels.bvh.nodes import HIGH_PLANES, WIDTH, Node
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load
 from viewer.kernels.records import Numbers
-from viewer.kernels.simd.functions import absolute, broadcast, convert
+from viewer.kernels.simd.functions import absolute, broadcast, convert, maximum
 from viewer.kernels.simd.types import Float64x8, Vec3
-from viewer.kernels.simd.vectors import maximum
 
 
 @inlined

@@ -15,9 +15,9 @@ from viewer.kernels.memory import load, record, store
 from viewer.kernels.proximity.boxes import squared_gaps
 from viewer.kernels.proximity.primitives import closest_on_triangle
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
+from viewer.kernels.simd.functions import maximum, minimum
 from viewer.kernels.simd.types import Float64x8, Triple, Vec3
 from viewer.kernels.simd.vec3 import cross, dot
-from viewer.kernels.simd.vectors import maximum, minimum
 
 
 class GapSide:

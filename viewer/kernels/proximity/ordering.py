@@ -9,9 +9,8 @@ import numpy as np
 
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.records import Int, Numbers
-from viewer.kernels.simd.functions import make_vector
+from viewer.kernels.simd.functions import make_vector, maximum, minimum
 from viewer.kernels.simd.types import Vec3
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.workers import core_count, share
 
 _BITS = 10

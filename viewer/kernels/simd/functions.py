@@ -1,160 +1,71 @@
-"""What SIMD vectors can do beyond their operators. Each function is one or two machine instructions."""
+"""What SIMD vectors can do beyond their operators.
 
-from collections.abc import Sequence
+Each is an intrinsic of one or two machine instructions, whose code is in `lowering`.
+"""
+
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
+from numpy.typing import DTypeLike
 
-from viewer.kernels.simd.vectors import (
-    CodegenContext,
-    Intrinsic,
-    NumbaType,
-    Signature,
-    SimdType,
-    TypingContext,
-    common_simd_type,
-    index_vector,
-    intrinsic,
-    spread,
-    width_of,
-)
+from viewer.kernels.records import Int
+from viewer.kernels.simd.types import Scalar, Simd
 
 
-@intrinsic
-def make_vector(_: TypingContext, values: NumbaType) -> Intrinsic:
+def make_vector(values: tuple[Any, ...]) -> Any:
     """A vector from a tuple of numbers, of the first one's type."""
-    kind = SimdType(types.unliteral(values[0]), len(values))
-
-    def emit(
-        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
-    ) -> Any:
-        vector = ir.Constant(context.get_value_type(kind), ir.Undefined)
-        for lane, value in enumerate(cgutils.unpack_tuple(builder, arguments[0])):
-            number = context.cast(builder, value, values[lane], kind.dtype)
-            vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
-        return vector
-
-    return kind(values), emit
 
 
-@intrinsic(prefer_literal=True)
-def broadcast(_: TypingContext, value: NumbaType, width: NumbaType) -> Intrinsic:
-    kind = SimdType(types.unliteral(value), width_of(width))
-    return kind(value, width), lambda context, builder, _, given: spread(
-        context, builder, given[0], value, kind
-    )
+def broadcast(value: Scalar, width: int | Simd) -> Any:
+    """The value in every lane. The width is a constant, or that of another vector."""
 
 
-@intrinsic(prefer_literal=True)
-def shuffle(_: TypingContext, a: NumbaType, b: NumbaType, pattern: NumbaType) -> Intrinsic:
+def shuffle(a: Simd, b: Simd, pattern: str) -> Any:
     """The lanes that a string of hexadecimal digits names, counting on from `a` into `b`."""
-    indices = index_vector([int(digit, 16) for digit in pattern.literal_value])
-    kind = SimdType(a.dtype, indices.type.count)
-    return kind(a, b, pattern), lambda context, builder, _, given: builder.shuffle_vector(*given[:2], indices)
 
 
-@intrinsic
-def permute(_: TypingContext, vector: NumbaType, indices: NumbaType) -> Intrinsic:
+def permute(vector: Simd, indices: Simd) -> Any:
     """vector[indices], where the indices are a vector too."""
 
-    def emit(
-        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
-    ) -> Any:
-        result = arguments[0]
-        for lane in map(ir.IntType(32), range(vector.width)):
-            value = builder.extract_element(arguments[0], builder.extract_element(arguments[1], lane))
-            result = builder.insert_element(result, value, lane)
-        return result
 
-    return vector(vector, indices), emit
-
-
-@intrinsic
-def where(_: TypingContext, condition: NumbaType, a: NumbaType, b: NumbaType) -> Intrinsic:
+def where(condition: Any, a: Any, b: Any) -> Any:
     """`a if condition else b` without a branch, on vectors or on numbers."""
-    kind: Any = common_simd_type(a, b) or _.unify_types(a, b)
-
-    def emit(
-        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
-    ) -> Any:
-        pairs = zip(arguments[1:], (a, b), strict=True)
-        if isinstance(kind, SimdType):
-            return builder.select(arguments[0], *(spread(context, builder, *each, kind) for each in pairs))
-        chosen = builder.select(arguments[0], *(context.cast(builder, *each, kind) for each in pairs))
-        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return chosen
-
-    return kind(condition, a, b), emit
 
 
-@intrinsic
-def convert(_: TypingContext, vector: NumbaType, dtype: NumbaType) -> Intrinsic:
+def minimum(a: Simd | Scalar, b: Simd | Scalar) -> Any:
+    """In each lane the lesser, or `b` if either is NaN."""
+
+
+def maximum(a: Simd | Scalar, b: Simd | Scalar) -> Any:
+    """In each lane the greater, or `b` if either is NaN."""
+
+
+def convert(vector: Simd, dtype: DTypeLike) -> Any:
     """float32 lanes as float64, or the reverse."""
-    kind = SimdType(dtype.instance_type, vector.width)
-
-    def emit(
-        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
-    ) -> Any:
-        change = builder.fpext if kind.dtype == types.float64 else builder.fptrunc
-        return change(arguments[0], context.get_value_type(kind))
-
-    return kind(vector, dtype), emit
 
 
-@intrinsic
-def reinterpret(_: TypingContext, vector: NumbaType, dtype: NumbaType) -> Intrinsic:
+def reinterpret(vector: Simd, dtype: DTypeLike) -> Any:
     """The same bits as another type."""
-    kind = SimdType(dtype.instance_type, vector.width)
-    return kind(vector, dtype), lambda context, builder, _, given: builder.bitcast(
-        given[0], context.get_value_type(kind)
-    )
 
 
-@intrinsic
-def bitmask(_: TypingContext, mask: NumbaType) -> Intrinsic:
+def bitmask(mask: Simd) -> Any:
     """A comparison's lanes as the low bits of an integer."""
-    return types.int64(mask), lambda context, builder, _, given: builder.zext(
-        builder.bitcast(given[0], ir.IntType(mask.width)), ir.IntType(64)
-    )
 
 
-@intrinsic
-def count_bits(_: TypingContext, number: NumbaType) -> Intrinsic:
-    return types.int64(types.int64), lambda context, builder, _, given: builder.ctpop(given[0])
+def count_bits(number: Int) -> Any:
+    """How many are set."""
 
 
-@intrinsic
-def lowest_bit(_: TypingContext, number: NumbaType) -> Intrinsic:
+def lowest_bit(number: Int) -> Any:
     """Its position."""
-    return types.int64(types.int64), lambda context, builder, _, given: builder.cttz(
-        given[0], cgutils.false_bit
-    )
 
 
-@intrinsic
-def absolute(_: TypingContext, vector: NumbaType) -> Intrinsic:
-    return vector(vector), _float_function("fabs", vector)
+def absolute(vector: Simd) -> Any:
+    """Of each lane."""
 
 
-@intrinsic
-def square_root(_: TypingContext, vector: NumbaType) -> Intrinsic:
-    return vector(vector), _float_function("sqrt", vector)
+def square_root(vector: Simd) -> Any:
+    """Of each lane."""
 
 
-@intrinsic
-def fma(_: TypingContext, a: NumbaType, b: NumbaType, c: NumbaType) -> Intrinsic:
+def fma(a: Simd, b: Simd, c: Simd) -> Any:
     """a * b + c, rounded once."""
-    return a(a, b, c), _float_function("fma", a)
-
-
-def _float_function(name: str, kind: SimdType) -> Any:
-    def emit(
-        context: CodegenContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
-    ) -> Any:
-        shape = ir.FunctionType(arguments[0].type, [each.type for each in arguments])
-        full_name = f"llvm.{name}.v{kind.width}f{kind.dtype.bitwidth}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, shape, full_name), arguments)
-
-    return emit

@@ -4,9 +4,8 @@ import numpy as np
 
 from viewer.kernels.compiling import inlined
 from viewer.kernels.records import Int
-from viewer.kernels.simd.functions import make_vector, shuffle, where
+from viewer.kernels.simd.functions import make_vector, maximum, minimum, shuffle, where
 from viewer.kernels.simd.types import Int32x8, Simd
-from viewer.kernels.simd.vectors import maximum, minimum
 
 
 @inlined

@@ -15,10 +15,9 @@ from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.proximity.boxes import box_gaps
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
-from viewer.kernels.simd.functions import make_vector
+from viewer.kernels.simd.functions import make_vector, maximum, minimum
 from viewer.kernels.simd.types import Float64x8, Vec3
 from viewer.kernels.simd.vec3 import cross, dot
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.solids.winding import WINDING_QUERY, WindingQuery, winding_at
 
 

@@ -16,9 +16,17 @@ from viewer.kernels.bvh.traversal import STACK_ENTRY, traversal_with
 from viewer.kernels.compiling import compiled, inlined
 from viewer.kernels.memory import address_of, load, pointer, record, store
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of, one_record
-from viewer.kernels.simd.functions import absolute, broadcast, convert, fma, make_vector, where
+from viewer.kernels.simd.functions import (
+    absolute,
+    broadcast,
+    convert,
+    fma,
+    make_vector,
+    maximum,
+    minimum,
+    where,
+)
 from viewer.kernels.simd.types import Float64x8, Vec3, Vec3x8
-from viewer.kernels.simd.vectors import maximum, minimum
 
 _LANES = 8
 

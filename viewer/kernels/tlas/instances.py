@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from viewer.kernels.bvh.blas import BLAS, vertex_at
-from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.compiling import inlined, standalone
 from viewer.kernels.memory import load, pointer, record, store
-from viewer.kernels.records import Address, Int, Numbers
+from viewer.kernels.records import Address, Int
 from viewer.kernels.simd.functions import absolute, broadcast, make_vector
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import columns_of, cross, dot, magnitude
@@ -22,7 +22,7 @@ _THICKNESS = 1e-8
 _ROUNDING = 2.0**-46
 
 
-@compiled
+@standalone
 def measure_shapes(shapes: Address, count: Int) -> None:
     """Find each mesh's bounding sphere, and its box where that is not given."""
     for row in range(count):
@@ -42,28 +42,29 @@ def measure_shapes(shapes: Address, count: Int) -> None:
         shape.radius = math.sqrt(min(farthest, dot(half_size, half_size)))
 
 
-@compiled
+@standalone
 def update_instances(
     tlas_address: Address,
-    numbers: Numbers,
+    numbers: Address,
+    count: Int,
     matrices: Address,
-    shape_ids: Numbers,
-    hittable: Numbers,
+    shape_ids: Address,
+    hittable: Address,
     boxes: Address,
 ) -> bool:
-    """Bring the numbered objects up to date, from the scene's columns.
+    """Bring `count` objects, numbered in int64, up to date from the scene's columns.
 
     Their world boxes go to the address `boxes` or, if that is 0, into the BVH. Returns False if one of
     them has no slot there, or lies out of its range.
     """
     tlas, fits = record(tlas_address, TLAS, 0), True
-    for number in numbers:
+    for row in range(count):
+        number = pointer(numbers, np.int64)[row]
+        shape_id = pointer(shape_ids, np.int32)[number]
         instance = record(tlas.instances, INSTANCE, number)
         middle = half_size = broadcast(np.nan, 4)
-        if hittable[number] and shape_ids[number] >= 0:
-            middle, half_size = _place(
-                instance, tlas.shapes + shape_ids[number] * _SHAPE_BYTES, matrices, number
-            )
+        if pointer(hittable, np.uint8)[number] and shape_id >= 0:
+            middle, half_size = _place(instance, tlas.shapes + shape_id * _SHAPE_BYTES, matrices, number)
         else:
             instance.is_hittable = False
         low, high = middle - half_size, middle + half_size

@@ -9,15 +9,13 @@ import numpy as np
 from viewer.kernels.bvh.blas import BLAS
 from viewer.kernels.bvh.leaves import AXIS_STEP, LEAF, Leaf, find_triangles, gather_corners
 from viewer.kernels.bvh.nodes import EMPTY, LEAF_SIZE, NODE, WIDTH
-from viewer.kernels.compiling import compiled, inlined
-from viewer.kernels.flat_records import flat_record
+from viewer.kernels.compiling import inlined, standalone
 from viewer.kernels.intersect.oriented_box import ORIENTED_BOX_BYTES, fit_oriented_box
-from viewer.kernels.memory import load, pointer, record, store
+from viewer.kernels.memory import flat_record, load, pointer, record, store
 from viewer.kernels.records import Address, Int, Int32, Numbers, dtype_of
-from viewer.kernels.simd.functions import absolute, broadcast, count_bits
+from viewer.kernels.simd.functions import absolute, broadcast, count_bits, maximum, minimum
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import columns_of, cross, magnitude
-from viewer.kernels.simd.vectors import maximum, minimum
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, TLAS, ShapeRecord
 
 CORNER_BYTES = 32 * 3 * LEAF_SIZE
@@ -32,7 +30,7 @@ class LeafSource:
 LEAF_SOURCE = dtype_of(LeafSource)
 
 
-@compiled
+@standalone
 def list_leaves(instances: Address, used: Address, count: Int, sources: Address, waiting: Address) -> int:
     """Write a LEAF_SOURCE for each leaf of each used object, and return how many there are."""
     listed, children = 0, pointer(waiting, np.int32)
@@ -53,7 +51,7 @@ def list_leaves(instances: Address, used: Address, count: Int, sources: Address,
     return listed
 
 
-@compiled
+@standalone
 def fill_leaves(instances: Address, frames: Address, sources: Address, leaves: Address, count: Int) -> None:
     """`frames` holds an int64 for each object."""
     for row in range(count):
@@ -69,7 +67,7 @@ def _shape_of(instances: Address, number: Int) -> ShapeRecord:
     return record(record(instances, INSTANCE, number).shape, SHAPE, 0)
 
 
-@compiled
+@standalone
 def box_leaves(
     instances: Address,
     matrices: Address,
@@ -107,7 +105,7 @@ def box_leaves(
             near = far
 
 
-@compiled
+@standalone
 def orient_leaves(tlas_address: Address, matrices: Address, first: Int, end: Int, room: Address) -> None:
     """Write the oriented boxes of some leaves."""
     tlas, corners = record(tlas_address, TLAS, 0), pointer(room, np.float64)

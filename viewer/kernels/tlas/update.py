@@ -10,13 +10,12 @@ import numpy as np
 
 from viewer.kernels.bvh.boxes import Box, half_area, no_box, node_box, outward_box, read_slot, write_slot
 from viewer.kernels.bvh.nodes import EMPTY, NODE_BYTES, WIDTH, leaf_of, leaf_range
-from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.compiling import inlined, standalone
 from viewer.kernels.memory import load, pointer, record, store
-from viewer.kernels.records import Address, Int, Numbers
-from viewer.kernels.simd.functions import convert, make_vector
+from viewer.kernels.records import Address, Int
+from viewer.kernels.simd.functions import convert, make_vector, minimum
 from viewer.kernels.simd.types import Vec3
 from viewer.kernels.simd.vec3 import dot, magnitude
-from viewer.kernels.simd.vectors import minimum
 from viewer.kernels.tlas.layout import INSTANCE, TLAS, Instance, Tlas
 
 _LARGEST = 1e36
@@ -26,7 +25,7 @@ SPARE_DEPTH = 16
 """Levels that insertions may add. More put off the next build, and lengthen the rays' stacks."""
 
 
-@compiled
+@standalone
 def link_tlas(tlas_address: Address, waiting: Address) -> None:
     """Note each object's and each node's slot in a new TLAS. `waiting` is room for a stack of int64 pairs."""
     tlas, stack = record(tlas_address, TLAS, 0), pointer(waiting, np.int64)
@@ -49,14 +48,15 @@ def link_tlas(tlas_address: Address, waiting: Address) -> None:
     _enclose(tlas)
 
 
-@compiled
-def insert_instances(tlas_address: Address, numbers: Numbers) -> bool:
-    """Give each numbered object that can be hit a slot, if it has none. Returns whether all found one.
+@standalone
+def insert_instances(tlas_address: Address, numbers: Address, count: Int) -> bool:
+    """Give a slot to each of `count` objects that can be hit and has none. Returns whether all found one.
 
     The caller has left room for a node and an entry of `order` for each, and then refits their slots.
     """
     tlas = record(tlas_address, TLAS, 0)
-    for number in numbers:
+    for row in range(count):
+        number = pointer(numbers, np.int64)[row]
         instance = record(tlas.instances, INSTANCE, number)
         if instance.slot >= 0 or not instance.is_hittable:
             continue

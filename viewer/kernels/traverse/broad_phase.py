@@ -7,15 +7,14 @@ import numpy as np
 from viewer.kernels.bvh.blas import BLAS
 from viewer.kernels.bvh.nodes import leaf_range
 from viewer.kernels.compiling import inlined
+from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.intersect.ray_box import precompute_box_test
 from viewer.kernels.intersect.ray_sphere import intersect_sphere
 from viewer.kernels.intersect.ray_triangle import precompute_shear
-from viewer.kernels.loops import no_unrolling
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import Int, Numbers
-from viewer.kernels.simd.functions import bitmask, broadcast, count_bits
+from viewer.kernels.simd.functions import bitmask, broadcast, count_bits, maximum
 from viewer.kernels.simd.types import Mask, PerRay, Simd
-from viewer.kernels.simd.vectors import maximum
 from viewer.kernels.tlas.layout import INSTANCE, SHAPE, Tlas
 from viewer.kernels.traverse.object_space import local_rays
 from viewer.kernels.traverse.packets import begin_packet, hand_stack_to_rays, run_alike

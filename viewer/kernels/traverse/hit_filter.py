@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from viewer.kernels.compiling import compiled, inlined
-from viewer.kernels.flat_records import flat_record
+from viewer.kernels.compiling import inlined, standalone
 from viewer.kernels.intersect.alpha_test import CUTOUTS, is_cut_out
 from viewer.kernels.intersect.ray_box import update_box_t_max
-from viewer.kernels.memory import load, pointer, record
+from viewer.kernels.memory import flat_record, load, pointer, record
 from viewer.kernels.records import Address
 from viewer.kernels.simd.functions import absolute
 from viewer.kernels.simd.vec3 import dot, magnitude
@@ -39,7 +38,7 @@ _ROUNDING = 2.0**-50
 """Of a coordinate: a few units in its last place."""
 
 
-@compiled
+@standalone
 def filter_hits(batch_address: Address) -> None:
     """Keep each of the wavefront's candidates that counts, if none before it was nearer."""
     batch = record(batch_address, RAY_BATCH, 0)

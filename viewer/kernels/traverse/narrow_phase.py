@@ -6,12 +6,11 @@ from viewer.kernels.bvh.blas import BLAS
 from viewer.kernels.bvh.leaves import AXIS_STEP, LEAF, LEAF_BYTES, Leaf, find_triangles, gather_corners
 from viewer.kernels.bvh.nodes import LEAF_SIZE, leaf_range
 from viewer.kernels.compiling import inlined
-from viewer.kernels.flat_records import flat_record
+from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.intersect.oriented_box import ORIENTED_BOX_BYTES, misses_oriented_box
 from viewer.kernels.intersect.ray_sphere import intersect_sphere
 from viewer.kernels.intersect.ray_triangle import intersect_plane, intersect_triangles, precompute_shear
-from viewer.kernels.loops import no_unrolling
-from viewer.kernels.memory import load, pointer, prefetch, record, store
+from viewer.kernels.memory import flat_record, load, pointer, prefetch, record, store
 from viewer.kernels.records import Address, Int
 from viewer.kernels.simd.compaction import set_bits
 from viewer.kernels.simd.functions import broadcast, count_bits, lowest_bit, where

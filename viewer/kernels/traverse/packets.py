@@ -9,13 +9,12 @@ import numpy as np
 
 from viewer.kernels.bvh.nodes import CHILDREN
 from viewer.kernels.compiling import inlined
+from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.intersect.ray_box import rays_in_box
-from viewer.kernels.loops import no_unrolling
 from viewer.kernels.memory import load, pointer, store
 from viewer.kernels.records import Int
-from viewer.kernels.simd.functions import bitmask, broadcast, count_bits, shuffle
+from viewer.kernels.simd.functions import bitmask, broadcast, count_bits, maximum, shuffle
 from viewer.kernels.simd.types import Float32x8
-from viewer.kernels.simd.vectors import maximum
 from viewer.kernels.traverse.ray_stack import stacks_of
 from viewer.kernels.traverse.wavefront import (
     IN_TLAS,

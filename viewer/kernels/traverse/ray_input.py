@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from viewer.kernels.compiling import inlined
-from viewer.kernels.loops import no_unrolling
+from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.memory import load, pointer, prefetch, record, store
 from viewer.kernels.records import Int
 from viewer.kernels.simd.functions import bitmask, broadcast, lowest_bit, square_root

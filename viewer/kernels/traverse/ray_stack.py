@@ -8,8 +8,8 @@ import numpy as np
 
 from viewer.kernels.bvh.nodes import CHILDREN, EMPTY, NODE_BYTES, WIDTH
 from viewer.kernels.compiling import inlined
+from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.intersect.ray_box import intersect_boxes
-from viewer.kernels.loops import no_unrolling
 from viewer.kernels.memory import load, pointer, store
 from viewer.kernels.records import Int, Numbers
 from viewer.kernels.simd.compaction import set_bits

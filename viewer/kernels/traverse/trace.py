@@ -6,10 +6,9 @@ processor meets few hard-to-guess branches, and has the memory for a step on its
 """
 
 from viewer.kernels.bvh.nodes import EMPTY, WIDTH
-from viewer.kernels.compiling import compiled, inlined
-from viewer.kernels.flat_records import flat_record
-from viewer.kernels.memory import record
-from viewer.kernels.numba_patches import call_kernel
+from viewer.kernels.compiling import inlined, standalone
+from viewer.kernels.control_flow import call_kernel
+from viewer.kernels.memory import flat_record, record
 from viewer.kernels.records import Address
 from viewer.kernels.tlas.layout import TLAS, Tlas
 from viewer.kernels.traverse.broad_phase import enter_objects, sort_by_level
@@ -37,7 +36,7 @@ _PAUSE = 16 * IN_FLIGHT
 """Rays that go alone after most packets have parted. More waste less, and miss more coherent runs."""
 
 
-@compiled
+@standalone
 def trace(hit_filter: Address, batch_address: Address) -> None:
     """`hit_filter` is the kernel that takes each round's candidates. It is compiled apart."""
     batch = record(batch_address, RAY_BATCH, 0)

@@ -71,7 +71,7 @@ class Accelerator:
             self.instances["slot"][known:] = -1
         self._changes += len(changed)
         self._read_rules()
-        changed = changed.ravel()
+        changed = np.ravel(changed).astype(np.int64, copy=False)
         if not (self._update(changed, 0) or (self._insert(changed) and self._update(changed, 0))):
             return False
         self.avoidable_time[0] = self.rays_traced[0] = 0
@@ -109,12 +109,11 @@ class Accelerator:
                 )
             )
             self._hold(self.bvh._replace(nodes=nodes, order=order), parent_slots)
-        return insert_instances(self.address, numbers)
+        return bool(insert_instances(self.address, address_of(numbers), len(numbers)))
 
     def _update(self, numbers: Ints, boxes: int) -> bool:
-        return update_instances(
-            self.address, numbers, self._matrices, self.mirror.shape_ids, self.mirror.hittable, boxes
-        )
+        columns = self._matrices, address_of(self.mirror.shape_ids), address_of(self.mirror.hittable)
+        return bool(update_instances(self.address, address_of(numbers), len(numbers), *columns, boxes))
 
     def _fit_stacks(self) -> None:
         needed = (WIDTH - 1) * int(self.tlas["max_depth"][0]) + self.shapes.stack_size + 3 * WIDTH

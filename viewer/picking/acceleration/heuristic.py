@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from viewer.geometry.arrays import Ints
-from viewer.kernels.first_run import FOR_MANY_RAYS, is_compiling_apart
+from viewer.kernels.jit.first_run import FOR_MANY_RAYS, is_compiling_apart
 from viewer.picking.rays.single import SingleRayTracer
 
 if TYPE_CHECKING:

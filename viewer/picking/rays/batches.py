@@ -11,7 +11,7 @@ from viewer import progress
 from viewer.geometry.arrays import Floats, as_vectors
 from viewer.kernels.memory import address_of
 from viewer.kernels.records import struct_of
-from viewer.kernels.traverse.linking import batch_tracer
+from viewer.kernels.traverse.linking import tracer_of
 from viewer.kernels.traverse.rays import HIT_RECORD, RAY_BATCH
 from viewer.kernels.workers import core_count, share
 from viewer.picking.acceleration.accelerator import Accelerator
@@ -100,7 +100,7 @@ def trace_many(
             layout = [value for each in inputs for value in (address_of(each), *each.strides)]
             outputs = address_of(distances[run]), address_of(crossings[run])
             _write(fields, 0, goal, ends, *footprint, traced.address, run.stop - run.start, *layout, *outputs)
-            batch_tracer()(address_of(batch))
+            tracer_of(address_of(batch))()
             if batch["bad_rays"][0]:
                 bad_chunks.append(number)
 

@@ -3,6 +3,8 @@
 import math
 import struct
 import threading
+from collections.abc import Callable
+from functools import cached_property
 from typing import Annotated, Any, NoReturn
 
 import numpy as np
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 from viewer.geometry.arrays import Floats, as_triple
 from viewer.kernels.memory import address_of
 from viewer.kernels.records import dtype_of, offset_of, struct_of
-from viewer.kernels.traverse.linking import batch_tracer
+from viewer.kernels.traverse.linking import tracer_of
 from viewer.kernels.traverse.rays import ALL, LISTED_HIT, ListedHit, RayBatch
 from viewer.kernels.traverse.wavefront import allocate_wavefront
 from viewer.picking.hits.surface_points import RawHit
@@ -68,7 +70,7 @@ class SingleRayTracer(threading.local):
         }
         for field, path in places.items():
             self.batch[field] = address_of(buffer) + offset_of(_BUFFER, path)
-        self._places = buffer.view(np.uint8).data, address_of(self.batch)
+        self._memory = buffer.view(np.uint8).data
         self._make_list(32)
 
     def trace(
@@ -82,7 +84,7 @@ class SingleRayTracer(threading.local):
         footprint: tuple[float, float] = (0.0, 0.0),
     ) -> RawHit:
         """On a miss the distance is inf and the object -1. The `footprint` is a pixel's, for DRAWN."""
-        (memory, batch), (width, growth) = self._places, footprint
+        memory, (width, growth) = self._memory, footprint
         try:
             x, y, z = origin.tolist() if type(origin) is ndarray else origin
             dx, dy, dz = direction.tolist() if type(direction) is ndarray else direction
@@ -90,7 +92,7 @@ class SingleRayTracer(threading.local):
         except (TypeError, ValueError, OverflowError, struct.error):
             pass
         else:
-            batch_tracer()(batch)
+            self._trace()
             crossing = _read(memory)
             if crossing[0] == crossing[0]:  # NaN marks a ray that cannot be traced.
                 return crossing
@@ -104,6 +106,10 @@ class SingleRayTracer(threading.local):
             self._make_list(2 * found)
             return self.trace_all(origin, direction, t_min, t_max, ends)
         return sorted(_LISTED.iter_unpack(self._list[:found].tobytes()))
+
+    @cached_property
+    def _trace(self) -> Callable[[], None]:
+        return tracer_of(address_of(self.batch))
 
     def _make_list(self, capacity: int) -> None:
         self._list, self._found = np.empty(capacity, LISTED_HIT), self.batch["found"]

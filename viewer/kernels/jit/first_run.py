@@ -6,23 +6,21 @@ a lock on each kernel's cache files keeps two of them from doing the same work.
 
 import atexit
 import gc
-import inspect
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from subprocess import Popen
-from typing import Any
 
 from viewer import progress
 from viewer.child_python import start_python
 from viewer.kernels.workers import core_count
 
 AFTER_THE_BUILD = ("viewer.kernels.traverse.trace:trace", "viewer.kernels.traverse.hit_filter:filter_hits")
-"""What follows the first BVH build, the slower first. They take integers alone, so need no real call."""
+"""What follows the first BVH build, the slower first. They are standalone, so need no real call."""
 FOR_MANY_RAYS = tuple(
     f"viewer.kernels.{module}:{name}"
     for module, names in (
@@ -42,7 +40,7 @@ _REASON = (
 
 
 @contextmanager
-def turn_to_compile(module: str, lock_file: Path) -> Iterator[None]:
+def turn_to_compile(module: str, lock_file: Path | None) -> Iterator[None]:
     """Waits for any other process that is compiling this kernel, so look in the cache again within."""
     from filelock import FileLock
 
@@ -52,7 +50,8 @@ def turn_to_compile(module: str, lock_file: Path) -> Iterator[None]:
             _start_compiling(name)
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # Without the lock, work is at worst done twice.
-            stack.enter_context(FileLock(lock_file, timeout=_LONGEST_WAIT))
+            if lock_file:
+                stack.enter_context(FileLock(lock_file, timeout=_LONGEST_WAIT))
         if gc.isenabled():  # Searching the compiler's objects for cycles takes a tenth of its time.
             gc.disable()
             stack.callback(gc.enable)
@@ -61,7 +60,7 @@ def turn_to_compile(module: str, lock_file: Path) -> Iterator[None]:
 
 def is_compiling_apart(names: tuple[str, ...]) -> bool:
     """Have another process compile these kernels, unless that is done. Returns whether it is at work."""
-    if core_count() == 1 or not any(resolve_name(name).awaits_cache() for name in names):
+    if core_count() == 1 or not any(resolve_name(name).awaits_compiling for name in names):
         return False
     child = _start_compiling(*names)
     return child is not None and child.poll() is None
@@ -75,24 +74,18 @@ def _start_compiling(*names: str) -> "Popen[bytes] | None":
         child = start_python("-m", __name__, *names)
     except OSError:
         return None
-    # numba renames a finished file into place, so the cache is whole whenever this strikes.
+    # A finished file is renamed into place, so the cache is whole whenever this strikes.
     atexit.register(child.wait)
     atexit.register(child.kill)
     return child
 
 
-def compile_for_integers(kernel: Any) -> Callable[..., Any]:
-    from numba import int64
-
-    return kernel.compile((int64,) * len(inspect.signature(kernel.py_func).parameters))
-
-
-def _serve(names: list[str]) -> None:
-    gc.disable()
+def compile_now(names: Iterable[str]) -> None:
     for name in names:
-        compile_for_integers(resolve_name(name))
-    os._exit(0)
+        resolve_name(name).address()
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1:])
+    gc.disable()
+    compile_now(sys.argv[1:])
+    os._exit(0)

@@ -1,28 +1,18 @@
 """SIMD vectors as a numba type, whose operators work lane by lane.
 
-They are plain LLVM vectors, so the same source becomes AVX, SSE or NEON. This file and `functions` emit
-LLVM code through numba's extension API: their parameters are numba types and LLVM values, not numbers.
+They are plain LLVM vectors, so the same source becomes AVX, SSE or NEON.
 """
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from viewer.kernels.simd.types import Scalar, Simd
-
-TypingContext: TypeAlias = Any
-CodegenContext: TypeAlias = Any
-Signature: TypeAlias = Any
-NumbaType: TypeAlias = Any
-Intrinsic: TypeAlias = tuple[Signature, Callable[..., Any]] | None
-"""A call's signature and what emits its code, or None for arguments that do not fit."""
-
-intrinsic: Any = extending.intrinsic
-"""Makes a function from one that emits its code, whose own annotations then say nothing of it."""
+from viewer.kernels.lowering.names import CodegenContext, NumbaType, Signature
+from viewer.kernels.simd.functions import maximum, minimum
 
 
 class SimdType(types.Type):
@@ -104,14 +94,6 @@ def _comparison(symbol: str) -> Callable[..., Any]:
 
 def _choice(symbol: str) -> Callable[..., Any]:
     return lambda builder, is_float, a, b: builder.select(_comparison(symbol)(builder, is_float, a, b), a, b)
-
-
-def minimum(a: Simd | Scalar, b: Simd | Scalar) -> Any:
-    """In each lane the lesser, or `b` if either is NaN."""
-
-
-def maximum(a: Simd | Scalar, b: Simd | Scalar) -> Any:
-    """In each lane the greater, or `b` if either is NaN."""
 
 
 for _function, _instruction in {

@@ -11,14 +11,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_getattr_generic, models, register_model
 
-from viewer.kernels.simd.vectors import (
-    CodegenContext,
-    Intrinsic,
-    NumbaType,
-    Signature,
-    TypingContext,
-    intrinsic,
-)
+from viewer.kernels import memory
+from viewer.kernels.jit.numba_patches import lowers
+from viewer.kernels.lowering.names import CodegenContext, Intrinsic, NumbaType, Signature, TypingContext
 
 
 class _FlatRecord(types.Record):
@@ -51,9 +46,8 @@ def _read_field(
     return builder.load(builder.bitcast(place, context.get_value_type(field).as_pointer()), align=1)
 
 
-@intrinsic
-def flat_record(_: TypingContext, address: NumbaType, dtype: NumbaType, row: NumbaType) -> Intrinsic:
-    """As `memory.record`."""
+@lowers(memory.flat_record)
+def _flat_record(_: TypingContext, address: NumbaType, dtype: NumbaType, row: NumbaType) -> Intrinsic:
     kind = _FlatRecord(dtype.dtype)
 
     def emit(

@@ -1,26 +1,22 @@
 """Every use of numba's private API. pyproject.toml caps numba's version for them, and tests hold each."""
 
-import hashlib
-import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding
-from numba import extending, types
+from numba import types
 from numba.core import caching, codegen, compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.core.types import unliteral
+from numba.core.typing import templates
 
-from viewer.kernels.first_run import turn_to_compile
+from viewer.kernels.jit.fingerprints import fingerprint
+from viewer.kernels.jit.first_run import turn_to_compile
 
-_intrinsic: Any = extending.intrinsic
-_KERNELS = Path(__file__).parent
-_KERNEL_IMPORT = re.compile(rb"^from viewer\.kernels([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 _NEEDLESS_PASSES = {
     *("with_lifting", "inline_closure_likes", "make_function_op_code_to_jit_function", "inline_inlinables"),
     *("rewrite_semantic_constants", "dead_branch_prune", "Rewrite dynamic raises", "LiteralPropagation"),
@@ -35,13 +31,11 @@ def reference_counting(enabled: bool) -> dict[str, bool]:
 
 
 def cache_by_all_sources(dispatcher: Any) -> None:
-    """numba's own cache misses an edit to a callee in another file. Also adds the method `awaits_cache`."""
+    """numba's own cache misses an edit to a callee in another file."""
     try:
         dispatcher._cache = kept = _Cache(dispatcher.py_func)
     except RuntimeError:  # With no folder to write to, each process compiles for itself.
-        dispatcher.awaits_cache = lambda: False
         return
-    dispatcher.awaits_cache = lambda: not (dispatcher.signatures or kept.file_ending("nbi").exists())
     load_or_compile = dispatcher.compile
 
     def compile_in_turn(signature: Any) -> Any:
@@ -51,23 +45,38 @@ def cache_by_all_sources(dispatcher: Any) -> None:
     dispatcher.compile = compile_in_turn
 
 
-def machine_address(dispatcher: Any) -> int:
-    """Of a kernel that takes one integer and returns nothing, for `call_kernel`."""
-    dispatcher.compile((types.int64,))
-    result = dispatcher.overloads[(types.int64,)]
-    return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+def lowers(declaration: Callable[..., Any], prefer_literal: bool = False) -> Callable[[Any], Any]:
+    """As numba's `intrinsic`, but for a function that is declared elsewhere, with no import of numba."""
+
+    def register(definition: Any) -> Any:
+        template = templates.make_intrinsic_template(
+            declaration, definition, declaration.__name__, prefer_literal=prefer_literal
+        )
+        templates.infer_global(declaration, types.Function(templates.infer(template)))
+        return definition
+
+    return register
 
 
-@_intrinsic
-def call_kernel(_: Any, address: Any, argument: Any) -> Any:
-    """A direct call would compile the callee again as part of its caller, and only after it."""
+def call_by_address(context: Any, builder: Any, signature: Any, given: Any) -> None:
+    """Emits a call in numba's own convention."""
+    shape = context.call_conv.get_function_type(types.none, [types.int64])
+    callee = builder.inttoptr(given[0], shape.as_pointer())
+    context.call_conv.call_function(builder, callee, types.none, [types.int64], given[1:])
 
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        shape = context.call_conv.get_function_type(types.none, [types.int64])
-        callee = builder.inttoptr(given[0], shape.as_pointer())
-        context.call_conv.call_function(builder, callee, types.none, [types.int64], given[1:])
 
-    return types.void(types.int64, types.int64), emit
+def object_file(dispatcher: Any) -> tuple[str, bytes]:
+    """The symbol and the machine code of a function with one signature."""
+    (result,) = dispatcher.overloads.values()
+    return result.fndesc.llvm_func_name, result.library._get_compiled_object()
+
+
+def undefined_symbols(dispatcher: Any) -> list[str]:
+    """Those that its machine code leaves to the linker, apart from LLVM's own."""
+    (result,) = dispatcher.overloads.values()
+    module = result.library._final_module
+    declared = (each.name for each in (*module.functions, *module.global_variables) if each.is_declaration)
+    return [name for name in declared if not name.startswith("llvm.")]
 
 
 def ignore_literals(dispatcher: Any) -> None:
@@ -124,7 +133,7 @@ class _CacheFiles(caching.CompileResultCacheImpl):
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._fingerprint = _fingerprint(Path(function.__code__.co_filename))
+        self._fingerprint = fingerprint(function)
         super().__init__(function)
 
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
@@ -139,13 +148,11 @@ class _Cache(caching.FunctionCache):
         self.turn = ExitStack()
         """Holds this process's turn, from a miss until the result is saved."""
 
-    def file_ending(self, suffix: str) -> Path:
-        return Path(self.cache_path, f"{self._impl.filename_base}.{suffix}")
-
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if found := self._load(sig, target_context):
             return found
-        self.turn.enter_context(turn_to_compile(self._py_func.__module__, self.file_ending("lock")))
+        lock_file = Path(self.cache_path, f"{self._impl.filename_base}.lock")
+        self.turn.enter_context(turn_to_compile(self._py_func.__module__, lock_file))
         return self._load(sig, target_context)
 
     def _load(self, sig: Any, target_context: Any) -> Any:
@@ -157,17 +164,3 @@ class _Cache(caching.FunctionCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # A full disk is no reason to fail a pick.
             super().save_overload(sig, data)
-
-
-@cache
-def _fingerprint(path: Path) -> str:
-    """A digest of a source file and of the kernels that it imports, directly or not."""
-    source = path.read_bytes()
-    digest = hashlib.sha256(source)
-    for module, names in _KERNEL_IMPORT.findall(source):
-        home = _KERNELS.joinpath(*module.decode().split("."))
-        modules = [home / name for name in re.findall(r"\w+", names.decode())] if home.is_dir() else [home]
-        for imported in (each.with_suffix(".py") for each in modules):
-            if imported.is_file():
-                digest.update(_fingerprint(imported).encode())
-    return digest.hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""Compiling kernels with numba, and keeping and loading their machine code."""
