@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from viewer.app.errors import GraphicsError as GraphicsError
     from viewer.app.live_window import Window as Window
     from viewer.app.notebook.opening import widget as widget
-    from viewer.app.offscreen import GraphicsError as GraphicsError
     from viewer.app.offscreen import render as render
     from viewer.app.report import save_report as save_report
     from viewer.app.show import show as show
@@ -53,7 +53,7 @@ _HOMES = {
     "Anchor": "scene.annotations.types",
     "Camera": "scene.camera",
     "Feature": "picking.features.feature",
-    "GraphicsError": "app.offscreen",
+    "GraphicsError": "app.errors",
     "Hit": "picking.hits.hit",
     "Hits": "picking.hits.batch",
     "Landmark": "scene.annotations.types",

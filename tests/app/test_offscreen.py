@@ -10,7 +10,8 @@ from PIL import Image
 import viewer
 from tests.benchmarks.harness import memory_of
 from tests.drawing.pictures import SIZE, assembly, hues_in
-from viewer.app.offscreen import GraphicsError, offscreen, render, save_picture
+from viewer.app.errors import GraphicsError
+from viewer.app.offscreen import offscreen, render, save_picture
 from viewer.formats.common.atomic import SaveError
 
 

@@ -1,6 +1,7 @@
 import csv
 import json
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -73,9 +74,8 @@ def test_a_partial_view_still_looks_at_the_model(run, view):
 
 def test_the_window_gets_the_same_view_and_prints_each_click(run, monkeypatch, capsys):
     given = {}
-    monkeypatch.setattr(
-        "viewer.cli.commands.window.show_files", lambda paths, **rest: given.update(rest, paths=paths)
-    )
+    monkeypatch.setattr("viewer.app.show.show_files", lambda paths, **rest: given.update(rest, paths=paths))
+    monkeypatch.setattr("viewer.cli.commands.window.open_while_preloading", nullcontext)
     run("square.obj --eye 0 0 3 --target 0 0 0 scene.json --size 80 60 --print-picks")
     assert [path.name for path in given["paths"]] == ["square.obj", "scene.json"] and given["size"] == (
         80,

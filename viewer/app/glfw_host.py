@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from viewer.app.display import GlDisplay
 from viewer.app.events import Events
 from viewer.app.input_router import InputRouter
-from viewer.app.shared_glfw import glfw
-from viewer.app.window import SystemWindow, imgui_on, open_window
+from viewer.app.shared_glfw import GlfwWindow, glfw
+from viewer.app.window import SystemWindow, imgui_on
 from viewer.editor.controller import Controller
 from viewer.ui.context import imgui_context
 from viewer.ui.interface import Interface
 
 
 @contextmanager
-def hosted_in_window(controller: Controller, exact_size: bool) -> Iterator[Callable[[float], None]]:
+def hosted_in_window(controller: Controller, native: GlfwWindow) -> Iterator[Callable[[float], None]]:
     """Gives what waits for input, for at most so many seconds, and posts it to the controller."""
-    editor = controller.editor
-    with open_window(editor.viewport.size, exact_size) as window, imgui_context():
+    editor, window = controller.editor, SystemWindow(native)
+    with imgui_context():
         interface = Interface(editor, controller.overlay)
         display = controller.display = GlDisplay(editor, window, interface)
         Events(window, controller, InputRouter(editor, interface, display))

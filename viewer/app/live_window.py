@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import partial
 from typing import Any
 
@@ -21,12 +21,17 @@ _one_window = threading.Lock()
 
 
 class SteppedWindow(SteppedView):
-    """`start` begins to open something, which is then read while the window's libraries load."""
+    """`start` begins to open something, which is then read while the window's libraries load.
+
+    `native` is a window of that size which is open already, and which the caller closes.
+    """
 
     __slots__ = ()
 
-    def __init__(self, start: Callable[[Editor], object], size: Size | None, on_pick: OnPick | None) -> None:
-        super().__init__(partial(_in_window, start=start, exact_size=size is not None), size, on_pick)
+    def __init__(
+        self, start: Callable[[Editor], object], size: Size | None, on_pick: OnPick | None, native: Any = None
+    ) -> None:
+        super().__init__(partial(_in_window, start=start, size=size, native=native), size, on_pick)
 
     def offer_recovery(self) -> None:
         """Ask about work that an earlier window left unsaved."""
@@ -48,9 +53,7 @@ class Window(SteppedView):
     ) -> None:
         check_view(camera, size)
         shown = as_scene(scene)
-        super().__init__(
-            partial(_in_window, start=lambda _: None, exact_size=size is not None), size, on_pick
-        )
+        super().__init__(partial(_in_window, start=lambda _: None, size=size), size, on_pick)
         adopt_scene(self._editor, shown, camera)
         _step_between_prompts(self)
 
@@ -67,15 +70,17 @@ def is_window_open() -> bool:
 
 @contextmanager
 def _in_window(
-    controller: Controller, start: Callable[[Editor], object], exact_size: bool
+    controller: Controller, start: Callable[[Editor], object], size: Size | None, native: Any = None
 ) -> Iterator[HostStep]:
     if not _one_window.acquire(blocking=False):
         raise RuntimeError("a pickview window is open already")
     try:
         start(controller.editor)
         from viewer.app.glfw_host import hosted_in_window
+        from viewer.app.native_window import open_window
 
-        with hosted_in_window(controller, exact_size) as wait_for_input:
+        window = nullcontext(native) if native else open_window(size and controller.editor.viewport.size)
+        with window as native, hosted_in_window(controller, native) as wait_for_input:
 
             def step(timeout: float) -> None:
                 wait_for_input(min(controller.idle_seconds(), timeout))

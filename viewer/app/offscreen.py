@@ -15,6 +15,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from viewer.app.errors import GraphicsError
 from viewer.child_python import start_python
 from viewer.defaults import DEFAULT_SIZE
 from viewer.drawing.still import draw_still
@@ -41,10 +42,6 @@ _CHILD = "from viewer.app.offscreen import _serve; _serve()"
 
 _started_in: int | None = None
 """The process that started the OpenGL driver. A fork of it lacks the driver's threads, and would hang."""
-
-
-class GraphicsError(RuntimeError):
-    """There is no display or no OpenGL 3.3. The message says what is missing, and what still works."""
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,12 @@ def show_files(
     template: Path | None = None,
     load_options: dict[str, Any] | None = None,
     style: dict[str, Any] | None = None,
+    native: Any = None,
 ) -> Selected:
-    """Open the window at once, and read the files behind it. If they cannot be read, raises LoadError."""
+    """Open the window at once, and read the files behind it. If they cannot be read, raises LoadError.
+
+    `native` is as for `SteppedWindow`.
+    """
     files, failures = [Path(path) for path in paths] or [WELCOME], []
 
     def start(editor: Editor) -> None:
@@ -72,7 +76,7 @@ def show_files(
             data_set.use_template(editor, template)
         opening.start_opening(editor, files, first_view, give_up, load_options)
 
-    with SteppedWindow(start, size, on_pick) as window:
+    with SteppedWindow(start, size, on_pick, native) as window:
         window.offer_recovery()
         window.run()
     if failures:

@@ -23,6 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The process is ours. Searching the libraries' objects for cycles costs a fifth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        # NumPy's threads would spin for 30 ms at its import and after each product, on cores that we need.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # As under pythonw, or when the caller has closed it.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
-_IN_ORDER = ("viewer.app.glfw_host", "viewer.kernels.compiling", "viewer.picking.picker")
+_IN_ORDER = ("viewer.app.show", "viewer.app.glfw_host", "viewer.picking.picker")
 _PROBED = frozenset({"cffi", "scipy", "yaml"})
 """glfw and numba import these if they are installed, for features that the window does not use."""
 
@@ -42,14 +43,19 @@ class _Placeholder(ModuleType):
         return object
 
 
-def preload_for_clicks() -> None:
-    """Import the window's libraries, and then load the picker while the driver makes the OpenGL context.
+@contextmanager
+def open_while_preloading(size: tuple[int, int] | None) -> Iterator[Any]:
+    """Open the system's window while a thread imports the viewer and loads the picker.
 
-    The driver and LLVM work without the interpreter, so each runs beside the other's Python.
+    The driver takes 0.1 s to start, and needs no interpreter for it.
     """
     for name in _UNUSED_PARTS:
         sys.modules.setdefault(name, _Placeholder(name))
+    with _without_probed():
+        from viewer.app.native_window import open_window
     threading.Thread(target=_preload, name="preloading").start()
+    with open_window(size) as native:
+        yield native
 
 
 def _preload() -> None:

@@ -1,23 +1,12 @@
 """`pickview [FILE ...]`: the window."""
 
 from argparse import Namespace
-from functools import partial
+from typing import Any
 
-from viewer.app.show import show_files
 from viewer.cli.load_options import load_options
-from viewer.cli.preloading import preload_for_clicks
-from viewer.cli.terminal import print_hits
-from viewer.cli.view import apply_display, camera_of, given_style
+from viewer.cli.preloading import open_while_preloading
 from viewer.formats.common.checking import check_file
 from viewer.formats.common.reading import reading
-from viewer.geometry.arrays import Size
-from viewer.scene.camera import Camera
-from viewer.scene.scene import Scene
-
-
-def _opening_view(args: Namespace, scene: Scene, size: Size) -> Camera:
-    apply_display(args, scene)
-    return camera_of(args, scene, size)
 
 
 def run(args: Namespace) -> None:
@@ -26,13 +15,23 @@ def run(args: Namespace) -> None:
     for path in filter(None, [*models, args.template]):
         with reading(path):
             check_file(path)
-    preload_for_clicks()
-    show_files(
-        args.files,
-        view=partial(_opening_view, args),
-        size=args.size and tuple(args.size),
-        on_pick=print_hits if args.print_picks else None,
-        template=args.template,
-        load_options=load_options(args),
-        style=given_style(args),
-    )
+    size, options = args.size and tuple(args.size), load_options(args)
+    with open_while_preloading(size) as native:
+        from viewer.app.show import show_files
+        from viewer.cli.terminal import print_hits
+        from viewer.cli.view import apply_display, camera_of, given_style
+
+        def opening_view(scene: Any, size: tuple[int, int]) -> Any:
+            apply_display(args, scene)
+            return camera_of(args, scene, size)
+
+        show_files(
+            args.files,
+            view=opening_view,
+            size=size,
+            on_pick=print_hits if args.print_picks else None,
+            template=args.template,
+            load_options=options,
+            style=given_style(args),
+            native=native,
+        )
