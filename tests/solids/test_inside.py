@@ -75,7 +75,7 @@ def test_senses_say_which_way_each_of_the_files_triangles_faces():
 def test_what_is_cached_lets_the_mesh_go():
     mesh = soup(CUBE)
     is_inside(mesh, np.zeros((1, 3)))
-    kept = weakref.ref(solid_of(mesh))
+    kept = weakref.ref(solid_of(mesh).senses)
     del mesh
     gc.collect()
     assert kept() is None

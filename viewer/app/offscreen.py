@@ -7,12 +7,13 @@ import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import moderngl
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from viewer.app.errors import GraphicsError
@@ -44,8 +45,7 @@ _started_in: int | None = None
 """The process that started the OpenGL driver. A fork of it lacks the driver's threads, and would hang."""
 
 
-@dataclass(frozen=True)
-class Offscreen:
+class Offscreen(Struct, frozen=True):
     ctx: moderngl.Context
     framebuffer: moderngl.Framebuffer
 

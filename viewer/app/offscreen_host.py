@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import moderngl
 import numpy as np
 from imgui_bundle import imgui
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from viewer.app.display import GlDisplay, Panes
@@ -25,8 +25,7 @@ from viewer.ui.pick_caption import PickCaption
 from viewer.ui.screen import Screen
 
 
-@dataclass(frozen=True)
-class _OffscreenSurface:
+class _OffscreenSurface(Struct, frozen=True):
     framebuffer: moderngl.Framebuffer
     content_scale: float
 

@@ -1,8 +1,7 @@
 """The motion that best lays points on other points, or on planes."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Floats
 from viewer.geometry.componentwise import cross, dot
@@ -16,8 +15,7 @@ _BLOCK = 2048
 """Points at a time, whose terms stay in the cache."""
 
 
-@dataclass(frozen=True)
-class PlaneStep:
+class PlaneStep(Struct, frozen=True):
     transform: Floats
     travel: float
     """The RMS distance that it moves the points."""

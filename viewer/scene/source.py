@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.annotations.parts import Parts, levels_of
@@ -148,8 +149,7 @@ def unit_scales_of(scene: "Scene") -> Floats:
     return scales
 
 
-@dataclass(frozen=True)
-class Stored:
+class Stored(Struct, frozen=True):
     """The scene file that a scene was last read from or saved to."""
 
     path: Path

@@ -2,7 +2,6 @@
 
 import math
 import re
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -49,6 +48,8 @@ def conversion(source: str | None, target: str | None) -> float:
     given, wanted = metres_in(source), metres_in(target)
     if given is None or wanted is None or given == wanted:
         return 1.0
+    from fractions import Fraction  # Only now, as it takes 5 ms.
+
     # As decimals, so that an inch is 25.4 mm to the last digit.
     return float(Fraction(repr(given)) / Fraction(repr(wanted)))
 

@@ -1,8 +1,7 @@
 """The legend, and the readout and marker of one pick, for a picture that has no other panels."""
 
-from dataclasses import dataclass
-
 from imgui_bundle import imgui
+from msgspec import Struct
 
 from viewer.editor.overlay.click_shapes import hit_shapes
 from viewer.editor.overlay.hit_rows import detail_rows, element_rows, value_rows
@@ -21,8 +20,7 @@ from viewer.ui.screen import Screen
 from viewer.ui.widgets import em
 
 
-@dataclass(frozen=True)
-class PickCaption:
+class PickCaption(Struct, frozen=True):
     scene: Scene
     camera: Camera
     pixel: Pixel | None

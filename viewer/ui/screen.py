@@ -1,16 +1,15 @@
 """Where window units and framebuffer pixels meet."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats, Size
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(Struct, frozen=True):
     """The mouse and ImGui count in window units, picks in pixels. Both start at the top left."""
 
     window: Size

@@ -1,16 +1,15 @@
 """Colours and spacing. A colour has a value in the dark theme and one in the light theme."""
 
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from imgui_bundle import imgui
+from msgspec import Struct
 
 Rgba: TypeAlias = tuple[float, float, float, float]
 
 
-@dataclass(frozen=True)
-class Themed:
+class Themed(Struct, frozen=True):
     dark: Rgba
     light: Rgba
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from viewer.drawing.batching.drawn_shapes import drawn_shapes
@@ -39,8 +39,7 @@ _CALL_COST = 400
 """As many triangles as take the time of one draw call."""
 
 
-@dataclass(frozen=True, eq=False)
-class Batch:
+class Batch(Struct, frozen=True, eq=False):
     """One submesh drawn by instancing, or many merged, where each vertex names its object.
 
     A cluster is a range of elements that is drawn or left out as one. An item is an object's cluster.
@@ -165,9 +164,9 @@ def batches_of(
                 small[submesh.material_key].append((submesh, users, number))
             else:
                 key = shape.topology if isinstance(shape, Mesh) else shape, index, submesh.material_key
-                instanced.append(replace(_instanced(submesh, users, frames[number]), submesh_key=key))
+                instanced.append(structs.replace(_instanced(submesh, users, frames[number]), submesh_key=key))
         is_whole = len(instanced) == len(submeshes)
-        batches += [replace(batch, shape=shape) if is_whole else batch for batch in instanced]
+        batches += [structs.replace(batch, shape=shape) if is_whole else batch for batch in instanced]
     for alike in small.values():
         sizes = np.cumsum([len(submesh.geometry) * len(users) for submesh, users, _ in alike])
         cuts = [0, *(np.flatnonzero(np.diff(sizes // _BATCH_ELEMENTS)) + 1), len(alike)]
@@ -194,7 +193,7 @@ def _frames(shapes: Sequence[Shape]) -> Floats:
 
 
 def _instanced(submesh: Submesh, users: Ints, frame: Floats) -> Batch:
-    geometry, starts = replace(submesh.geometry, frame=frame), np.array([0, len(submesh.geometry)])
+    geometry, starts = structs.replace(submesh.geometry, frame=frame), np.array([0, len(submesh.geometry)])
     tints, clusters = np.array([submesh.tint]), np.zeros_like(users)
     return Batch(submesh.material_key, geometry, False, starts, tints, users, clusters, detail=submesh.detail)
 

@@ -1,11 +1,11 @@
 """A shape cut into submeshes that one shader can draw: one kind of element, one material."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import ArrayLike, NDArray
 
 from viewer.drawing.batching.derived_attributes import edge_weights, smooth_normals
@@ -57,8 +57,7 @@ class MeshRows(NamedTuple):
         return values.take(of_kind[self.elements], axis=0).repeat(every.shape[1], axis=0)
 
 
-@dataclass(eq=False, slots=True)
-class Geometry:
+class Geometry(Struct, eq=False):
     """Arrays that are the mesh's own where they can be, so that a large one is not held twice."""
 
     positions: Floats

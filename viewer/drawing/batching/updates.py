@@ -1,8 +1,7 @@
 """Batches after objects were added, removed or given other shapes. Untouched batches stay as they are."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec import structs
 
 from viewer.drawing.batching.batches import MERGED_ALONE, Batch, BatchSet, batches_of
 from viewer.drawing.batching.drawn_shapes import DrawnShapes
@@ -89,13 +88,13 @@ def _without(old: BatchSet, is_redone: Bools) -> list[Batch]:
     batches = list(old.batches)
     for row in np.unique(old.batch_ids[is_redone[old.objects]]).tolist():
         batch, stays = batches[row], ~is_redone[batches[row].objects]
-        batches[row] = replace(batch, objects=batch.objects[stays], clusters=batch.clusters[stays])
+        batches[row] = structs.replace(batch, objects=batch.objects[stays], clusters=batch.clusters[stays])
     return [batch for batch in batches if len(batch.objects)]
 
 
 def _with_instances(batch: Batch, objects: Ints) -> Batch:
     clusters = np.arange(len(batch.tints))
-    return replace(
+    return structs.replace(
         batch,
         objects=np.concatenate([batch.objects, objects.repeat(len(clusters))]),
         clusters=np.concatenate([batch.clusters, np.tile(clusters, len(objects))]),

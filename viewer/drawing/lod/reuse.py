@@ -1,9 +1,9 @@
 """LODs that outlive a change of style, where it leaves a submesh's arrays as they are."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from viewer.drawing.batching.batches import Batch
 from viewer.drawing.batching.submeshes import Geometry
@@ -21,7 +21,7 @@ def inherited_lods(batches: list[Batch], earlier: list[Batch]) -> dict[Batch, Ba
     for batch in batches if known else ():
         old = known.get(_contents(batch.geometry))
         if old and old.tints[0] == batch.tints[0] and np.array_equal(distinct(old.objects), batch.objects):
-            found[batch] = replace(
+            found[batch] = structs.replace(
                 old,
                 material_key=batch.material_key,
                 submesh_key=batch.submesh_key,

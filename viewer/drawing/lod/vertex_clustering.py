@@ -6,9 +6,9 @@ into clusters, which are culled one by one.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from viewer.drawing.batching.batches import FINEST, Batch
@@ -43,7 +43,7 @@ def lods_of(batches: list[Batch], software: bool) -> dict[Batch, Batch]:
 
 def _with_lods(batch: Batch, software: bool) -> Batch:
     if np.diff(batch.starts).max() <= _PLAIN_ELEMENTS:
-        return replace(batch, ranges=batch.full_ranges())
+        return structs.replace(batch, ranges=batch.full_ranges())
     cells, clusters = _cells(batch.geometry), len(batch.geometry) // _CLUSTER_ELEMENTS
     is_few = clusters * (len(batch.objects) - 1) <= _MOST_ITEMS
     if not batch.merged and clusters >= 8 and is_few and (software or len(batch.objects) <= _MOST_CALLS):
@@ -94,9 +94,9 @@ def _in_clusters(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
         own[:, :3], own[:, 3] = (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2
 
     _in_blocks(count, fill)
-    return replace(
+    return structs.replace(
         batch,
-        geometry=replace(geometry, elements=elements),
+        geometry=structs.replace(geometry, elements=elements),
         unsorted=geometry,
         starts=starts,
         tints=batch.tints.repeat(len(clusters)),
@@ -138,11 +138,11 @@ def _with_levels(batch: Batch, cells: NDArray[np.uint16]) -> Batch:
             ranges[worth, level] = np.column_stack([stored + starts_of(kept), kept])
             stored += kept.sum()
     if not levels:
-        return replace(batch, ranges=ranges)
+        return structs.replace(batch, ranges=ranges)
     positions, vertices = (np.concatenate(arrays) for arrays in zip(*levels, strict=True))
     attributes = {name: values.take(vertices, axis=0) for name, values in geometry.attributes.items()}
     coarse = Geometry(positions, None, geometry.corners, attributes, None, geometry.origins, vertices)
-    return replace(batch, coarse=coarse, ranges=ranges)
+    return structs.replace(batch, coarse=coarse, ranges=ranges)
 
 
 def _widths(batch: Batch, cells: NDArray[np.uint16]) -> NDArray[np.uint16]:

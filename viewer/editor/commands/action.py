@@ -1,7 +1,8 @@
 """What an entry of the action table is, and how a key finds it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from viewer.editor.editor import Editor
 from viewer.editor.input.gestures import Modifiers
@@ -9,8 +10,7 @@ from viewer.editor.input.gestures import Modifiers
 Command = Callable[[Editor], object]
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Struct, frozen=True):
     id: str
     """What the code calls it. It stays when the label is reworded."""
     label: str
@@ -38,8 +38,7 @@ class Action:
         return bool(self.enabled(editor)) and (self.while_busy or not editor.jobs.busy)
 
 
-@dataclass(frozen=True)
-class Menu:
+class Menu(Struct, frozen=True):
     label: str
     entries: "list[Action | Menu | None]"
     """None parts two groups."""

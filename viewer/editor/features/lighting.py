@@ -1,9 +1,10 @@
 """The feature under the cursor and the one that was clicked, each found without delaying a frame."""
 
-from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from viewer.editor.editor import Editor
 from viewer.editor.features.background import Background
@@ -29,8 +30,7 @@ _PLAIN_REACH = 4.0
 _HOVER_PATIENCE, _CLICK_PATIENCE = 0.010, 0.003
 
 
-@dataclass(frozen=True)
-class LitFeature:
+class LitFeature(Struct, frozen=True):
     selection: Selection = field(default_factory=Selection)
     shapes: list[OverlayShape] = field(default_factory=list)
 

@@ -1,6 +1,5 @@
 """Setting a file's unit, as a step that can be undone."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,7 @@ from viewer.editor.state.history.edits import Edit
 from viewer.scene.scene import Scene
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class FileUnitEdit(Edit):
+class FileUnitEdit(Edit, frozen=True, eq=False):
     file: Path
 
     def write(self, scene: Scene, value: Any) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from msgspec import Struct
+
 from viewer.geometry.arrays import Pixel, Size
 from viewer.scene.camera import Camera
 
@@ -15,8 +17,7 @@ Drag: TypeAlias = Generator[None, Pixel | None, None]
 """Is sent each pixel that the pointer reaches, then None when the button is let go."""
 
 
-@dataclass(frozen=True)
-class Modifiers:
+class Modifiers(Struct, frozen=True):
     shift: bool = False
     control: bool = False
     """Ctrl, or Cmd on macOS."""

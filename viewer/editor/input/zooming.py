@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from viewer.editor.input import navigation
 from viewer.editor.state.viewport import Viewport
@@ -103,7 +104,7 @@ def _beyond(workspace: Workspace, viewport: Viewport, pixel: Pixel, wall: Hit, p
     """From behind a wall, and behind its other side if it is thin, aimed at what comes next."""
     camera, scene = viewport.camera, workspace.scene
     step = (point - camera.eye) / 2
-    behind = replace(viewport, camera=navigation.shifted(camera, 3 * step))
+    behind = structs.replace(viewport, camera=navigation.shifted(camera, 3 * step))
     back = workspace.pick(behind, pixel)
     is_other_side = back and wall.front and back.front is False and back.object_id == wall.object_id
     if back and is_other_side and back.distance < _THIN * diagonal_of(scene.boxes[wall.object_id]):

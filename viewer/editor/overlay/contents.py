@@ -1,11 +1,11 @@
 """Turns the editor's state into the overlay shapes that are drawn over the scene."""
 
 import time
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from viewer.editor.editor import Editor
@@ -39,8 +39,7 @@ _SNAP_GLYPHS: dict[str, Glyph] = {
 }
 
 
-@dataclass(frozen=True)
-class Hover:
+class Hover(Struct, frozen=True):
     hit: Hit | None = None
     selection: Selection = _NOTHING
     snap: "Snap | None" = None
@@ -79,9 +78,11 @@ class Overlay:
         hover = self._hover.get((pointer.pixel, snapping, *state), self._find_hover)
         if hover.hit and hover.hit.object_id in editor.workspace.deforming:
             # Its feature and its outline would have to be found again at every frame.
-            return replace(hover, selection=Selection()) if hover.selection.mode == "object" else hover
+            return (
+                structs.replace(hover, selection=Selection()) if hover.selection.mode == "object" else hover
+            )
         if lit := self._feature.lit(editor, pointer.pixel):
-            return replace(hover, selection=lit.selection, snap=None, shapes=tuple(lit.shapes))
+            return structs.replace(hover, selection=lit.selection, snap=None, shapes=tuple(lit.shapes))
         return hover
 
     def explanation(self) -> "Explanation | None":

@@ -8,9 +8,9 @@ Lengths are in display units, with y downward. A box is its (left, top, right, b
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 
@@ -33,8 +33,7 @@ _CONFUSION_COST, _MOVE_COST, _INWARD_COST = 1000, 2 * len(_ANGLES), len(_ANGLES)
 """Beside a candidate's cost of its place in the order."""
 
 
-@dataclass(frozen=True)
-class PlacedLabels:
+class PlacedLabels(Struct, frozen=True):
     rows: Ints
     """Of the points whose labels found room."""
     boxes: Floats

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.bounds import diagonal_of, is_empty
 from viewer.picking.hits.hit import Hit
@@ -22,8 +22,7 @@ Row: TypeAlias = tuple[str, str] | tuple[str, str, Color]
 """A label and its text, and perhaps a colour to show beside them."""
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Struct, frozen=True):
     """Writes lengths to about a millionth of `size`. It takes them in the scene's unit, and shows `unit`."""
 
     size: float

@@ -1,10 +1,10 @@
 """What is drawn over the scene, as plain data in world coordinates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Bools, Floats
@@ -17,8 +17,7 @@ Role: TypeAlias = Literal[
 Glyph: TypeAlias = Literal["target", "dot", "ring", "square", "diamond", "triangle", "handle", "none"]
 
 
-@dataclass(frozen=True)
-class Stroke:
+class Stroke(Struct, frozen=True):
     points: ArrayLike
     role: Role | Color
     width: float = 1.5
@@ -27,8 +26,7 @@ class Stroke:
     arrow: bool = False
 
 
-@dataclass(frozen=True)
-class Markers:
+class Markers(Struct, frozen=True):
     points: ArrayLike
     """(n, 3)"""
     role: Role | Color
@@ -37,8 +35,7 @@ class Markers:
     dimmed: Bools | None = None
 
 
-@dataclass(frozen=True)
-class Segments:
+class Segments(Struct, frozen=True):
     """Separate lines, of any number."""
 
     points: ArrayLike

@@ -1,9 +1,9 @@
 """What a report says: its tables, and the marks that the pictures share with them."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from msgspec import Struct, field
 
 from viewer.editor.features.wording import main_value
 from viewer.editor.overlay.comparison import comparison_rows, deviation_text
@@ -26,8 +26,7 @@ if TYPE_CHECKING:
 _DETACHED = "Detached: its place on the model is gone"
 
 
-@dataclass(frozen=True)
-class Callout:
+class Callout(Struct, frozen=True):
     """A numbered thing in the pictures."""
 
     kind: Literal["landmark", "measurement"]

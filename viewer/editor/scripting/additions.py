@@ -1,21 +1,20 @@
 """What a script has added to a viewer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 if TYPE_CHECKING:
     from viewer.editor.overlay.shapes import OverlayShape
 
 
-@dataclass
-class ScriptButton:
+class ScriptButton(Struct):
     label: str
     on_press: Callable[[], object]
 
 
-@dataclass
-class Slider:
+class Slider(Struct):
     label: str
     low: float
     high: float
@@ -23,8 +22,7 @@ class Slider:
     on_change: Callable[[float], object] | None = None
 
 
-@dataclass(slots=True)
-class Additions:
+class Additions(Struct):
     """Each collection is replaced and never changed, so that any thread may add to it during a frame."""
 
     keys: dict[str, Callable[[], object]] = field(default_factory=dict)

@@ -1,7 +1,8 @@
 """The scene as it was last drawn. A script may have changed it again by the time that a click arrives."""
 
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, structs
 
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
@@ -12,8 +13,7 @@ if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
 
-@dataclass(frozen=True)
-class DrawnScene:
+class DrawnScene(Struct, frozen=True):
     live: Scene
     revision: int
     copy: Scene
@@ -25,11 +25,11 @@ class DrawnScene:
     def of(cls, scene: Scene, last: "DrawnScene | None") -> "DrawnScene":
         with scene.lock:
             if last and last.live is scene and last.revision == scene.journal.revision:
-                return replace(last, camera=None)
+                return structs.replace(last, camera=None)
             return cls(scene, scene.journal.revision, scene.copy())
 
     def seen_through(self, camera: Camera) -> "DrawnScene":
-        return self if self.camera else replace(self, camera=camera)
+        return self if self.camera else structs.replace(self, camera=camera)
 
     def picker_unless_current(self, scene: Scene) -> "Picker | None":
         """None where the scene itself can answer, or must, as its objects are other ones."""

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec import structs
 
 from viewer.editor.files.landmark_files import (
     import_file,
@@ -116,7 +117,7 @@ def _in_one_unit(study: list[Configuration], notices: list[str]) -> list[Configu
     for number, each in enumerate(study):
         if (factor := conversion(each.unit, unit)) != 1:
             rows = [row | {key: row[key] * factor for key in _LENGTHS if key in row} for row in each.rows]
-            study[number] = replace(each, rows=rows, unit=unit)
+            study[number] = structs.replace(each, rows=rows, unit=unit)
             converted.append(each.model.name)
     notices += notice(f"Converted to {unit}", converted)
     return study

@@ -1,8 +1,7 @@
 """The last click, and everything that its ray crossed."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct, structs
 
 from viewer.editor.input.gestures import Press
 from viewer.picking.anchors import anchor_of, seen_hit
@@ -14,8 +13,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
 
 
-@dataclass(frozen=True)
-class Click:
+class Click(Struct, frozen=True):
     crossings: list[Hit]
     press: Press | None
     """None for a point that no ray found in the scene as it is now."""
@@ -37,7 +35,7 @@ class Click:
         return self.crossings[self.index] if self.crossings else None
 
     def stepped_to(self, index: int) -> "Click":
-        return replace(self, index=index % len(self.crossings))
+        return structs.replace(self, index=index % len(self.crossings))
 
     def followed(self, scene: Scene, camera: Camera) -> "Click | None":
         """The same point after the scene changed, unless it is gone, hidden, culled or cut away."""

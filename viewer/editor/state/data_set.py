@@ -1,14 +1,14 @@
 """What holds from one model of a folder to the next."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from viewer.geometry.arrays import Triple
 from viewer.scene.curves.plans import CurvePlan
 
 
-@dataclass(frozen=True)
-class Specimen:
+class Specimen(Struct, frozen=True):
     """A model of the folder, and what the file beside it holds."""
 
     path: Path
@@ -20,8 +20,7 @@ class Specimen:
     """Why that file cannot be read."""
 
 
-@dataclass(slots=True)
-class DataSet:
+class DataSet(Struct):
     template: list[str] = field(default_factory=list)
     curves: list[CurvePlan] = field(default_factory=list)
     """The template's, which are drawn after its names are placed."""

@@ -1,14 +1,14 @@
 """What the editor asks of the program around it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from viewer.scene.scene import Scene
 
 
-@dataclass(slots=True)
-class HostRequests:
+class HostRequests(Struct):
     clipboard: Callable[[str], object] = lambda text: None
     warm_up: Callable[[Scene], object] = lambda scene: None
     """Does in a loading thread what the first frame of a scene would otherwise wait for."""

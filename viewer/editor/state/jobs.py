@@ -5,17 +5,17 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
+
+from msgspec import Struct, field
 
 from viewer import progress
 
 Result = TypeVar("Result")
 
 
-@dataclass(eq=False)
-class Job:
+class Job(Struct, eq=False):
     label: str
     """Empty for work that the user need not know of."""
     blocking: bool

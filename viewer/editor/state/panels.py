@@ -1,20 +1,19 @@
 """Which panels are open, and what they hold that commands need."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from viewer.editor.input.gestures import Press
 
 
-@dataclass(slots=True)
-class CommandSearch:
+class CommandSearch(Struct):
     query: str = ""
     chosen: int = 0
     """Among the matches."""
 
 
-@dataclass(slots=True)
-class ContextRequest:
+class ContextRequest(Struct):
     """A right click, whose menu is open or about to open."""
 
     press: Press | None
@@ -22,8 +21,7 @@ class ContextRequest:
     is_open: bool = False
 
 
-@dataclass(slots=True)
-class Panels:
+class Panels(Struct):
     shown: bool = True
     outliner: bool | None = None
     """None leaves it to the size of the scene and of the window."""

@@ -4,8 +4,9 @@ import math
 import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from viewer.formats.common.atomic import SaveError
 from viewer.formats.common.errors import LoadError
@@ -14,8 +15,7 @@ from viewer.formats.common.notices import outcome_of
 _GLANCE_SECONDS, _LETTERS_A_SECOND = 2.0, 15
 
 
-@dataclass(eq=False)
-class Message:
+class Message(Struct, eq=False):
     text: str
     is_problem: bool = False
     """A problem stays until it is dismissed."""
@@ -28,16 +28,14 @@ class Message:
         )
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     title: str
     text: str
     answers: Mapping[str, Callable[[], object]]
     """The first is the default, and the last is what Esc chooses."""
 
 
-@dataclass(frozen=True)
-class FileRequest:
+class FileRequest(Struct, frozen=True):
     title: str
     start: Path
     """A folder to open from, or the file proposed for saving."""

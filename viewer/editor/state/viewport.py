@@ -1,6 +1,6 @@
 """How the scene is looked at."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from viewer.editor.input.navigation import framed
 from viewer.geometry.arrays import Floats, Size
@@ -9,8 +9,7 @@ from viewer.scene.fields.coloring import Coloring
 from viewer.scene.style import Style
 
 
-@dataclass(slots=True)
-class Viewport:
+class Viewport(Struct):
     size: Size
     """In framebuffer pixels."""
     camera: Camera = field(default_factory=Camera)

@@ -1,9 +1,9 @@
 """The texture inset: which map it shows, what part of it, and the places that a click in it has found."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.editor.editor import Editor
 from viewer.editor.features.background import Background
@@ -27,8 +27,7 @@ _PATIENCE_SECONDS = 0.03
 _CLEAR_OF_THE_SURFACE = 1e-3
 
 
-@dataclass(frozen=True)
-class ShownMap:
+class ShownMap(Struct, frozen=True):
     """One map of a hit's material."""
 
     hit: Hit

@@ -1,11 +1,12 @@
 """The landmark tool's curves: drawing them point by point, editing their points, and their settings."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.editor.features.background import Background
 from viewer.editor.overlay.shapes import Markers, OverlayShape, Stroke
@@ -28,8 +29,7 @@ _PATIENCE = 0.01
 """Seconds that a frame waits for the paths."""
 
 
-@dataclass(frozen=True)
-class TracedCurve:
+class TracedCurve(Struct, frozen=True):
     legs: list[Floats]
     """The path from each picked point to the next."""
     semilandmarks: Floats

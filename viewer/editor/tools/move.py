@@ -1,9 +1,9 @@
 """Moving, rotating and scaling the selected objects."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from viewer.editor.input.gestures import Press
@@ -23,8 +23,7 @@ Operation: TypeAlias = Literal["move", "rotate", "scale"]
 AxisSource: TypeAlias = Literal["x", "y", "z", "normal", "line"]
 
 
-@dataclass(frozen=True)
-class _Start:
+class _Start(Struct, frozen=True):
     """The objects as they were when a drag began."""
 
     objects: Ints

@@ -1,10 +1,10 @@
 """The select tool, which is also what every other tool starts from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import ArrayLike
 
 from viewer.editor.input.gestures import Drag, Press
@@ -26,8 +26,7 @@ _SNAP_REACH = 8.0
 _GRAB_REACH = 12.0
 
 
-@dataclass(slots=True)
-class SnapOptions:
+class SnapOptions(Struct):
     enabled: bool = True
     kinds: "set[SnapKind]" = field(default_factory=lambda: {"vertex", "midpoint", "edge", "centre"})
 

@@ -1,8 +1,9 @@
 """What a landmark file holds, whatever its format."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
+
+from msgspec import Struct, field
 
 from viewer.formats.anchors.stored import StoredLandmark, StoredMeasurement, StoredPart, StoredSurface
 
@@ -15,8 +16,7 @@ class ModelFacts(NamedTuple):
     file_name: str | None = None
 
 
-@dataclass
-class LandmarkContents:
+class LandmarkContents(Struct):
     landmarks: list[StoredLandmark]
     unit: str | None = None
     """Of the positions, if the file states it."""

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from viewer.formats.common.atomic import PathLike, SaveError, write_atomically
 from viewer.formats.common.text import decode_file_name
@@ -14,8 +15,7 @@ from viewer.formats.tables.cells import decimal_text
 from viewer.formats.tables.writing import table_bytes
 
 
-@dataclass(frozen=True)
-class Configuration:
+class Configuration(Struct, frozen=True):
     """One specimen's landmarks, with no hold on its model. All of a study have the same names in order."""
 
     model: Path

@@ -79,7 +79,7 @@ def with_units_as_read(origin: SceneOrigin, document: SceneDocument) -> SceneDoc
         or earlier.unit != document.unit
     ):
         return document
-    unconverted, files = replace(origin, factors={}), origin.files.keys() - origin.missing
+    unconverted, files = structs.replace(origin, factors={}), origin.files.keys() - origin.missing
     facts = earlier.files or {file: unit_facts(unconverted, file, earlier.unit or None) for file in files}
     added = {entry.file: FileFacts(earlier.unit or None) for entry, _ in walk(document.objects) if entry.file}
     return structs.replace(document, version=2, files=added | facts)
@@ -183,13 +183,15 @@ def set_factor(scene: Scene, file: str, factor: float) -> None:
     scene.source = replace(
         source,
         as_read=as_read.with_transforms(scaled(as_read.columns["parent_from_object"])),
-        origin=replace(origin, document=document, factors=factors, corrected=origin.corrected | {file}),
+        origin=structs.replace(
+            origin, document=document, factors=factors, corrected=origin.corrected | {file}
+        ),
         unit_scales=scales[: as_read.count],
         unedited=None if source.unedited is None else scaled(source.unedited),
     )
     if stored := scene.stored:
         snapshot = stored.snapshot.with_transforms(scaled(stored.snapshot.columns["parent_from_object"]))
-        scene.stored = replace(stored, snapshot=snapshot)
+        scene.stored = structs.replace(stored, snapshot=snapshot)
     moved = np.flatnonzero((ratios[:-1] != ratios[parents]) & scene.exists)
     scene.set_transforms(moved, scaled(scene.parent_from_object)[moved])
 

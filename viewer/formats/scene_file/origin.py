@@ -1,9 +1,9 @@
 """What a scene was built from. Saving writes it again, with the changes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from viewer.formats.scene_file.schema import Entry, SceneDocument
@@ -11,8 +11,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.source import Snapshot
 
 
-@dataclass(frozen=True)
-class SceneOrigin:
+class SceneOrigin(Struct, frozen=True):
     document: SceneDocument
     """Its edits name the parts as the files do now."""
     firsts: list[int]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from viewer.geometry.arrays import as_triple
 from viewer.geometry.transforms import scaling
@@ -26,11 +27,13 @@ def convert(scene: Scene, unit: str) -> None:
             return replace(anchor, position=position_of(scene, anchor), surface_point=None)
         position = as_triple(np.multiply(anchor.position, factor), "position")
         if tie := anchor.tie:
-            witness = tie.witness and replace(
+            witness = tie.witness and structs.replace(
                 tie.witness, matrix=tuple(map(tuple, np.multiply(tie.witness.matrix, factor).tolist()))
             )
             gap = as_triple(np.multiply(tie.gap, factor), "offset")
-            tie = replace(tie, anchor=replace(tie.anchor, position=position), witness=witness, gap=gap)
+            tie = structs.replace(
+                tie, anchor=replace(tie.anchor, position=position), witness=witness, gap=gap
+            )
         return replace(anchor, position=position, tie=tie)
 
     scene.landmarks, scene.measurements = mapped_annotations(scene.landmarks, scene.measurements, scaled)

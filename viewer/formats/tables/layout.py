@@ -3,8 +3,9 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from viewer.formats.common.errors import LineError
 from viewer.formats.tables.cells import is_markup, is_number, is_row_of_units
@@ -22,8 +23,7 @@ class NoTable(ValueError):
     """The text has neither the header nor rows that could do without it."""
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(Struct, frozen=True):
     """What a kind of table holds."""
 
     headings: Mapping[str, Sequence[str]]
@@ -39,8 +39,7 @@ class Columns:
     """Columns that mark a table as a program's export, in which every whole row is data."""
 
 
-@dataclass(frozen=True)
-class TableLayout:
+class TableLayout(Struct, frozen=True):
     separator: str
     places: dict[str, int]
     header: list[str]

@@ -1,10 +1,10 @@
 """A selection as one mesh of its own, in world coordinates, with its values and its file's numbers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from viewer import progress
@@ -28,8 +28,7 @@ VERTEX_ID, FACE_ID, PRIMITIVE_ID, OBJECT_ID = (
 Values = dict[str, NDArray[Any]]
 
 
-@dataclass
-class _Part:
+class _Part(Struct):
     vertices: Floats
     triangles: Ints
     of_vertices: Values

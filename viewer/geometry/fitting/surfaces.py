@@ -1,15 +1,15 @@
 """The five analytic surfaces that machined parts are made of."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from viewer.geometry.arrays import Triple
 
 SurfaceKind: TypeAlias = Literal["plane", "cylinder", "cone", "sphere", "torus"]
 
 
-@dataclass(frozen=True)
-class AnalyticSurface:
+class AnalyticSurface(Struct, frozen=True):
     kind: SurfaceKind
     point: Triple
     """On a plane, on a cylinder's axis, a cone's apex, or the centre of a sphere or torus."""

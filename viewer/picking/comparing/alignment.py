@@ -1,10 +1,11 @@
 """Laying a scan on its reference."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Floats, as_vectors, read_only
@@ -84,7 +85,7 @@ def find_alignment(
             if len(points) > before:
                 fit = refine(reference, points[:count], fit, scale, steps)
     else:
-        fit = replace(refine(reference, points[: _STAGES[1][0]], fit, scale, 0), loose_motions=0)
+        fit = structs.replace(refine(reference, points[: _STAGES[1][0]], fit, scale, 0), loose_motions=0)
     residuals = np.linalg.norm(transform_points(fit.transform, ends[:, 0]) - ends[:, 1], axis=1)
     moved = transform_points(fit.transform, points[: _STAGES[0][0]])
     is_poor = not fit.rms <= _POOR * median_radius(moved)

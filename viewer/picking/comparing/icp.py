@@ -5,9 +5,8 @@ that follows the fractional RMS distance (Phillips, Liu and Tomasi 2007, "Outlie
 Fractional RMSD").
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Floats
 from viewer.geometry.bounds import box_of, diagonal_of
@@ -29,8 +28,7 @@ _FEWEST_MATCHES = 6
 _CUTOFF_SAMPLES = 50_000
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(Struct, frozen=True):
     transform: Floats
     cutoff: float = np.inf
     rms: float = np.nan

@@ -1,9 +1,9 @@
 """Each point's counterpart on a reference model, and whether it has one."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.bounds import diagonal_of
@@ -24,8 +24,7 @@ _CELL_RADII = 4.0
 """A cell this many splat radii wide holds about 25 points. Wider ones smooth noise, and round edges."""
 
 
-@dataclass
-class Matches:
+class Matches(Struct):
     distances: Floats
     """To the surface, or to the one that a cloud samples. inf where nothing is within reach."""
     directions: Floats

@@ -1,8 +1,9 @@
 """The edges of a mesh: its creases, its open boundary, the borders between CAD faces, and its lines."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Ints, as_triple
 from viewer.geometry.fitting.surfaces import AnalyticSurface
@@ -16,8 +17,7 @@ from viewer.scene.connectivity.flatness import coplanar_neighbours, tolerance_of
 from viewer.scene.shapes.mesh import Mesh
 
 
-@dataclass(frozen=True, eq=False)
-class SurfaceEdges:
+class SurfaceEdges(Struct, frozen=True, eq=False):
     network: EdgeNetwork
     half_edges: Ints
     """One for each of the network's segments."""

@@ -1,9 +1,9 @@
 """The surface that a triangle or a cloud's point belongs to, found once in its mesh's coordinates."""
 
-from dataclasses import dataclass, field
 from threading import Lock
 
 import numpy as np
+from msgspec import Struct, field
 
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.geometry.fitting.least_squares import distances_to, evenly
@@ -26,8 +26,7 @@ _MEASURED_POINTS, _VOTERS = 4000, 300
 _FREEFORM_POINTS = 40
 
 
-@dataclass
-class _Found:
+class _Found(Struct):
     """The features so far, and each element's place among them."""
 
     owners: Ints

@@ -1,12 +1,12 @@
 """The hits of many rays, as arrays."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints
@@ -33,8 +33,7 @@ SURFACE, CLOUD_POINT, LINE, FIRST_CAP = range(4)
 _SOURCES: dict[HitKind, int] = {"triangle": SURFACE, "point": CLOUD_POINT, "line": LINE}
 
 
-@dataclass
-class RawHits:
+class RawHits(Struct):
     """Each ray's distance and HIT_RECORD record. After a miss these hold only inf and the object -1."""
 
     distances: Floats

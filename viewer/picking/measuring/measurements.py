@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Floats, as_triple, unit
 from viewer.geometry.polylines import evenly_spaced, length_of
@@ -26,8 +27,7 @@ _ARC_STEPS = 96
 _POINT_BY_POINT = ("Click the first point", "Click the next point")
 
 
-@dataclass(frozen=True)
-class KindInfo:
+class KindInfo(Struct, frozen=True):
     label: str
     points: int | None
     """None takes any number from two."""

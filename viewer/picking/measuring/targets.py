@@ -1,10 +1,10 @@
 """The thing that the cursor points at: a corner, a circle's centre, an edge or a face."""
 
 import math
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Pixel, Size
 from viewer.picking.anchors import anchor_of, seen_hit
@@ -25,8 +25,7 @@ _EDGE_SHARE = 0.6
 """Of the radius for points. Edges take less, so that a narrow face between two can still be reached."""
 
 
-@dataclass(frozen=True, eq=False)
-class Target:
+class Target(Struct, frozen=True, eq=False):
     feature: Feature
     hit: Hit
     """A point of it."""

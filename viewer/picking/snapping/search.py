@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import tee
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Floats, Ints, Pixel, Size
 from viewer.kernels.frustum.gather import ElementBatch
@@ -29,8 +29,7 @@ _TIE_PIXELS = 1e-6
 _FIRST_RAYS, _BATCHES_BEFORE_PREPASS = 48, 2
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Struct, frozen=True):
     kind: ElementKind
     object_id: int
     element: int

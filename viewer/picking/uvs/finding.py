@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints
@@ -95,7 +95,7 @@ def _beside(scene: Scene, parts: list[MappedTriangles], place: Floats, near: Hit
     for mapped in parts:
         if near.triangle is not None and near.object_id in mapped.objects and near.triangle in mapped.rows:
             around = mapped.corners(np.array([near.triangle]))[..., 0] @ np.array(near.barycentric)
-            own = replace(mapped, objects=np.array([near.object_id]))
+            own = structs.replace(mapped, objects=np.array([near.object_id]))
             for _, rows in blocks_of([own]):
                 yield from islice(_hits(scene, own, rows, place, around), MOST_PLACES)
 

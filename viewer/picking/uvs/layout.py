@@ -1,9 +1,9 @@
 """The UV layout of an image: the triangles that use it, each brought into the image by its wrap mode."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints
@@ -23,8 +23,7 @@ _FARTHEST = 2.0**40
 """In repeats. Further out, float64 no longer tells texels apart."""
 
 
-@dataclass(frozen=True)
-class MappedTriangles:
+class MappedTriangles(Struct, frozen=True):
     """Those of one mesh that one map covers."""
 
     mesh: Mesh

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct, field
 
 from viewer.geometry.arrays import Ints
 from viewer.scene.animation.rig import AT_REST, DeformedNode, Rig, RigSample
@@ -22,8 +23,7 @@ class Pose:
             raise ValueError(f"the time must be a finite number of seconds, not {self.seconds}")
 
 
-@dataclass(frozen=True, eq=False)
-class PlacedRig:
+class PlacedRig(Struct, frozen=True, eq=False):
     rig: Rig
     objects: Ints
     """Each node's number in the scene, or -1. One more entry, also -1, serves the node -1."""

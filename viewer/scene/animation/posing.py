@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache, partial
 from types import MappingProxyType
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from viewer.scene import events
@@ -147,7 +147,7 @@ class PosedHierarchy(Hierarchy):
                 raise ValueError(f'"{self.names[number]}" has no morph targets')
             (index, node), rigs = owner, list(self.rigs)
             changed = {**rigs[index].set_morphs, node: _checked_weights(weights, now)}
-            rigs[index] = replace(rigs[index], set_morphs=changed)
+            rigs[index] = structs.replace(rigs[index], set_morphs=changed)
             self.show_rigs(rigs)
 
     def set_transforms(self, objects: ArrayLike, parent_from_object: ArrayLike) -> None:

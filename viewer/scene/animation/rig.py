@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.quaternions import rotations_of
@@ -20,8 +21,7 @@ class Animation:
     """In seconds."""
 
 
-@dataclass(frozen=True, eq=False)
-class DeformedNode:
+class DeformedNode(Struct, frozen=True, eq=False):
     """A node whose mesh has a skin or morph targets."""
 
     node: int
@@ -33,8 +33,7 @@ class DeformedNode:
     skin: SkinBinding | None
 
 
-@dataclass(frozen=True, eq=False)
-class RigSample:
+class RigSample(Struct, frozen=True, eq=False):
     nodes: Ints
     """Those that the animations move, in order."""
     transforms: Floats

@@ -1,17 +1,16 @@
 """How a skin is tied to the nodes of its file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 
 _WORST_CONDITION = 1e8
 
 
-@dataclass(frozen=True, eq=False)
-class SkinBinding:
+class SkinBinding(Struct, frozen=True, eq=False):
     joints: Ints
     """Each joint's node, or -1 for one outside the file's scene."""
     inverse_binds: Floats

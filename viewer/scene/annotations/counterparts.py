@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec import structs
 
 from viewer.geometry.arrays import Bools, Ints
 from viewer.scene.annotations.anchoring import anchors_of, mapped_annotations
@@ -57,7 +58,7 @@ class Correspondence:
         for (anchor, tie), now in zip(tied, found, strict=True):
             if now.detached:
                 is_unique = tie.may_follow and not (anchor.tie is None and has_namesakes(self.old, tie.path))
-                now = replace(now, tie=replace(tie, may_follow=is_unique))
+                now = replace(now, tie=structs.replace(tie, may_follow=is_unique))
             carried[id(anchor)] = now
         return carried
 
@@ -92,7 +93,7 @@ class Correspondence:
     def _with_heir(self, anchor: Anchor, tie: Tie) -> tuple[Tie, int | None]:
         if (number := anchor.object_id) is None:
             is_sure = tie.may_follow and not has_namesakes(self.new, tie.path)
-            return replace(tie, may_follow=is_sure), None if tie.path is None else self.new.number_at(
+            return structs.replace(tie, may_follow=is_sure), None if tie.path is None else self.new.number_at(
                 tie.path
             )
         old, new = self._meshes(number)
@@ -106,7 +107,7 @@ class Correspondence:
             # A deforming polygon may be split along other diagonals, which only its own triangles feel.
             corners = (mesh.elements(anchor.kind)[anchor.element] for mesh in (old, new))
             if tie.topology != topology_of(new) and np.array_equal(*corners):
-                tie = replace(tie, topology=topology_of(new))
+                tie = structs.replace(tie, topology=topology_of(new))
         return tie, None if self.heirs[number] < 0 else int(self.heirs[number])
 
     def _meshes(self, number: int) -> tuple[Mesh | None, Mesh | None]:

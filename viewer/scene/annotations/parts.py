@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct, structs
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.bounds import EMPTY, transform_boxes
@@ -21,8 +21,7 @@ _MOST_COINCIDENT = 256
 _MOST_COMPARED = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Parts:
+class Parts(Struct, frozen=True, eq=False):
     """What tells objects apart, with no hold on their meshes. Files store it for a few objects only."""
 
     paths: Sequence[str]
@@ -81,7 +80,7 @@ class Parts:
 
     def without_places(self) -> "Parts":
         """To be matched by name alone."""
-        return replace(self, boxes=np.full_like(self.boxes, np.nan))
+        return structs.replace(self, boxes=np.full_like(self.boxes, np.nan))
 
 
 def levels_of(depths: Ints) -> list[Ints]:

@@ -5,9 +5,8 @@ the transforms of its roots. A *unit scale* is that factor for one object: 25.4 
 an inch file in a scene in millimetres, and 1 for an object of no file.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.transforms import IDENTITY
@@ -48,8 +47,7 @@ def rebased(matrices: Floats, old_frames: Floats, new_frames: Floats) -> Floats:
     return matrices
 
 
-@dataclass(frozen=True, eq=False)
-class Placements:
+class Placements(Struct, frozen=True, eq=False):
     """Of a scene as it was last read or saved. It holds no mesh, so the undo history can keep it."""
 
     parts: Parts

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from msgspec import structs
 
 from viewer.geometry.arrays import Floats, as_triple
 from viewer.geometry.transforms import transform_points
@@ -187,7 +188,9 @@ class _Search:
             points = transform_points(self.scene.world_from_object[heir], local + shifts)
             located = locate(self.scene, heir, [tie.anchor for tie in ties], points, same_element=True)
             for row, tie, anchor in zip(rows, ties, located, strict=True):
-                moved = anchor and by_number(self.scene, replace(tie, anchor=anchor, topology=None), heir)
+                moved = anchor and by_number(
+                    self.scene, structs.replace(tie, anchor=anchor, topology=None), heir
+                )
                 self.found[row] = moved and self._settled(moved)
 
     def _open(self) -> list[int]:

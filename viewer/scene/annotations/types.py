@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from msgspec import Struct
+
 from viewer.geometry.arrays import Triple
 from viewer.scene.shapes.topology import ElementKind
 
@@ -51,8 +53,7 @@ class Anchor:
     """Of a detached anchor: where it lay, so that it attaches again when that surface comes back."""
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(Struct, frozen=True):
     """How a mesh lay when an anchor on it was last seen."""
 
     matrix: Any
@@ -62,8 +63,7 @@ class Witness:
     """A few of its vertices."""
 
 
-@dataclass(frozen=True)
-class Tie:
+class Tie(Struct, frozen=True):
     """What is remembered of an anchor's place while its model is replaced."""
 
     anchor: Anchor

@@ -1,9 +1,9 @@
 """Sharp edges, and the smooth patches between them."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Floats, Ints, read_only
 from viewer.scene.connectivity.adjacency import BOUNDARY, NON_MANIFOLD, adjacency_of, edge_ends
@@ -19,8 +19,7 @@ def least_cosine(degrees: float) -> float:
     return math.cos(math.radians(degrees)) - 1e-4 * math.sin(math.radians(degrees)) - 3e-7
 
 
-@dataclass(frozen=True, eq=False)
-class Creases:
+class Creases(Struct, frozen=True, eq=False):
     sharp: Ints
     """One half-edge of each crease, and of each non-manifold edge."""
     boundary: Ints

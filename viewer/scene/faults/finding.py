@@ -1,9 +1,9 @@
 """The faults of one mesh, by its rows. They are found in its own coordinates, so instances share them."""
 
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Ints, read_only
 from viewer.kernels.connectivity.areas import triangle_areas
@@ -17,8 +17,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.solids.solid import solid_of
 
 
-@dataclass(frozen=True, eq=False)
-class MeshFaults:
+class MeshFaults(Struct, frozen=True, eq=False):
     rows: dict[str, Ints]
     """For each kind, all triangles of the faces that have it, in order."""
     half_edges: dict[str, Ints]

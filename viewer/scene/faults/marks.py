@@ -1,13 +1,12 @@
 """Faces and edges that are painted over a picture in one colour."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from viewer.geometry.arrays import Ints, Triple
 from viewer.scene.shapes.topology import Topology
 
 
-@dataclass(frozen=True, eq=False)
-class Marks:
+class Marks(Struct, frozen=True, eq=False):
     color: Triple
     objects: Ints
     topology: Topology

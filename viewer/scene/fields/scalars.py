@@ -1,10 +1,10 @@
 """One number for each row of a field, and the elements whose numbers lie in a range."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, read_only
@@ -16,8 +16,7 @@ from viewer.scene.shapes.slots import Shape
 from viewer.scene.shapes.topology import ELEMENT_KINDS
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(Struct, frozen=True):
     """A scalar field, a vector's length or component, or a world coordinate."""
 
     field: str

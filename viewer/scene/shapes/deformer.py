@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Floats, Ints, read_only
@@ -78,8 +79,7 @@ class Influences:
         return {}
 
 
-@dataclass(frozen=True, eq=False)
-class Deformer:
+class Deformer(Struct, frozen=True, eq=False):
     """All poses of a mesh share one."""
 
     bound: VertexArrays
@@ -89,8 +89,7 @@ class Deformer:
     influences: Influences | None
 
 
-@dataclass(frozen=True, eq=False)
-class Deformation:
+class Deformation(Struct, frozen=True, eq=False):
     """One pose of a mesh."""
 
     deformer: Deformer

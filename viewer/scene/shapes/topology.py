@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Ints
 from viewer.scene.shapes.arrays import restore_read_only
@@ -41,8 +42,7 @@ class Labels:
 NO_LABELS = Labels()
 
 
-@dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(Struct, frozen=True, eq=False):
     """The inside of a volume mesh, whose triangles are only its outer surface.
 
     Its faces are numbered as its cells are, and an attribute by face has a row of `values` for each cell.

@@ -1,16 +1,14 @@
 """Edges that more than two triangles share: where solids touch, and where a fin or a partition joins one."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints, unit
 from viewer.kernels.solids.orienting import label_components
 from viewer.scene.connectivity.adjacency import edge_ends
 
 
-@dataclass(frozen=True)
-class Junctions:
+class Junctions(Struct, frozen=True):
     """An entry for each half-edge on such an edge."""
 
     edges: Ints

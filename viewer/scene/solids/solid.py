@@ -5,9 +5,8 @@ outward, or inward if it is a cavity. A point is inside if their winding number 
 shells that overlap form their union. Triangles of no closed shell are an open surface, which has no inside.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.geometry.bounds import diagonal_of
@@ -24,8 +23,7 @@ from viewer.scene.solids.winding import windings_about
 _SINGLE_PRECISION = 2.0**-23
 
 
-@dataclass(frozen=True, eq=False)
-class Solid:
+class Solid(Struct, frozen=True, eq=False):
     """Triangles are welded rows (k, 3) of the mesh's vertices, in int32."""
 
     triangles: Ints

@@ -1,10 +1,10 @@
 """A histogram over a colour bar, and the rows of a list of classes. They only draw."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from imgui_bundle import imgui
+from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from viewer.editor.overlay.values import scale_text
@@ -21,8 +21,7 @@ _BINS = 48
 _BAR_STEPS = 96
 
 
-@dataclass(frozen=True)
-class ValueAxis:
+class ValueAxis(Struct, frozen=True):
     """The values from the left edge of the histogram to the right."""
 
     low: float

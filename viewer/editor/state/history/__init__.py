@@ -1,10 +1,10 @@
 """The steps that can be undone, through any reload."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import ArrayLike
 
 from viewer.editor.state.history.edits import (
@@ -65,8 +65,7 @@ def together(label: str, *edits: Edit) -> Edit:
     return CompoundEdit.of(label, list(edits))
 
 
-@dataclass(frozen=True)
-class CarriedSteps:
+class CarriedSteps(Struct, frozen=True):
     done: list[Edit]
     undone: list[Edit]
     returned: list[Edit]
@@ -95,7 +94,7 @@ class History:
             self.commit()
         edit.write(self.scene, edit.after)
         self._selection = self.scene.selection
-        self.previewed = replace(edit, before=self.previewed.before) if self.previewed else edit
+        self.previewed = structs.replace(edit, before=self.previewed.before) if self.previewed else edit
 
     def commit(self) -> None:
         """Any change to the selection since the last commit becomes a step too, whoever made it."""
@@ -183,7 +182,7 @@ def _rewriting(reload: ReloadMapping) -> Edit:
         Edit("", name, getattr(old, name), getattr(new, name)) for name in ("sections", "cull_backfaces")
     ]
     # Where the models changed at the same time, their new placement is not the scene file's doing.
-    matrices = replace(
+    matrices = structs.replace(
         reload.old, parent_from_object=np.full_like(reload.old.parent_from_object, np.nan)
     ).carried_to(reload.new, objects, heirs, old.parent_from_object[objects])
     moved = (matrices != new.parent_from_object[heirs]).any(axis=(1, 2))

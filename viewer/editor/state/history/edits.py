@@ -1,12 +1,12 @@
 """The kinds of edit. Each can be written either way, and be carried to a reloaded scene."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from itertools import compress, count
 from operator import is_not
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field, structs
 
 from viewer.geometry.arrays import Bools, Ints
 from viewer.scene.annotations.anchoring import anchors_of, mapped_annotations
@@ -39,16 +39,18 @@ class ReloadMapping:
         return self._heirs[earlier]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Edit:
+class _Identified(Struct, frozen=True, eq=False, kw_only=True):
+    identity: object = field(default_factory=object)
+    """The same after it is carried through a reload."""
+
+
+class Edit(_Identified, frozen=True, eq=False):
     """Assigns one of the scene's settings, which `subject` names."""
 
     label: str
     subject: str
     before: Any
     after: Any
-    identity: object = field(default_factory=object, kw_only=True)
-    """The same after it is carried through a reload."""
 
     @property
     def changes_nothing(self) -> bool:
@@ -81,8 +83,7 @@ def _shared_length(first: tuple[Any, ...], second: tuple[Any, ...]) -> int:
     return next(compress(count(), map(is_not, first, second)), min(len(first), len(second)))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Splice(Edit):
+class Splice(Edit, frozen=True, eq=False):
     """Replaces a run of the landmarks or measurements. The whole list at each step would cost its square."""
 
     start: int
@@ -106,11 +107,10 @@ class Splice(Edit):
             )
             return landmarks or measurements
 
-        return replace(self, before=mapped(self.before), after=mapped(self.after))
+        return structs.replace(self, before=mapped(self.before), after=mapped(self.after))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class ObjectEdit(Edit):
+class ObjectEdit(Edit, frozen=True, eq=False):
     """Assigns the transforms, the visibility or the colours of some objects."""
 
     objects: Ints
@@ -146,14 +146,13 @@ class ObjectEdit(Edit):
             name: np.concatenate([getattr(each, name) for each in kept])
             for name in ("before", "after", "objects")
         }
-        return replace(self, **joined, away=tuple(away))
+        return structs.replace(self, **joined, away=tuple(away))
 
     def _only(self, rows: Bools) -> "ObjectEdit":
         return ObjectEdit(self.label, self.subject, self.before[rows], self.after[rows], self.objects[rows])
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class MaskEdit(Edit):
+class MaskEdit(Edit, frozen=True, eq=False):
     """Assigns which faces, lines and points of some objects are hidden: a mask or None by object."""
 
     @property
@@ -176,11 +175,10 @@ class MaskEdit(Edit):
             }
             for masks in (self.before, self.after)
         )
-        return replace(self, before=before, after=after)
+        return structs.replace(self, before=before, after=after)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class SelectionEdit(Edit):
+class SelectionEdit(Edit, frozen=True, eq=False):
     @property
     def changes_nothing(self) -> bool:
         same_mode = self.before.mode == self.after.mode or not len(self.before)
@@ -194,7 +192,7 @@ class SelectionEdit(Edit):
         before, after = (
             across.selection(_still_there(across.old, each)) for each in (self.before, self.after)
         )
-        return replace(self, before=before, after=after)
+        return structs.replace(self, before=before, after=after)
 
 
 def _still_there(scene: Scene, selection: Selection) -> Selection:
@@ -209,8 +207,7 @@ def _still_there(scene: Scene, selection: Selection) -> Selection:
     return selection if fits.all() else selection.without_objects(objects[~fits])
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class CompoundEdit(Edit):
+class CompoundEdit(Edit, frozen=True, eq=False):
     """Several edits as one step. `before` and `after` hold a value for each."""
 
     edits: tuple[Edit, ...]
@@ -242,6 +239,6 @@ class CompoundEdit(Edit):
         return (anchor for edit in self.edits for anchor in edit.anchors())
 
     def carried(self, reload: ReloadMapping) -> Edit:
-        return replace(
+        return structs.replace(
             CompoundEdit.of(self.label, [edit.carried(reload) for edit in self.edits]), identity=self.identity
         )

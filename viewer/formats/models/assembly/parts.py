@@ -1,11 +1,11 @@
 """Joins the parts of one object, each with its own vertices and material, into one mesh."""
 
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from viewer.formats.models.assembly.values import joined_values
@@ -17,8 +17,7 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.topology import NO_LABELS, Labels, Topology
 
 
-@dataclass(eq=False, slots=True)
-class Vertices:
+class Vertices(Struct, eq=False):
     """Rows that one or more parts draw on: as many in each array, and aligned float32 or float64."""
 
     positions: Floats
@@ -33,8 +32,7 @@ class Vertices:
     tangents: Floats | None = None
 
 
-@dataclass(eq=False, slots=True)
-class Part:
+class Part(Struct, eq=False):
     number: int
     vertices: Vertices
     elements: Ints

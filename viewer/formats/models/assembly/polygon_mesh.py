@@ -1,9 +1,9 @@
 """Polygons whose corners index their attributes separately, as in COLLADA and FBX, into a mesh."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
 
 from viewer.geometry.arrays import Floats, Ints
 from viewer.geometry.polygons import triangulate
@@ -22,8 +22,7 @@ class Indexed(NamedTuple):
     """For each corner. One that is out of range means that the corner has no value."""
 
 
-@dataclass
-class Polygons:
+class Polygons(Struct):
     positions: Floats
     corners: Ints
     """Vertex numbers, polygon after polygon."""

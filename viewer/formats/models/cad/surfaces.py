@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from viewer.formats.models.cad.mesher import FaceList
 from viewer.formats.models.cad.recognition import recognized
@@ -127,7 +127,7 @@ def _turned_to(triangle: Floats, surface: AnalyticSurface) -> AnalyticSurface:
         return surface
     heading = _normals(triangle) if surface.kind == "plane" else triangle.mean(axis=0) - surface.point
     x, y, z = surface.axis
-    return surface if heading @ surface.axis >= 0 else replace(surface, axis=(0 - x, 0 - y, 0 - z))
+    return surface if heading @ surface.axis >= 0 else structs.replace(surface, axis=(0 - x, 0 - y, 0 - z))
 
 
 def _surface(record: dict[str, Any], scale: float) -> AnalyticSurface:

@@ -1,9 +1,9 @@
 """Morphs at their stored weights, and skins in their stored pose."""
 
-from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from msgspec import structs
 
 from viewer.formats.models.assembly.polygon_mesh import Indexed, Polygons
 from viewer.formats.models.collada.document import ColladaDocument, input_of
@@ -41,7 +41,7 @@ def morphed(document: ColladaDocument, morph: Element, polygons: Polygons) -> Po
                 raise ValueError(f"the morph target {name} has another number of vertices than its base")
             relative = morph.get("method") == "RELATIVE"
             positions = positions + weight * (target if relative else target - polygons.positions)
-    return replace(polygons, positions=positions)
+    return structs.replace(polygons, positions=positions)
 
 
 def joint_names(document: ColladaDocument, skin: Element) -> list[str]:
@@ -73,7 +73,7 @@ def skinned(
         turned = apply_skin(SkinVertices(positions[at], given), transforms, indices[at], weights[at]).normals
         assert turned is not None
         attributes["normals"] = Indexed(turned, np.where(normals.rows < 0, -1, np.arange(len(at))))
-    return replace(polygons, positions=positions, attributes=attributes)
+    return structs.replace(polygons, positions=positions, attributes=attributes)
 
 
 def _influences(document: ColladaDocument, skin: Element, vertices: int, joints: int) -> tuple[Ints, Floats]:

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from xml.etree.ElementTree import Element
 
 import numpy as np
+from msgspec import structs
 
 from viewer.formats.models.assembly.polygon_mesh import mesh_of
 from viewer.formats.models.collada.controllers import chain_of, joint_names, morphed, skinned
@@ -53,7 +54,9 @@ class Shapes:
         used = {material: index for index, material in enumerate(dict.fromkeys(m for m, _ in looks if m))}
         slots = np.array([used[material] if material else -1 for material, _ in looks], np.int32)
         labels = replace(polygons.labels, materials=slots[polygons.labels.primitives])
-        self._meshes[key] = mesh_of(replace(polygons, labels=labels), name, tuple(used), linear_colors=False)
+        self._meshes[key] = mesh_of(
+            structs.replace(polygons, labels=labels), name, tuple(used), linear_colors=False
+        )
         return self._meshes[key]
 
     def _joints(self, skin: Element, instance: Element, node: Element) -> list[Floats | None]:

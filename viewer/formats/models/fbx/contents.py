@@ -1,7 +1,8 @@
 """What an FBX file holds, as plain data that can leave the process that read it."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from viewer.formats.models.assembly.polygon_mesh import Polygons
 from viewer.geometry.arrays import Floats
@@ -27,8 +28,7 @@ class FbxNode(NamedTuple):
     lens: dict[str, float] | None = None
 
 
-@dataclass
-class Contents:
+class Contents(Struct):
     metres: float
     up_axis: int
     """+x, -x, +y, -y, +z or -z; a greater number if unknown."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from viewer.formats.common.extras import require
 from viewer.formats.common.isolation import run_isolated
@@ -90,4 +91,4 @@ def _with_known_materials(polygons: Polygons, count: int) -> Polygons:
     if slots is None:
         return polygons
     slots = np.where((slots >= 0) & (slots < count), slots, -1)
-    return replace(polygons, labels=replace(polygons.labels, materials=slots))
+    return structs.replace(polygons, labels=replace(polygons.labels, materials=slots))

@@ -1,10 +1,10 @@
 """A PLY header: how the body is stored, and the properties of each element."""
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
 
 from viewer.formats.common.errors import LineError
 from viewer.formats.models.scanning.text_file import TextFile
@@ -32,8 +32,7 @@ class Element(NamedTuple):
     properties: list[Property]
 
 
-@dataclass
-class PlyHeader:
+class PlyHeader(Struct):
     byte_order: str | None = None
     """None for text."""
     elements: list[Element] = field(default_factory=list)

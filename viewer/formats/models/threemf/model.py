@@ -1,9 +1,10 @@
 """One model part's XML into plain records."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct, field
 
 from viewer.formats.common.limits import check_depth, check_objects
 from viewer.formats.common.markup import new_parser
@@ -51,8 +52,7 @@ class ObjectReference(NamedTuple):
     transform: str
 
 
-@dataclass(slots=True)
-class Object:
+class Object(Struct):
     attributes: Attributes
     vertices: ElementRows = field(default_factory=partial(ElementRows, VERTEX))
     triangles: ElementRows = field(default_factory=partial(ElementRows, TRIANGLE))
