@@ -155,9 +155,9 @@ def time_first_frame(desktop, path):
 
 
 def time_first_click(desktop, path):
-    """In a run of its own, as grabbing the screen would take one of the cores."""
+    """The click is made on the empty window, and waits. Grabbing the screen would take one of the cores."""
     began = time.time()
-    window = desktop.open(path, "--print-picks", "--size", *SIZE)
+    window = desktop.open(path, "--print-picks", "--size", *SIZE, at_once=True)
     window.click(*MIDDLE)
     assert window.next_line() != "null"
     answered = window.printed_at - began

@@ -2,7 +2,6 @@ import pickle
 
 import numpy as np
 import pytest
-from msgspec import structs
 
 from viewer.scene.shapes.attributes import Attribute
 from viewer.scene.shapes.mesh import Mesh
@@ -13,9 +12,7 @@ HALVES = [[0, 1, 2], [0, 2, 3]]
 
 
 def arrays_of(value):
-    if isinstance(value, Attribute):
-        return arrays_of(structs.asdict(value))
-    if isinstance(value, Mesh | Topology | Labels | dict):
+    if isinstance(value, Mesh | Topology | Attribute | Labels | dict):
         fields = value if isinstance(value, dict) else vars(value)
         return [array for field in fields.values() for array in arrays_of(field)]
     return [value] if isinstance(value, np.ndarray) else []

@@ -66,13 +66,14 @@ class Desktop:
             words, env=self.environment, capture_output=True, text=True, timeout=30
         ).stdout.strip()
 
-    def open(self, *arguments, program=(sys.executable, "-m", "viewer"), cwd=None):
-        self._windows.append(Window(self, [*program, *map(str, arguments)], cwd))
+    def open(self, *arguments, program=(sys.executable, "-m", "viewer"), cwd=None, at_once=False):
+        """Waits for the first frame, or `at_once` only for the window to be on the screen."""
+        self._windows.append(Window(self, [*program, *map(str, arguments)], cwd, at_once))
         return self._windows[-1]
 
 
 class Window:
-    def __init__(self, desktop, command, cwd):
+    def __init__(self, desktop, command, cwd, at_once):
         self._desktop, self._folder = desktop, tempfile.TemporaryDirectory()
         self._output, self._errors = Path(self._folder.name, "out"), Path(self._folder.name, "err")
         with self._output.open("w") as output, self._errors.open("w") as errors:
@@ -80,10 +81,10 @@ class Window:
                 command, env=desktop.environment, stdout=output, stderr=errors, cwd=cwd
             )
         self._lines_read = 0
-        self.find()
+        self.find(at_once)
 
-    def find(self):
-        search = ("xdotool", "search", "--onlyvisible", "--name", " - pickview$")
+    def find(self, at_once=False):
+        search = ("xdotool", "search", "--onlyvisible", "--name", "pickview$" if at_once else " - pickview$")
         self.id = self.wait(lambda: self._desktop.run(*search), "the window")
         self.xdotool("windowfocus", self.id)
 

@@ -17,7 +17,7 @@ NOT_FOR_A_CLICK = {
         "viewer.kernels.solids",
     ),
     *("asyncio", "pyglm", "viewer.kernels.proximity", "viewer.kernels.tlas.single_level"),
-    *("numba", "pyrr", "viewer.formats.landmarks", "viewer.formats.scene_file"),
+    *("numba", "numpy.ma", "PIL", "pyrr", "viewer.formats.landmarks", "viewer.formats.scene_file"),
     *("viewer.editor.report.page", "viewer.formats.models.gltf", "viewer.picking.comparing.icp"),
 }
 PROGRAM = """
@@ -30,6 +30,17 @@ def take_picker(workspace, picker, take=Workspace._take_picker):
     take(workspace, picker)
 
 Workspace._take_picker = take_picker
+main()
+"""
+WATCHING_THE_ENVIRONMENT = """
+import sys, threading
+from viewer.cli import main
+
+def audit(event, arguments):
+    if event in ("os.putenv", "os.unsetenv") and threading.active_count() > 1:
+        print(event, *arguments, file=sys.stderr, flush=True)
+
+sys.addaudithook(audit)
 main()
 """
 
@@ -45,3 +56,23 @@ def test_the_first_click_waits_for_no_library_of_another_feature(desktop, tmp_pa
     assert "llvmlite" in imported
     assert sorted(imported & NOT_FOR_A_CLICK) == []
     assert window.pick(320, 240)["kind"] == "triangle"
+
+
+def test_a_click_on_the_empty_window_is_answered_on_the_model(desktop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PICKVIEW_STATE", str(tmp_path))
+    write_ply(model := tmp_path / "model.ply", *bumpy_sphere(500))
+    window = desktop.open(model, "--print-picks", "--size", 640, 480, at_once=True)
+    scene = viewer.load(model)
+    expected = viewer.Picker(scene).pick(scene.opening_camera((640, 480)), (300, 250), (640, 480))
+    assert window.pick(300, 250)["point"] == list(expected.point)
+
+
+def test_no_thread_changes_the_environment_while_the_driver_may_read_it(desktop, tmp_path, monkeypatch):
+    """C's `setenv` frees what `getenv` is searching."""
+    monkeypatch.setenv("PICKVIEW_STATE", str(tmp_path))
+    write_ply(model := tmp_path / "model.ply", *bumpy_sphere(500))
+    viewer.Picker(model).prepare()
+    program = (sys.executable, "-c", WATCHING_THE_ENVIRONMENT)
+    window = desktop.open(model, "--print-picks", "--size", 640, 480, program=program)
+    assert window.pick(320, 240)["kind"] == "triangle"
+    assert window.errors == ""

@@ -51,8 +51,10 @@ def open_while_preloading(size: tuple[int, int] | None) -> Iterator[Any]:
     """
     for name in _UNUSED_PARTS:
         sys.modules.setdefault(name, _Placeholder(name))
-    with _without_probed():
+    with _without_probed(), _without_pillow():
         from viewer.app.native_window import open_window
+    # Not in the thread: its import sets a variable, which crashes a driver that is reading the environment.
+    import_module("numpy")
     threading.Thread(target=_preload, name="preloading").start()
     with open_window(size) as native:
         yield native
@@ -95,3 +97,15 @@ def _without_probed() -> Iterator[None]:
         yield
     finally:
         _refused.reset(token)
+
+
+@contextmanager
+def _without_pillow() -> Iterator[None]:
+    """moderngl-window imports it for icons. No other thread runs yet that could meet the placeholder."""
+    placeholder = _Placeholder("PIL")
+    sys.modules.setdefault("PIL", placeholder)
+    try:
+        yield
+    finally:
+        if sys.modules["PIL"] is placeholder:
+            del sys.modules["PIL"]

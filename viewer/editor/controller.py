@@ -157,6 +157,8 @@ class Controller:
         # The first click comes before creases and smoother edges, which would take the picker's processor.
         picker_first = self._takes_clicks and editor.workspace.picker_is_imminent
         refine = bool(screenshot) or not (picker_first or editor.workspace.deforming)
+        if self._takes_clicks:
+            editor.workspace.prepare_picker()
         while self._draw_scene(display, refine) and screenshot:
             pass
         if screenshot:
@@ -167,8 +169,6 @@ class Controller:
             return
         if display.end_frame() or editor.host.screenshot_to:
             self._frames_owed = _SETTLING_FRAMES
-        if self._takes_clicks:
-            editor.workspace.prepare_picker()  # Only now, so that the first picture does not wait for it.
 
     def _step_unseen(self) -> None:
         self._run_posted()

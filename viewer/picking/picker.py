@@ -13,7 +13,6 @@ from viewer.geometry.componentwise import Vector, difference
 from viewer.kernels.traverse.rays import ANY, BETWEEN_SURFACES, DRAWN, FROM_SURFACE, NEAREST, NO_SURFACE
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.acceleration.tracker import SceneTracker
-from viewer.picking.explanation import Explanation, explain
 from viewer.picking.hits.batch import Hits
 from viewer.picking.hits.hit import Hit, found_hit
 from viewer.picking.rays.batches import given_rays
@@ -33,6 +32,7 @@ from viewer.scene.scene import Scene
 from viewer.scene.visibility.near_plane import LEAST_DEPTH
 
 if TYPE_CHECKING:
+    from viewer.picking.explanation import Explanation
     from viewer.picking.features.feature import Feature
     from viewer.picking.paths.surface_path import SurfacePath
 
@@ -260,10 +260,12 @@ class Picker:
 
         return find_texel(self.scene, texture, texel)
 
-    def explain(self, camera: Camera, pixel: Pixel, size: Size) -> Explanation:
+    def explain(self, camera: Camera, pixel: Pixel, size: Size) -> "Explanation":
         """The ray of a pick, the bounding spheres about it, and the work that each phase did."""
         origin, direction = pixel_ray(camera, pixel, size)
         near = near_distance(self.scene, camera, direction)
+        from viewer.picking.explanation import explain
+
         return explain(self, origin, direction, near, pixel_footprint(camera, size))
 
     def reading(self) -> AbstractContextManager[Accelerator]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.geometry.bounds import EMPTY, box_of, transform_boxes
+from viewer.geometry.runs import distinct
 from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.slots import Shape
@@ -82,7 +83,7 @@ class WorldBounds:
             # Tighten those nearest to each side that is in doubt, more of them in each round.
             gaps = np.where(is_tight[:, None], np.inf, gaps)[:, ~is_sure]
             nearest = np.argpartition(gaps, min(count, len(gaps)) - 1, axis=0)[:count]
-            rows = np.unique(nearest[np.take_along_axis(gaps, nearest, 0) < np.inf])
+            rows = distinct(nearest[np.take_along_axis(gaps, nearest, 0) < np.inf])
             tightened = np.where(is_tight[rows, None], boxes[rows], _tight_boxes(scene, objects[rows]))
             boxes[rows] = self._best[objects[rows]] = tightened
             is_tight[rows] = self._is_tight[objects[rows]] = True

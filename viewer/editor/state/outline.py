@@ -4,8 +4,7 @@ import unicodedata
 from contextlib import suppress
 from functools import cached_property
 
-import numpy as np
-
+from viewer.geometry.runs import distinct
 from viewer.scene.scene import Scene
 
 # A small scene opens with every group unfolded.
@@ -72,7 +71,7 @@ class Outline:
 
     def _hierarchy(self) -> list[int]:
         rows, pending = [], list(reversed(self.scene.children_of(-1)))
-        opened = self.unfolded.intersection(np.unique(self.scene.parents).tolist())
+        opened = self.unfolded.intersection(distinct(self.scene.parents).tolist())
         while pending:
             rows.append(number := pending.pop())
             if number in opened:

@@ -1,10 +1,10 @@
 """The values on a mesh, by vertex, corner or face."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import ArrayLike, NDArray
 
 from viewer.geometry.arrays import Ints, read_only
@@ -27,7 +27,8 @@ SURFACE_ATTRIBUTES = {"normals": NORMAL, "tangents": TANGENT, "uvs": UV, "colors
 _WIDTHS = {NORMAL: 3, TANGENT: 4, UV: 2}
 
 
-class Attribute(Struct, frozen=True, eq=False, weakref=True):
+@dataclass(frozen=True, eq=False)
+class Attribute:
     values: NDArray[Any]
     """(k,) or (k, width), as the file stores them. A row of NaN means that the file gives none there.
 

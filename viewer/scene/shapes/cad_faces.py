@@ -1,8 +1,7 @@
 """The faces of a CAD model, which a mesh's triangles approximate."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-
-from msgspec import Struct
 
 from viewer.geometry.arrays import Ints
 from viewer.scene.shapes.arrays import restore_read_only
@@ -11,7 +10,8 @@ if TYPE_CHECKING:
     from viewer.geometry.fitting.surfaces import AnalyticSurface
 
 
-class CadFaces(Struct, frozen=True, eq=False):
+@dataclass(frozen=True, eq=False)
+class CadFaces:
     of_triangle: Ints
     """The face of each triangle (m,). It is the `face` of a hit too."""
     surfaces: "tuple[AnalyticSurface | None, ...]"

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Ints
 from viewer.scene.shapes.arrays import restore_read_only
@@ -42,7 +41,8 @@ class Labels:
 NO_LABELS = Labels()
 
 
-class Cells(Struct, frozen=True, eq=False):
+@dataclass(frozen=True, eq=False)
+class Cells:
     """The inside of a volume mesh, whose triangles are only its outer surface.
 
     Its faces are numbered as its cells are, and an attribute by face has a row of `values` for each cell.
