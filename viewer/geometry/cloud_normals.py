@@ -5,18 +5,20 @@ A point's neighbours are given, or are the others in its cell of a grid, which n
 
 import numpy as np
 
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Floats, Ints, read_only
+from viewer.kernels.clouds.moments import moments_of_groups, moments_of_sets, statistics
+from viewer.kernels.connectivity.welding import weld
 
-_MOST_CELLS_A_SIDE = 2**20
 _LEAST_SEPARATION = 1e-3
 """The product of the gaps from the least eigenvalue to the others, where the three sum to 1."""
+_FEWEST_IN_A_CELL = 4
+_AS_MATRIX = np.array([[0, 1, 3], [1, 2, 4], [3, 4, 5]])
 
 
-def local_planes(neighbours: Floats) -> tuple[Floats, Floats]:
-    """The centre and the unit normal of each set of points (n, k, 3)."""
-    centres = np.einsum("nkj->nj", neighbours) / neighbours.shape[1]  # Several times as quick as `mean`.
-    offsets = neighbours - centres[:, None]
-    return centres, _least_axes(offsets.transpose(0, 2, 1) @ offsets)
+def local_planes(points: Floats, sets: Ints) -> tuple[Floats, Floats]:
+    """The centre and the unit normal of each set (n, k) of rows of float64 points."""
+    _, means, covariances = statistics(moments_of_sets(points, sets))
+    return points[sets[:, 0]] + means.T, _least_axes(covariances)
 
 
 def normals_by_cell(points: Floats, cell: float) -> Floats:
@@ -24,40 +26,29 @@ def normals_by_cell(points: Floats, cell: float) -> Floats:
 
     A surface may only clip a cell's corner, so each point takes the fuller of its cells in two offset grids.
     """
-    normals, fullest = np.full(points.shape, np.nan), np.full(len(points), 3)
-    rows = np.flatnonzero(np.isfinite(points).all(axis=1))
-    places = (points[rows] - np.median(points[rows[:: len(rows) // 1000 + 1]], axis=0).astype(float)) / cell
-    for shift in (0.0, 0.5):
-        corners = np.floor(places + shift)
-        steps = (
-            corners.clip(-_MOST_CELLS_A_SIDE, _MOST_CELLS_A_SIDE - 1).astype(np.int64) + _MOST_CELLS_A_SIDE
-        )
-        _, cells, counts = np.unique(steps @ (1, 2**21, 2**42), return_inverse=True, return_counts=True)
-        is_fuller = counts[cells] > fullest[rows]
-        normals[rows[is_fuller]] = _least_axes(_covariances(places - corners, cells, counts))[
-            cells[is_fuller]
-        ]
-        fullest[rows[is_fuller]] = counts[cells[is_fuller]]
-    return normals
+    places = np.divide(points, cell, dtype=np.float64)
+    (normals, cells, counts), (later_normals, later_cells, later_counts) = (
+        _cell_normals(places, shift) for shift in (0.0, 0.5)
+    )
+    chosen = np.where(later_counts[later_cells] > counts[cells], later_cells + len(counts), cells)
+    return np.vstack([normals, later_normals]).take(chosen, axis=0)
 
 
-def _covariances(places: Floats, cells: Ints, counts: Ints) -> Floats:
-    means = [np.bincount(cells, column) / counts for column in places.T]
-    covariances = np.zeros((len(counts), 3, 3))
-    for row, column in zip(*np.tril_indices(3), strict=True):
-        products = np.bincount(cells, places[:, row] * places[:, column]) / counts
-        covariances[:, row, column] = products - means[row] * means[column]
-    return covariances
+def _cell_normals(places: Floats, shift: float) -> tuple[Floats, Ints, Floats]:
+    """Each cell's normal, each point's cell, and each cell's count. A last cell takes what is not finite."""
+    corners = places + shift
+    moments, cells = moments_of_groups(places, weld(read_only(np.floor(corners, out=corners))))
+    counts, _, covariances = statistics(moments)
+    normals, is_full = np.full((len(counts) + 1, 3), np.nan), counts >= _FEWEST_IN_A_CELL
+    normals[:-1][is_full] = _least_axes(covariances[:, is_full])
+    return normals, np.where(cells < 0, len(counts), cells), np.append(counts, 0)
 
 
 def _least_axes(covariances: Floats) -> Floats:
     """The eigenvectors of the least eigenvalues, from the closed form of Smith 1961. It is ten times as quick
-    as LAPACK, which takes over where the two least are nearly equal. Only the lower triangles are read."""
+    as LAPACK, which takes over where the two least are nearly equal."""
     with np.errstate(all="ignore"):
-        xx, xy, yy, xz, yz, zz = entries = np.array(
-            covariances[:, *np.tril_indices(3)].T, np.float64, order="C"
-        )
-        entries /= xx + yy + zz
+        xx, xy, yy, xz, yz, zz = covariances / covariances[[0, 2, 5]].sum(axis=0)
         a, b, c = xx - 1 / 3, yy - 1 / 3, zz - 1 / 3
         spread = np.sqrt((a * a + b * b + c * c + 2 * (xy * xy + xz * xz + yz * yz)) / 6)
         determinant = a * (b * c - yz * yz) - xy * (xy * c - yz * xz) + xz * (xy * yz - b * xz)
@@ -71,5 +62,5 @@ def _least_axes(covariances: Floats) -> Floats:
         lengths = np.sqrt(np.einsum("ij,ij->i", axes, axes))
         axes /= lengths[:, None]
     unsure = ~(lengths > _LEAST_SEPARATION)
-    axes[unsure] = np.linalg.eigh(covariances[unsure])[1][:, :, 0]
+    axes[unsure] = np.linalg.eigh(covariances[:, unsure].T[:, _AS_MATRIX])[1][:, :, 0]
     return axes

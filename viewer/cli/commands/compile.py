@@ -15,6 +15,7 @@ from viewer.kernels.workers import core_count
 from viewer.picking.comparing.alignment import align
 from viewer.picking.comparing.deviation import compare
 from viewer.picking.hits.hit import Hit
+from viewer.picking.patches import select_patch
 from viewer.picking.picker import Picker
 from viewer.picking.regions.selecting import prepare as prepare_regions
 from viewer.picking.snapping.snaps import prepare_snapping
@@ -70,8 +71,12 @@ def _features(picker: Picker) -> None:
 def _clouds(picker: Picker) -> None:
     picker.scene[0].shape = Mesh(np.random.default_rng(0).random((2_000, 3)) * (1, 1, 1e-4))
     picker.prepare()
-    if hit := picker.closest((0.5, 0.5, 0)):
-        picker.feature_at(hit)
+    first, second = picker.closest((0.5, 0.5, 0)), picker.closest((0.9, 0.9, 0))
+    assert first and second
+    picker.feature_at(first)
+    select_patch(picker, first)
+    picker.surface_path(first, second)
+    _comparing(picker)
 
 
 def _comparing(picker: Picker) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from viewer import progress
 from viewer.geometry.arrays import Ints
 from viewer.geometry.runs import distinct
-from viewer.kernels.solids.orienting import label_components
+from viewer.kernels.connectivity.components import label_components
 from viewer.picking.elements.faces import has_polygons, polygon_rows, polygons_of
 from viewer.scene.connectivity.adjacency import adjacency_of, edge_ends
 from viewer.scene.faults.faces import first_rows_among

@@ -45,6 +45,7 @@ def build_box_bvh(corners: NDArray[Any]) -> Bvh:
 def build_blases(
     sets: Sequence[Elements], leaf_size: int = LEAF_SIZE, report: Report = lambda _: None
 ) -> BlasSet:
+    """`leaf_size` is at most LEAF_SIZE."""
     blases = _describe(sets)
     total = int(blases["count"].sum())
     if total > MAX_ELEMENTS:

@@ -38,21 +38,3 @@ def orient_patches(triangles: Numbers, twins: Numbers, used: Numbers) -> tuple[N
                     orientable[count] = False
         count += 1
     return patches, senses, orientable[:count]
-
-
-@compiled
-def label_components(count: int, links: Numbers) -> Numbers:
-    """For each of `count` nodes, the lowest one that `links` (k, 2) join it to. Union-find with halving."""
-    parents = np.arange(count)
-    for link in range(len(links)):
-        a, b = links[link, 0], links[link, 1]
-        while parents[a] != a:
-            parents[a] = parents[parents[a]]
-            a = parents[a]
-        while parents[b] != b:
-            parents[b] = parents[parents[b]]
-            b = parents[b]
-        parents[max(a, b)] = min(a, b)
-    for node in range(count):
-        parents[node] = parents[parents[node]]
-    return parents

@@ -12,6 +12,7 @@ from viewer.picking.comparing.models import PlacedModel
 from viewer.picking.hits.batch import Hits
 from viewer.picking.picker import Picker
 from viewer.scene.connectivity.adjacency import BOUNDARY, adjacency_of, edge_ends
+from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.scene import Scene
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.visibility.splats import is_cloud, splat_radius
@@ -44,7 +45,6 @@ class Reference:
         self.scene.add_many(model.shapes, [""] * len(model.shapes), model.world_from_object)
         self.picker, self.size = Picker(self.scene), diagonal_of(self.scene.bulk)
         self._borders: dict[Mesh, tuple[Bools, Bools] | None] = {}
-        self._normals: dict[Mesh, Floats] = {}
 
     def match(self, points: Floats, reach: float = np.inf) -> Matches:
         return self._matches(points, self.picker.closest_many(points, max_distance=reach))
@@ -119,9 +119,7 @@ class Reference:
             matches.cloud_sides[rows[np.einsum("ij,ij->i", offsets, outward) < 0]] = -1
         if not (radius := splat_radius(mesh)):
             return
-        if mesh not in self._normals:
-            self._normals[mesh] = normals_by_cell(mesh.vertices, _CELL_RADII * radius)
-        normals = self._normals[mesh][vertices] @ np.linalg.pinv(linear)
+        normals = _estimated_normals(mesh).take(vertices, axis=0) @ np.linalg.pinv(linear)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         is_known = np.isfinite(normals[:, 0])
         rows, offsets, normals = rows[is_known], offsets[is_known], normals[is_known]
@@ -131,6 +129,11 @@ class Reference:
         matches.distances[rows] = np.hypot(heights, np.maximum(asides - radius, 0))
         matches.directions[rows] = normals * np.where(heights < 0, -1, 1)[:, None]
         matches.is_covered[rows] = asides <= 1.5 * radius + 0.5 * np.abs(heights)
+
+
+@per_geometry
+def _estimated_normals(cloud: Mesh) -> Floats:
+    return normals_by_cell(cloud.vertices, _CELL_RADII * splat_radius(cloud))
 
 
 def _is_on_border(mesh: Mesh, edges: Bools, vertices: Bools, triangles: Ints, weights: Floats) -> Bools:

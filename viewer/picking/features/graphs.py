@@ -1,8 +1,7 @@
 """A mesh's triangles, or a cloud's points, as a graph on which regions grow."""
 
 import math
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +9,10 @@ from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.geometry.bounds import diagonal_of
 from viewer.geometry.fitting.least_squares import Fitter, as_numbers, evenly
 from viewer.geometry.fitting.surfaces import AnalyticSurface
+from viewer.kernels.clouds.neighbours import PointIndex
 from viewer.kernels.connectivity.flat_edges import breadth_first
 from viewer.kernels.connectivity.half_edges import label_pieces
+from viewer.kernels.connectivity.welding import weld
 from viewer.kernels.fitting import growing
 from viewer.picking.features.profiles import SMOOTH_DEGREES
 from viewer.scene.connectivity.adjacency import adjacency_of, edge_ends
@@ -19,9 +20,6 @@ from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.connectivity.creases import face_normals, least_cosine, turn_cosines
 from viewer.scene.connectivity.flatness import coplanar_neighbours, tolerance_of
 from viewer.scene.shapes.mesh import Mesh
-
-if TYPE_CHECKING:
-    from scipy.spatial import KDTree
 
 _MOST_FACET_NEIGHBOURS = 8
 _MOST_NODES, _NEAREST = 1_000_000, 12
@@ -117,36 +115,33 @@ class PointGraph:
 
     def __init__(self, mesh: Mesh) -> None:
         self.mesh, self.tolerance, self.size = mesh, tolerance_of(mesh), diagonal_of(mesh.bounds)
-        self.rows, self._tree, self.neighbours = _point_tables(mesh)
+        self.rows, self._index, self.neighbours = _point_tables(mesh)
         """`rows` holds each node's row in the mesh's points."""
+        self.places = self._index.points
 
     def nodes_at(self, places: Floats) -> Ints:
-        return self._tree.query(places, workers=-1 if np.size(places) > 30_000 else 1)[1]
+        return self._index.nearest(places, 1)[..., 0]
 
     def nodes_around(self, places: Floats, count: int) -> Ints:
         """For each place, the nearest first."""
-        return self._tree.query(places, range(1, min(count, len(self.rows)) + 1))[1].astype(np.int32)
+        return self._index.nearest(places, count)
 
     def nearby(self, seed: int, count: int) -> Ints:
-        return self.nodes_around(self._nodes[seed], count)
+        return self.nodes_around(self.places[seed], count)
 
     def points(self, nodes: Ints, most: int) -> Floats:
-        return self._nodes.take(evenly(nodes, most), axis=0)
+        return self.places.take(evenly(nodes, most), axis=0)
 
     def pairs(self, nodes: Ints) -> Floats:
         """Neighbouring points (k, 2, 3). The nearest are passed over, as they tend to have like noise."""
-        return self._nodes[np.column_stack([nodes.repeat(3), self.neighbours[nodes, -3:].ravel()])]
+        return self.places[np.column_stack([nodes.repeat(3), self.neighbours[nodes, -3:].ravel()])]
 
     def grow(
         self, surface: AnalyticSurface, seeds: Ints, band: float, degrees: float, limit: int | None = None
     ) -> tuple[Ints, float]:
         """As for triangles, but there are no normals to compare, and no nearest miss is known."""
         numbers, limit = as_numbers(surface), limit or len(self.rows)
-        return growing.grow_points(self._nodes, self.neighbours, numbers, seeds, float(band), limit), 0.0
-
-    @cached_property
-    def _nodes(self) -> Floats:
-        return read_only(self._tree.data)
+        return growing.grow_points(self.places, self.neighbours, numbers, seeds, float(band), limit), 0.0
 
 
 @per_geometry
@@ -199,19 +194,11 @@ def _flat_faces(mesh: Mesh) -> tuple[Bools, Ints]:
 
 
 @per_geometry
-def _point_tables(mesh: Mesh) -> tuple[Ints, "KDTree", Ints]:
-    from scipy.spatial import KDTree
-
-    from viewer.kernels.connectivity.welding import weld
-
+def _point_tables(mesh: Mesh) -> tuple[Ints, PointIndex, Ints]:
     rows = np.arange(len(mesh.points))
     if len(rows) > _MOST_NODES:
         rows = np.sort(evenly(rows, _MOST_NODES))
-    places = read_only(mesh.vertices[mesh.points[rows]].astype(np.float64))
+    places = read_only(mesh.vertices.take(mesh.points[rows], axis=0).astype(np.float64))
     distinct = weld(places) == np.arange(len(rows))
-    tree = KDTree(places[distinct], balanced_tree=False)
-    neighbours = np.empty((tree.n, min(_NEAREST, tree.n)), np.int32)
-    # In the tree's order, each query finds its neighbours still in the cache.
-    for nodes in np.array_split(tree.indices, 1 + tree.n // 100_000):
-        neighbours[nodes] = tree.query(tree.data[nodes], range(1, neighbours.shape[1] + 1), workers=-1)[1]
-    return rows[distinct], tree, read_only(neighbours)
+    index = PointIndex(read_only(places.compress(distinct, axis=0)))
+    return rows[distinct], index, read_only(index.nearest(index.points, _NEAREST))

@@ -1,6 +1,8 @@
 """Pieces, patches and neighbours in a point cloud, on the graph of each point's nearest neighbours."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +10,15 @@ import numpy as np
 from viewer import progress
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.cloud_normals import local_planes
+from viewer.kernels.clouds.graph import label_passable, least_cosines, without_long_links
+from viewer.kernels.workers import share
 from viewer.picking.features.graphs import PointGraph
 from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.shapes.mesh import Mesh
 
 _LONGEST_LINK = 2.0
 """In units of the distance to the farthest neighbour, at the denser end. A stray point bridges no gap."""
-_BLOCK = 2**16
+_BLOCK = 2**14
 
 
 class CloudLinks(NamedTuple):
@@ -42,21 +46,15 @@ def smooth_patch(mesh: Mesh, point: int, degrees: float) -> Ints:
 
 def _patch_labels(mesh: Mesh, degrees: float) -> Ints:
     """Each node's patch, or -1 on an edge. They are kept for the last angle, so a further click is quick."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
     known = _known_labels(mesh)
     if (labels := known.get(degrees)) is not None:
         return labels
     neighbours = cloud_links(mesh).neighbours
-    (count, width), passable = neighbours.shape, np.ones(len(neighbours), bool)
+    passable = np.ones(len(neighbours), bool)
     if degrees < 180:
         # Estimated normals turn gradually across an edge, so a node passes only if all around it agree.
         passable = _least_cosines(mesh) >= math.cos(math.radians(min(degrees, 90))) - 1e-6
-    own = np.arange(count, dtype=neighbours.dtype)[:, None]
-    links = np.where(passable[neighbours] & passable[:, None], neighbours, own)
-    graph = csr_array((np.ones(links.size), links.ravel(), np.arange(count + 1) * width), (count, count))
-    labels = np.where(passable, connected_components(graph, directed=False)[1], -1)
+    labels = np.where(passable, label_passable(neighbours, passable), -1)
     known.clear()
     known[degrees] = labels
     return labels
@@ -86,23 +84,19 @@ def cloud_links(mesh: Mesh) -> CloudLinks:
     graph = PointGraph(mesh)
     nodes[graph.rows] = np.arange(len(graph.rows))
     if len(rest := np.flatnonzero(finite & (nodes < 0))):
-        nodes[rest] = graph.nodes_at(points[rest])
-    places, neighbours = points[graph.rows].astype(np.float64), graph.neighbours.copy()
-    reaches = np.linalg.norm(places[neighbours[:, -1]] - places, axis=1)
-    for column in neighbours.T:
-        is_long = np.linalg.norm(places[column] - places, axis=1) > _LONGEST_LINK * reaches[column]
-        column[is_long] = np.flatnonzero(is_long)
-    return CloudLinks(nodes, places, neighbours)
+        nodes[rest] = graph.nodes_at(points.take(rest, axis=0))
+    return CloudLinks(nodes, graph.places, without_long_links(graph.places, graph.neighbours, _LONGEST_LINK))
 
 
 @per_geometry
 def _least_cosines(mesh: Mesh) -> Floats:
-    """For each node, of the largest turn to a neighbour's normal."""
     _, places, neighbours = cloud_links(mesh)
-    normals, cosines = np.empty((len(places), 3), np.float32), np.ones(len(places), np.float32)
-    for start in range(0, len(places), _BLOCK):
-        progress.report("Estimating normals", start / len(places))
-        normals[start : start + _BLOCK] = local_planes(places[neighbours[start : start + _BLOCK]])[1]
-    for column in neighbours.T:
-        np.minimum(cosines, np.abs(np.einsum("ij,ij->i", normals, normals[column])), out=cosines)
-    return cosines
+    normals = np.empty((len(places), 3), np.float32)
+
+    def estimate(blocks: Iterator[int]) -> None:
+        for block in blocks:
+            rows = slice(block * _BLOCK, (block + 1) * _BLOCK)
+            normals[rows] = local_planes(places, neighbours[rows])[1]
+
+    share(-(-len(places) // _BLOCK), estimate, partial(progress.report, "Estimating normals"))
+    return least_cosines(normals, neighbours)

@@ -1,6 +1,6 @@
 """The shortest path over the surface that a point cloud samples.
 
-Dijkstra's path through the graph of nearest neighbours zigzags, and is some percent too long. It is pulled
+The shortest path through the graph of nearest neighbours zigzags, and is some percent too long. It is pulled
 taut on planes fitted to the points around it (Ruggeri et al. 2006, "Approximating Geodesics on Point Set
 Surfaces").
 """
@@ -11,9 +11,12 @@ from viewer.geometry.arrays import Bools, Floats, Ints, Triple, unit
 from viewer.geometry.cloud_normals import local_planes
 from viewer.geometry.polylines import evenly_spaced, length_of
 from viewer.geometry.transforms import transform_points
+from viewer.kernels.clouds.graph import incoming_links, search_route
+from viewer.kernels.geodesics.heap import new_heap
 from viewer.picking.features.graphs import PointGraph
 from viewer.picking.patches.clouds import cloud_links
 from viewer.progress import report
+from viewer.scene.connectivity.caching import per_geometry
 from viewer.scene.shapes.mesh import Mesh
 
 _NEIGHBOURS = 16
@@ -29,12 +32,12 @@ def cloud_geodesic(
     mesh: Mesh, world_from_object: Floats, rows: tuple[int, int], start: Triple, end: Triple
 ) -> Floats | None:
     """The world points (k, 3) of the path between two of the mesh's points, or None if nothing joins them."""
-    nodes, places, neighbours = cloud_links(mesh)
+    nodes, places, _ = cloud_links(mesh)
     if len(places) <= _NEIGHBOURS:
         raise ValueError("The cloud has too few points to show a surface")
     first, last = nodes[list(rows)].tolist()
     places = transform_points(world_from_object, places)
-    route = None if min(first, last) < 0 else _route(places, neighbours, first, last)
+    route = None if min(first, last) < 0 else _route(mesh, places, first, last)
     if route is None:
         return None
     if len(route) <= 3:
@@ -56,23 +59,22 @@ def cloud_geodesic(
     return best
 
 
-def _route(places: Floats, neighbours: Ints, first: int, last: int) -> Ints | None:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import dijkstra
-
-    count, width = neighbours.shape
-    lengths = np.column_stack(
-        [np.linalg.norm(places.take(each, 0) - places, axis=1) for each in neighbours.T]
-    )
-    graph = csr_array((lengths.ravel(), neighbours.ravel(), np.arange(count + 1) * width), (count, count))
+def _route(mesh: Mesh, places: Floats, first: int, last: int) -> Ints | None:
     report("Searching for the path")
-    distances, before = dijkstra(graph, directed=False, indices=last, return_predecessors=True)
-    if distances[first] == np.inf:
+    neighbours = cloud_links(mesh).neighbours
+    heap = new_heap(2 * neighbours.size + 1)  # Pages that stay unused cost no memory.
+    before = search_route(places, neighbours, *_incoming_links(mesh), last, first, heap)
+    if before[first] < 0:
         return None
     route = [first]
     while route[-1] != last:
         route.append(before[route[-1]])
     return np.array(route)
+
+
+@per_geometry
+def _incoming_links(mesh: Mesh) -> tuple[Ints, Ints]:
+    return incoming_links(cloud_links(mesh).neighbours)
 
 
 class _SampledSurface:
@@ -83,8 +85,8 @@ class _SampledSurface:
         """The nearest places on it, their normals, the radii of their neighbourhoods, and the moves that
         brought those past a border back in."""
         local = transform_points(self._object_from_world, points)
-        around = self._places[self._graph.nodes_around(local, _NEIGHBOURS)]
-        centres, normals = local_planes(around)
+        nodes = self._graph.nodes_around(local, _NEIGHBOURS)
+        around, (centres, normals) = self._places[nodes], local_planes(self._places, nodes)
         radii = np.sqrt(2 * np.square(around - centres[:, None]).sum(axis=2).mean(axis=1))
         offsets = points - centres
         offsets -= normals * np.einsum("ij,ij->i", offsets, normals)[:, None]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from viewer.geometry.arrays import Bools, Floats, Ints
-from viewer.kernels.solids.orienting import label_components, orient_patches
+from viewer.kernels.connectivity.components import label_components
+from viewer.kernels.solids.orienting import orient_patches
 from viewer.scene.connectivity.adjacency import UNUSED
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.solids.solid import solid_of

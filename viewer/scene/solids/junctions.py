@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints, unit
-from viewer.kernels.solids.orienting import label_components
+from viewer.kernels.connectivity.components import label_components
 from viewer.scene.connectivity.adjacency import edge_ends
 
 

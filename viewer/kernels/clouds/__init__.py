@@ -1,0 +1,1 @@
+"""Nearest neighbours in a point cloud, the graph that they make, and its local planes."""
