@@ -13,7 +13,7 @@ from viewer.kernels.bvh.blas import BLAS, corner_at
 from viewer.kernels.bvh.extents import slot_extents
 from viewer.kernels.bvh.nodes import Node
 from viewer.kernels.bvh.traversal import traversal_with
-from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.compiling import inlined, standalone
 from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
 from viewer.kernels.simd.functions import absolute, make_vector, maximum, minimum, square_root, where
@@ -82,32 +82,26 @@ class SplatQuery:
 SPLAT_QUERY = dtype_of(SplatQuery)
 
 
-@compiled
-def trace_splats(
-    query_address: Address,
-    origins: Numbers,
-    directions: Numbers,
-    depths: Numbers,
-    found: Numbers,
-    places: Numbers,
-) -> None:
-    """Rays (n, 3) advance one unit of depth, and end at `depths`. Fills `found` (n, 2) and `places` (n, 3).
+@standalone
+def trace_splats(query_address: Address, rays: Address, count: Int, found: Address, places: Address) -> None:
+    """A ray is seven float64: its origin, a direction that advances one unit of depth, and its last depth.
 
-    They get the object and the point, or -1, and where it lies from the ray's origin along the camera's axes.
-    SURROUNDED gives only some object that is not -1.
+    `found` (n, 2) of int32 gets the object and the point, or -1; SURROUNDED gives only some object that is
+    not -1. `places` (n, 3) get where it lies from the ray's origin, along the camera's axes.
     """
     query = record(query_address, SPLAT_QUERY, 0)
     tlas = record(query.tlas, TLAS, 0)
-    for row in range(len(depths)):
-        origin = make_vector((origins[row, 0], origins[row, 1], origins[row, 2], 0.0))
-        direction = make_vector((directions[row, 0], directions[row, 1], directions[row, 2], 0.0))
-        _start_ray(query, origin, direction, depths[row])
+    for row in range(count):
+        ray, place = pointer(rays + 56 * row, np.float64), pointer(places + 24 * row, np.float64)
+        direction = make_vector((ray[3], ray[4], ray[5], 0.0))
+        _start_ray(query, make_vector((ray[0], ray[1], ray[2], 0.0)), direction, ray[6])
         _traverse_tlas(query, tlas.nodes, tlas.order, tlas.root, query.stack)
-        found[row, 0], found[row, 1] = query.best_object, query.best_element
+        pair = pointer(found + 8 * row, np.int32)
+        pair[0], pair[1] = query.best_object, query.best_element
         x, y, depth = query.best_place[0], query.best_place[1], query.best_place[2]
-        places[row, 0] = x + depth * dot(direction, load(query.basis, 0, 4))
-        places[row, 1] = y + depth * dot(direction, load(query.basis, 4, 4))
-        places[row, 2] = depth
+        place[0] = x + depth * dot(direction, load(query.basis, 0, 4))
+        place[1] = y + depth * dot(direction, load(query.basis, 4, 4))
+        place[2] = depth
 
 
 @inlined

@@ -91,10 +91,10 @@ def _trace(accelerator: Accelerator, view: CameraRays, depths: Floats, goal: int
         query["stack"], query["blas_stack"] = address_of(stacks[0]), address_of(stacks[1])
         for number in numbers:
             run = slice(number * _CHUNK, min(number * _CHUNK + _CHUNK, count))
-            origins, directions = (np.array(each, np.float64, order="C") for each in view.lines(run))
-            trace_splats(
-                address_of(query), origins, directions, np.array(depths[run]), found[run], places[run]
-            )
+            rays = np.empty((run.stop - run.start, 7))
+            (rays[:, :3], rays[:, 3:6]), rays[:, 6] = view.lines(run), depths[run]
+            results = address_of(found[run]), address_of(places[run])
+            trace_splats(address_of(query), address_of(rays), len(rays), *results)
 
     share(-(-count // _CHUNK), work, lambda done: progress.report("Casting rays", done) if done else None)
     return found, places
