@@ -11,6 +11,7 @@ class Cancelled(BaseException):
 
 
 listener: ContextVar[Callable[[str, float | None], None] | None] = ContextVar("listener", default=None)
+pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
 explains_waits = True
 """Off where a program reads the error stream."""
 
@@ -19,6 +20,12 @@ def report(stage: str, fraction: float | None = None) -> None:
     """Tell whoever waits on this thread what is being done, and how much of it, from 0 to 1."""
     if listen := listener.get():
         listen(stage, fraction)
+
+
+def give_way() -> None:
+    """For a step of a long loop in Python: a window's job waits here while a frame needs the interpreter."""
+    if wait := pause.get():
+        wait()
 
 
 @cache

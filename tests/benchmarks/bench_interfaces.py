@@ -20,6 +20,8 @@ from tests.benchmarks import inputs
 from tests.benchmarks.harness import OURS, Row, best_seconds
 from tests.benchmarks.model_files import write_glb, write_ply
 from tests.features.parts import bushing, resampled, revolved
+from viewer.geometry.transforms import rotation
+from viewer.scene.annotations.types import Measurement
 from viewer.scene.shapes.primitives import box
 
 
@@ -43,6 +45,27 @@ def write_terrain(path):
     write_ply(path, np.column_stack([x, y, z]), np.empty((0, 3)), intensity=random.random(len(x)))
 
 
+def write_measured(path):
+    """Short distances all over a model of 100,000 triangles."""
+    write_ply(model := path.with_name("measured.ply"), *inputs.bumpy_sphere(100_000))
+    scene, random = viewer.load(model), np.random.default_rng(0)
+    starts, picker = random.normal(size=(10_000, 1, 3)), viewer.Picker(scene)
+    scene.measurements = [
+        Measurement("distance", tuple(viewer.anchor_of(picker.cast((0, 0, 0), each)) for each in pair))
+        for pair in starts + random.normal(0, 0.03, (10_000, 2, 3))
+    ]
+    viewer.save(scene, path)
+
+
+def write_scanned(path):
+    """A noisy cloud, which is turned a little, and the mesh that it samples."""
+    points = inputs.bumpy_sphere(2_000_000)[0] @ rotation((1, 2, 3), 3)[:3, :3]
+    points += np.random.default_rng(0).normal(0, 1e-3, points.shape)
+    write_ply(scan := path.with_name("scan.ply"), points, np.empty((0, 3)))
+    write_ply(reference := path.with_name("reference.ply"), *inputs.bumpy_sphere(200_000))
+    viewer.save(viewer.load(scan, reference), path)
+
+
 MODELS = {
     "a cube.ply": lambda path: write_ply(path, box().vertices, box().triangles),
     "1M triangles.ply": lambda path: write_ply(path, *inputs.bumpy_sphere(1_000_000)),
@@ -53,6 +76,8 @@ MODELS = {
     "100,000 objects.glb": lambda path: write_glb(
         path, *inputs.bumpy_sphere(50), np.random.default_rng(0).uniform(-90, 90, (100_000, 3)).tolist()
     ),
+    "10,000 measurements.json": write_measured,
+    "a scan of 1M points.json": write_scanned,
 }
 BOX = (500, 250), (600, 300), (780, 470)
 GESTURES = {
@@ -83,6 +108,13 @@ FEATURE_GESTURES = {
     "Section": ["q", (650, 380), "shift+k"],
     "Report": [Search("save a report")],
 }
+OWN_GESTURES = {
+    "10,000 measurements.json": {
+        **{name: GESTURES[name] for name in ("Click", "Orbit", "Measure", "Undo", "Move all", "Reload")},
+        "Save": ["ctrl+s"],
+    },
+    "a scan of 1M points.json": {"Align": ["shift+a", "Return"], "Compare": ["Return"]},
+}
 WITH_FEATURES = ("a cube", "a part", "a terrain")
 """These get the features' commands and gestures, and all but the cube get no others."""
 QUIET_SECONDS = 0.15
@@ -104,6 +136,10 @@ def chosen_for(path, basic, features):
     return features if path.name.startswith(WITH_FEATURES) else basic
 
 
+def gestures_for(path):
+    return OWN_GESTURES.get(path.name) or chosen_for(path, GESTURES, FEATURE_GESTURES)
+
+
 def write_study(path, folder, count=5):
     """A folder of specimens with the same landmarks."""
     shutil.rmtree(study := folder / "study", ignore_errors=True)
@@ -121,6 +157,8 @@ def commands(options):
     """Each command as a whole process."""
     rays = np.hstack(inputs.scattered_rays(inputs.even(100)))
     for path, folder in model_files(options):
+        if path.name in OWN_GESTURES:
+            continue
         np.save(folder / "rays.npy", rays)
         (points := folder / "points.csv").write_text("".join(f"{x},{y},{z}\n" for x, y, z in rays[:100, 3:]))
         basic = {
@@ -157,7 +195,7 @@ def tools(options):
         with Desktop() as desktop, tempfile.TemporaryDirectory() as os.environ["PICKVIEW_STATE"]:
             began = time.time()
             window = desktop.open(log, path, program=(sys.executable, "-m", __name__))
-            for name, gestures in {"Open": [], **chosen_for(path, GESTURES, FEATURE_GESTURES)}.items():
+            for name, gestures in {"Open": [], **gestures_for(path)}.items():
                 for gesture in gestures:
                     perform(window, gesture)
                 starts, ends, busy = turns_until_idle(window, log, began)

@@ -8,10 +8,10 @@ from viewer.editor.overlay.label_placement import LabelPlacer
 FRAME, PANEL = (800, 600), np.array([[520.0, 30, 790, 300]])
 
 
-def place(points, placer=None):
+def place(points, placer=None, **options):
     placer = placer or LabelPlacer()
     return placer.place(
-        points, np.arange(len(points)), lambda row: (40 + 9 * (row % 7), 19), FRAME, points, PANEL
+        points, np.arange(len(points)), lambda row: (40 + 9 * (row % 7), 19), FRAME, points, PANEL, **options
     )
 
 
@@ -56,3 +56,13 @@ def test_labels_seldom_jump_during_an_orbit_and_are_still_at_rest():
     assert stays.mean() > 0.95
     place(points, placer)
     assert np.array_equal(place(points, placer).boxes, place(points, placer).boxes)
+
+
+def test_a_search_with_no_time_goes_on_in_later_frames_and_ends_as_one_at_leisure():
+    points, placer = np.random.default_rng(3).normal((300, 300), 50, (40, 2)), LabelPlacer()
+    frames = [place(points, placer, seconds=0)]
+    while placer.is_unfinished:
+        frames.append(place(points, placer, seconds=0))
+        assert_nothing_is_covered(points, frames[-1])
+    assert len(frames[0].rows) == 1 and len(frames) > 40
+    assert np.array_equal(frames[-1].boxes, place(points).boxes)

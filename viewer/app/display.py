@@ -39,6 +39,10 @@ class Panes(Protocol):
     @property
     def awaits_native_dialog(self) -> bool: ...
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether another frame has more to show."""
+
     def update_gizmo(self) -> None: ...
 
     def draw_panels(self, upload: Job | None) -> None: ...
@@ -101,7 +105,7 @@ class GlDisplay:
         context.paint()
         self._surface.present(f"{title_of(self._editor)}{' *' * self._editor.document.unsaved} - pickview")
         ended, self._upload_ended = self._upload_ended, False
-        return ended or context.has_queued_input()
+        return ended or self._panes.is_unfinished or context.has_queued_input()
 
     def capture(self) -> Callable[[Path], None]:
         context.paint()

@@ -3,11 +3,9 @@
 A host makes an OpenGL context, gives the controller a display on it, posts its input, and calls `step`.
 """
 
-import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeAlias
@@ -29,7 +27,6 @@ Announcement: TypeAlias = Event | Picked | Hovered | ViewChanged | Opened
 _SETTLING_FRAMES = 3
 """ImGui sizes a panel from the last frame's contents, and hands out queued input a little each frame."""
 _PROGRESS_SECONDS = 0.1
-_SWITCH_SECONDS = 0.0005
 _PLAYING_SECONDS = 1 / 60
 
 
@@ -57,18 +54,6 @@ class Display(Protocol):
 
     def capture(self) -> Callable[[Path], None]:
         """In place of `end_frame`: returns what saves the frame."""
-
-
-@contextmanager
-def _quick_thread_switches() -> Iterator[None]:
-    """A frame lets go of the interpreter dozens of times. Beside a job that runs Python, as the compiler
-    does, it would wait the usual 5 ms to get it back each time."""
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(min(usual, _SWITCH_SECONDS))
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(usual)
 
 
 class Controller:
@@ -129,7 +114,7 @@ class Controller:
         elif self._frames_owed or self._refining or came_to_rest or self._shows_progress:
             self._frames_owed = max(self._frames_owed - 1, 0)
             if self.display.begin_frame():
-                with _quick_thread_switches():
+                with editor.jobs.priority.frame():
                     self._frame(self.display)
             else:
                 self._step_unseen()

@@ -1,5 +1,7 @@
 """Everything that is drawn over the scene, in one frame."""
 
+import math
+
 import numpy as np
 from imgui_bundle import imgui
 
@@ -41,6 +43,8 @@ from viewer.ui.texture_inset.panel import TexturePanel
 from viewer.ui.tool_panels import ToolPanels
 from viewer.ui.widgets import em
 
+_LABEL_SECONDS = 0.015
+
 
 class Interface:
     def __init__(self, editor: Editor, overlay: Overlay) -> None:
@@ -58,6 +62,10 @@ class Interface:
         self._texture = TexturePanel(editor)
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
         themes.recall_theme(editor)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self._labels.is_unfinished
 
     @property
     def awaits_native_dialog(self) -> bool:
@@ -90,6 +98,7 @@ class Interface:
         editor.viewport.margins = tuple((margins * editor.viewport.size[0] / display.x).tolist())
         room = Rectangle(left, top, min(right, display.x - em(7)), bottom)  # clear of the axes
         messages(editor, self.layout, room, [*editor.jobs.running, *filter(None, [upload])])
+        self._labels.seconds = _LABEL_SECONDS
         self._labels.panels = list(self.layout.rectangles.values())
         self._draw_prompts()
 
@@ -149,7 +158,7 @@ class Interface:
         painter = OverlayPainter(screen, self._editor.viewport.camera)
         self._labels.is_dragging = self._editor.pointer.dragging
         painter.draw(self.overlay.overlay_shapes(), self._labels)
-        self._labels.panels = ()  # A screenshot is drawn without them.
+        self._labels.panels, self._labels.seconds = (), math.inf  # A screenshot is one frame, with no panels.
         if not (len(self._editor.scene) or self._editor.jobs.busy):
             painter.caption(bars.key_text("Drop a model here, or press Ctrl+O"))
         if outline := self._editor.tools.current.drawn_outline(self._editor.pointer.pixel):

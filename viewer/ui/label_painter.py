@@ -1,5 +1,6 @@
 """Draws the labels of the overlay's markers, each with a leader line to its point."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from zlib import crc32
@@ -30,7 +31,9 @@ class LabelPainter:
     def __init__(self) -> None:
         self._placer = LabelPlacer()
         self.panels: Iterable[Rectangle] = ()
-        self.is_dragging = False
+        self.is_dragging = self.is_unfinished = False
+        self.seconds = math.inf
+        """For which a frame may search for positions. The next goes on from there."""
 
     def draw(self, screen: Screen, shown: Sequence[ShownMarkers]) -> None:
         # What follows the cursor comes first, and does not push other labels away.
@@ -38,6 +41,7 @@ class LabelPainter:
             (each for each in shown if len(each[0].labels)), key=lambda each: each[0].role != "hover"
         )
         if not labelled:
+            self.is_unfinished = False
             return
         unit = screen.interface_scale
         obstacles = [at for markers, _, _, at in shown if markers.glyph != "none" and markers.role != "hover"]
@@ -61,7 +65,9 @@ class LabelPainter:
             np.concatenate([np.empty((0, 2)), *obstacles]) / unit,
             np.array(list(self.panels)).reshape(-1, 4) / unit,
             self.is_dragging,
+            self.seconds,
         )
+        self.is_unfinished = self._placer.is_unfinished
         draw = imgui.get_background_draw_list()
         draw.channels_split(2)  # No leader crosses a text.
         for index, box, end in zip(

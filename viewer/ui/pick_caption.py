@@ -25,7 +25,7 @@ class PickCaption(Struct, frozen=True):
     camera: Camera
     pixel: Pixel | None
     hit: Hit | None
-    awaits_native_dialog = False
+    awaits_native_dialog = is_unfinished = False
 
     def update_gizmo(self) -> None:
         pass

@@ -7,7 +7,9 @@ to the next it keeps its position while that stays free. A label with no free po
 Lengths are in display units, with y downward. A box is its (left, top, right, bottom).
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from time import perf_counter
 
 import numpy as np
 from msgspec import Struct
@@ -42,13 +44,22 @@ class PlacedLabels(Struct, frozen=True):
 
 
 class LabelPlacer:
-    """Remembers the last frame's positions."""
+    """Remembers the last frame's positions, and the search that it had no time to finish."""
 
     def __init__(self) -> None:
         self._choices: dict[int, int] = {}
         """Each label's candidate, by its key."""
-        self._last_points: Floats | None = None
-        self._settled: tuple[tuple[bytes, ...], PlacedLabels] | None = None
+        self._surroundings: list[bytes] = []
+        self._rows: Ints = np.empty(0, np.int64)
+        self._sizes: Floats = np.empty((0, 2))
+        self._was_at_rest = False
+        self._steps: Iterator[PlacedLabels] | None = None
+        self._placed: PlacedLabels
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the same call again would go on with the search."""
+        return self._steps is not None
 
     def place(
         self,
@@ -59,27 +70,37 @@ class LabelPlacer:
         markers: Floats,
         panels: Floats,
         is_dragging: bool = False,
+        seconds: float = math.inf,
     ) -> PlacedLabels:
         """`keys` tell the labels apart from frame to frame, and `size_of` measures the label of a row.
 
-        `markers` (m, 2) and the boxes of `panels` (p, 4) stay clear.
+        `markers` (m, 2) and the boxes of `panels` (p, 4) stay clear. After `seconds` it starts no search.
         """
-        rows = self._thinned(points, keys, frame)
+        deadline, earlier = perf_counter() + seconds, self._surroundings
+        self._surroundings = [each.tobytes() for each in (points, keys, np.array(frame), markers, panels)]
+        at_rest = not earlier or (not is_dragging and self._surroundings[0] == earlier[0])
+        if has_changed := self._surroundings != earlier:
+            self._rows = self._thinned(points, keys, frame)
+        rows = self._rows
         sizes = np.array([size_of(row) for row in rows.tolist()]).reshape(-1, 2)
-        question = tuple(each.tobytes() for each in (points, keys, sizes, np.array(frame), markers, panels))
-        if self._settled and self._settled[0] == question:
-            return self._settled[1]
-        at_rest = self._last_points is None or (not is_dragging and np.array_equal(points, self._last_points))
-        before = np.array([self._choices.get(key, -1) for key in keys[rows].tolist()], np.int64)
-        arrangement = _Arrangement(points[rows], sizes, _Obstacles(frame, markers, panels), before)
-        is_complete = arrangement.improve(at_rest)
+        if has_changed or not (self._was_at_rest and np.array_equal(sizes, self._sizes)):
+            before = np.array([self._choices.get(key, -1) for key in keys[rows].tolist()], np.int64)
+            arrangement = _Arrangement(points[rows], sizes, _Obstacles(frame, markers, panels), before)
+            self._steps = (self._take(arrangement, rows, keys) for _ in arrangement.improvements(at_rest))
+            self._sizes, self._was_at_rest = sizes, at_rest
+        for placed in self._steps or ():
+            self._placed = placed
+            if perf_counter() > deadline:
+                break
+        else:
+            self._steps = None
+        return self._placed
+
+    def _take(self, arrangement: "_Arrangement", rows: Ints, keys: Ints) -> PlacedLabels:
         shown = np.flatnonzero(arrangement.choices >= 0)
-        self._choices = dict(
-            zip(keys[rows[shown]].tolist(), arrangement.choices[shown].tolist(), strict=True)
-        )
-        placed = PlacedLabels(rows[shown], *arrangement.current(shown))
-        self._last_points, self._settled = points, (question, placed) if is_complete else None
-        return placed
+        candidates = arrangement.choices[shown].tolist()
+        self._choices = dict(zip(keys[rows[shown]].tolist(), candidates, strict=True))
+        return PlacedLabels(rows[shown], *arrangement.current(shown))
 
     def _thinned(self, points: Floats, keys: Ints, frame: tuple[float, float]) -> Ints:
         """Of too many points: those with a label already, and then others spread over the picture."""
@@ -132,34 +153,33 @@ class _Arrangement:
     def current(self, labels: Ints) -> tuple[Floats, Floats]:
         return self._boxes_and_ends(labels, self.choices[labels])
 
-    def improve(self, at_rest: bool) -> bool:
-        """Returns whether there is no more to do. While the view moves, a label moves only if it must."""
+    def improvements(self, at_rest: bool) -> Iterator[None]:
+        """Pauses wherever the choices are fit to show. In motion, a label moves only if it must."""
         unplaced = np.flatnonzero(self.choices < 0)
-        displaced_first = unplaced[np.argsort(self._before[unplaced] < 0, kind="stable")]
-        if not at_rest:
-            self._search_each(displaced_first[:_SEARCHES_A_FRAME])
-            return False
-        self._search_each(np.concatenate([np.flatnonzero(self.choices > _MOVE_COST), displaced_first]))
+        wanting = unplaced[np.argsort(self._before[unplaced] < 0, kind="stable")]  # The displaced come first.
+        if at_rest:
+            wanting = np.concatenate([np.flatnonzero(self.choices > _MOVE_COST), wanting])
+        for label in wanting[: None if at_rest else _SEARCHES_A_FRAME].tolist():
+            self._search(label)
+            yield
         # The first labels were placed with no knowledge of the later ones, so those in a tangle start again.
         shuffler = np.random.default_rng(0)
-        for _ in range(_UNTANGLINGS):
+        for _ in range(_UNTANGLINGS if at_rest else 0):
             tangled, kept = self._tangled(), self.choices.copy()
             if not len(tangled):
                 break
             again = shuffler.permutation(tangled)[:_SEARCHES_A_FRAME]
             self.choices[again] = -1
-            self._search_each(again)
+            for label in again.tolist():
+                self._search(label)
             if (self.choices[again] < 0).any() or len(self._tangled()) >= len(tangled):
                 self.choices = kept
-        return True
+            yield
+        yield
 
     def _tangled(self) -> Ints:
         shown = np.flatnonzero(self.choices >= 0)
         return shown[self._confusions(shown, self.choices[shown]) > 0]
-
-    def _search_each(self, labels: Ints) -> None:
-        for label in labels.tolist():
-            self._search(label)
 
     def _search(self, label: int) -> None:
         self.choices[label] = -1

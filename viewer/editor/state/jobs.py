@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from msgspec import Struct, field
 
 from viewer import progress
+from viewer.editor.state.frame_priority import FramePriority
 
 Result = TypeVar("Result")
 
@@ -40,6 +41,7 @@ class Jobs:
         """Called in order once no job blocks. Cancelling such a job drops them."""
         self.wake: Callable[[], None] = lambda: None
         """Called from a job's thread when it ends."""
+        self.priority = FramePriority()
         self._on_error = on_error
 
     @property
@@ -91,6 +93,7 @@ class Jobs:
 
     def _run(self, job: Job, work: Callable[[], Any], done: Callable, failed: Callable) -> None:
         progress.listener.set(job.hear)
+        progress.pause.set(self.priority.new_pause())
         try:
             job.finish = partial(done, work())
         except progress.Cancelled:

@@ -22,7 +22,8 @@ def save(scene: Scene, path: PathLike, camera: Camera | None = None) -> None:
     if path.suffix.lower() != SCENE_SUFFIX:
         raise SaveError(path, f"a scene file's name ends in {SCENE_SUFFIX}")
     with scene.lock:
-        data, snapshot = encode(scene, path, camera), Snapshot(scene)
+        saved, snapshot = scene.copy(), Snapshot(scene)
+    data = encode(saved, path, camera)  # Of a copy, as it holds the lock that each frame of a window needs.
     with write_atomically(path, _included_files(scene)) as file:
         file.write(data)
     scene.stored = Stored(path.absolute(), digest_of(data), snapshot, scene.is_posed)

@@ -12,6 +12,7 @@ import numpy as np
 from viewer.geometry.arrays import Floats, Triple, as_triple
 from viewer.geometry.bounds import diagonal_of, transform_boxes
 from viewer.geometry.componentwise import Vector, blend, face_normal, world_normal, world_point
+from viewer.progress import give_way
 from viewer.scene.annotations.types import Anchor, Landmark, Measurement
 from viewer.scene.objects.hierarchy import Hierarchy
 from viewer.scene.shapes.comparing import same_topology
@@ -78,6 +79,7 @@ def _on_mesh(scene: Hierarchy, anchors: list[Anchor]) -> Floats:
 
 def surface_point_of(scene: Hierarchy, anchor: Anchor) -> Triple | None:
     """Where the weights and offset lead. None if it has no object, or its element has no finite place."""
+    give_way()  # Each loop over thousands of landmarks or measurements comes through here.
     if anchor.object_id is None:
         return None
     local = local_point_of(scene, anchor)
