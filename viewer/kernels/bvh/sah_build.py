@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from viewer.kernels.bvh.boxes import Box, half_area, no_box, outward_box, write_slot
 from viewer.kernels.bvh.nodes import EMPTY, NODE, NODE_BYTES, WIDTH, Bvh
-from viewer.kernels.bvh.splits import MAX_SPLIT_DEPTH
+from viewer.kernels.bvh.splits import MAX_DEPTH, MAX_SPLIT_DEPTH
 from viewer.kernels.compiling import inlined, standalone
 from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.memory import address_of, aligned, flat_record, load, pointer, store
@@ -24,6 +24,8 @@ from viewer.kernels.simd.vec3 import vector_at
 from viewer.kernels.workers import core_count, share
 
 _BINS = 16
+_SAMPLES = 1024
+"""Of a branch's boxes, at most, that choose its plane."""
 _SUBTREES_A_CORE, _SMALLEST_SUBTREE = 2, 1024
 """More subtrees share more evenly, and leave more of the top to one core."""
 _CENTRE_SAMPLES = 101
@@ -45,6 +47,7 @@ class _Build:
     bin_counts: Annotated[Numbers, np.int32, (3, _BINS)]
     upper_costs: Annotated[Numbers, np.float64, _BINS]
     waiting: Annotated[Numbers, np.int64, (2, WIDTH)]  # branches, and the slots that each may take
+    unwritten: Annotated[Numbers, np.int64, (WIDTH * MAX_DEPTH, 2)]  # a stack of nodes, each with its level
     centre: Annotated[Numbers, np.float64, 4]
     corners: Address
     children: Address
@@ -144,15 +147,18 @@ def find_costs(address: Address, first: Int, end: Int) -> None:
 
 @standalone
 def write_nodes(address: Address) -> Int:
-    """Breadth first. Returns how many nodes there are, and notes how many levels."""
+    """Depth first, as the branches lie in memory. Returns how many nodes there are, and notes the levels."""
     build = flat_record(address, _BUILD, 0)
-    pointer(build.roots, np.int32)[0], node, level_end, depth = 0, 0, 1, 0
+    unwritten = build.unwritten
+    pointer(build.roots, np.int32)[0], unwritten[0], unwritten[1], top = 0, 0, 1, 2
     used: Any = 1
-    while node < used:
-        used, node = _write_node(build, node, used), node + 1
-        if node == level_end:
-            level_end, depth = used, depth + 1
-    build.levels = depth
+    while top:
+        top -= 2
+        node, level, first_child = unwritten[top], unwritten[top + 1], used
+        used, build.levels = _write_node(build, node, used), max(build.levels, level)
+        for child in range(first_child, used):
+            no_unrolling()
+            unwritten[top], unwritten[top + 1], top = child, level + 1, top + 2
     return used
 
 
@@ -200,16 +206,17 @@ def _split(build: _Build, branch: _Branch) -> None:
 def _best_plane(build: _Build, start: Int, count: Int) -> tuple[int, float]:
     """The axis, and the value of `_middles` along it, that part some boxes at the least cost."""
     boxes, bins, least = pointer(build.boxes, np.float32), min(count, _BINS), no_box()
-    for row in range(start, start + count):
+    stride = count // _SAMPLES + 1
+    for sample in range(count // stride):
         no_unrolling()
-        least = minimum(least, _middles(load(boxes, 8 * row, 8)))
+        least = minimum(least, _middles(load(boxes, 8 * (start + sample * stride), 8)))
     step = (least + shuffle(least, least, "45670123")) * np.float32(-1 / bins)
     for place in range(3 * _BINS):
         store(build.bin_boxes, 8 * place, no_box())
         build.bin_counts[place] = 0
-    for row in range(start, start + count):
+    for sample in range(count // stride):
         no_unrolling()
-        box = load(boxes, 8 * row, 8)
+        box = load(boxes, 8 * (start + sample * stride), 8)
         places = maximum(minimum((_middles(box) - least) / step, bins - 1), 0.0)
         for axis in range(3):
             place = _BINS * axis + int(places[axis])
