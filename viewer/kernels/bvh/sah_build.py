@@ -211,6 +211,9 @@ def _best_plane(build: _Build, start: Int, count: Int) -> tuple[int, float]:
         no_unrolling()
         least = minimum(least, _middles(load(boxes, 8 * (start + sample * stride), 8)))
     step = (least + shuffle(least, least, "45670123")) * np.float32(-1 / bins)
+    if count <= WIDTH:  # Halve the longest side: these are likely to share one wide node, however split.
+        axis = where(step[0] >= max(step[1], step[2]), 0, where(step[1] >= step[2], 1, 2))
+        return axis, least[axis] + step[axis] * (0.5 * bins)
     for place in range(3 * _BINS):
         store(build.bin_boxes, 8 * place, no_box())
         build.bin_counts[place] = 0
