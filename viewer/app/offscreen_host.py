@@ -59,7 +59,7 @@ def render_captioned(
     editor.adopt(Document(scene), camera)
     editor.viewport.style = Style(**style)
     if pixel:
-        from viewer.picking.picker import Picker  # A legend alone needs no numba.
+        from viewer.picking.picker import Picker  # A legend alone needs no kernels.
 
         hit = Picker(scene).pick(camera, pixel, size)
     scene.selection = selection_at(scene, hit, "object")

@@ -137,6 +137,6 @@ def _interrupt_deferred() -> Iterator[None]:
 
 
 def _save_report(*arguments: Any) -> None:
-    from viewer.app.report import save_report  # Only now, as it loads numba.
+    from viewer.app.report import save_report  # Only now, as it is slow to import.
 
     save_report(*arguments)

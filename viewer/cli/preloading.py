@@ -5,14 +5,11 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
 _IN_ORDER = ("viewer.app.show", "viewer.app.glfw_host", "viewer.picking.picker")
-_PROBED = frozenset({"cffi", "scipy", "yaml"})
-"""glfw and numba import these if they are installed, for features that the window does not use."""
 
 _UNUSED_PARTS = (
     *("imgui_bundle.hello_imgui_nb", "imgui_bundle.hello_imgui_run_async"),
@@ -21,17 +18,6 @@ _UNUSED_PARTS = (
     *("moderngl_window.meta", "moderngl_window.resources", "moderngl_window.scene"),
 )
 """ImGui's own main loops, which bring asyncio, and moderngl-window's file loaders, which bring PyGLM."""
-
-_refused: ContextVar[frozenset[str]] = ContextVar("refused", default=frozenset())
-
-
-class _Refusal:
-    """An import hook. It binds one thread only, so that a reader in another still gets what it needs."""
-
-    @staticmethod
-    def find_spec(name: str, *_: object) -> None:
-        if name in _refused.get():
-            raise ModuleNotFoundError(name, name=name)
 
 
 class _Placeholder(ModuleType):
@@ -51,7 +37,8 @@ def open_while_preloading(size: tuple[int, int] | None) -> Iterator[Any]:
     """
     for name in _UNUSED_PARTS:
         sys.modules.setdefault(name, _Placeholder(name))
-    with _without_probed(), _without_pillow():
+    # glfw does without cffi, which it wants for Vulkan. moderngl-window wants Pillow for icons.
+    with _replacing("cffi", None), _replacing("PIL", _Placeholder("PIL")):
         from viewer.app.native_window import open_window
     # Not in the thread: its import sets a variable, which crashes a driver that is reading the environment.
     import_module("numpy")
@@ -63,10 +50,9 @@ def open_while_preloading(size: tuple[int, int] | None) -> Iterator[Any]:
 def _preload() -> None:
     # Whatever fails here fails again where it is needed, and is reported there.
     with suppress(Exception):
-        with _without_probed():
-            for name in _IN_ORDER:
-                _spare_a_collection()
-                import_module(name)
+        for name in _IN_ORDER:
+            _spare_a_collection()
+            import_module(name)
         _spare_a_collection()
         _load_kernels()
 
@@ -89,23 +75,11 @@ def _spare_a_collection() -> None:
 
 
 @contextmanager
-def _without_probed() -> Iterator[None]:
-    if _Refusal not in sys.meta_path:
-        sys.meta_path.insert(0, _Refusal)
-    token = _refused.set(_PROBED)
+def _replacing(name: str, module: Any) -> Iterator[None]:
+    """With None, importing it fails. No other thread runs yet that could meet the replacement."""
+    sys.modules.setdefault(name, module)
     try:
         yield
     finally:
-        _refused.reset(token)
-
-
-@contextmanager
-def _without_pillow() -> Iterator[None]:
-    """moderngl-window imports it for icons. No other thread runs yet that could meet the placeholder."""
-    placeholder = _Placeholder("PIL")
-    sys.modules.setdefault("PIL", placeholder)
-    try:
-        yield
-    finally:
-        if sys.modules["PIL"] is placeholder:
-            del sys.modules["PIL"]
+        if sys.modules[name] is module:
+            del sys.modules[name]

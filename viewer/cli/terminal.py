@@ -49,7 +49,7 @@ def noted(scene: "Scene") -> Iterator["Scene"]:
 @contextmanager
 def picking(scene: "Scene") -> Iterator["Picker"]:
     """A picker. If its answer is slow to come, a terminal says why."""
-    from viewer.picking.picker import Picker  # Only now, so that a mistake is told without waiting for numba.
+    from viewer.picking.picker import Picker  # Only now, so that a mistake is told without waiting for it.
 
     if not sys.stderr.isatty():
         yield Picker(scene)

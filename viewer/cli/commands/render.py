@@ -17,7 +17,7 @@ def run(args: Namespace) -> None:
     with opened(args.file, load_options(args)) as scene:
         apply_display(args, scene)
         camera = camera_of(args, scene, size)
-        # Maps need no OpenGL, and a plain picture needs no numba.
+        # Maps need no OpenGL, and a plain picture needs no kernels.
         if wants_maps:
             from viewer.cli.batch import write_maps
 

@@ -33,7 +33,7 @@ class CapBuffers:
         self._key = key
         if not any(section.cap for section in scene.sections):
             return
-        from viewer.scene.cuts import caps_of  # It imports numba.
+        from viewer.scene.cuts import caps_of  # The first picture must not wait for it.
 
         tints, ranks = self._tints(batch_set), batch_set.coplanar_ranks(scene)
         for cut in caps_of(scene):

@@ -94,6 +94,6 @@ def _topologies(meshes: dict[int, Mesh]) -> dict[int, object]:
 
 
 def _find(meshes: dict[int, Mesh]) -> "dict[str, Findings]":
-    from viewer.editor.checking.findings import findings_in  # In the job's thread, as it loads numba.
+    from viewer.editor.checking.findings import findings_in  # In the job's thread, as it is slow to import.
 
     return findings_in(meshes)

@@ -14,7 +14,7 @@ def is_large(scene: Scene, object_id: int | None) -> bool:
 
 
 def solids_are_quick(scene: Scene) -> bool:
-    from viewer.scene.solids.solid import solid_of  # It imports numba.
+    from viewer.scene.solids.solid import solid_of  # The first picture must not wait for it.
 
     unknown = [mesh for mesh in _meshes(scene) if solid_of.cached(mesh) is None]
     return sum(len(mesh.triangles) for mesh in unknown) <= _MOST_IN_A_FRAME

@@ -122,7 +122,7 @@ class Workspace:
 
 
 def _prepared_picker(scene: Scene) -> "Picker":
-    # Imported here, in a job's thread, so that a model reaches the screen without waiting for numba.
+    # Imported here, in a job's thread, so that a model reaches the screen without waiting for the kernels.
     from viewer.picking.picker import Picker
 
     picker = Picker(scene)

@@ -51,7 +51,7 @@ class SectionTool(Tool):
         self._chosen = index
 
     def cut(self) -> "Cut":
-        from viewer.scene.cuts import cut_of  # The first picture must not wait for numba.
+        from viewer.scene.cuts import cut_of  # The first picture must not wait for it.
 
         return cut_of(self.workspace.scene, self.current)
 

@@ -130,7 +130,7 @@ def _shown_deviation(scene: Scene, inputs: DeviationInputs) -> Floats | None:
 
 
 def find_deviation(scan: PlacedModel, model: PlacedModel, reach: float | None) -> Floats:
-    from viewer.picking.comparing.reference import Reference  # Only now, as it loads numba.
+    from viewer.picking.comparing.reference import Reference  # The first picture must not wait for it.
 
     reference, meshes = Reference(model), scan.meshes()
     deviation, done = np.full(sum(len(mesh.vertices) for _, mesh, _ in meshes), np.nan), 0

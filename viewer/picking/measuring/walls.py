@@ -78,7 +78,7 @@ def _is_buried(scene: Scene, number: int, point: Floats, depth: float) -> bool:
 
 
 def _solid(scene: Scene, number: int) -> "Solid | None":
-    from viewer.scene.solids.solid import solid_of  # The first picture must not wait for numba.
+    from viewer.scene.solids.solid import solid_of  # The first picture must not wait for it.
 
     shape = scene.shape_of(number)
     return solid_of(shape) if isinstance(shape, Mesh) else None
