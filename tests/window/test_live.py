@@ -62,6 +62,18 @@ def test_a_script_hears_keys_controls_and_selections_and_is_no_unsaved_work(scri
     assert window.quit() == 0 and heard(window) == [True, 1]
 
 
+def test_a_script_hears_what_the_pointer_passes_over(script):
+    window = script("""
+        with viewer.Window(mesh, camera, size) as window:
+            window.on_hover(lambda hit: say(hit and hit.face))
+            while window.step():
+                pass
+    """)
+    for pixel, face in (((550, 400), 0), ((250, 200), 1), ((700, 300), None)):
+        window.move(*pixel)
+        until(lambda face=face: heard(window) == [face], f"face {face}")
+
+
 def test_a_click_meets_the_surface_that_was_drawn(script):
     window = script("""
         with viewer.Window(mesh, camera, size, on_pick=lambda hit: say(hit.point[2])) as window:
