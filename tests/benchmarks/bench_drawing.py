@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import minimum_filter
 
 import viewer
 from tests.benchmarks import drawers, inputs
@@ -136,7 +137,15 @@ def frame_sizes(options):
             yield Row(f"{work}: {name}", "ms", {OURS: ms})
 
 
-def time_first_frame(desktop, path):
+def pixel_on_model(path):
+    """The nearest to the middle that has the model on all sides."""
+    scene = viewer.load(path)
+    depth = viewer.Picker(scene).pick_many(scene.opening_camera(SIZE), SIZE).depth
+    pixels = np.argwhere(minimum_filter(np.isfinite(depth), 9))[:, ::-1]
+    return pixels[np.linalg.norm(pixels - MIDDLE, axis=1).argmin()].tolist()
+
+
+def time_first_frame(desktop, path, pixel):
     from PIL import ImageGrab
 
     began = time.perf_counter()
@@ -145,20 +154,18 @@ def time_first_frame(desktop, path):
     window.wait_for_title(path.name)
     shown = time.perf_counter() - began
     # The title changes with the frame, but a slow upload may leave that frame empty.
-    while (
-        max(ImageGrab.grab(xdisplay=desktop.display).getpixel((left + MIDDLE[0], top + MIDDLE[1] + 60))) < 70
-    ):
+    while max(ImageGrab.grab(xdisplay=desktop.display).getpixel((left + pixel[0], top + pixel[1]))) < 70:
         shown = time.perf_counter() - began
         assert shown < 60, "the model never showed"
     window.kill()
     return shown
 
 
-def time_first_click(desktop, path):
+def time_first_click(desktop, path, pixel):
     """The click is made on the empty window, and waits. Grabbing the screen would take one of the cores."""
     began = time.time()
     window = desktop.open(path, "--print-picks", "--size", *SIZE, at_once=True)
-    window.click(*MIDDLE)
+    window.click(*pixel)
     assert window.next_line() != "null"
     answered = window.printed_at - began
     window.kill()
@@ -170,9 +177,10 @@ def window(options):
     from tests.window.desktop import Desktop
 
     for name, path in model_files(options, WRITERS):
+        pixel = pixel_on_model(path)
         with Desktop() as desktop, tempfile.TemporaryDirectory() as os.environ["PICKVIEW_STATE"]:
-            runs = [[time_first_click(desktop, path), to_picture("F3D", path)[0]] for _ in range(3)]
-            shown = min(time_first_frame(desktop, path) for _ in range(2))
+            runs = [[time_first_click(desktop, path, pixel), to_picture("F3D", path)[0]] for _ in range(5)]
+            shown = min(time_first_frame(desktop, path, pixel) for _ in range(2))
         answered, theirs = np.min(runs, axis=0)
         yield Row(f"The window's first frame: {name}", "s", {OURS: shown, "F3D's picture": theirs})
         yield Row(f"The first answered click: {name}", "s", {OURS: answered, "F3D's picture": theirs})
