@@ -18,7 +18,7 @@ from viewer.kernels.memory import load, pointer, record, store
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
 from viewer.kernels.simd.functions import absolute, make_vector, maximum, minimum, square_root, where
 from viewer.kernels.simd.types import Float64x8, Vec3, Vec3x8
-from viewer.kernels.simd.vec3 import columns_of, dot, magnitude
+from viewer.kernels.simd.vec3 import columns_of, dot, magnitude, matrix_times
 from viewer.kernels.tlas.layout import TLAS
 from viewer.kernels.tlas.visibility import is_hidden
 
@@ -117,15 +117,10 @@ def _start_ray(query: SplatQuery, origin: Vec3, direction: Vec3, depth: float) -
 
 
 @inlined
-def _times(columns: Numbers, vector: Vec3) -> Vec3:
-    return load(columns, 0, 4) * vector[0] + load(columns, 4, 4) * vector[1] + load(columns, 8, 4) * vector[2]
-
-
-@inlined
 def _bound_instances(query: SplatQuery, node: Node) -> Float64x8:
     offset = load(record(query.tlas, TLAS, 0).bvh_centre, 0, 4) - load(query.origin, 0, 4)
     return _bounds(
-        query, node, query.frustum_from_world, _times(query.frustum_from_world, offset), np.inf, 0.0
+        query, node, query.frustum_from_world, matrix_times(query.frustum_from_world, offset), np.inf, 0.0
     )
 
 
@@ -178,7 +173,7 @@ def _along(
 @inlined
 def _visit_point(query: SplatQuery, element: Int) -> None:
     local = make_vector((*corner_at(record(query.blas, BLAS, 0), element, 0), 0.0))
-    place = _times(query.axes, local) + load(query.position, 0, 4)
+    place = matrix_times(query.axes, local) + load(query.position, 0, 4)
     gap, depth = math.sqrt(place[0] * place[0] + place[1] * place[1]), place[2]
     pixel = query.pixel_width + query.pixel_growth * depth
     spread = np.float64(pointer(query.point_spreads, np.float32)[element]) if query.point_spreads else 1.0
@@ -234,12 +229,12 @@ def _visit_instance(query: SplatQuery, number: Int) -> None:
         return
     query.object_id, query.blas = number, query.blases + slot * _BLAS_BYTES
     blas, (x, y, z, position) = record(query.blas, BLAS, 0), columns_of(query.matrices, number)
-    store(query.axes, 0, _times(query.frustum_from_world, x))
-    store(query.axes, 4, _times(query.frustum_from_world, y))
-    store(query.axes, 8, _times(query.frustum_from_world, z))
-    position = _times(query.frustum_from_world, position - load(query.origin, 0, 4))
+    store(query.axes, 0, matrix_times(query.frustum_from_world, x))
+    store(query.axes, 4, matrix_times(query.frustum_from_world, y))
+    store(query.axes, 8, matrix_times(query.frustum_from_world, z))
+    position = matrix_times(query.frustum_from_world, position - load(query.origin, 0, 4))
     store(query.position, 0, position)
-    store(query.centre, 0, _times(query.axes, load(blas.centre, 0, 4)) + position)
+    store(query.centre, 0, matrix_times(query.axes, load(blas.centre, 0, 4)) + position)
     query.radius = radius * query.point_size * math.sqrt(max(dot(x, x), dot(y, y), dot(z, z)))
     query.point_spreads = pointer(query.spreads, np.int64)[slot]
     query.widest_radius = query.radius * pointer(query.widest_spreads, np.float64)[slot]

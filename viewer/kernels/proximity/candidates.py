@@ -13,7 +13,7 @@ from viewer.kernels.proximity.primitives import closest_on_triangle
 from viewer.kernels.records import Int
 from viewer.kernels.simd.functions import absolute, shuffle, square_root, where
 from viewer.kernels.simd.types import Float64x8, Triple, Vec3, Vec3x8
-from viewer.kernels.simd.vec3 import cross, dot
+from viewer.kernels.simd.vec3 import cross, dot, matrix_times
 from viewer.kernels.tlas.layout import TLAS
 from viewer.kernels.tlas.visibility import is_hidden
 
@@ -48,8 +48,7 @@ def corners_of(blas: Blas, element: Int) -> tuple[Triple, Triple, Triple]:
 
 @inlined
 def seen_from_point(search: Search, local: Triple) -> Vec3:
-    x, y, z = load(search.axes, 0, 4), load(search.axes, 4, 4), load(search.axes, 8, 4)
-    return x * local[0] + y * local[1] + z * local[2] + load(search.position, 0, 4)
+    return matrix_times(search.axes, local) + load(search.position, 0, 4)
 
 
 @inlined

@@ -17,7 +17,7 @@ from viewer.kernels.proximity.primitives import closest_on_triangle
 from viewer.kernels.records import Address, Int, Numbers, StoredVec3, dtype_of
 from viewer.kernels.simd.functions import maximum, minimum
 from viewer.kernels.simd.types import Float64x8, Triple, Vec3
-from viewer.kernels.simd.vec3 import cross, dot
+from viewer.kernels.simd.vec3 import cross, dot, matrix_times
 
 
 class GapSide:
@@ -54,8 +54,7 @@ def find_least_gap(address: Address) -> None:
 
 @inlined
 def _placed(side: GapSide, point: Triple) -> Vec3:
-    x, y, z = load(side.columns, 0, 4), load(side.columns, 4, 4), load(side.columns, 8, 4)
-    return x * point[0] + y * point[1] + z * point[2] + load(side.columns, 12, 4)
+    return matrix_times(side.columns, point) + load(side.columns, 12, 4)
 
 
 @inlined

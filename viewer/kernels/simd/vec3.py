@@ -3,10 +3,10 @@
 import numpy as np
 
 from viewer.kernels.compiling import inlined
-from viewer.kernels.memory import pointer
-from viewer.kernels.records import Address, Int
+from viewer.kernels.memory import load, pointer
+from viewer.kernels.records import Address, Int, Numbers
 from viewer.kernels.simd.functions import absolute, make_vector, shuffle
-from viewer.kernels.simd.types import Vec3
+from viewer.kernels.simd.types import Triple, Vec3
 
 
 @inlined
@@ -25,6 +25,12 @@ def columns_of(matrices: Address, number: Int) -> tuple[Vec3, Vec3, Vec3, Vec3]:
         vector_at(first + 16, 32),
         vector_at(first + 24, 32),
     )
+
+
+@inlined
+def matrix_times(columns: Numbers, vector: Vec3 | Triple) -> Vec3:
+    """A 3x3 matrix, stored as three columns of four lanes, times a vector."""
+    return load(columns, 0, 4) * vector[0] + load(columns, 4, 4) * vector[1] + load(columns, 8, 4) * vector[2]
 
 
 @inlined
