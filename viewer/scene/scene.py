@@ -1,14 +1,14 @@
 """Objects, with the state that picker and renderer both read and the work done on them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple, as_triple, read_only
+from viewer.geometry.arrays import Bools, Floats, Ints, Size, Triple, read_only
 from viewer.geometry.transforms import IDENTITY, as_transforms
 from viewer.scene import events
 from viewer.scene.animation.posing import PosedHierarchy
@@ -24,8 +24,9 @@ from viewer.scene.fields.colormaps import map_table
 from viewer.scene.fields.legend import Legend
 from viewer.scene.journal import NO_OBJECTS
 from viewer.scene.objects.scene_object import SceneObject
-from viewer.scene.section import MAX_SECTIONS, Section
+from viewer.scene.section import Section
 from viewer.scene.selection import Selection
+from viewer.scene.settings import Setting, as_sections, as_up, one_of, tuple_of
 from viewer.scene.shapes.attributes import element_count
 from viewer.scene.shapes.comparing import same_topology
 from viewer.scene.shapes.deformer import WEIGHT_FIELD
@@ -39,82 +40,29 @@ from viewer.scene.world_bounds import WorldBounds
 Y_UP: Triple = (0.0, 1.0, 0.0)
 Z_UP: Triple = (0.0, 0.0, 1.0)
 
-Value = TypeVar("Value")
-
-
-class _Setting(Generic[Value]):
-    """A value of the whole scene. Assigning it checks it, and records an event."""
-
-    def __init__(
-        self, default: Value, event: type[events.Event], checked: Callable[[Any], Any] = lambda x: x
-    ):
-        self._default, self._event, self._checked = default, event, checked
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, scene: "Scene", _: type | None = None) -> Value:
-        return self if scene is None else scene._settings.get(self._name, self._default)
-
-    def __set__(self, scene: "Scene", value: Any) -> None:
-        with scene.journal.lock:
-            scene._settings[self._name] = self._checked(value)
-            scene.journal.record(self._event())
-
-
-def _tuple_of(kind: type, name: str) -> Callable[[Iterable[Any]], tuple[Any, ...]]:
-    def checked(given: Iterable[Any]) -> tuple[Any, ...]:
-        items = (given,) if isinstance(given, kind) else tuple(given)
-        if not all(issubclass(each, kind) for each in set(map(type, items))):
-            raise TypeError(f"{name} must each be a {kind.__name__}")
-        return items
-
-    return checked
-
-
-def _one_of(kind: Any, name: str, wanted: str) -> Callable[[Any], Any]:
-    def checked(given: Any) -> Any:
-        if not isinstance(given, kind):
-            raise TypeError(f"{name} must be {wanted}, not {type(given).__name__}")
-        return given
-
-    return checked
-
-
-def _as_up(given: ArrayLike) -> Triple:
-    if not any(up := as_triple(given, "up")):
-        raise ValueError("up must not be zero")
-    return up
-
-
-def _as_sections(given: Iterable[Section]) -> tuple[Section, ...]:
-    if len(planes := _tuple_of(Section, "sections")(given)) > MAX_SECTIONS:
-        raise ValueError(f"a scene holds at most {MAX_SECTIONS} sections")
-    return planes
-
 
 class Scene(PosedHierarchy):
-    unit = _Setting[str | None](None, events.UnitChanged)
+    unit = Setting[str | None](None, events.UnitChanged)
     """The unit of world coordinates. Assigning it says what they mean, and converts nothing."""
-    readout_unit = _Setting[str | None](None, events.UnitChanged, lambda unit: unit and parse_unit(unit))
+    readout_unit = Setting[str | None](None, events.UnitChanged, lambda unit: unit and parse_unit(unit))
     """The unit in which the window and pictures show lengths; None is `unit`."""
-    up = _Setting[Triple](Y_UP, events.UpChanged, _as_up)
-    camera = _Setting[Camera | None](None, events.CameraChanged, _one_of(Camera | None, "camera", "a Camera"))
+    up = Setting[Triple](Y_UP, events.UpChanged, as_up)
+    camera = Setting[Camera | None](None, events.CameraChanged, one_of(Camera | None, "camera", "a Camera"))
     """The view that the scene opens with; None frames it."""
-    sections = _Setting[tuple[Section, ...]]((), events.SectionsChanged, _as_sections)
-    cull_backfaces = _Setting[bool](False, events.CullingChanged, bool)
-    show_backfaces = _Setting[bool](False, events.CullingChanged, bool)
+    sections = Setting[tuple[Section, ...]]((), events.SectionsChanged, as_sections)
+    cull_backfaces = Setting[bool](False, events.CullingChanged, bool)
+    show_backfaces = Setting[bool](False, events.CullingChanged, bool)
     """Whether the backs of single-sided materials are drawn and picked too, as the channel "sides" needs."""
-    point_size = _Setting[float](1.0, events.PointSizeChanged, as_point_size)
+    point_size = Setting[float](1.0, events.PointSizeChanged, as_point_size)
     """A factor on the size that suits each cloud's density, for drawing and picking alike."""
-    landmarks = _Setting[tuple[Landmark, ...]]((), events.LandmarksChanged, _tuple_of(Landmark, "landmarks"))
-    measurements = _Setting[tuple[Measurement, ...]](
-        (), events.MeasurementsChanged, _tuple_of(Measurement, "measurements")
+    landmarks = Setting[tuple[Landmark, ...]]((), events.LandmarksChanged, tuple_of(Landmark, "landmarks"))
+    measurements = Setting[tuple[Measurement, ...]](
+        (), events.MeasurementsChanged, tuple_of(Measurement, "measurements")
     )
-    selection = _Setting[Selection](
-        Selection(), events.SelectionChanged, _one_of(Selection, "selection", "a Selection")
+    selection = Setting[Selection](
+        Selection(), events.SelectionChanged, one_of(Selection, "selection", "a Selection")
     )
-    comparison = _Setting[ComparedPair | None](None, events.ComparisonChanged)
+    comparison = Setting[ComparedPair | None](None, events.ComparisonChanged)
 
     __slots__ = (
         "_bounds",
