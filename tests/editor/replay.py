@@ -3,7 +3,7 @@
 import numpy as np
 
 import viewer
-from viewer.editor.commands import actions
+from viewer.editor.commands import actions, dispatch
 from viewer.editor.controller import Controller
 from viewer.editor.editor import Editor
 from viewer.editor.files import opening
@@ -105,12 +105,12 @@ class User:
 
     def keys(self, *chords):
         for chord in chords:
-            actions.press_key(self.editor, chord)
+            dispatch.press_key(self.editor, chord)
             self.wait()
 
     def choose(self, label):
         (action,) = (each for each in actions.ACTIONS.values() if label in (each.id, each.label))
-        actions.perform(self.editor, action)
+        dispatch.perform(self.editor, action)
         self.wait()
 
     def choose_file(self, path):

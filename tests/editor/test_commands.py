@@ -6,8 +6,9 @@ import pytest
 import viewer
 from tests.editor.replay import SHIFT, User, crates
 from viewer.editor.commands import themes
-from viewer.editor.commands.actions import ACTIONS, MENUS, press_key
+from viewer.editor.commands.actions import ACTIONS, MENUS
 from viewer.editor.commands.context_menu import context_menu
+from viewer.editor.commands.dispatch import press_key
 from viewer.editor.commands.searching import find_commands
 from viewer.geometry.transforms import translation
 from viewer.scene.shapes.primitives import box

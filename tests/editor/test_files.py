@@ -11,7 +11,7 @@ import pytest
 import viewer
 from tests.editor.replay import FACE_ON, User, sheet_text
 from viewer import progress
-from viewer.editor.commands.actions import press_key
+from viewer.editor.commands.dispatch import press_key
 from viewer.editor.files import data_set, dropping, opening, recents
 
 SPOT, OTHER = (430, 240), (500, 370)

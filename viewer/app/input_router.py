@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from viewer.app.display import GlDisplay
-from viewer.editor.commands import actions
+from viewer.editor.commands import dispatch
 from viewer.editor.commands.action import chord
 from viewer.editor.editor import Editor
 from viewer.editor.input.gestures import Button, Modifiers
@@ -60,7 +60,7 @@ class InputRouter:
             return
         is_flown = not panels.commands and self._editor.pointer.flight.key_down(name, modifiers)
         if not is_flown and name != "Shift":
-            actions.press_key(self._editor, chord(name, modifiers), repeat)
+            dispatch.press_key(self._editor, chord(name, modifiers), repeat)
 
     def key_up(self, name: str) -> None:
         self._editor.pointer.flight.key_up(name)

@@ -15,6 +15,7 @@ from viewer.editor.commands import (
     pointing,
     reporting,
     searching,
+    sectioning,
     selecting,
     themes,
     unit_menus,
@@ -121,23 +122,6 @@ def _step(id: str, label: str, by: int, keys: str) -> Action:
         enabled=lambda e: e.workspace.click and e.workspace.click.crossings[1:],
         repeats=True,
     )
-
-
-def _add_section(editor: Editor, axis: int | None) -> None:
-    """Along an axis, or on the picked face."""
-    tool = editor.tools.section
-    if editor.tools.current is not tool and (axis is not None or editor.hit):
-        editor.use(tool)
-    if axis is None:
-        tool.add_on_face()
-    else:
-        tool.add_along(axis)
-
-
-def _add_section_through_hole(editor: Editor) -> None:
-    if editor.tools.current is not editor.tools.section and editor.hit:
-        editor.use(editor.tools.section)
-    editor.tools.section.add_through_axis()
 
 
 def _recent_files(_: Editor) -> list[Action]:
@@ -303,11 +287,12 @@ MENUS = [
         None,
         _tool("section_tool", "Sections", "section", "K", "scissors", "cut clip slice plane"),
         Menu("Add section", [
-            *(Action(f"section_along_{name.lower()}", f"Along {name}", _of(_add_section, axis))
+            *(Action(f"section_along_{name.lower()}", f"Along {name}", _of(sectioning.add_section, axis))
               for axis, name in enumerate(_AXES)),
-            Action("section_on_face", "Section on the picked face", _of(_add_section, None), "Shift+K"),
-            Action("section_through_hole", "Section through the picked hole", _add_section_through_hole,
-                   "Ctrl+K"),
+            Action("section_on_face", "Section on the picked face", _of(sectioning.add_section, None),
+                   "Shift+K"),
+            Action("section_through_hole", "Section through the picked hole",
+                   sectioning.add_section_through_hole, "Ctrl+K"),
         ]),
         _View("face_section", "Face the section", lambda e: e.tools.section.face(), "U",
               enabled=attrgetter("scene.sections")),
@@ -425,24 +410,3 @@ _ON_RIGHT_CLICK = Menu("", [
 # fmt: on
 
 ACTIONS = {action.id: action for menu in (*MENUS, _ON_RIGHT_CLICK) for action in menu.actions()}
-_BY_CHORD = {chord: action for action in ACTIONS.values() for chord in action.chords}
-
-
-def perform(editor: Editor, action: Action) -> None:
-    if action.available(editor):
-        editor.prompts.attempt(lambda: action.run(editor))
-
-
-def press_key(editor: Editor, chord: str, repeated: bool = False) -> None:
-    if editor.panels.commands:
-        searching.take_key(editor, MENUS, chord)
-        return
-    if chord in editor.additions.keys:
-        editor.prompts.attempt(editor.additions.keys[chord])
-        return
-    action = _BY_CHORD.get(chord)
-    if action is None or (repeated and not action.repeats):
-        return
-    # A drag previews from its start, so nothing may change under it. It can only be cancelled.
-    if action.run is cancel or not (editor.pointer.dragging or editor.tools.move.dragging):
-        perform(editor, action)

@@ -6,7 +6,8 @@ import numpy as np
 from imgui_bundle import imgui
 
 from viewer.editor.commands.action import Action, Menu
-from viewer.editor.commands.actions import ACTIONS, MENUS, perform
+from viewer.editor.commands.actions import ACTIONS, MENUS
+from viewer.editor.commands.dispatch import perform
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.contents import Hover
 from viewer.editor.overlay.readout import Scale

@@ -1,6 +1,7 @@
 """The joints of the skin that was clicked."""
 
-from viewer.editor.commands.actions import ACTIONS, perform
+from viewer.editor.commands.actions import ACTIONS
+from viewer.editor.commands.dispatch import perform
 from viewer.editor.editor import Editor
 from viewer.editor.posing import commands
 from viewer.editor.posing.joints import shown_joint

@@ -4,7 +4,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from viewer.editor.commands.actions import perform
+from viewer.editor.commands.dispatch import perform
 from viewer.editor.editor import Editor
 from viewer.editor.posing.commands import animation_choices
 from viewer.ui import theme, widgets

@@ -2,7 +2,8 @@
 
 from imgui_bundle import imgui
 
-from viewer.editor.commands.actions import ACTIONS, perform
+from viewer.editor.commands.actions import ACTIONS
+from viewer.editor.commands.dispatch import perform
 from viewer.editor.editor import Editor
 from viewer.ui import widgets
 

@@ -2,7 +2,8 @@
 
 from imgui_bundle import imgui
 
-from viewer.editor.commands import actions
+from viewer.editor.commands.actions import ACTIONS
+from viewer.editor.commands.dispatch import perform
 from viewer.editor.editor import Editor
 from viewer.editor.overlay.readout import Scale
 from viewer.ui import theme, widgets
@@ -38,7 +39,7 @@ def section_panel(editor: Editor) -> None:
 
 def _buttons(editor: Editor, commands: dict[str, str]) -> None:
     if pressed := widgets.button_row(commands):
-        actions.perform(editor, actions.ACTIONS[commands[pressed]])
+        perform(editor, ACTIONS[commands[pressed]])
 
 
 def _row(editor: Editor, index: int) -> bool:
