@@ -149,14 +149,22 @@ def time_first_frame(desktop, path, pixel):
     from PIL import ImageGrab
 
     began = time.perf_counter()
-    window = desktop.open(path, "--size", *SIZE)
+    window = desktop.open(path, "--size", *SIZE, at_once=True)
     left, top = window.geometry[:2]
-    window.wait_for_title(path.name)
     shown = time.perf_counter() - began
-    # The title changes with the frame, but a slow upload may leave that frame empty.
     while max(ImageGrab.grab(xdisplay=desktop.display).getpixel((left + pixel[0], top + pixel[1]))) < 70:
         shown = time.perf_counter() - began
         assert shown < 60, "the model never showed"
+    window.kill()
+    return shown
+
+
+def time_panels(desktop, path):
+    """The title changes with the first frame that has them."""
+    began = time.perf_counter()
+    window = desktop.open(path, "--size", *SIZE)
+    window.wait_for_title(path.name)
+    shown = time.perf_counter() - began
     window.kill()
     return shown
 
@@ -180,10 +188,12 @@ def window(options):
         pixel = pixel_on_model(path)
         with Desktop() as desktop, tempfile.TemporaryDirectory() as os.environ["PICKVIEW_STATE"]:
             runs = [[time_first_click(desktop, path, pixel), to_picture("F3D", path)[0]] for _ in range(5)]
-            shown = min(time_first_frame(desktop, path, pixel) for _ in range(2))
+            shown = min(time_first_frame(desktop, path, pixel) for _ in range(3))
+            panels = min(time_panels(desktop, path) for _ in range(3))
         answered, theirs = np.min(runs, axis=0)
         yield Row(f"The window's first frame: {name}", "s", {OURS: shown, "F3D's picture": theirs})
         yield Row(f"The first answered click: {name}", "s", {OURS: answered, "F3D's picture": theirs})
+        yield Row(f"The panels, with the model: {name}", "s", {OURS: panels, "F3D's picture": theirs})
 
 
 BENCHMARKS = {"picture": picture, "frames": frames, "frame-sizes": frame_sizes, "window": window}

@@ -5,7 +5,7 @@ import pytest
 # As on macOS and Windows during a resize, GLFW's wait does not return.
 BLOCKED_WAIT = """
 import sys, viewer
-from viewer.app.shared_glfw import glfw
+from viewer.app.desktop.shared_glfw import glfw
 
 def never_return(*_):
     print("blocked", flush=True)

@@ -2,9 +2,12 @@
 
 import sys
 
+import numpy as np
+
 import viewer
 from tests.benchmarks.inputs import bumpy_sphere
 from tests.benchmarks.model_files import write_ply
+from viewer.editor.files import preferences
 from viewer.scene.shapes.primitives import box
 
 NOT_FOR_A_CLICK = {
@@ -30,6 +33,18 @@ def take_picker(workspace, picker, take=Workspace._take_picker):
     take(workspace, picker)
 
 Workspace._take_picker = take_picker
+main()
+"""
+WITH_LATE_PANELS = """
+import os, sys, time
+from viewer.cli import main
+
+class Waiting:
+    def find_spec(self, name, *_, go=sys.argv.pop(1)):
+        while name == "viewer.app.desktop.panels" and not os.path.exists(go):
+            time.sleep(0.02)
+
+sys.meta_path.insert(0, Waiting())
 main()
 """
 WATCHING_THE_ENVIRONMENT = """
@@ -65,6 +80,45 @@ def test_a_click_on_the_empty_window_is_answered_on_the_model(desktop, tmp_path,
     scene = viewer.load(model)
     expected = viewer.Picker(scene).pick(scene.opening_camera((640, 480)), (300, 250), (640, 480))
     assert window.pick(300, 250)["point"] == list(expected.point)
+
+
+def test_the_model_answers_a_click_before_the_panels_are_imported(desktop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PICKVIEW_STATE", str(tmp_path))
+    write_ply(model := tmp_path / "model.ply", *bumpy_sphere(500))
+    program = (sys.executable, "-c", WITH_LATE_PANELS, tmp_path / "go")
+    window = desktop.open(model, "--print-picks", "--size", 640, 480, program=program, at_once=True)
+    assert window.pick(320, 240)["kind"] == "triangle"
+    highlighted = window.settled_picture()
+    red, _, blue = highlighted[240, 300].astype(int)
+    assert red > blue  # The model is a bluish grey.
+    assert window.title == "pickview"
+    (tmp_path / "go").touch()
+    window.wait_for_title("model.ply")
+    readout = np.s_[30:120, 400:630]
+    assert (window.settled_picture()[readout] != highlighted[readout]).any(axis=2).mean() > 0.5
+    assert window.errors == ""
+
+
+def test_a_key_that_is_pressed_before_the_panels_are_there_is_not_lost(desktop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PICKVIEW_STATE", str(tmp_path))
+    write_ply(model := tmp_path / "model.ply", *bumpy_sphere(500))
+    program = (sys.executable, "-c", WITH_LATE_PANELS, tmp_path / "go")
+    window = desktop.open(model, "--print-picks", "--size", 640, 480, program=program, at_once=True)
+    window.pick(320, 240)
+    window.keys("ctrl+q")
+    (tmp_path / "go").touch()
+    assert window.process.wait(30) == 0
+    assert window.errors == ""
+
+
+def test_a_background_on_the_command_line_goes_before_the_last_theme(desktop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PICKVIEW_STATE", str(tmp_path))
+    preferences.keep("theme", "light")
+    write_ply(model := tmp_path / "model.ply", *bumpy_sphere(500))
+    for options, is_light in (((), True), (("--background", "dark"), False)):
+        window = desktop.open(model, "--size", 640, 480, *options)
+        assert (window.settled_picture()[60, 600].mean() > 128) == is_light
+        window.kill()
 
 
 def test_no_thread_changes_the_environment_while_the_driver_may_read_it(desktop, tmp_path, monkeypatch):

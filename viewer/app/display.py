@@ -1,36 +1,17 @@
 """A controller's display on an OpenGL framebuffer: the renderer, with ImGui's panels over it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
-import moderngl
-
-from viewer.app.offscreen import note_driver_start, read_pixels, save_picture
+from viewer.app.scene_display import SceneDisplay, Surface
 from viewer.drawing.renderer import Renderer
 from viewer.editor.editor import Editor
 from viewer.editor.files.data_set import title_of
 from viewer.editor.state.jobs import Job
-from viewer.scene.selection import Selection
 from viewer.ui import context
 from viewer.ui.screen import Screen
 from viewer.ui.theme import apply_theme
-
-
-class Surface(Protocol):
-    """What a host gives to draw on."""
-
-    @property
-    def framebuffer(self) -> moderngl.Framebuffer: ...
-
-    def screen(self) -> Screen | None:
-        """None while nothing can be seen."""
-
-    def new_frame(self) -> None:
-        """Tell ImGui the size, and the input since the last frame."""
-
-    def present(self, title: str) -> None: ...
 
 
 class Panes(Protocol):
@@ -50,31 +31,28 @@ class Panes(Protocol):
     def draw_overlay(self, screen: Screen) -> None: ...
 
 
-class GlDisplay:
+class GlDisplay(SceneDisplay):
     """It needs the OpenGL and ImGui contexts to be current."""
 
-    def __init__(self, editor: Editor, surface: Surface, panes: Panes) -> None:
-        self._editor, self._surface, self._panes = editor, surface, panes
-        note_driver_start()
-        self._renderer = Renderer(surface.framebuffer.ctx)
-        self._upload: Job | None = None
-        self._upload_ended = False
-        self._fit(surface.screen() or Screen(editor.viewport.size, editor.viewport.size))
-        editor.host.warm_up = self._renderer.prepare
+    def __init__(
+        self, editor: Editor, surface: Surface, panes: Panes, renderer: Renderer | None = None
+    ) -> None:
+        super().__init__(editor, surface, renderer)
+        self._panes = panes
+        # ImGui sizes a panel in one frame, and shows it in the next.
+        self._frames_to_panels = 2 if renderer else 0
+
+    @property
+    def awaits_panels(self) -> bool:
+        return self._frames_to_panels > 0
 
     @property
     def is_waiting(self) -> bool:
         return self._panes.awaits_native_dialog
 
-    @property
-    def _target(self) -> moderngl.Framebuffer:
-        return self._surface.framebuffer
-
     def begin_frame(self) -> bool:
-        if (screen := self._surface.screen()) is None:
+        if not super().begin_frame():
             return False
-        if screen != self.screen:
-            self._fit(screen)
         self._surface.new_frame()
         context.begin_frame()
         return True
@@ -88,37 +66,17 @@ class GlDisplay:
     def draw_overlay(self) -> None:
         self._panes.draw_overlay(self.screen)
 
-    def draw_scene(self, hover: Selection, moving: bool, refine: bool = True) -> bool:
-        scene, viewport = self._editor.scene, self._editor.viewport
-        view = viewport.camera, viewport.size, viewport.style
-        unfinished = self._renderer.draw(
-            self._target, scene, *view, self._editor.highlighted, hover, moving, refine
-        )
-        if progress := self._renderer.progress:
-            self._upload = self._upload or Job("Preparing to draw", blocking=False)
-            self._upload.hear(*progress)
-        elif self._upload:
-            self._upload, self._upload_ended = None, True
-        return unfinished and ((refine and not moving) or progress is not None)
-
     def end_frame(self) -> bool:
         context.paint()
         self._surface.present(f"{title_of(self._editor)}{' *' * self._editor.document.unsaved} - pickview")
+        self._frames_to_panels = max(self._frames_to_panels - 1, 0)
         ended, self._upload_ended = self._upload_ended, False
         return ended or self._panes.is_unfinished or context.has_queued_input()
 
     def capture(self) -> Callable[[Path], None]:
         context.paint()
-        pixels, sources = read_pixels(self._target, self._editor.viewport.size), self._editor.scene.files
-        return lambda path: save_picture(pixels, path, sources)
-
-    def release(self) -> None:
-        self._renderer.release()
+        return super().capture()
 
     def _fit(self, screen: Screen) -> None:
-        self.screen, viewport = screen, self._editor.viewport
-        viewport.size, viewport.style = (
-            screen.framebuffer,
-            replace(viewport.style, scale=screen.content_scale),
-        )
+        super()._fit(screen)
         apply_theme(screen.interface_scale)

@@ -31,7 +31,9 @@ class SteppedWindow(SteppedView):
     def __init__(
         self, start: Callable[[Editor], object], size: Size | None, on_pick: OnPick | None, native: Any = None
     ) -> None:
-        super().__init__(partial(_in_window, start=start, size=size, native=native), size, on_pick)
+        super().__init__(
+            partial(_in_window, start=start, size=size, native=native, model_first=True), size, on_pick
+        )
 
     def offer_recovery(self) -> None:
         """Ask about work that an earlier window left unsaved."""
@@ -70,17 +72,21 @@ def is_window_open() -> bool:
 
 @contextmanager
 def _in_window(
-    controller: Controller, start: Callable[[Editor], object], size: Size | None, native: Any = None
+    controller: Controller,
+    start: Callable[[Editor], object],
+    size: Size | None,
+    native: Any = None,
+    model_first: bool = False,
 ) -> Iterator[HostStep]:
     if not _one_window.acquire(blocking=False):
         raise RuntimeError("a pickview window is open already")
     try:
         start(controller.editor)
-        from viewer.app.glfw_host import hosted_in_window
-        from viewer.app.native_window import open_window
+        from viewer.app.desktop.host import hosted_in_window
+        from viewer.app.desktop.native_window import open_window
 
         window = nullcontext(native) if native else open_window(size and controller.editor.viewport.size)
-        with window as native, hosted_in_window(controller, native) as wait_for_input:
+        with window as native, hosted_in_window(controller, native, model_first) as wait_for_input:
 
             def step(timeout: float) -> None:
                 wait_for_input(min(controller.idle_seconds(), timeout))

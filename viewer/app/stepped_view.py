@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from viewer.defaults import DEFAULT_SIZE
+from viewer.editor.commands.themes import recall_theme
 from viewer.editor.controller import Controller
 from viewer.editor.editor import Editor
 from viewer.editor.events import Picked
@@ -39,6 +40,7 @@ class SteppedView(LiveView):
         with ExitStack() as resources:
             LiveView.__init__(self, Controller(Editor(size or DEFAULT_SIZE)))
             resources.callback(self._controller.close)
+            recall_theme(self._editor)
             self._editor.host.save_report = _save_report
             if on_pick:
                 self.on_pick(on_pick)

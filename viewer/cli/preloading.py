@@ -1,6 +1,7 @@
 """Shortens the window's start where the process is pickview's own."""
 
 import gc
+import os
 import sys
 import threading
 from collections.abc import Iterator
@@ -9,7 +10,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-_IN_ORDER = ("viewer.app.show", "viewer.app.glfw_host", "viewer.picking.picker")
+_IN_ORDER = ("msgspec", "viewer.app.show", "viewer.app.desktop.host", "viewer.picking.picker")
+"""msgspec's compiled modules come first: later they would wait while the system loads the driver."""
 
 _UNUSED_PARTS = (
     *("imgui_bundle.hello_imgui_nb", "imgui_bundle.hello_imgui_run_async"),
@@ -31,7 +33,7 @@ class _Placeholder(ModuleType):
 
 @contextmanager
 def open_while_preloading(size: tuple[int, int] | None) -> Iterator[Any]:
-    """Open the system's window while a thread imports the viewer and loads the picker.
+    """Open the system's window while a thread imports the viewer and loads the picker, but not the panels.
 
     The driver takes 0.1 s to start, and needs no interpreter for it.
     """
@@ -39,9 +41,10 @@ def open_while_preloading(size: tuple[int, int] | None) -> Iterator[Any]:
         sys.modules.setdefault(name, _Placeholder(name))
     # glfw does without cffi, which it wants for Vulkan. moderngl-window wants Pillow for icons.
     with _replacing("cffi", None), _replacing("PIL", _Placeholder("PIL")):
-        from viewer.app.native_window import open_window
-    # Not in the thread: its import sets a variable, which crashes a driver that is reading the environment.
-    import_module("numpy")
+        from viewer.app.desktop.native_window import open_window
+    # NumPy would set this at its import, which crashes a driver that is reading the environment.
+    os.environ.setdefault("OPENBLAS_MAIN_FREE", "1")
+    gc.disable()
     threading.Thread(target=_preload, name="preloading").start()
     with open_window(size) as native:
         yield native
@@ -51,10 +54,10 @@ def _preload() -> None:
     # Whatever fails here fails again where it is needed, and is reported there.
     with suppress(Exception):
         for name in _IN_ORDER:
-            _spare_a_collection()
             import_module(name)
-        _spare_a_collection()
         _load_kernels()
+    _spare_a_collection()
+    gc.enable()
 
 
 def _load_kernels() -> None:

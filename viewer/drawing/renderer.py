@@ -12,7 +12,7 @@ from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.gpu.render_target import RenderTarget
 from viewer.drawing.gpu.uploader import SceneUploader
-from viewer.drawing.gpu.waiting import finish
+from viewer.drawing.gpu.waiting import copy_colors, finish
 from viewer.drawing.lod.frame_plan import FramePlan, plan_frame
 from viewer.drawing.lod.gpu_timer import GpuTimer
 from viewer.drawing.lod.pacing import Pacing
@@ -182,6 +182,7 @@ class Renderer:
     ) -> Iterator[bool]:
         """Ever better pictures of one view. Yields True when one is ready, and False at a pause."""
         view, budget = gpu_scene.view_of(camera, size, style), self._pacing.budget
+        is_first = gpu_scene.elements_drawn == 0
         gpu_scene.creases.complete_if_quick(gpu_scene.batch_set, view)
         at_once = max(_AT_ONCE, 8 * budget) if self.software else 1.5 * budget
         if moving or (gpu_scene.batch_set.ranges is not None and gpu_scene.batch_set.effort > at_once):
@@ -195,7 +196,7 @@ class Renderer:
             yield True
         gpu_scene.table.centre_on(view)
         plan, full = plan_frame(gpu_scene, view), self._targets("full", size)
-        if hurried and not worth_supersampling(full.targets, plan):
+        if hurried and (is_first or not worth_supersampling(full.targets, plan)):
             # The picker or the next shape waits, and anti-aliasing takes a third of a software frame.
             yield from (False for _ in draw_picture(full.targets, gpu_scene, view, plan))
             self._shown = full
@@ -222,8 +223,7 @@ class Renderer:
         self.ctx.enable_only(moderngl.NOTHING)
         if render_target is None:
             draw_background(self._programs, style.background)
-        elif render_target.texture.size == size and (size == target.size or target.glo == 0):
-            # moderngl knows only the first size of a window's framebuffer, and copies all of the source.
-            self.ctx.copy_framebuffer(target, render_target.framebuffer)
-        else:
+        elif render_target.texture.size == size == target.size and target.glo != 0:
+            copy_colors(target, render_target.framebuffer)
+        else:  # A blit to a window needs a shader too, which Mesa would compile at every start.
             self._programs.full_screen_pass("copy", source=render_target.texture, weight=1.0)

@@ -34,6 +34,10 @@ class Display(Protocol):
     """Draws the scene and the panels. The controller calls these in the order given."""
 
     @property
+    def awaits_panels(self) -> bool:
+        """Whether it shows the scene alone for now. They go before a finer picture and other queries."""
+
+    @property
     def is_waiting(self) -> bool:
         """For something that it has to ask about at each frame, as for the system's file dialog."""
 
@@ -141,9 +145,9 @@ class Controller:
         attempt(display.draw_overlay)
         # The first click comes before creases and smoother edges, which would take the picker's processor.
         picker_first = self._takes_clicks and editor.workspace.picker_is_imminent
-        refine = bool(screenshot) or not (picker_first or editor.workspace.deforming)
+        refine = bool(screenshot) or not (picker_first or display.awaits_panels or editor.workspace.deforming)
         if self._takes_clicks:
-            editor.workspace.prepare_picker()
+            editor.workspace.prepare_picker(queries=not display.awaits_panels)
         while self._draw_scene(display, refine) and screenshot:
             pass
         if screenshot:

@@ -1,30 +1,26 @@
 """What a controller announces, beside the events of its scene's journal."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from viewer.picking.hits.hit import Hit
 from viewer.scene.camera import Camera
 from viewer.scene.scene import Scene
 
 
-@dataclass(frozen=True)
-class Picked:
+class Picked(Struct, frozen=True):
     hit: Hit | None
     """None for a click on nothing."""
 
 
-@dataclass(frozen=True)
-class Hovered:
+class Hovered(Struct, frozen=True):
     hit: Hit | None
 
 
-@dataclass(frozen=True)
-class ViewChanged:
+class ViewChanged(Struct, frozen=True):
     camera: Camera
 
 
-@dataclass(frozen=True)
-class Opened:
+class Opened(Struct, frozen=True):
     """Another scene took the place of the last."""
 
     scene: Scene

@@ -61,7 +61,6 @@ class Interface:
         self._survey = SurveyPanel(editor)
         self._texture = TexturePanel(editor)
         self._file_dialog: NativeDialog | BuiltInDialog | None = None
-        themes.recall_theme(editor)
 
     @property
     def is_unfinished(self) -> bool:

@@ -78,7 +78,7 @@ def _others_set_aside() -> Iterator[None]:
         if _current:
             restore.callback(_current[-1]._make_current)
         elif is_window_open():
-            from viewer.app.shared_glfw import glfw
+            from viewer.app.desktop.shared_glfw import glfw
 
             restore.callback(imgui.set_current_context, imgui.get_current_context())
             restore.callback(glfw.make_context_current, glfw.get_current_context())

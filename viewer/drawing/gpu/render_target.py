@@ -7,6 +7,7 @@ from typing import Any
 import moderngl
 
 from viewer.drawing.gpu.programs import Owner
+from viewer.drawing.gpu.waiting import copy_colors
 from viewer.drawing.view import Area
 from viewer.geometry.arrays import Size
 
@@ -28,8 +29,7 @@ class RenderTarget(Owner):
         self.framebuffer.clear()
 
     def copy(self, source: "RenderTarget") -> None:
-        self.framebuffer.use()
-        self.framebuffer.ctx.copy_framebuffer(self.framebuffer, source.framebuffer)
+        copy_colors(self.framebuffer, source.framebuffer)
 
     @contextmanager
     def within(self, area: Area) -> Iterator[None]:

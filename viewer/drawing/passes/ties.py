@@ -14,6 +14,7 @@ import numpy as np
 from viewer.drawing.batching.draw_calls import DrawCall, Slice, slices_of
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.render_target import RenderTarget
+from viewer.drawing.gpu.waiting import finish
 from viewer.drawing.lod.frame_plan import FramePlan
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.surfaces import DECAL_OFFSET, draw_slices
@@ -63,6 +64,7 @@ def _shows_ties(
             for each in slices_of(call, size) if share >= 1 else _sample(call, share, size):
                 gpu_scene.draw(view, each, moderngl.DEPTH_TEST, ("FIND_TIES",), **uniforms)
     ctx.polygon_offset = 0, 0
+    finish(ctx)
     return query.samples >= _FEWEST_PIXELS
 
 

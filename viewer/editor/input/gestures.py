@@ -1,7 +1,6 @@
 """Presses and drags, as tools and the camera receive them."""
 
 from collections.abc import Generator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from msgspec import Struct
@@ -27,8 +26,7 @@ class Modifiers(Struct, frozen=True):
 NO_MODIFIERS = Modifiers()
 
 
-@dataclass(frozen=True)
-class Press:
+class Press(Struct, frozen=True):
     """Where a button went down, in the view of that moment."""
 
     camera: Camera
@@ -36,4 +34,4 @@ class Press:
     pixel: Pixel
     modifiers: Modifiers = NO_MODIFIERS
     button: Button = "left"
-    drawn: "DrawnScene | None" = field(default=None, compare=False)
+    drawn: "DrawnScene | None" = None

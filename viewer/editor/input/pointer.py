@@ -4,10 +4,10 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from viewer.editor.input import navigation, zooming
 from viewer.editor.input.flight import Flight

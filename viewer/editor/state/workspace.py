@@ -90,12 +90,21 @@ class Workspace:
             self.jobs.cancel(self._preparation)
         self.picker, self._preparation, self.queries_ready = None, None, False
 
-    def prepare_picker(self) -> None:
-        """Start building the picker, once."""
-        if self._preparation is None and self.picker is None and not self.jobs.busy:
-            scene = self.scene
+    def prepare_picker(self, queries: bool = True) -> None:
+        """Start building the picker, and once it is built what the other `queries` need. Each only once."""
+        if self._preparation is not None:
+            return
+        scene, picker = self.scene, self.picker
+        if picker is None and not self.jobs.busy:
             self._preparation = self.jobs.start(
                 "Preparing to pick", lambda: _prepared_picker(scene), self._take_picker, blocking=False
+            )
+        elif picker is not None and queries:
+            self._preparation = self.jobs.start(
+                "",
+                lambda: _prepare_queries(picker),
+                lambda _: setattr(self, "queries_ready", True),
+                blocking=False,
             )
 
     def follow_scene(self, camera: Camera) -> None:
@@ -112,13 +121,7 @@ class Workspace:
             self.outline.refresh()
 
     def _take_picker(self, picker: "Picker") -> None:
-        self.picker = picker
-        self._preparation = self.jobs.start(
-            "",
-            lambda: _prepare_queries(picker),
-            lambda _: setattr(self, "queries_ready", True),
-            blocking=False,
-        )
+        self.picker, self._preparation = picker, None
 
 
 def _prepared_picker(scene: Scene) -> "Picker":

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from viewer.geometry.arrays import Floats, as_triple, unit
 from viewer.geometry.polylines import evenly_spaced, length_of

@@ -1,6 +1,5 @@
 """From a measurement's anchor to the thing that it stands for, and from a selection to an operand."""
 
-import hashlib
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -120,4 +119,6 @@ def _ancestor(part: SceneObject, levels: int) -> SceneObject:
 def _digest(mesh: Mesh, mode: SelectionMode, rows: Ints) -> str:
     """Of the stored pose, so that a selection is measured in any other too."""
     places = (mesh.unposed or mesh).vertices[mesh.triangles[rows] if mode == "face" else rows]
+    import hashlib  # It loads OpenSSL, which a start does without.
+
     return f"{mode}:{hashlib.sha256(places.astype('<f4').tobytes()).hexdigest()[:16]}"

@@ -1,13 +1,12 @@
 """What a measurement comes to, as the scene stands."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from viewer.geometry.arrays import Floats, Triple, as_triple
 from viewer.picking.features.feature import Feature
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Reading(Struct, frozen=True, eq=False):
     values: dict[str, float | bool] = field(default_factory=dict)
     """Lengths are in the scene's unit, and a key that ends in "degrees" is an angle."""
     strokes: list[Floats] = field(default_factory=list)

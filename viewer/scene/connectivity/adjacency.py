@@ -1,9 +1,9 @@
 """Which triangles share an edge, whatever the file's welding, winding or order."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.geometry.bounds import diagonal_of
@@ -21,8 +21,7 @@ _SWEEP_DIRECTION = np.array([0.4472135955, 0.5477225575, 0.7071067812])
 """A unit vector that no face of a model is likely to be square to."""
 
 
-@dataclass(frozen=True, eq=False)
-class Adjacency:
+class Adjacency(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """Half-edge 3t + k runs from corner k of triangle t to its next corner. All arrays are int32.
 
     A triangle is collapsed if two of its corners lie in one place, or if one is not finite.

@@ -1,6 +1,5 @@
 """Whether two shapes are connected alike, so that what lies on one can be carried to the other."""
 
-import hashlib
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -29,6 +28,8 @@ def same_topology(old: Shape | None, new: Shape | None) -> bool:
 def topology_of(mesh: Mesh) -> str:
     """A fingerprint of how a mesh is connected, whatever its coordinates."""
     if mesh not in _fingerprints:
+        import hashlib  # It loads OpenSSL, which a start does without.
+
         parts = [mesh.triangles, mesh.lines, mesh.points, *_welds(mesh)]
         digest = hashlib.sha256(repr([len(mesh.vertices), *map(len, parts)]).encode())
         for part in parts:

@@ -1,14 +1,11 @@
-"""The system's window as a surface to draw on, with ImGui on it."""
+"""The system's window as a surface to draw on."""
 
 import ctypes
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import moderngl
-from imgui_bundle import imgui
 
-from viewer.app.shared_glfw import GlfwWindow, glfw
+from viewer.app.desktop.shared_glfw import GlfwWindow, glfw
 from viewer.ui.screen import Screen
 
 
@@ -27,6 +24,8 @@ class SystemWindow:
         return Screen(window, framebuffer, scale or 1.0) if all(window + framebuffer) else None
 
     def new_frame(self) -> None:
+        from imgui_bundle import imgui  # The first frames do without it.
+
         imgui.backends.glfw_new_frame()
 
     def present(self, title: str) -> None:
@@ -34,13 +33,3 @@ class SystemWindow:
         if title != self._title:
             self._title = title
             glfw.set_window_title(self.handle, title.encode(errors="replace").decode())
-
-
-@contextmanager
-def imgui_on(window: SystemWindow) -> Iterator[None]:
-    """ImGui passes each event on to the callbacks that are set by now."""
-    imgui.backends.glfw_init_for_opengl(window.address, True)
-    try:
-        yield
-    finally:
-        imgui.backends.glfw_shutdown()

@@ -10,10 +10,9 @@ from typing import Any
 
 import moderngl
 
+from viewer.app.desktop.shared_glfw import GlfwWindow, glfw
 from viewer.app.errors import GraphicsError
-from viewer.app.shared_glfw import GlfwWindow, glfw
 from viewer.defaults import DEFAULT_SIZE
-from viewer.drawing.gpu.waiting import copy_to_window
 
 _SMALLEST = (480, 360)
 _BACKDROP = (0.14, 0.16, 0.2, 1.0)
@@ -47,7 +46,8 @@ def open_window(exact_size: tuple[int, int] | None) -> Iterator[GlfwWindow]:
             ) from error
     try:
         _fit(native._window, size, exact=exact_size is not None)
-        _show_backdrop(native)
+        native.ctx.screen.clear(*_BACKDROP)
+        glfw.swap_buffers(native._window)
         yield native
     finally:
         native.ctx.release()
@@ -63,18 +63,6 @@ def _fit(handle: Any, size: tuple[int, int], exact: bool) -> None:
         glfw.maximize_window(handle)
     smallest = min(_SMALLEST[0], size[0]), min(_SMALLEST[1], size[1])
     glfw.set_window_size_limits(handle, *smallest, glfw.DONT_CARE, glfw.DONT_CARE)
-
-
-def _show_backdrop(native: GlfwWindow) -> None:
-    """By a copy, as each frame is shown. Mesa compiles that in 25 ms, and here does so early."""
-    ctx = native.ctx
-    texture = ctx.texture(ctx.screen.size, 4)
-    backdrop = ctx.framebuffer([texture])
-    backdrop.clear(*_BACKDROP)
-    copy_to_window(ctx, backdrop)
-    glfw.swap_buffers(native._window)
-    backdrop.release()
-    texture.release()
 
 
 def _overflows_desktop(handle: Any) -> bool:
