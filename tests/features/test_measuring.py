@@ -15,6 +15,7 @@ from viewer.picking.features.describing import describe
 from viewer.picking.measuring.measurements import measurement_table
 from viewer.picking.snapping import snap
 from viewer.scene.selection import Selection
+from viewer.scene.shapes.primitives import box
 
 ABOVE = viewer.Camera((25, 0, 200), (25, 0, 0), ortho_height=90)
 TUBE = [(5, 0), (20, 0), (20, 20), (5, 20), (5, 0)]
@@ -199,3 +200,13 @@ def test_the_command_line_gives_the_feature(tmp_path, capsys):
     main(["pick", str(path), *view, "--feature"])
     feature = json.loads(capsys.readouterr().out)["feature"]
     assert (feature["description"], len(feature["faces"])) == ("Hole ⌀10, 20 deep", 96)
+
+
+@pytest.mark.parametrize("camera", [ABOVE, viewer.Camera((20, -40, 200), (25, 0, 0))])
+def test_the_centre_of_a_hole_is_snapped_to_among_thousands_of_objects(camera):
+    scene, size, places = two_tubes(), (800, 600), np.tile(np.eye(4), (2500, 1, 1))
+    places[:, :3, 3] = np.random.default_rng(0).uniform((-90, -90, -90), (90, 90, -30), (2500, 3))
+    scene.add_many([box()] * 2500, ["crate"] * 2500, places)
+    pixel = camera.project((50, 0, 20), size)[0] + (3, 2)
+    hole = snap(viewer.Picker(scene), camera, pixel, size, kinds=["centre"])
+    assert (hole.kind, *hole.hit.point) == pytest.approx(("centre", 50, 0, 20))

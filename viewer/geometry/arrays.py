@@ -1,6 +1,7 @@
 """Array types, and the checks that turn a caller's values into them."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -57,3 +58,8 @@ def unit(vectors: ArrayLike) -> Floats:
     array = np.asarray(vectors, np.float64)
     lengths = np.hypot.reduce(array, axis=-1, keepdims=True)
     return np.divide(array, lengths, out=np.zeros_like(array), where=lengths > 0)
+
+
+def in_blocks(count: int, size: int = 8192) -> Iterator[slice]:
+    """For work on many matrices. Small temporaries stay in the cache, and need no new pages of memory."""
+    return (slice(start, start + size) for start in range(0, count, size))

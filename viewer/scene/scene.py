@@ -325,6 +325,7 @@ class Scene(PosedHierarchy):
         """Become a copy of `other`, as after a reload. `heirs` gives each object's number there, or -1."""
         with self.journal.lock:
             self._take(other)
+            self._naming.take_paths(other._naming)
             if (heirs != np.arange(len(heirs))).any():
                 self.renumberings += (heirs.astype(np.int32),)
             self.journal.record(events.Reloaded())

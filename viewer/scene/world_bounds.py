@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from viewer.geometry.arrays import Bools, Floats, Ints, read_only
+from viewer.geometry.arrays import Bools, Floats, Ints, in_blocks, read_only
 from viewer.geometry.bounds import EMPTY, box_of, transform_boxes
 from viewer.geometry.runs import distinct
 from viewer.scene.objects.hierarchy import Hierarchy
@@ -108,12 +108,18 @@ def _quick_boxes(scene: Hierarchy, objects: Ints) -> tuple[Floats, Bools]:
     """Also along which axes they are tight: those that run along an axis of the object."""
     shapes, slots = scene.shapes, np.where(scene.shown[objects], scene.shape_ids[objects], -1)
     if len(objects) < len(shapes):
-        local = np.array([EMPTY if slot < 0 else shapes[slot].bounds for slot in slots.tolist()]).reshape(
-            -1, 2, 3
-        )
+        local = np.array([EMPTY if slot < 0 else shapes[slot].bounds for slot in slots.tolist()])
+        slots = np.arange(len(objects))
     else:
-        local = np.array([*(shape.bounds for shape in shapes), EMPTY])[slots]  # The last row serves -1.
-    transforms = scene.world_from_object.take(objects, axis=0)
+        local = np.array([*(shape.bounds for shape in shapes), EMPTY])  # The last row serves -1.
+    boxes, is_tight = np.empty((len(objects), 2, 3)), np.empty((len(objects), 3), bool)
+    for block in in_blocks(len(objects)):
+        transforms = scene.world_from_object.take(objects[block], axis=0)
+        boxes[block], is_tight[block] = _placed_boxes(transforms, local[slots[block]])
+    return boxes, is_tight
+
+
+def _placed_boxes(transforms: Floats, local: Floats) -> tuple[Floats, Bools]:
     boxes = transform_boxes(transforms, local)
     # A quarter turn leaves rounding in place of its zeros.
     x, y, z = np.abs(transforms[:, :3, :3]).transpose(2, 0, 1)

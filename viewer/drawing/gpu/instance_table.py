@@ -8,7 +8,7 @@ import numpy as np
 from viewer.drawing.batching.submeshes import packed
 from viewer.drawing.gpu.programs import Owner
 from viewer.drawing.view import View
-from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.arrays import Floats, Ints, in_blocks
 from viewer.scene.events import PickableChanged, Renamed, VisibilityChanged
 from viewer.scene.journal import NO_OBJECTS, objects_of
 from viewer.scene.scene import Scene
@@ -86,8 +86,10 @@ class InstanceTable(Owner):
         return self._texture
 
     def _place(self, objects: Ints) -> None:
-        if not len(objects):
-            return
+        for block in in_blocks(len(objects)):
+            self._place_block(objects[block])
+
+    def _place_block(self, objects: Ints) -> None:
         scene = self._scene
         frames, world = self._frames[objects], scene.world_from_object[objects]
         self._world_centres[objects] = (

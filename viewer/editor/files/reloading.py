@@ -80,6 +80,7 @@ def reload(
             _refuse_half_written(old, result.across.new, changed)
         editor.host.warm_up(result.across.new)
         prepare_sections(result.across.new)
+        _ = result.across.new.paths  # The readout of the last click would otherwise wait for them.
         return result
 
     def adopt(result: _Reread) -> None:

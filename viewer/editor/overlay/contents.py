@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _NOTHING = Selection()
 _MOST_MEASUREMENTS_IN_A_FRAME = 1000
 """The shapes of more are made in a job, and the last ones show meanwhile."""
+_MOST_OBJECTS_IN_A_FRAME = 20_000
 _MOST_CROSSINGS = 100
 _MOST_VALUE_LABELS = 500
 _SNAP_GLYPHS: dict[str, Glyph] = {
@@ -56,6 +57,7 @@ class Overlay:
         self._explanation: Cached[Explanation] = Cached()
         self._measured: Cached[list[OverlayShape]] = Cached()
         self._many_measured: Background[list[OverlayShape]] = Background(patience=0)
+        self._caught_up: Background[None] = Background(patience=0.005)
         self._labels: Cached[NDArray[Any]] = Cached()
         self._hidden: Cached[Bools] = Cached()
 
@@ -64,7 +66,7 @@ class Overlay:
         at_rest = (
             not (pointer.dragging or editor.tools.move.dragging) and time.monotonic() > pointer.wheel_rests_at
         )
-        if pointer.pixel is None or not (at_rest and editor.tools.can_pick):
+        if pointer.pixel is None or not (at_rest and editor.tools.can_pick and self._is_picker_current()):
             return Hover()
         state = (
             editor.workspace.picker,
@@ -114,11 +116,19 @@ class Overlay:
             overlay_shapes.append(Markers([editor.pointer.pivot], "faint", "ring"))
         return overlay_shapes
 
+    def _is_picker_current(self) -> bool:
+        """After a change to very many objects, it catches up in a job, and not before a drag has ended."""
+        editor, picker = self._editor, self._editor.workspace.picker
+        if picker is None or editor.scene.row_count <= _MOST_OBJECTS_IN_A_FRAME:
+            return picker is not None
+        state = picker, editor.scene.journal.revision
+        return not editor.history.previewed and self._caught_up.is_ready(editor.jobs, state, picker.prepare)
+
     def _hit_shapes(self) -> list[OverlayShape]:
         workspace, viewport = self._editor.workspace, self._editor.viewport
         if (hit := workspace.hit) is None:
             return []
-        picker = workspace.picker if workspace.queries_ready else None
+        picker = workspace.picker if workspace.queries_ready and self._is_picker_current() else None
         view = viewport.camera, viewport.style.scale / viewport.size[1], picker
         return self._hit.get(
             (workspace.click, workspace.scene.journal.revision, *view),
@@ -144,12 +154,12 @@ class Overlay:
             return []
         points = tool.positions()
         state = (
-            editor.workspace.queries_ready,
+            can_look := editor.workspace.queries_ready and self._is_picker_current(),
             editor.scene.journal.revision,
             editor.viewport.camera,
             tool.landmarks,
         )
-        hidden = self._hidden.get(state, lambda: self._find_hidden(tool.surface_points()))
+        hidden = self._hidden.get(state, lambda: self._find_hidden(tool.surface_points(), can_look))
         detached = np.array([bool(each.anchor and each.anchor.detached) for each in tool.landmarks])
         names = self._labels.get((editor.scene.journal.revision, tool.landmarks), self._landmark_labels)
         overlay_shapes: list[OverlayShape] = [
@@ -172,9 +182,9 @@ class Overlay:
                 labels[row] += f"  {value[1]}"
         return np.array(labels, object)
 
-    def _find_hidden(self, points: Floats) -> Bools:
+    def _find_hidden(self, points: Floats, can_look: bool) -> Bools:
         editor, hidden = self._editor, np.zeros(len(points), bool)
-        if editor.workspace.picker and editor.workspace.queries_ready:
+        if editor.workspace.picker and can_look:
             from viewer.picking.regions.selecting import visible_points
 
             placed = np.isfinite(points[:, 0])

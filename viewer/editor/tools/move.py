@@ -12,7 +12,7 @@ from viewer.editor.state.cached import Cached
 from viewer.editor.state.history import placement
 from viewer.editor.state.selection import topmost
 from viewer.editor.tools.tool import Tool
-from viewer.geometry.arrays import Floats, Ints, unit
+from viewer.geometry.arrays import Floats, Ints, in_blocks, unit
 from viewer.geometry.bounds import is_empty
 from viewer.geometry.transforms import IDENTITY, about, rotation, scaling, translation
 from viewer.picking.elements.selections import selection_bounds
@@ -28,7 +28,9 @@ class _Start(Struct, frozen=True):
 
     objects: Ints
     parent_from_object: Floats
-    world_from_object: Floats
+    parent_rows: Ints
+    """Each one's row in the next two, which hold each parent once."""
+    world_from_parent: Floats
     parent_from_world: Floats
     """Its linear part."""
     centre: Floats
@@ -155,9 +157,10 @@ class MoveTool(Tool):
         if start is None or not np.isfinite(change).all():
             return
         # Only the difference passes through the parent's frame, so that no change leaves no rounding.
-        in_world = (change - IDENTITY) @ start.world_from_object
+        in_parent = start.parent_from_world @ ((change - IDENTITY) @ start.world_from_parent)[:, :3]
         moved = start.parent_from_object.copy()
-        moved[:, :3] += start.parent_from_world @ in_world[:, :3]
+        for block in in_blocks(len(moved)):
+            moved[block, :3] += in_parent[start.parent_rows[block]] @ moved[block]
         self.workspace.history.preview(placement(self.workspace.scene, label, start.objects, moved))
 
     def _begin(self) -> _Start | None:
@@ -167,7 +170,7 @@ class MoveTool(Tool):
         objects = topmost(self.workspace)
         parents, among = np.unique(scene.parents[objects], return_inverse=True)
         world_from_parent = np.where(parents[:, None, None] < 0, IDENTITY, scene.world_from_object[parents])
-        inverses = np.linalg.pinv(world_from_parent[:, :3, :3])[among]
+        inverses = np.linalg.pinv(world_from_parent[:, :3, :3])
         # Without the objects' own animation, which an edit lies on top of.
         unposed = scene.parent_from_object[objects]
-        return _Start(objects, unposed, world_from_parent[among] @ unposed, inverses, centre)
+        return _Start(objects, unposed, among, world_from_parent, inverses, centre)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from viewer.geometry.arrays import Floats, Ints, Pixel, Size, Triple
+from viewer.geometry.arrays import Bools, Floats, Ints, Pixel, Size, Triple
 from viewer.geometry.bounds import diagonal_of
 from viewer.geometry.transforms import transform_points
 from viewer.kernels.fitting.growing import area_moments
@@ -27,6 +27,8 @@ from viewer.scene.shapes.mesh import Mesh
 if TYPE_CHECKING:
     from viewer.picking.picker import Picker
 
+_MANY_OBJECTS = 2000
+"""Past this many, most boxes are ruled out by a plane through the ray before the slab test."""
 _MOST_OBJECTS = 12
 """Whose circles are tried, of those whose boxes lie under the cursor. The nearest are taken."""
 
@@ -76,15 +78,28 @@ def face_centre(picker: "Picker", camera: Camera, under: Hit) -> Hit | None:
 def _objects_under(scene: Scene, camera: Camera, pixel: Pixel, size: Size, radius: float) -> Ints:
     """By the slab test on boxes that are widened by the snapping radius."""
     origin, direction = camera.rays(pixel, size)
-    numbers = np.flatnonzero(scene.hittable & (scene.shape_ids >= 0))
+    is_wanted = scene.hittable & (scene.shape_ids >= 0)
+    if scene.row_count > _MANY_OBJECTS:
+        widest = radius / size[1] * float(camera.height_at(np.abs(scene.bounds - origin).max()))
+        is_wanted &= _reach_plane(scene.boxes, origin, np.cross(direction, camera.basis[1]), widest)
+    numbers = np.flatnonzero(is_wanted)
     # With the objects along the last axis, as NumPy is slow to reduce over a short one.
-    boxes = scene.boxes.transpose(1, 2, 0).take(numbers, axis=2) - origin[:, None]
+    boxes = np.ascontiguousarray(scene.boxes.take(numbers, axis=0).transpose(1, 2, 0)) - origin[:, None]
     with np.errstate(divide="ignore", invalid="ignore"):
         margins = radius / size[1] * np.abs(camera.height_at(np.abs(boxes).max(axis=(0, 1))))
         ends = (boxes + np.array([-1, 1])[:, None, None] * margins) / direction[:, None]
     enters, leaves = np.fmax.reduce(ends.min(axis=0)), np.fmin.reduce(ends.max(axis=0))
     met = np.flatnonzero((enters <= leaves) & ((leaves > 0) | (camera.ortho_height is not None)))
     return numbers[met[np.argsort(enters[met])[:_MOST_OBJECTS]]]
+
+
+def _reach_plane(boxes: Floats, point: Floats, normal: Floats, margin: float) -> Bools:
+    """Whether each box, widened by `margin`, has corners on both sides. Two products serve them all."""
+    rising, falling = np.maximum(normal, 0), np.minimum(normal, 0)
+    corners, level, slack = boxes.reshape(-1, 6), point @ normal, margin * np.abs(normal).sum()
+    with np.errstate(invalid="ignore"):
+        least, greatest = corners @ np.append(rising, falling), corners @ np.append(falling, rising)
+        return ~((least > level + slack) | (greatest < level - slack))
 
 
 def _centres_on(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.arrays import Bools, Floats, Ints, in_blocks
 from viewer.geometry.colors import as_srgb_alpha
 from viewer.geometry.runs import distinct
 from viewer.geometry.transforms import IDENTITY, as_transforms
@@ -128,7 +128,10 @@ class Hierarchy:
         return self._children.get(number, {}).keys()
 
     def with_descendants(self, objects: ArrayLike) -> Ints:
-        found: list[int] = np.asarray(objects, np.int64).ravel().tolist()
+        given = np.array(objects, np.int64).ravel()
+        if len(given) > 1000 + self.row_count // 50 and self._holds_all_children(given):
+            return given
+        found: list[int] = given.tolist()
         seen = set(found)
         for number in found:
             if number in self._children:
@@ -256,6 +259,11 @@ class Hierarchy:
         check_shape(shape)
         with self.journal.lock:
             self._set_shapes(self._numbers(number), [shape])
+
+    def _holds_all_children(self, objects: Ints) -> bool:
+        is_given = np.zeros(self.row_count + 1, bool)  # The last entry serves -1.
+        is_given[objects] = True
+        return not (is_given[self.parents] & ~is_given[:-1]).any()
 
     def _set_shapes(self, numbers: Ints, shapes: Sequence[Shape | None]) -> None:
         # Released first, and last to first, so that each deforming mesh gets its slot back.
@@ -399,8 +407,12 @@ class Hierarchy:
 
     def _inherit(self, objects: Ints) -> None:
         """Recompute what objects take from their parents, one level of the hierarchy at a time."""
+        objects = self._by_depth(objects)[0]
+        for block in in_blocks(len(objects)):
+            self._inherit_block(*self._by_depth(objects[block]))
+
+    def _inherit_block(self, objects: Ints, levels: list[slice]) -> None:
         columns = self._columns.storage
-        objects, levels = self._by_depth(objects)
         posed = self.motion.posed(objects, self.parent_from_object[objects])
         for run in levels:
             level, world = objects[run], posed[run]

@@ -164,6 +164,11 @@ class Naming:
         made = self._made()
         return PathList(made, count) if made.texts is None else made.texts[:count]
 
+    def take_paths(self, twin: "Naming") -> None:
+        """From one with the same names and parents, which makes its own again if it is asked for them."""
+        with _MAKING_PATHS:
+            self._paths, twin._paths = twin._paths, Paths()
+
     def number_at(self, path: str) -> int | None:
         return self._made().number_at(path)
 
