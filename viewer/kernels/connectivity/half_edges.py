@@ -11,24 +11,31 @@ _BOUNDARY, _NON_MANIFOLD, _UNUSED = -1, -2, -3
 def radial_cycles(triangles: np.ndarray, used: np.ndarray, vertex_count: int) -> np.ndarray:
     """The next half-edge around the edge of each, as in the radial edge structure (Weiler 1988).
 
-    Half-edges are chained by their lower vertex, and matched within a chain by the higher one. That takes
-    linear time whatever the valence.
+    A counting sort groups the half-edges by their lower vertex, and each group is matched by the higher one.
+    That takes linear time whatever the valence, and no read waits for the one before.
     """
-    links = np.empty((3 * len(triangles), 2), np.int32)  # The next in the chain, and the higher vertex.
-    heads = np.full(vertex_count, -1, np.int32)
+    starts = np.zeros(vertex_count + 1, np.int32)
+    for row in range(len(triangles)):
+        if used[row]:
+            for corner in range(3):
+                starts[min(triangles[row, corner], triangles[row, (corner + 1) % 3])] += 1
+    for vertex in range(vertex_count):
+        starts[vertex + 1] += starts[vertex]
+    # Each group is filled from its end, which leaves `starts` at its start.
+    grouped = np.empty(starts[vertex_count], np.int32)
     radial = np.full(3 * len(triangles), _UNUSED, np.int32)
     for row in range(len(triangles)):
         if used[row]:
             for corner in range(3):
                 start, end = triangles[row, corner], triangles[row, (corner + 1) % 3]
-                lower, half_edge = min(start, end), 3 * row + corner
-                links[half_edge, 0], links[half_edge, 1] = heads[lower], max(start, end)
-                heads[lower] = half_edge
+                starts[min(start, end)] -= 1
+                grouped[starts[min(start, end)]] = 3 * row + corner
+                radial[3 * row + corner] = max(start, end)  # Until it is matched.
     met = np.full((vertex_count, 2), -1, np.int32)  # From which lower vertex, and by which half-edge.
     for lower in range(vertex_count):
-        half_edge = heads[lower]
-        while half_edge >= 0:
-            higher = links[half_edge, 1]
+        for place in range(starts[lower], starts[lower + 1]):
+            half_edge = grouped[place]
+            higher = radial[half_edge]
             if met[higher, 0] == lower:
                 first = met[higher, 1]
                 radial[half_edge] = radial[first]
@@ -36,7 +43,6 @@ def radial_cycles(triangles: np.ndarray, used: np.ndarray, vertex_count: int) ->
             else:
                 met[higher, 0], met[higher, 1] = lower, half_edge
                 radial[half_edge] = half_edge
-            half_edge = links[half_edge, 0]
     return radial
 
 

@@ -110,9 +110,11 @@ def grow_points(
 
 
 @compiled
-def border_depths(neighbours: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """How many steps each of a region's rows lies from its border, counting from 1. 0 if there is none."""
-    depths = np.zeros(len(neighbours), np.int32)
+def border_depths(neighbours: np.ndarray, rows: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """How many steps each of a region's rows lies from its border, counting from 1. 0 if there is none.
+
+    `depths` is scratch: a zero for each row of the graph. NumPy's zeros cost only where they are used.
+    """
     for row in rows:
         depths[row] = -1
     queue, end = np.empty(len(rows), np.int32), 0

@@ -203,7 +203,7 @@ def _is_stable(
 
 def _interior(graph: Graph, rows: Ints) -> Ints:
     """Without the outer fifth, where a fillet or a rounded edge stays within the noise but leans one way."""
-    depths = border_depths(graph.neighbours, rows)
+    depths = border_depths(graph.neighbours, rows, np.zeros(len(graph.neighbours), np.int32))
     inner = rows[depths > np.partition(depths, len(depths) // 5)[len(depths) // 5]]
     return inner if len(inner) >= max(len(rows) // 3, _START_POINTS) else rows
 

@@ -1,6 +1,7 @@
 """The surface that a triangle or a cloud's point belongs to, found once in its mesh's coordinates."""
 
 from threading import Lock
+from weakref import WeakValueDictionary
 
 import numpy as np
 from msgspec import Struct, field
@@ -33,6 +34,12 @@ class _Found(Struct):
     features: list[Feature] = field(default_factory=list)
     smooth_patches: list[Feature] = field(default_factory=list)
     lock: Lock = field(default_factory=Lock)
+    searches: WeakValueDictionary[int, Lock] = field(default_factory=WeakValueDictionary)
+
+    def search_from(self, seed: int) -> Lock:
+        """To hold while searching. A hover and a click ask about the same triangle at once."""
+        with self.lock:
+            return self.searches.setdefault(seed, Lock())
 
     def at(self, row: int) -> Feature | None:
         return self.features[self.owners[row]] if self.owners[row] >= 0 else None
@@ -46,8 +53,11 @@ class _Found(Struct):
 
 def surface_at_triangle(mesh: Mesh, triangle: int) -> Feature:
     found, seed = _found_on_triangles(mesh), int(adjacency_of(mesh).originals[triangle])
-    if known := found.at(seed):
-        return known
+    with found.search_from(seed):
+        return found.at(seed) or _search(mesh, found, seed)
+
+
+def _search(mesh: Mesh, found: _Found, seed: int) -> Feature:
     graph = TriangleGraph(mesh)
     if mesh.cad_faces:
         region: FittedRegion | None = cad_region(graph, seed)

@@ -52,7 +52,9 @@ def solid_of(mesh: Mesh) -> Solid:
     shells = closed_shells(mesh.vertices, adjacency, bounds.mean(axis=0), 2 * rounding)
 
     weights = shells.weights
-    rows = np.repeat(np.arange(len(weights)), np.abs(weights))
+    rows = np.flatnonzero(weights)
+    if np.abs(weights).max(initial=0) > 1:  # Only then, as `repeat` holds the GIL.
+        rows = rows.repeat(np.abs(weights[rows]))
     triangles, labels = _flipped(adjacency.triangles.take(rows, 0), weights[rows] < 0), shells.labels[rows]
     is_cavity = cavities_among(shells, mesh.vertices, triangles, labels, 2 * tolerance)
     if is_cavity.any():
