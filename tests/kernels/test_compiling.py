@@ -13,7 +13,7 @@ import pytest
 
 import viewer
 from viewer.cli import main
-from viewer.kernels.compiling import inlined, standalone
+from viewer.kernels.compiling import inlined, standalone, standalone_on_arrays
 from viewer.kernels.jit.first_run import FOR_MANY_RAYS, compile_now
 from viewer.kernels.memory import address_of, pointer
 
@@ -206,3 +206,22 @@ def test_only_the_patches_reach_into_numba():
     assert [path.name for path in root.rglob("*.py") if private.search(path.read_text("utf-8"))] == [
         "numba_patches.py"
     ]
+
+
+def test_a_standalone_kernel_takes_arrays_of_any_layout_within_tuples(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+
+    @standalone_on_arrays
+    def scale(given, negates, out):
+        values, factor = given
+        for row in range(values.shape[0]):
+            for column in range(values.shape[1]):
+                out[row, column] = values[row, column] * (-factor if negates else factor)
+        return values.size
+
+    table = np.arange(12.0).reshape(3, 4)
+    for values in (table, table.T, table[::2, ::-1], table.astype(np.float32)):
+        for negates in (False, np.True_):
+            out = np.empty(values.shape)
+            assert scale((values, np.float64(0.5)), negates, out) == values.size
+            np.testing.assert_array_equal(out, values * (-0.5 if negates else 0.5))

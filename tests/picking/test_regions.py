@@ -241,7 +241,7 @@ def test_prepare_compiles_all_that_a_query_needs():
     for camera in FRONT_VIEWS:
         snap(picker, camera, (80, 47), SIZE)
         select_region(picker, camera, SIZE, np.array(EVERYTHING, order="F"))
-    assert len(gather.dispatcher.signatures) == len(sample_elements.dispatcher.signatures) == 1
+    assert len(gather._variants) == len(sample_elements._variants) == 1
 
 
 def test_queries_keep_no_scene_or_mesh_alive():

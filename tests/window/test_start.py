@@ -1,5 +1,6 @@
 """What a plain start may import. Each of these libraries would add tens of milliseconds to it."""
 
+import subprocess
 import sys
 
 import numpy as np
@@ -71,6 +72,22 @@ def test_the_first_click_waits_for_no_library_of_another_feature(desktop, tmp_pa
     assert "llvmlite" in imported
     assert sorted(imported & NOT_FOR_A_CLICK) == []
     assert window.pick(320, 240)["kind"] == "triangle"
+
+
+def test_a_click_on_points_and_lines_needs_no_numba():
+    program = """if True:
+        import sys, numpy as np, viewer
+        scene, camera = viewer.Scene(), viewer.Camera((0, 0, 9), (0, 0, 0), ortho_height=8)
+        scene.add(viewer.Mesh(np.random.default_rng(0).random((5000, 3)) * (1, 1, 0)))
+        scene.add(viewer.Mesh([(-2, -1, 0), (-2, 1, 0)], lines=[(0, 1)]))
+        picker = viewer.Picker(scene)
+        picker.prepare()
+        for pixel in ((450, 350), (202, 400)):
+            print(picker.pick_all(camera, pixel, (800, 800))[0].kind)
+        print("numba" in sys.modules)
+    """
+    subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)  # It may compile.
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"point", b"line", b"False"]
 
 
 def test_a_click_on_the_empty_window_is_answered_on_the_model(desktop, tmp_path, monkeypatch):

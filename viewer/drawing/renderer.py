@@ -8,11 +8,11 @@ from time import perf_counter
 
 import moderngl
 
+from viewer.drawing.gpu.direct_gl import copy_colors, finish
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.gpu.render_target import RenderTarget
 from viewer.drawing.gpu.uploader import SceneUploader
-from viewer.drawing.gpu.waiting import copy_colors, finish
 from viewer.drawing.lod.frame_plan import FramePlan, plan_frame
 from viewer.drawing.lod.gpu_timer import GpuTimer
 from viewer.drawing.lod.pacing import Pacing

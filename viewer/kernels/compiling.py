@@ -1,4 +1,4 @@
-"""The three kinds of compiled function. None imports numba until it has to, as that takes 0.2 s.
+"""The kinds of compiled function. None imports numba until it has to, as that takes 0.2 s.
 
 Each is compiled on first use, once for each installation, and runs without the GIL.
 """
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
 
+from viewer.kernels.jit.array_arguments import ArrayKernel
 from viewer.kernels.jit.standalone import Arguments, Result, StandaloneKernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -18,6 +19,11 @@ def standalone(function: Callable[Arguments, Result]) -> StandaloneKernel[Argume
     Its machine code needs nothing of numba, so a process that only clicks never imports that.
     """
     return StandaloneKernel(function)
+
+
+def standalone_on_arrays(function: Function) -> Function:
+    """The same, but it also takes arrays, floats, flags and tuples. Each array costs a call 2 µs."""
+    return ArrayKernel(function)  # type: ignore[return-value]
 
 
 def compiled(function: Function) -> Function:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from viewer.drawing.batching.draw_calls import Part
 from viewer.drawing.batching.submeshes import Geometry, in_unit_ball
-from viewer.drawing.gpu import waiting
+from viewer.drawing.gpu import direct_gl
 from viewer.drawing.gpu.field_colors import FieldColors
 from viewer.drawing.gpu.programs import Owner
 from viewer.geometry.arrays import Ints
@@ -111,7 +111,7 @@ class GeometryBuffers(Owner):
         if not isinstance(part, range):
             refill(self._scratch, part)
         first = part.start * corners if isinstance(part, range) else 0
-        waiting.draw(
+        direct_gl.draw(
             self._arrays[program.glo, gathered], _MODES[corners], len(part) * corners, first, instances
         )
 

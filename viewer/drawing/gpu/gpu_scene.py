@@ -10,7 +10,7 @@ from viewer.drawing.batching.batches import BatchSet
 from viewer.drawing.batching.draw_calls import DrawCall, Slice, slices_of
 from viewer.drawing.batching.submeshes import Geometry
 from viewer.drawing.creases.crease_lines import CreaseLines
-from viewer.drawing.gpu import waiting
+from viewer.drawing.gpu import direct_gl
 from viewer.drawing.gpu.buffers import GeometryBuffers, SharedBuffers, refill, row_column
 from viewer.drawing.gpu.cap_buffers import CapBuffers
 from viewer.drawing.gpu.field_colors import FieldColors
@@ -201,7 +201,7 @@ class GpuScene(Owner):
             self._dot_arrays[program.glo] = self.own(array)
         self.set_instances(rows)
         self.ctx.enable_only(moderngl.DEPTH_TEST | moderngl.PROGRAM_POINT_SIZE)
-        waiting.draw(self._dot_arrays[program.glo], moderngl.POINTS, len(rows))
+        direct_gl.draw(self._dot_arrays[program.glo], moderngl.POINTS, len(rows))
 
 
 def nudges(width: int) -> set[Pixel]:

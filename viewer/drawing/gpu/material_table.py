@@ -6,8 +6,10 @@ from typing import Any, TypeAlias
 import moderngl
 import numpy as np
 
+from viewer.drawing.gpu.direct_gl import add_mipmap
 from viewer.drawing.gpu.programs import Programs
 from viewer.drawing.materials.keys import MaterialKey, SampledImage
+from viewer.drawing.materials.mipmaps import mipmaps
 
 _RGBA8, _SRGB8_ALPHA8 = 0x8058, 0x8C43
 
@@ -64,7 +66,11 @@ class MaterialTable:
         pixels = np.ascontiguousarray(pixels[::step, ::step])
         stored = _SRGB8_ALPHA8 if image.srgb else _RGBA8
         uploaded = ctx.texture((pixels.shape[1], pixels.shape[0]), 4, pixels, internal_format=stored)
-        uploaded.build_mipmaps()
+        if self._programs.software:  # At every start, Mesa would compile for 0.1 s to make them.
+            for level, smaller in enumerate(mipmaps(pixels, image.srgb), 1):
+                add_mipmap(uploaded, level, stored, (smaller.shape[1], len(smaller)), smaller.ctypes.data)
+        else:
+            uploaded.build_mipmaps()
         return uploaded
 
 

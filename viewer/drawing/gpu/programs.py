@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import moderngl
 
-from viewer.drawing.gpu import waiting
+from viewer.drawing.gpu import direct_gl
 from viewer.drawing.gpu.edge_stage import with_edge_stage
 from viewer.resources import SHADERS
 
@@ -71,7 +71,7 @@ class Programs(Owner):
         if program.glo not in self._empty_arrays:
             self._empty_arrays[program.glo] = self.own(self.ctx.vertex_array(program, []))
         set_uniforms(program, **uniforms)
-        waiting.draw(self._empty_arrays[program.glo], moderngl.TRIANGLE_STRIP, corners)
+        direct_gl.draw(self._empty_arrays[program.glo], moderngl.TRIANGLE_STRIP, corners)
 
 
 def set_uniforms(program: moderngl.Program, **uniforms: Any) -> None:

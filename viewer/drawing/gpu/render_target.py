@@ -6,8 +6,8 @@ from typing import Any
 
 import moderngl
 
+from viewer.drawing.gpu.direct_gl import copy_colors
 from viewer.drawing.gpu.programs import Owner
-from viewer.drawing.gpu.waiting import copy_colors
 from viewer.drawing.view import Area
 from viewer.geometry.arrays import Size
 

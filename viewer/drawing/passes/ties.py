@@ -12,9 +12,9 @@ import moderngl
 import numpy as np
 
 from viewer.drawing.batching.draw_calls import DrawCall, Slice, slices_of
+from viewer.drawing.gpu.direct_gl import finish
 from viewer.drawing.gpu.gpu_scene import GpuScene
 from viewer.drawing.gpu.render_target import RenderTarget
-from viewer.drawing.gpu.waiting import finish
 from viewer.drawing.lod.frame_plan import FramePlan
 from viewer.drawing.passes.frame_targets import FrameTargets
 from viewer.drawing.passes.surfaces import DECAL_OFFSET, draw_slices

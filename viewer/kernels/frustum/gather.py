@@ -10,7 +10,7 @@ import numpy as np
 
 from viewer.kernels.bvh.blas import Blas, vertex_at
 from viewer.kernels.bvh.nodes import EMPTY, NODE, WIDTH, leaf_range
-from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.compiling import inlined, standalone_on_arrays
 from viewer.kernels.frustum.culling import INSIDE, OUTSIDE, Frustum, normal_at, place_box, view_direction
 from viewer.kernels.frustum.heap import drop_top, push
 from viewer.kernels.memory import pointer, record
@@ -55,7 +55,7 @@ class ElementBatch(NamedTuple):
     """(n, 3, 3) in frustum space."""
 
 
-@compiled
+@standalone_on_arrays
 def gather(
     frustum: Frustum,
     frustum_from_eye: np.ndarray,
@@ -63,11 +63,12 @@ def gather(
     objects: FrustumScene,
     best_first: bool,
     heap: np.ndarray,
-    waiting: int,
+    heap_size: np.ndarray,
     batch: ElementBatch,
     matrix: np.ndarray,
-) -> tuple[int, int]:
-    """Gather elements whose leaves reach into the frustum. Returns their count, and the heap's new size."""
+) -> int:
+    """Gather elements whose leaves reach into the frustum. Returns their count; updates `heap_size`."""
+    waiting = heap_size[0]
     count, placed, mirror = 0, NO_OBJECT - 1, 1.0
     limited, wants_boxes = len(objects.budgets) > 0, best_first or len(frustum.occlusion_map) > 0
     while waiting > 0 and count + ROOM <= len(batch.objects) and waiting + ROOM <= len(heap):
@@ -104,7 +105,8 @@ def gather(
                 # One less than the least puts a child before all that waits: depth first.
                 push(heap, waiting, next_rank if best_first else least - 1, next_owner, next_child, next_side)
                 waiting += 1
-    return count, waiting
+    heap_size[0] = waiting
+    return count
 
 
 @inlined

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from viewer.kernels.compiling import compiled, inlined
+from viewer.kernels.compiling import compiled, inlined, standalone_on_arrays
 from viewer.kernels.frustum.clipping import (
     MIDDLE,
     SAMPLE,
@@ -36,7 +36,7 @@ _EDGE_ON = 1e-6
 """A cosine that the rounding of float32 coordinates cannot tell from zero."""
 
 
-@compiled
+@standalone_on_arrays
 def sample_elements(
     frustum: Frustum,
     corners: np.ndarray,

@@ -32,9 +32,9 @@ def inlined_dispatcher(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
-def compile_for_integers(function: Callable[..., Any]) -> tuple[str, bytes]:
+def compile_standalone(function: Callable[..., Any], example: tuple[Any, ...]) -> tuple[str, bytes]:
     """The function's symbol, and an object file that defines it."""
-    dispatcher = _njit((numba.int64,) * function.__code__.co_argcount, **_STRICT, **_BARE)(function)
+    dispatcher = _njit(tuple(map(numba.typeof, example)), **_STRICT, **_BARE)(function)
     (signature,) = dispatcher.nopython_signatures
     if numba.types.unliteral(signature.return_type) not in _FITS_AN_INTEGER:
         raise TypeError(f"{function.__name__} returns {signature.return_type}, and not an integer")

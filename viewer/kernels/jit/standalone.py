@@ -22,8 +22,10 @@ _TARGET_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", 
 class StandaloneKernel(Generic[Arguments, Result]):
     """In numba's calling convention, the places for a result and for an exception precede the arguments."""
 
-    def __init__(self, function: Callable[Arguments, Result]) -> None:
+    def __init__(self, function: Callable[Arguments, Result], variant: str = "", example: Any = None) -> None:
+        """A `variant` is compiled for the types of an `example` of its arguments, and not for integers."""
         self._function: Callable[..., Any] = function
+        self._variant, self._example = variant, example or (0,) * function.__code__.co_argcount
         self._address, self._loading = 0, threading.Lock()
         self._prototype = CFUNCTYPE(None, c_void_p, c_void_p, *[c_int64] * function.__code__.co_argcount)
 
@@ -42,6 +44,7 @@ class StandaloneKernel(Generic[Arguments, Result]):
         if not self._address:
             with self._loading:
                 self._address = self._address or self._link(*(self._cached() or self._compiled()))
+                self._example = ()
         return self._address
 
     @property
@@ -49,7 +52,7 @@ class StandaloneKernel(Generic[Arguments, Result]):
         return not (self._address or any(path.exists() for path in self._cache_files()))
 
     def _cache_files(self) -> Iterator[Path]:
-        name = f"{self._function.__name__}-{fingerprint(self._function)}-{_processor()}.kernel"
+        name = f"{self._function.__name__}{self._variant}-{fingerprint(self._function)}-{_processor()}.kernel"
         return (folder / name for folder in _cache_folders())
 
     def _cached(self) -> tuple[str, bytes] | None:
@@ -64,9 +67,9 @@ class StandaloneKernel(Generic[Arguments, Result]):
         with turn_to_compile(self._function.__module__, path and path.with_suffix(".lock")):
             if found := self._cached():
                 return found
-            from viewer.kernels.jit.dispatchers import compile_for_integers
+            from viewer.kernels.jit.dispatchers import compile_standalone
 
-            symbol, object_file = compile_for_integers(self._function)
+            symbol, object_file = compile_standalone(self._function, self._example)
             if path:
                 with suppress(OSError):  # A full disk is no reason to fail a pick.
                     unfinished = path.with_suffix(f".{os.getpid()}")

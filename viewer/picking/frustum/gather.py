@@ -54,14 +54,19 @@ def batches(
 def _gathered(
     pick_frustum: PickFrustum, objects: FrustumScene, root: int, best_first: bool
 ) -> Iterator[tuple[ElementBatch, float]]:
-    heap, matrix, waiting, size = np.empty(1024, HEAP_ENTRY), np.empty((3, 4)), 1, _FIRST_BATCH
+    heap, matrix, waiting, size = (
+        np.empty(1024, HEAP_ENTRY),
+        np.empty((3, 4)),
+        np.ones(1, np.int64),
+        _FIRST_BATCH,
+    )
     heap[:1] = one_record(
         HEAP_ENTRY, rank=-np.inf if best_first else 0, object=NO_OBJECT, child=root, side=INTERSECTING
     )
-    while waiting:
+    while waiting[0]:
         rows, inside = np.empty((2, size), np.int64), np.empty(size, bool)
         batch = ElementBatch(rows[0], rows[1], inside, np.empty((size, 3), np.int64), np.empty((size, 3, 3)))
-        count, waiting = gather(
+        count = gather(
             pick_frustum.frustum,
             pick_frustum.from_eye,
             pick_frustum.eye,
@@ -72,11 +77,11 @@ def _gathered(
             batch,
             matrix,
         )
-        if waiting + ROOM > len(heap):
+        if waiting[0] + ROOM > len(heap):
             heap = np.concatenate([heap, heap, heap, heap])
         if count:
             yield (
                 ElementBatch(*(column[:count] for column in batch)),
-                float(heap[0]["rank"]) if waiting else np.inf,
+                float(heap[0]["rank"]) if waiting[0] else np.inf,
             )
             size = min(4 * size, _LARGEST_BATCH)

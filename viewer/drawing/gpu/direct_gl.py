@@ -1,11 +1,11 @@
-"""Waits for the driver while other threads run Python. moderngl holds the GIL in every call, however long."""
+"""OpenGL calls through ctypes, during which other threads run. moderngl holds the GIL, however long."""
 
 import ctypes
 
 import moderngl
 
 _FRAMEBUFFER, _READ_FRAMEBUFFER, _COLOR_BUFFER_BIT = 0x8D40, 0x8CA8, 0x4000
-_UNSIGNED_INT, _INDEX_BYTES = 0x1405, 4
+_TEXTURE_2D, _RGBA, _UNSIGNED_BYTE, _UNSIGNED_INT, _INDEX_BYTES = 0x0DE1, 0x1908, 0x1401, 0x1405, 4
 
 
 def finish(ctx: moderngl.Context) -> None:
@@ -37,6 +37,13 @@ def draw(array: moderngl.VertexArray, mode: int, vertices: int, first: int = 0, 
     else:
         offset = ctypes.c_void_p(first * _INDEX_BYTES)
         _call(ctx, "glDrawElementsInstanced", mode, vertices, _UNSIGNED_INT, offset, instances)
+
+
+def add_mipmap(texture: moderngl.Texture, level: int, stored: int, size: tuple[int, int], rgba: int) -> None:
+    """From the bytes at an address. moderngl can only have the driver make all levels."""
+    texture.use(texture.ctx.default_texture_unit)
+    pixels = (*size, 0, _RGBA, _UNSIGNED_BYTE, ctypes.c_void_p(rgba))
+    _call(texture.ctx, "glTexImage2D", _TEXTURE_2D, level, stored, *pixels)
 
 
 def _call(ctx: moderngl.Context, name: str, *arguments: int | ctypes.c_void_p) -> None:
