@@ -39,6 +39,7 @@ def open_while_preloading(size: tuple[int, int] | None) -> Iterator[Any]:
     """
     for name in _UNUSED_PARTS:
         sys.modules.setdefault(name, _Placeholder(name))
+    sys.modules.setdefault("requests", None)  # type: ignore[arg-type]  # laspy wants it for URLs.
     # glfw does without cffi, which it wants for Vulkan. moderngl-window wants Pillow for icons.
     with _replacing("cffi", None), _replacing("PIL", _Placeholder("PIL")):
         from viewer.app.desktop.native_window import open_window

@@ -1,4 +1,4 @@
-"""A bare Draco file: one mesh or point cloud. Its decoder trusts its input, so it runs in a child process."""
+"""A bare Draco file: one mesh or point cloud."""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from viewer.formats.common.isolation import run_isolated
 from viewer.formats.models.assembly.faces import new_scene, unit_colors, with_only_object
-from viewer.formats.models.gltf.draco import DracoAttribute, DracoKind, decode_draco, seconds_for
+from viewer.formats.models.draco_process import DracoAttribute, DracoKind, decode_draco, seconds_for
 from viewer.scene.scene import Y_UP, Scene
 from viewer.scene.shapes.attributes import value_attributes
 from viewer.scene.shapes.mesh import Mesh

@@ -1,13 +1,14 @@
-"""Runs the mesher, which gives GLB data. It can crash, so it runs in a child process."""
+"""Runs the mesher, and reads the GLB data that it gives."""
 
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import field
 
 from viewer.formats.common.isolation import run_isolated
 from viewer.formats.models.assembly.textures import Images
+from viewer.formats.models.cad.mesher_process import CadFormat, to_glb
 from viewer.formats.models.gltf.accessors import Accessors
 from viewer.formats.models.gltf.buffers import GltfBuffers
 from viewer.formats.models.gltf.container import chunks_of, unpack
@@ -17,11 +18,6 @@ from viewer.formats.models.gltf.schema import GltfRecord, Index
 from viewer.formats.models.gltf.topology import TRIANGLES
 from viewer.geometry.arrays import Floats, Ints
 from viewer.scene.scene import Scene
-
-CadFormat: TypeAlias = Literal["STEP", "IGES"]
-
-# A chord strays by at most this share of its edge's size, and turns by at most this many radians.
-_DEFLECTION, _ANGLE = 0.005, 0.2
 
 
 class FaceList(NamedTuple):
@@ -61,7 +57,7 @@ class Tessellation:
 
     def __init__(self, text: bytes, kind: CadFormat, merged: bool) -> None:
         seconds = 60 + len(text) / 20_000
-        glb = memoryview(run_isolated(_convert, text, kind, merged, library=kind, seconds=seconds))
+        glb = memoryview(run_isolated(to_glb, text, kind, merged, library=kind, seconds=seconds))
         self.merged = merged
         self.document, self.chunk = unpack(glb)
         images = Images(Scene(), Path())  # The mesher writes none.
@@ -103,20 +99,3 @@ class Tessellation:
         if brep is None or primitive.mode != TRIANGLES or primitive.indices is None:
             return None
         return brep if 3 * accessors[brep.face_indices].count == accessors[primitive.indices].count else None
-
-
-def _convert(text: bytes, kind: CadFormat, merged: bool) -> bytes:
-    import cascadio
-
-    glb = cascadio.load(
-        text,
-        file_type="step" if kind == "STEP" else "iges",
-        tol_linear=_DEFLECTION,
-        tol_angular=_ANGLE,
-        tol_relative=True,
-        merge_primitives=merged,
-        include_brep=merged,
-    )
-    if not glb:
-        raise ValueError(f"its {kind} data is damaged, or holds no surface that can be shown")
-    return glb
