@@ -148,11 +148,12 @@ def pixel_on_model(path):
 def time_first_frame(desktop, path, pixel):
     from PIL import ImageGrab
 
+    wanted = viewer.render(path, size=SIZE)[pixel[1], pixel[0]].astype(int)
     began = time.perf_counter()
     window = desktop.open(path, "--size", *SIZE, at_once=True)
-    left, top = window.geometry[:2]
+    place = tuple(np.add(window.geometry[:2], pixel))
     shown = time.perf_counter() - began
-    while max(ImageGrab.grab(xdisplay=desktop.display).getpixel((left + pixel[0], top + pixel[1]))) < 70:
+    while np.abs(ImageGrab.grab(xdisplay=desktop.display).getpixel(place)[:3] - wanted).max() > 12:
         shown = time.perf_counter() - began
         assert shown < 60, "the model never showed"
     window.kill()

@@ -69,9 +69,9 @@ class GlDisplay(SceneDisplay):
     def end_frame(self) -> bool:
         context.paint()
         self._surface.present(f"{title_of(self._editor)}{' *' * self._editor.document.unsaved} - pickview")
-        self._frames_to_panels = max(self._frames_to_panels - 1, 0)
+        was_early, self._frames_to_panels = self.awaits_panels, max(self._frames_to_panels - 1, 0)
         ended, self._upload_ended = self._upload_ended, False
-        return ended or self._panes.is_unfinished or context.has_queued_input()
+        return was_early or ended or self._panes.is_unfinished or context.has_queued_input()
 
     def capture(self) -> Callable[[Path], None]:
         context.paint()

@@ -158,6 +158,8 @@ class Controller:
             return
         if display.end_frame() or editor.host.screenshot_to:
             self._frames_owed = _SETTLING_FRAMES
+        elif display.awaits_panels:
+            self._frames_owed = 0
 
     def _step_unseen(self) -> None:
         self._run_posted()

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from viewer.editor.editor import Editor
-from viewer.editor.files import exporting, opening
+from viewer.editor.files import opening
 from viewer.formats.models.registry import SCENE_SUFFIX, SUFFIXES
 
 _LONGEST_LIST = 2**14
@@ -16,7 +16,9 @@ def take(editor: Editor, paths: list[Path]) -> None:
     if editor.prompts.waiting or not paths:
         return
     if len(paths) == 1 and _holds_landmarks(editor, paths[0]) and not editor.jobs.busy:
-        exporting.import_landmarks(editor, paths[0])
+        from viewer.editor.files.exporting import import_landmarks
+
+        import_landmarks(editor, paths[0])
     else:
         opening.open_files(editor, paths)
 
