@@ -168,15 +168,40 @@ def test_triangles_with_no_area_leave_it_empty():
     assert not picker.cast_many(*random_rays(np.random.default_rng(7), 5000, 1)).hit.any()
 
 
-@pytest.mark.parametrize(("splits", "gets_one"), [(3, True), (8, False)])
-def test_an_easy_scene_gets_one_only_if_it_is_small(splits, gets_one):
+@pytest.mark.parametrize(
+    ("splits", "side_by_side", "gets_one"), [(3, 1, True), (3, 200, True), (8, 1, True), (8, 200, False)]
+)
+def test_an_easy_scene_gets_one_late_and_a_large_one_only_for_scattered_rays(splits, side_by_side, gets_one):
     vertices, faces = closed_blob(1, splits=splits)
     picker = viewer.Picker(viewer.Mesh(vertices / np.linalg.norm(vertices, axis=1, keepdims=True), faces))
-    assert picker.cast_many(*random_rays(np.random.default_rng(5), 20_000, 1)).hit.any()
+    origins, directions = random_rays(np.random.default_rng(5), 20_000 // side_by_side, 1)
+    assert picker.cast_many(origins.repeat(side_by_side, 0), directions.repeat(side_by_side, 0)).hit.any()
     assert not is_single_level(picker)
     with picker.reading() as accelerator:
         accelerator.heuristic.quickest(accelerator, rays_to_come=10**9)
     assert is_single_level(picker) == gets_one
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.usefixtures("oriented_boxes")
+def test_tiny_turned_parts_far_from_the_centre_keep_their_hits_at_corners_and_edges(seed):
+    """There the rounding of the oriented boxes' float32 test is largest beside a leaf's size."""
+    random, scene, targets = np.random.default_rng(seed), viewer.Scene(), []
+    vertices, faces = closed_blob(seed, splits=2)
+    for _ in range(20):
+        place = translation(random.normal(size=3)) @ rotation(random.normal(size=3), 50) @ scaling([1e-4] * 3)
+        scene.add(viewer.Mesh(vertices, faces), transform=place)
+        targets.append(transform_points(place, vertices_and_edges(vertices, faces)))
+    picker, targets = hurried(scene), np.concatenate(targets)[-20_000:]
+    assert is_single_level(picker)
+    assert len(targets) >= 4096
+    directions = random.normal(size=targets.shape)
+    origins = targets - directions * 10.0 ** random.uniform(-6, 4, (len(targets), 1))
+    distances = assert_same_hits(picker, origins, directions)["distance"]
+    assert np.isfinite(distances).mean() > 0.9
+    np.testing.assert_array_equal(
+        picker.cast_many(origins, directions, max_distance=distances).distance, distances
+    )
 
 
 @pytest.mark.parametrize("turn", [0, 30])

@@ -9,14 +9,26 @@ import numpy as np
 from viewer.kernels.compiling import inlined
 from viewer.kernels.memory import load, pointer
 from viewer.kernels.records import Address, Int, Numbers
-from viewer.kernels.simd.functions import absolute, broadcast, convert, maximum, minimum, where
-from viewer.kernels.simd.types import Vec3
+from viewer.kernels.simd.functions import (
+    absolute,
+    bitmask,
+    broadcast,
+    convert,
+    fma,
+    maximum,
+    minimum,
+    shuffle,
+    where,
+)
+from viewer.kernels.simd.types import Float32x8, Simd, Vec3
 from viewer.kernels.simd.vec3 import cross, dot, magnitude
 
 ORIENTED_BOX_BYTES = 64
 """In float32: the three columns of a matrix that turns the world, the low corner, the high one, and a 0."""
 _LOW, _HIGH = 9, 12
 _FLOAT32_MARGIN, _FLOAT64_MARGIN, _UNDERFLOW = 2.0**-22, 2.0**-44, 1e-37
+_TEST_MARGIN = 2.0**-18
+"""Of the scene's radius. The test's roundings add up to 16 * 2^-24 of it for each entry of a row."""
 
 
 @inlined
@@ -44,14 +56,36 @@ def fit_oriented_box(address: Address, corners: Numbers, triangles: Int, centre:
 
 
 @inlined
-def misses_oriented_box(address: Address, offset: Vec3, direction: Vec3, size: float, t_max: float) -> bool:
-    """For the ray offset + t * direction from the centre, whose numbers come from some as large as `size`."""
-    box, pad = pointer(address, np.float32), _FLOAT64_MARGIN * size
-    origin, reciprocal = _turned(box, offset), 1 / _turned(box, direction)
-    to_low = (convert(load(box, _LOW, 4), np.float64) - origin - pad) * reciprocal
-    to_high = (convert(load(box, _HIGH, 4), np.float64) - origin + pad) * reciprocal
+def line_of(offset: Vec3, unit: Vec3, radius: float, size: float) -> tuple[Float32x8, float]:
+    """A ray as the test takes it: a point, a padding and a direction. Also the ray's distance at that point.
+
+    `offset` is its origin from the centre, and comes from numbers as large as `size`. All leaves lie within
+    `radius` of the centre. The point is the nearest to the centre, so a far origin costs no precision.
+    """
+    start = -dot(offset, unit)
+    pad = broadcast(_TEST_MARGIN * radius + _FLOAT64_MARGIN * size + _UNDERFLOW, 4)
+    return convert(shuffle(shuffle(offset + unit * start, pad, "0124"), unit, "01234567"), np.float32), start
+
+
+@inlined
+def meets_oriented_box(address: Address, line: Float32x8, t_max: np.float32) -> bool:
+    """The slab test, with point and direction turned side by side. `t_max` counts from the line's point."""
+    box = pointer(address, np.float32)
+    turned = _twice(load(box, 0, 4)) * shuffle(line, line, "00004444")
+    turned = fma(_twice(load(box, 3, 4)), shuffle(line, line, "11115555"), turned)
+    turned = fma(_twice(load(box, 6, 4)), shuffle(line, line, "22226666"), turned)
+    origin, direction = shuffle(turned, turned, "0123"), shuffle(turned, turned, "4567")
+    pad = shuffle(line, line, "3333")
+    to_low = (load(box, _LOW, 4) - pad - origin) / direction
+    to_high = (load(box, _HIGH, 4) + pad - origin) / direction
     enter, leave = minimum(to_low, to_high), maximum(to_low, to_high)
-    return max(enter[0], enter[1], enter[2]) > min(leave[0], leave[1], leave[2], t_max)
+    leave = minimum(minimum(shuffle(leave, leave, "1203"), shuffle(leave, leave, "2013")), t_max)
+    return bitmask(enter > leave) & 7 == 0
+
+
+@inlined
+def _twice(column: Simd) -> Float32x8:
+    return shuffle(column, column, "01230123")
 
 
 @inlined

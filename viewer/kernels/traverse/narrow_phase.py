@@ -7,7 +7,7 @@ from viewer.kernels.bvh.leaves import AXIS_STEP, LEAF, LEAF_BYTES, Leaf, find_tr
 from viewer.kernels.bvh.nodes import LEAF_SIZE, leaf_range
 from viewer.kernels.compiling import inlined
 from viewer.kernels.control_flow import no_unrolling
-from viewer.kernels.intersect.oriented_box import ORIENTED_BOX_BYTES, misses_oriented_box
+from viewer.kernels.intersect.oriented_box import ORIENTED_BOX_BYTES, line_of, meets_oriented_box
 from viewer.kernels.intersect.ray_sphere import intersect_sphere
 from viewer.kernels.intersect.ray_triangle import intersect_plane, intersect_triangles, precompute_shear
 from viewer.kernels.memory import flat_record, load, pointer, prefetch, record, store
@@ -52,7 +52,7 @@ def test_leaves(tlas: Tlas, wave: Wavefront) -> None:
 @inlined
 def pair_rays_with_leaves(tlas: Tlas, wave: Wavefront) -> int:
     """Also lets the traversals resume. Returns how many tests of a ray against a triangle that makes."""
-    stored_leaves, oriented_boxes = tlas.leaves, tlas.oriented_boxes
+    stored_leaves = tlas.leaves
     count, resuming, pairs, tested = wave.at_leaf.count, wave.resuming.count, 0, 0
     for place in range(count):
         no_unrolling()
@@ -63,8 +63,6 @@ def pair_rays_with_leaves(tlas: Tlas, wave: Wavefront) -> int:
         row = start if stored_leaves else place
         if not stored_leaves:
             prefetch(record(wave.blas[ray], BLAS, 0).order + 4 * start)
-        elif oriented_boxes:
-            prefetch(oriented_boxes + row * ORIENTED_BOX_BYTES)
         if active == 0:  # A ray alone.
             wave.pairs.items[pairs], wave.pair_leaves[pairs], rays = ray, row, 1
         else:
@@ -115,19 +113,35 @@ def _prefetch_vertices(leaf: Leaf, blas_address: Address) -> None:
 
 
 @inlined
+def precompute_lines(tlas: Tlas, wave: Wavefront, count: Int) -> None:
+    """Prepare new rays for a single-level BVH's oriented boxes."""
+    centre = load(tlas.centre, 0, 4)
+    scene_size = magnitude(centre) + 2 * tlas.radius
+    for ray in range(count):
+        no_unrolling()
+        origin, unit = vec3_of(wave.origin, ray), vec3_of(wave.direction, ray) / wave.length[ray]
+        size = magnitude(origin) + scene_size
+        line, wave.line_start[ray] = line_of(origin - centre, unit, tlas.radius, size)
+        store(wave.line, 8 * ray, line)
+
+
+@inlined
 def _cull_pairs(tlas: Tlas, wave: Wavefront) -> None:
     """Keep the pairs whose ray meets the leaf's oriented box before its t_max."""
-    boxes, centre, kept = tlas.oriented_boxes, load(tlas.centre, 0, 4), 0
-    scene_size = magnitude(centre) + 2 * tlas.radius
-    for place in range(wave.pairs.count):
+    boxes, kept, count = tlas.oriented_boxes, 0, wave.pairs.count
+    for place in range(min(count, AHEAD)):
         no_unrolling()
-        wave.pairs.items[kept] = ray = np.int64(wave.pairs.items[place])
-        wave.pair_leaves[kept] = row = wave.pair_leaves[place]
-        origin, direction = vec3_of(wave.origin, ray), vec3_of(wave.direction, ray)
-        size, t_max = magnitude(origin) + scene_size, wave.t_max[ray] / wave.length[ray]
-        kept += not misses_oriented_box(
-            boxes + row * ORIENTED_BOX_BYTES, origin - centre, direction, size, t_max
-        )
+        prefetch(boxes + wave.pair_leaves[place] * ORIENTED_BOX_BYTES)
+    for place in range(count):
+        no_unrolling()
+        prefetch(boxes + wave.pair_leaves[place + AHEAD] * ORIENTED_BOX_BYTES)
+        ray, box = np.int64(wave.pairs.items[place]), boxes + wave.pair_leaves[place] * ORIENTED_BOX_BYTES
+        t_max = np.float32(wave.t_max[ray] - wave.line_start[ray])
+        wave.outcomes[place] = meets_oriented_box(box, load(wave.line, 8 * ray, 8), t_max)
+    for place in range(count):
+        no_unrolling()
+        wave.pairs.items[kept], wave.pair_leaves[kept] = wave.pairs.items[place], wave.pair_leaves[place]
+        kept += wave.outcomes[place]
     wave.pairs.count = kept
 
 

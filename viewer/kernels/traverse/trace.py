@@ -15,6 +15,7 @@ from viewer.kernels.traverse.broad_phase import enter_objects, sort_by_level
 from viewer.kernels.traverse.narrow_phase import (
     find_all_triangles,
     pair_rays_with_leaves,
+    precompute_lines,
     test_leaves,
     test_spheres,
 )
@@ -28,7 +29,7 @@ from viewer.kernels.traverse.wavefront import (
     Wavefront,
 )
 
-_NODE_SAVING, _LEAF_SAVING, _OBJECT_SAVING = 3, 25, 60
+_NODE_SAVING, _LEAF_SAVING, _PAIR_SAVING, _OBJECT_SAVING = 3, 15, 10, 60
 """Roughly the nanoseconds that a single-level BVH would save on each step."""
 _ALONE = 3
 """How many times as long a step takes for a lone ray, which has no others to hide its latency."""
@@ -48,6 +49,8 @@ def trace(hit_filter: Address, batch_address: Address) -> None:
         wave.first_row, wave.packets_allowed = first_row, first_row >= next_packets
         wave.round = wave.packets_begun = wave.packets_given_up = 0
         start_rays(batch, wave, count, tlas.first_child)
+        if tlas.oriented_boxes:
+            precompute_lines(tlas, wave, count)
         if tlas.first_child == EMPTY:
             wave.at_object.count = 0
         while wave.at_object.count | wave.at_node.count | wave.at_leaf.count | wave.at_end.count:
@@ -78,6 +81,7 @@ def _test_all(batch: RayBatch, tlas: Tlas, wave: Wavefront) -> None:
     # A leaf needs three reads in turn: of its triangles' numbers, their vertices' numbers, and those
     # vertices. The nodes' steps fill the waits between them.
     batch.triangles_tested += pair_rays_with_leaves(tlas, wave)
+    wave.avoidable_time += _PAIR_SAVING * wave.pairs.count
     test_nodes(wave)
     if not tlas.leaves:
         find_all_triangles(wave)

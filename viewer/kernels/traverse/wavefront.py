@@ -84,6 +84,9 @@ class Wavefront:
     shear_y: _Float64PerRay
     distance_per_z: _Float64PerRay
     z_axis: Annotated[Numbers, np.int32, RAY_ROW]
+    # Each ray, as the test of oriented boxes takes it.
+    line: Annotated[Numbers, np.float32, (RAY_ROW, 8)]
+    line_start: _Float64PerRay
     # Each traversal, as the slab test takes it.
     near_plane: Annotated[Numbers, np.int32, (3, TRAVERSAL_ROW)]  # where it starts among a node's floats
     far_plane: Annotated[Numbers, np.int32, (3, TRAVERSAL_ROW)]
@@ -103,6 +106,9 @@ class Wavefront:
     keys: Annotated[Numbers, np.int32, (RAY_ROW, WIDTH)]  # for each of `at_node`: where it enters each slot
     node_addresses: _Int64PerRay  # for each of `at_node`
     pair_leaves: Annotated[Numbers, np.int32, RAY_ROW]  # for each of `pairs`, a row of the leaves
+    # A step notes these for a whole queue, and compacts it afterwards. In one loop, each item's loads may be
+    # held back until the last item's outcome has fixed the address of its store.
+    outcomes: Annotated[Numbers, np.int32, RAY_ROW]
     # What waits for each step.
     at_node: Queue
     at_leaf: Queue  # with a bit for each ray that meets the leaf's box

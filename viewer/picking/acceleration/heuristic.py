@@ -19,8 +19,8 @@ _TIME_TO_START, _TIME_A_TRIANGLE = 20_000_000, 400
 """Roughly the nanoseconds that building it takes."""
 _TIME_TO_COMPILE = 4_000_000_000
 """Once for each installation. Unless even that pays, rays go on with two levels meanwhile."""
-_FEW_TRIANGLES, _LEAST_SAVING = 250_000, 120
-"""With more triangles it is worth its memory only for what it saves beyond these nanoseconds a ray."""
+_LEAST_SAVINGS = {250_000: 50, 2_000_000: 120}
+"""With more than so many triangles, it is worth its memory only if it saves a ray these nanoseconds."""
 _MOST_TRIANGLES, _MOST_REPEATED = 16_000_000, 2_000_000
 """Instances are written out, so these bound its memory."""
 _MOST_GROWTH = 4
@@ -50,8 +50,10 @@ class SingleLevelHeuristic:
 
     def _pays(self, accelerator: "Accelerator", rays_to_come: int, wait: float = 0) -> bool:
         traced = max(accelerator.rays_traced.item(), 1)
-        saving = accelerator.avoidable_time.item() / traced - self._least_saving
-        return bool(saving * (traced + rays_to_come) > self._least_cost + wait)
+        saving: float = accelerator.avoidable_time.item() / traced
+        return saving > self._least_saving and bool(
+            saving * (traced + rays_to_come) > self._least_cost + wait
+        )
 
     def _consider(self, accelerator: "Accelerator", rays_to_come: int) -> None:
         if self._least_cost == math.inf:  # Another thread has decided meanwhile.
@@ -60,7 +62,9 @@ class SingleLevelHeuristic:
         counts = accelerator.shapes.blases["count"][accelerator.mirror.shape_ids[used]]
         triangles = int(counts.sum())
         self._least_cost = _TIME_TO_START + _TIME_A_TRIANGLE * triangles
-        self._least_saving = _LEAST_SAVING if triangles > _FEW_TRIANGLES else 0
+        self._least_saving = max(
+            (time for size, time in _LEAST_SAVINGS.items() if triangles > size), default=0
+        )
         if not self._pays(accelerator, rays_to_come):
             return
         room = min(_MOST_TRIANGLES, 2 * accelerator.shapes.blases["count"].sum() + _MOST_REPEATED)
