@@ -72,8 +72,15 @@ def batch(options):
         ):
             calls = {peer: partial(each.cast_many, *each.rays(*rays)) for peer, each in casters.items()}
             check_agreement(model, {peer: call() for peer, call in calls.items()})
-            rates = {peer: len(rays[0]) / 1e6 / time for peer, time in best_seconds(calls, 3).items()}
-            yield Row(f"1M {kind} rays: {name}", "M rays/s", rates, more_is_better=True)
+            yield rate_of(f"1M {kind} rays: {name}", calls)
+        for _ in range(6):
+            calls[OURS]()
+        yield rate_of(f"The same after 10M of them: {name}", calls)
+
+
+def rate_of(work, calls):
+    rates = {peer: 1 / time for peer, time in best_seconds(calls, 3).items()}
+    return Row(work, "M rays/s", rates, more_is_better=True)
 
 
 def first_rays(options):

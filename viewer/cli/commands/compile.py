@@ -9,7 +9,7 @@ import numpy as np
 
 from viewer import progress
 from viewer.cli.terminal import progress_bar
-from viewer.kernels.jit.first_run import FOR_MANY_RAYS, compile_now
+from viewer.kernels.jit.first_run import FOR_MANY_RAYS, FOR_SCATTERED_RAYS, compile_now
 from viewer.kernels.skinning import prepare_skinning
 from viewer.kernels.workers import core_count
 from viewer.picking.comparing.alignment import align
@@ -58,7 +58,7 @@ def _cuts(picker: Picker) -> None:
 
 def _maps(picker: Picker) -> None:
     picker.pick_many(picker.scene.opening_camera(_SIZE), _SIZE)
-    compile_now(FOR_MANY_RAYS)
+    compile_now(FOR_MANY_RAYS + FOR_SCATTERED_RAYS)
 
 
 def _features(picker: Picker) -> None:

@@ -30,6 +30,8 @@ FOR_MANY_RAYS = tuple(
     for name in names
 )
 """Those that build a single-level BVH. Rays are answered without them too."""
+FOR_SCATTERED_RAYS = ("viewer.kernels.traverse.ray_order:sort_rays",)
+"""Likewise."""
 _BUILD_KERNELS = ("viewer.kernels.bvh.subtrees", "viewer.kernels.bvh.partition")
 _LONGEST_WAIT = 30
 """Seconds. A process that holds a lock for longer is taken to be stopped."""

@@ -1,23 +1,25 @@
 """Tracing many rays, in chunks, on all cores."""
 
 import math
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from viewer import progress
 from viewer.geometry.arrays import Floats, as_vectors
 from viewer.kernels.memory import address_of
 from viewer.kernels.records import struct_of
 from viewer.kernels.traverse.linking import tracer_of
-from viewer.kernels.traverse.rays import HIT_RECORD, RAY_BATCH
+from viewer.kernels.traverse.rays import DRAWN, HIT_RECORD, RAY_BATCH
 from viewer.kernels.workers import core_count, share
 from viewer.picking.acceleration.accelerator import Accelerator
 from viewer.picking.hits.batch import RawHits
 from viewer.picking.rays.camera_rays import Footprint
 from viewer.picking.rays.single import refuse
+from viewer.picking.rays.sorting import MOST_SORTED, may_sort, sorting_order, trace_in_order
 
 _write = struct_of(
     RAY_BATCH,
@@ -28,6 +30,7 @@ _write = struct_of(
 
 _SMALLEST_CHUNK, _LARGEST_CHUNK = 1 << 11, 1 << 14
 """Rays that a thread takes at a time. Small chunks share evenly, and large ones spare Python's calls."""
+_SAMPLE = 256
 _MANY = 4096
 """A smaller batch is not worth the wait for a single-level BVH, with its own kernels."""
 
@@ -58,10 +61,13 @@ def given_rays(
     return lambda run: (columns[0][run], columns[1][run], columns[2][run], columns[3][run]), shape
 
 
-def _runs(count: int) -> list[slice]:
+def _runs(count: int, are_sorted: bool) -> list[slice]:
     """The chunks of a batch, in the order to trace them."""
     cores = core_count()
-    chunk = min(max(count // (8 * cores), _SMALLEST_CHUNK), _LARGEST_CHUNK)
+    if are_sorted:  # These are long, so each core gets equally many.
+        chunk = math.ceil(count / (cores * math.ceil(count / (cores * MOST_SORTED))))
+    else:
+        chunk = min(max(count // (8 * cores), _SMALLEST_CHUNK), _LARGEST_CHUNK)
     # Cores that write side by side would each clear the same new page of memory.
     starts = sorted(range(0, count, chunk), key=lambda start: start * cores % count)
     runs = [slice(start, min(start + chunk, count)) for start in starts]
@@ -71,6 +77,17 @@ def _runs(count: int) -> list[slice]:
     samples = [slice(run.start, min(run.start + _SMALLEST_CHUNK, run.stop)) for run in runs[:cores]]
     rests = [slice(sample.stop, run.stop) for sample, run in zip(samples, runs, strict=False)]
     return [run for run in samples + rests + runs[cores:] if run.start < run.stop]
+
+
+def _columns(rays: Rays, run: slice) -> list[Floats]:
+    return [np.asarray(each, np.float64) for each in rays(run)]
+
+
+def _sorting_pays(accelerator: Accelerator, rays: Rays, count: int) -> bool:
+    """Judged by a few rays from the middle."""
+    if not may_sort(accelerator, count // core_count()):
+        return False
+    return sorting_order(accelerator, _columns(rays, slice(count // 2, count // 2 + _SAMPLE))) is not None
 
 
 def trace_many(
@@ -84,23 +101,32 @@ def trace_many(
 ) -> RawHits:
     count = math.prod(shape)
     distances, crossings = np.empty(count), np.empty(count, HIT_RECORD)
-    runs = _runs(count)
+    are_sorted = goal != DRAWN and _sorting_pays(accelerator, rays, count)
+    runs = _runs(count, are_sorted)
     bad_chunks = []
 
     def work(numbers: Iterator[int]) -> None:
         batch, traced = np.zeros(1, RAY_BATCH), None
         fields = batch.view(np.uint8).data
+
+        def trace(tlas: int, inputs: Sequence[Floats], *outputs: NDArray[Any]) -> None:
+            layout = [value for each in inputs for value in (address_of(each), *each.strides)]
+            _write(
+                fields, 0, goal, ends, *footprint, tlas, len(outputs[0]), *layout, *map(address_of, outputs)
+            )
+            tracer_of(address_of(batch))()
+
         for number in numbers:
             to_come = count - count * number // len(runs)
             quickest = accelerator.heuristic.quickest(accelerator, to_come) if count >= _MANY else accelerator
             if quickest is not traced:  # Each has stacks of its own size, for this thread alone.
                 traced, batch["wavefront"] = quickest, address_of(quickest.tracer.wavefront)
             run = runs[number]
-            inputs = [np.asarray(each, np.float64) for each in rays(run)]
-            layout = [value for each in inputs for value in (address_of(each), *each.strides)]
-            outputs = address_of(distances[run]), address_of(crossings[run])
-            _write(fields, 0, goal, ends, *footprint, traced.address, run.stop - run.start, *layout, *outputs)
-            tracer_of(address_of(batch))()
+            inputs = _columns(rays, run)
+            if are_sorted and (order := sorting_order(accelerator, inputs)) is not None:
+                trace_in_order(partial(trace, traced.address), order, inputs, distances[run], crossings[run])
+            else:
+                trace(traced.address, inputs, distances[run], crossings[run])
             if batch["bad_rays"][0]:
                 bad_chunks.append(number)
 
