@@ -3,9 +3,9 @@
 import numpy as np
 
 from viewer.kernels.compiling import inlined
-from viewer.kernels.memory import load, store
-from viewer.kernels.records import Int, Numbers
-from viewer.kernels.simd.functions import count_bits, make_vector, permute
+from viewer.kernels.memory import load
+from viewer.kernels.records import Int
+from viewer.kernels.simd.functions import make_vector
 from viewer.kernels.simd.types import Int32x8
 
 _CLEAR_BITS = ~np.arange(256)[:, None] >> np.arange(8) & 1
@@ -17,16 +17,3 @@ _SET_BITS_FIRST = (np.argsort(_CLEAR_BITS, kind="stable") << 4 * np.arange(8)).s
 def set_bits(mask: Int) -> Int32x8:
     """The positions of the set bits among eight, in order, and then those of the others."""
     return load(_SET_BITS_FIRST, mask, 1)[0] >> make_vector((np.int32(0), 4, 8, 12, 16, 20, 24, 28)) & 7
-
-
-@inlined
-def append_lanes(items: Numbers, count: int, values: Int32x8, mask: Int) -> int:
-    """Add the lanes that a mask keeps to `count` items, and return the new count. It writes eight."""
-    store(items, count, permute(values, set_bits(mask)))
-    return count + count_bits(mask)
-
-
-@inlined
-def first_lanes(count: Int) -> Int:
-    """The mask of that many lanes, or of all eight."""
-    return (1 << min(count, 8)) - 1

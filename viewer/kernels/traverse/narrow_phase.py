@@ -137,11 +137,12 @@ def _cull_pairs(tlas: Tlas, wave: Wavefront) -> None:
         prefetch(boxes + wave.pair_leaves[place + AHEAD] * ORIENTED_BOX_BYTES)
         ray, box = np.int64(wave.pairs.items[place]), boxes + wave.pair_leaves[place] * ORIENTED_BOX_BYTES
         t_max = np.float32(wave.t_max[ray] - wave.line_start[ray])
-        wave.outcomes[place] = meets_oriented_box(box, load(wave.line, 8 * ray, 8), t_max)
+        wave.pair_is_kept[place] = meets_oriented_box(box, load(wave.line, 8 * ray, 8), t_max)
+    # In the loop above, each pair's loads would wait until the last test had fixed where these stores go.
     for place in range(count):
         no_unrolling()
         wave.pairs.items[kept], wave.pair_leaves[kept] = wave.pairs.items[place], wave.pair_leaves[place]
-        kept += wave.outcomes[place]
+        kept += wave.pair_is_kept[place]
     wave.pairs.count = kept
 
 

@@ -8,7 +8,6 @@ from viewer.kernels.compiling import inlined
 from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.memory import load, pointer, prefetch, record, store
 from viewer.kernels.records import Int
-from viewer.kernels.simd.compaction import first_lanes
 from viewer.kernels.simd.functions import bitmask, broadcast, lowest_bit, square_root
 from viewer.kernels.traverse.packets import FREE_ROUNDS
 from viewer.kernels.traverse.rays import BETWEEN_SURFACES, HIT_RECORD, RayBatch
@@ -39,7 +38,7 @@ def start_rays(batch: RayBatch, wave: Wavefront, count: Int, first_child: Int) -
         size = magnitudes(vectors_of(wave.direction, first, packet_rays()))
         finite = magnitudes(vectors_of(wave.origin, first, packet_rays())) < np.inf
         in_order = load(wave.t_min, first, 8) <= load(wave.t_max, first, 8)
-        active = first_lanes(count - first)
+        active = (1 << min(count - first, PACKET_SIZE)) - 1
         unusual = active & ~bitmask(finite & in_order & (size > _SHORTEST) & (size < _LONGEST))
         while unusual:
             lane, unusual = lowest_bit(unusual), unusual & unusual - 1

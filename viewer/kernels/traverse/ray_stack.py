@@ -12,7 +12,7 @@ from viewer.kernels.control_flow import no_unrolling
 from viewer.kernels.intersect.ray_box import intersect_boxes
 from viewer.kernels.memory import load, pointer, store
 from viewer.kernels.records import Int, Numbers
-from viewer.kernels.simd.compaction import append_lanes, first_lanes, set_bits
+from viewer.kernels.simd.compaction import set_bits
 from viewer.kernels.simd.functions import (
     bitmask,
     broadcast,
@@ -77,7 +77,7 @@ def drop_farther(wave: Wavefront, has_tlas: bool) -> None:
         while True:
             no_unrolling()
             children, keys = load(stack_children, row, 8), load(stack_keys, row, 8)
-            near_enough = bitmask(keys <= farthest) & first_lanes(left)
+            near_enough = bitmask(keys <= farthest) & (1 << min(left, 8)) - 1
             store(stack_children, bottom + kept, permute(children, set_bits(near_enough)))
             store(stack_keys, bottom + kept, permute(keys, set_bits(near_enough)))
             kept, row, left = kept + count_bits(near_enough), row + 8, left - 8
@@ -92,27 +92,19 @@ def drop_farther(wave: Wavefront, has_tlas: bool) -> None:
 def pop_all(wave: Wavefront) -> None:
     """Take each of `at_node` to its next child, and queue it by what that is."""
     stack_children, _, stack_step = stacks_of(wave)
+    at_node = at_leaf = 0
     count = wave.at_node.count
     for place in range(count):
         no_unrolling()
         traversal = wave.at_node.items[place]
         wave.top[traversal] = top = wave.top[traversal] - 1
-        child = stack_children[traversal * stack_step + top] | top >> 63
-        wave.child[traversal] = wave.outcomes[place] = child
-    at_node = at_leaf = at_end = 0
-    for place in range(0, count, 8):
-        no_unrolling()
-        traversals, children = load(wave.at_node.items, place, 8), load(wave.outcomes, place, 8)
-        used = first_lanes(count - place)
-        nodes, leaves = bitmask(children >= 0) & used, bitmask(children < EMPTY) & used
-        at_node = append_lanes(wave.at_node.items, at_node, traversals, nodes)
-        at_leaf = append_lanes(wave.at_leaf.items, at_leaf, traversals, leaves)
-        at_end = append_lanes(wave.at_end.items, at_end, traversals, used ^ nodes ^ leaves)
-    wave.at_node.count, wave.at_leaf.count, wave.at_end.count = at_node, at_leaf, at_end
-    for place in range(at_node):
-        no_unrolling()
-        traversal = wave.at_node.items[place]
-        wave.node_addresses[place] = wave.nodes[traversal] + wave.child[traversal] * NODE_BYTES
+        wave.child[traversal] = child = stack_children[traversal * stack_step + top] | top >> 63
+        # Writing to every queue, and lengthening only one, needs no branch.
+        wave.at_node.items[at_node] = wave.at_leaf.items[at_leaf] = traversal
+        wave.node_addresses[at_node] = wave.nodes[traversal] + child * NODE_BYTES
+        wave.at_end.items[place - at_node - at_leaf] = traversal
+        at_node, at_leaf = at_node + (child >= 0), at_leaf + (child < EMPTY)
+    wave.at_node.count, wave.at_leaf.count, wave.at_end.count = at_node, at_leaf, count - at_node - at_leaf
     for place in range(min(at_node, AHEAD)):
         no_unrolling()
         prefetch_all(wave.node_addresses[place], NODE_BYTES)

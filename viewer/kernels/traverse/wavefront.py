@@ -106,9 +106,7 @@ class Wavefront:
     keys: Annotated[Numbers, np.int32, (RAY_ROW, WIDTH)]  # for each of `at_node`: where it enters each slot
     node_addresses: _Int64PerRay  # for each of `at_node`
     pair_leaves: Annotated[Numbers, np.int32, RAY_ROW]  # for each of `pairs`, a row of the leaves
-    # A step notes these for a whole queue, and compacts it afterwards. In one loop, each item's loads may be
-    # held back until the last item's outcome has fixed the address of its store.
-    outcomes: Annotated[Numbers, np.int32, RAY_ROW]
+    pair_is_kept: Annotated[Numbers, np.int32, RAY_ROW]
     # What waits for each step.
     at_node: Queue
     at_leaf: Queue  # with a bit for each ray that meets the leaf's box
