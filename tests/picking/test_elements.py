@@ -94,3 +94,23 @@ def test_a_reload_keeps_objects_by_path_and_elements_by_topology(scene):
     across = Correspondence(scene, new)
     assert across.selection(Selection.of("object", [1, 2, 5])).objects.tolist() == [0, 2]
     assert across.selection(Selection.of("face", [1, 2, 5], 1)).keys.tolist() == [2 << 32 | 1]
+
+
+@pytest.mark.parametrize("mode", ["face", "vertex"])
+def test_a_reload_compares_instances_once_and_renumbers_only_the_meshes_that_changed(mode, monkeypatch):
+    cube, old, new = box(), Scene(), Scene()
+    vertices, triangles = np.random.default_rng(0).random((9, 3)), np.arange(9).reshape(3, 3)
+    names = [f"part {number}" for number in range(500)]
+    old.add_many([cube] * 500, names)
+    new.add_many([Mesh(cube.vertices.copy(), cube.triangles.copy())] * 500, names)
+    old.add(Mesh(vertices, triangles), "reversed")
+    new.add(Mesh(vertices[::-1], 8 - triangles[::-1]), "reversed")
+    old.add(sheet(3), "gone")
+    across, asked = Correspondence(old, new), []
+    monkeypatch.setattr(
+        across, "_meshes", lambda number, find=across._meshes: asked.append(number) or find(number)
+    )
+    carried = across.selection(Selection.of(mode, np.arange(502), 0))
+    assert carried.objects.tolist() == list(range(501))
+    assert (carried.keys & 0xFFFFFFFF).tolist() == [0] * 500 + [2 if mode == "face" else 8]
+    assert len(asked) < 10

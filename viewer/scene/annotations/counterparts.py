@@ -9,9 +9,10 @@ import numpy as np
 from msgspec import structs
 
 from viewer.geometry.arrays import Bools, Ints
+from viewer.progress import give_way
 from viewer.scene.annotations.anchoring import anchors_of, mapped_annotations
 from viewer.scene.annotations.parts import Parts, has_namesakes, match_parts
-from viewer.scene.annotations.renumbering import RowKind, new_rows
+from viewer.scene.annotations.renumbering import RowKind, keeps_rows, new_rows
 from viewer.scene.annotations.retying import retie, ties_in
 from viewer.scene.annotations.types import Anchor, Tie
 from viewer.scene.selection import Selection
@@ -66,10 +67,11 @@ class Correspondence:
         """Without the objects, faces and vertices that cannot be found again."""
         objects, rows = self.heirs[selection.keys >> 32], selection.keys & 0xFFFFFFFF
         if selection.mode != "object":
-            starts = np.searchsorted(selection.keys >> 32, selection.objects).tolist()
-            for number, chosen in zip(selection.objects.tolist(), np.split(rows, starts[1:]), strict=False):
+            changed = self._with_changed_mesh(selection.objects)
+            runs = np.searchsorted(selection.keys >> 32, [changed, changed + 1])
+            for number, start, end in zip(changed.tolist(), *runs.tolist(), strict=True):
                 found = self._rows(number, "triangle" if selection.mode == "face" else "vertex")
-                chosen[:] = -1 if found is None else found[chosen]
+                rows[start:end] = -1 if found is None else found[rows[start:end]]
         kept = (objects >= 0) & (rows >= 0)
         return Selection.of(selection.mode, objects[kept], rows[kept])
 
@@ -111,9 +113,19 @@ class Correspondence:
         return tie, None if self.heirs[number] < 0 else int(self.heirs[number])
 
     def _meshes(self, number: int) -> tuple[Mesh | None, Mesh | None]:
+        give_way()  # Each loop over thousands of objects comes through here.
         old = self.old.shape_of(number)
         new = None if self.heirs[number] < 0 else self.new.shape_of(self.heirs[number])
         return old if isinstance(old, Mesh) else None, new if isinstance(new, Mesh) else None
+
+    def _with_changed_mesh(self, numbers: Ints) -> Ints:
+        """Of the objects that have heirs. The instances of a mesh are compared once."""
+        numbers = numbers[self.heirs[numbers] >= 0]
+        old_shapes, new_shapes = self.old.shape_ids[numbers], self.new.shape_ids[self.heirs[numbers]]
+        pairs = old_shapes.astype(np.int64) << 32 | new_shapes + 1
+        _, firsts, kinds = np.unique(pairs, return_index=True, return_inverse=True)
+        is_kept = np.array([keeps_rows(*self._meshes(number)) for number in numbers[firsts].tolist()], bool)
+        return numbers[~is_kept[kinds]]
 
     def _has_same_topology(self, number: int) -> bool:
         return same_topology(*self._meshes(number))

@@ -21,17 +21,23 @@ _DIRECTION = np.sqrt([2, 3, 5]) / np.sqrt(10)
 _NEIGHBOURS_TRIED = 4
 
 
+def keeps_rows(old: Mesh | None, new: Mesh | None) -> bool:
+    """Whether both have the very same vertices and elements, wherever they are placed."""
+    if old is None or new is None or not same_topology(old, new):
+        return False
+    return old is new or np.array_equal(old.vertices, new.vertices, equal_nan=True)
+
+
 def new_rows(old: Mesh, new: Mesh, kind: RowKind, old_matrix: Floats, new_matrix: Floats) -> Ints:
     """The element that lies in each one's place; or else its own row, if the order has held; or else -1."""
-    is_alike = same_topology(old, new)
     own_rows = np.arange(len(old.vertices if kind == "vertex" else old.elements(kind)))
-    if is_alike and (old is new or np.array_equal(old.vertices, new.vertices, equal_nan=True)):
+    if keeps_rows(old, new):
         return own_rows
     was, now = centres_of(old, kind), centres_of(new, kind)
     if not (len(was) and len(now)):
         return np.full(len(was), -1)
     keeps_order = False
-    if is_alike:
+    if same_topology(old, new):
         comparison, ends = SampleComparison(witness_of(old, old_matrix), new), np.nan_to_num([was[0], now[0]])
         if not same_boxes(old.bounds, new.bounds) and comparison.is_affine(*ends):
             return own_rows
