@@ -2,6 +2,8 @@ import sys
 import threading
 import time
 
+import pytest
+
 import viewer
 from viewer.editor.state import frame_priority
 from viewer.editor.state.jobs import Jobs
@@ -52,6 +54,29 @@ def test_a_frame_that_waits_for_a_job_does_not_hold_it_up():
             wait_for_steps(steps, 50_000)
     finally:
         stop.set()
+
+
+def test_in_a_long_frame_all_jobs_take_their_turns_together_and_leave_it_as_long():
+    turn, longest = frame_priority._TURN_SECONDS, frame_priority._LONGEST_PAUSE
+    for age in (0, 0.3 * longest, 0.99 * longest):
+        assert age + frame_priority._until_next_turn(age) == pytest.approx(longest)
+    for round_ in range(5):
+        for lateness in (0.01, 0.4, 0.9):
+            age = longest + (2 * round_ + 1 + lateness) * turn
+            assert age + frame_priority._until_next_turn(age) == pytest.approx(
+                longest + (2 * round_ + 2) * turn
+            )
+
+
+def test_between_frames_a_job_lets_go_of_the_interpreter_now_and_then(monkeypatch):
+    clock, sleeps = [0.0], []
+    monkeypatch.setattr(frame_priority, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(frame_priority, "sleep", sleeps.append)
+    pause = frame_priority.FramePriority().new_pause()
+    for step in range(100_000):
+        clock[0] = step * 1e-5
+        pause()
+    assert len(sleeps) > 200 and 0 < sum(sleeps) < 0.05
 
 
 def test_saving_leaves_the_scene_to_the_frames_while_it_encodes(tmp_path, monkeypatch):

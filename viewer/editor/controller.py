@@ -117,11 +117,11 @@ class Controller:
             self._step_unseen()
         elif self._frames_owed or self._refining or came_to_rest or self._shows_progress:
             self._frames_owed = max(self._frames_owed - 1, 0)
-            if self.display.begin_frame():
-                with editor.jobs.priority.frame():
+            with editor.jobs.priority.frame():
+                if self.display.begin_frame():
                     self._frame(self.display)
-            else:
-                self._step_unseen()
+                else:
+                    self._step_unseen()
         return not editor.host.closed
 
     def close(self) -> None:
