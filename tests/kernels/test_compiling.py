@@ -23,6 +23,23 @@ from viewer.kernels.compiling import inlined
 def number():
     return {}
 """
+LIST_UNUSED_KERNELS = """
+import gc, importlib, pathlib
+import viewer.kernels
+from viewer.cli.commands.compile import USES, _use
+from viewer.kernels.compiling import ArrayKernel, StandaloneKernel, _Compiled
+for use in USES:
+    _use(use)
+root = pathlib.Path(viewer.__file__).parent
+for path in (root / "kernels").rglob("*.py"):
+    importlib.import_module(".".join(path.relative_to(root.parent).with_suffix("").parts))
+loaded = {ArrayKernel: "_variants", StandaloneKernel: "_address", _Compiled: "dispatcher"}
+kernels = [vars(each) | {"kind": type(each)} for each in gc.get_objects() if type(each) in loaded]
+for each in kernels:
+    if not each.get(loaded[each["kind"]]):
+        print((each.get("function") or each["_function"]).__name__)
+print(len(kernels))
+"""
 CALLER = """
 from viewer.kernels.callee import number
 from viewer.kernels.compiling import {kind}
@@ -180,6 +197,16 @@ def test_a_kernel_that_cannot_stand_alone_is_refused_as_it_is_compiled(tmp_path,
 def test_the_compile_command_runs_each_use(capfd):
     assert main(["compile"]) == 0
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_compile_command_leaves_no_kernel_for_later():
+    """In a process of its own, where no other test has loaded any."""
+    done = subprocess.run(
+        [sys.executable, "-c", LIST_UNUSED_KERNELS], capture_output=True, text=True, check=True
+    )
+    *unused, count = done.stdout.split()
+    assert set(unused) <= {"_part_beside", "_traced"}  # Cached within the kernels that call them.
+    assert int(count) > 50
 
 
 def test_an_inlined_function_is_compiled_once_for_all_constants():

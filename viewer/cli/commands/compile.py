@@ -1,4 +1,4 @@
-"""`pickview compile`: fills the kernels' cache now, by using each feature once on a small model."""
+"""`pickview compile`: fills the kernels' cache now, by using each feature once on a sample model."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -9,6 +9,7 @@ import numpy as np
 
 from viewer import progress
 from viewer.cli.terminal import progress_bar
+from viewer.geometry.transforms import translation
 from viewer.kernels.jit.first_run import FOR_MANY_RAYS, FOR_SCATTERED_RAYS, compile_now
 from viewer.kernels.skinning import prepare_skinning
 from viewer.kernels.workers import core_count
@@ -19,6 +20,7 @@ from viewer.picking.patches import select_patch
 from viewer.picking.picker import Picker
 from viewer.picking.regions.selecting import prepare as prepare_regions
 from viewer.picking.snapping.snaps import prepare_snapping
+from viewer.picking.solids.gap import least_gap
 from viewer.picking.solids.properties import properties
 from viewer.scene.cuts import prepare_cuts
 from viewer.scene.faults.checking import check
@@ -27,6 +29,8 @@ from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.shapes.primitives import cylinder
 
 _SIZE = (64, 64)
+_GRID_SIDE = 400
+"""Vertices. A mesh this large is partitioned, and a path across it needs the guided search."""
 _MOST_PROCESSES = 4
 """Each holds a compiler of some 300 MB."""
 
@@ -48,7 +52,7 @@ def _use(feature: Callable[[Picker], object]) -> None:
 
 def _hit(picker: Picker, direction: tuple[float, float, float] = (1, 0.1, 0.2)) -> Hit:
     hit = picker.cast((0, 0, 0), direction)
-    assert hit, "the ray starts inside the cylinder"
+    assert hit, "the ray starts inside the cylinder or the bowl"
     return hit
 
 
@@ -64,8 +68,15 @@ def _maps(picker: Picker) -> None:
 def _features(picker: Picker) -> None:
     picker.feature_at(_hit(picker))
     picker.edge_at(_hit(picker))
-    properties(picker.scene)
+    select_patch(picker, _hit(picker))
     check(Mesh(np.eye(3), [[0, 1, 2]], uvs=np.eye(3, 2)))
+
+
+def _solids(picker: Picker) -> None:
+    properties(picker.scene)
+    picker.scene.add(cylinder(), transform=translation((2, 0, 0)))
+    picker.contains(np.zeros((1, 3)))
+    least_gap(picker, 0, 1)
 
 
 def _clouds(picker: Picker) -> None:
@@ -87,7 +98,20 @@ def _comparing(picker: Picker) -> None:
     picker.closest_many(np.zeros((10_000, 3)))  # A batch this large is sorted first.
 
 
+def _large_bowl() -> Mesh:
+    x, y = np.mgrid[-1 : 1 : _GRID_SIDE * 1j, -1 : 1 : _GRID_SIDE * 1j].reshape(2, -1)
+    corners = np.arange(_GRID_SIDE**2).reshape(_GRID_SIDE, -1)[:-1, :-1].reshape(-1, 1)
+    triangles = corners + np.array([0, _GRID_SIDE, 1, 1, _GRID_SIDE, _GRID_SIDE + 1])
+    return Mesh(np.column_stack([x, y, 2 * (x * x + y * y) - 1]), triangles.reshape(-1, 3))
+
+
+def _large_meshes(picker: Picker) -> None:
+    picker.scene[0].shape = _large_bowl()
+    _hit(picker)
+
+
 def _paths(picker: Picker) -> None:
+    picker.scene[0].shape = _large_bowl()
     picker.surface_path(_hit(picker), _hit(picker, (-1, 0.1, 0.2)))
 
 
@@ -103,11 +127,13 @@ def _changes(picker: Picker) -> None:
 
 USES = (
     Picker.prepare,
+    _large_meshes,
     _cuts,
     prepare_snapping,
     _features,
     prepare_regions,
     _maps,
+    _solids,
     _clouds,
     _comparing,
     _paths,

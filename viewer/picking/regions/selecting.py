@@ -86,7 +86,7 @@ def prepare(picker: "Picker") -> None:
     # A cut-out triangle under a small box, and then one behind it, run every kernel.
     sample = Scene()
     sample.add(Mesh(np.eye(3), [(0, 1, 2)], materials=(Material(alpha_mode="mask"),)))
-    select_region(type(picker)(sample), Camera(), (8, 8), [(0, 0), (7, 7)], through=True)
+    select_region(type(picker)(sample), Camera(), (8, 8), [(0, 0), (7, 7)], "vertex", through=True)
     sample.add(Mesh(np.eye(3) / 2 + (0.1, 0.1, -0.5), [(0, 1, 2)]))
     select_region(type(picker)(sample), Camera(), (64, 64), [(0, 0), (63, 63)], "face")
 
