@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.polygons import segments_of, strip_triangles, triangulate
+from viewer.geometry.runs import distinct, ranges, starts_of
 from viewer.scene.shapes.arrays import as_coordinates, as_indices
 from viewer.scene.shapes.attributes import by_face, value_attributes
 from viewer.scene.shapes.topology import Cells, Labels
@@ -183,15 +184,25 @@ def _buried(grid: Any, triangles: Ints, cells: Ints) -> Bools:
     examples = {kind: int(cells[(types == kind).argmax()]) for kind in np.flatnonzero(np.bincount(types))}
     if all(grid.GetCell(cell).IsLinear() for cell in examples.values()):
         return buried
-    from scipy.sparse import csr_array
-
     volumes = [kind for kind, cell in examples.items() if grid.GetCell(cell).GetCellDimension() == 3]
     rows = np.flatnonzero(np.isin(types, volumes))
-    nodes, ones = triangles[rows].ravel(), np.ones(3 * len(rows), bool)
-    points, count = grid.GetNumberOfPoints(), grid.GetNumberOfCells()
-    corners = csr_array((ones, (rows.repeat(3), nodes)), (len(triangles), points)).astype(np.int8)
-    users = csr_array((ones, (nodes, cells[rows].repeat(3))), (points, count)).astype(np.int8)
-    return ((corners @ users) == 3).sum(axis=1) > 1
+    buried[rows] = _cells_with_all_corners(triangles[rows].astype(np.int64), cells[rows]) > 1
+    return buried
+
+
+def _cells_with_all_corners(triangles: Ints, cells: Ints) -> Ints:
+    """For each triangle, how many cells have all three of its corners among those of their own triangles."""
+    uses = distinct((triangles << 32 | cells[:, None]).ravel())
+    users = np.bincount(uses >> 32)
+    # The candidates are the users of its least used corner, since thousands of cells can meet on an axis.
+    rarest = triangles[np.arange(len(triangles)), users[triangles].argmin(axis=1)]
+    rows = np.repeat(np.arange(len(triangles)), users[rarest])
+    candidates = uses[ranges(starts_of(users)[rarest], users[rarest])] & 0xFFFFFFFF
+    for corners in triangles.T:
+        wanted = corners[rows] << 32 | candidates
+        is_used = uses.take(np.searchsorted(uses, wanted), mode="clip") == wanted
+        rows, candidates = rows[is_used], candidates[is_used]
+    return np.bincount(rows, minlength=len(triangles))
 
 
 def _turn_outward(grid: Any, vertices: Floats, triangles: Ints, cells: Ints) -> None:
