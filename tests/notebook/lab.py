@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import textwrap
@@ -32,6 +33,11 @@ _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Lab:
@@ -170,6 +176,7 @@ class Lab:
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
         port = json.loads(self._runtime_file("jpserver-*.json").read_text())["port"]
+        until(lambda: _is_listening(port), "the server")  # It writes that file before it listens.
         self.page.goto(f"http://127.0.0.1:{port}/doc/tree/test.ipynb?token={self._token}")
         self.wait_for_kernel()
         self._client.load_connection_file(self._runtime_file("kernel-*.json"))
