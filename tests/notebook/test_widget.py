@@ -158,17 +158,21 @@ def test_an_interrupt_ends_the_loop_and_not_the_widget(lab):
 
 def test_job_click_a_mesh_that_a_loop_is_deforming(lab):
     sources = [cell.source for cell in nbformat.read(EXAMPLE, 4).cells if cell.cell_type == "code"]
-    first, _, last = [lab.start(source) for source in sources]  # as Run All does
+    answered = lab.folder / "answered"
+    sources.insert(1, "view.on_pick(lambda _: open('answered', 'ab', buffering=0).write(b'.'))")
+    first, *_, last = [lab.start(source) for source in sources]  # as Run All does
     view = lab.view(first)
     width, height = view.frame_size
     ring, rest = viewer.Picker(viewer.load(DEMO)["torus"].shape), viewer.load(DEMO)["torus"].shape.vertices
     camera = ring.scene.opening_camera((width, height))
     # The ring's side, which stays under the pointer as the wave passes.
     side = np.floor(camera.project((0.78 * rest[:, 0].min(), 0, 0), (width, height))[0])
-    for _ in range(3):
+    for count in (1, 2, 3):
         before = view.picture()
         lab.wait(lambda before=before: not np.array_equal(view.picture(), before), "the ring to move")
         view.click(*(side + 0.5) / 1.25)
+        # Two clicks that reach the kernel in one step would meet the same pose.
+        lab.wait(lambda count=count: answered.exists() and answered.stat().st_size == count, "the hit")
     assert "data['lift']" in lab.finish(last)
 
     hits = [json.loads(each) for each in lab.value("[hit.to_json() for hit in hits]")]
