@@ -3,9 +3,11 @@
 from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from viewer import progress
 from viewer.cli.terminal import progress_bar
@@ -65,11 +67,13 @@ def _maps(picker: Picker) -> None:
     compile_now(FOR_MANY_RAYS + FOR_SCATTERED_RAYS)
 
 
-def _features(picker: Picker) -> None:
+def _features(picker: Picker, dtype: DTypeLike) -> None:
+    """Some kernels are compiled for each type of coordinate. STL and most PLY files hold float32."""
+    picker.scene[0].shape = Mesh(cylinder().vertices.astype(dtype), cylinder().triangles)
     picker.feature_at(_hit(picker))
     picker.edge_at(_hit(picker))
     select_patch(picker, _hit(picker))
-    check(Mesh(np.eye(3), [[0, 1, 2]], uvs=np.eye(3, 2)))
+    check(Mesh(np.eye(3, dtype=dtype), [[0, 1, 2]], uvs=np.eye(3, 2, dtype=dtype)))
 
 
 def _solids(picker: Picker) -> None:
@@ -130,7 +134,8 @@ USES = (
     _large_meshes,
     _cuts,
     prepare_snapping,
-    _features,
+    partial(_features, dtype=np.float32),
+    partial(_features, dtype=np.float64),
     prepare_regions,
     _maps,
     _solids,

@@ -94,7 +94,7 @@ def paired(triangles: Ints, used: Bools, vertex_count: int) -> tuple[Ints, Ints]
     """The radial cycles and the twins of the half-edges of the `used` triangles."""
     from viewer.kernels.connectivity.half_edges import radial_cycles, twins_of
 
-    radial = radial_cycles(triangles, used, vertex_count)
+    radial = radial_cycles(read_only(triangles), used, vertex_count)
     return radial, twins_of(radial)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewer.geometry.arrays import Bools, Floats, Ints
+from viewer.geometry.arrays import Bools, Floats, Ints, read_only
 from viewer.kernels.connectivity.components import label_components
 from viewer.kernels.solids.orienting import orient_patches
 from viewer.scene.connectivity.adjacency import UNUSED
@@ -19,7 +19,7 @@ def flipped_rows(mesh: Mesh, triangles: Ints, twins: Ints, areas: Floats) -> Boo
     flipped, is_open = (senses < 0) & used, (senses == 0) & used
     if not is_open.any():
         return flipped
-    patches, turns, orientable = orient_patches(triangles, twins, is_open)
+    patches, turns, orientable = orient_patches(triangles, read_only(twins), is_open)
     if turns.min() >= 0 and orientable.all():
         return flipped
     rows = np.flatnonzero(is_open)
