@@ -23,9 +23,11 @@ _NEIGHBOURS_TRIED = 4
 
 def keeps_rows(old: Mesh | None, new: Mesh | None) -> bool:
     """Whether both have the very same vertices and elements, wherever they are placed."""
-    if old is None or new is None or not same_topology(old, new):
+    if old is None or new is None:
         return False
-    return old is new or np.array_equal(old.vertices, new.vertices, equal_nan=True)
+    return old is new or (
+        np.array_equal(old.vertices, new.vertices, equal_nan=True) and same_topology(old, new)
+    )
 
 
 def new_rows(old: Mesh, new: Mesh, kind: RowKind, old_matrix: Floats, new_matrix: Floats) -> Ints:
