@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from viewer.geometry.arrays import Ints
+from viewer.geometry.arrays import Bools, Ints
 
 
 def starts_of(sizes: Ints) -> Ints:
@@ -32,6 +32,12 @@ def distinct(numbers: Ints) -> Ints:
     is_first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
     return ordered[is_first]
+
+
+def find_sorted(ordered: Ints, keys: Ints) -> tuple[Ints, Bools]:
+    """Where each key lies among the ordered ones, and whether it does. With keys, `ordered` is not empty."""
+    at = np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)
+    return at, ordered[at] == keys
 
 
 def run_of(position: int, sizes: Ints) -> int:

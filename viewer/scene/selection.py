@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewer.geometry.arrays import Ints, read_only
-from viewer.geometry.runs import distinct
+from viewer.geometry.runs import distinct, find_sorted
 
 SelectionMode: TypeAlias = Literal["object", "face", "vertex"]
 
@@ -57,8 +57,8 @@ class Selection:
     def __sub__(self, other: "Selection") -> "Selection":
         if not len(other):
             return self
-        found = other.keys[np.minimum(np.searchsorted(other.keys, self.keys), len(other) - 1)]
-        return Selection(self.mode, self.keys[found != self.keys])
+        _, is_shared = find_sorted(other.keys, self.keys)
+        return Selection(self.mode, self.keys[~is_shared])
 
     def __xor__(self, other: "Selection") -> "Selection":
         return (self - other) | (other - self)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from viewer.geometry.arrays import Floats, Ints
+from viewer.geometry.runs import find_sorted
 from viewer.geometry.transforms import carried_over
 
 
@@ -25,9 +26,8 @@ class Motion(NamedTuple):
     def _carried(self, objects: Ints, transforms: Floats, old: Floats, new: Floats) -> Floats:
         if not len(self.objects):
             return transforms
-        rows = np.minimum(np.searchsorted(self.objects, objects), len(self.objects) - 1)
-        is_animated, transforms = self.objects[rows] == objects, np.array(transforms)
-        rows = rows[is_animated]
+        rows, is_animated = find_sorted(self.objects, objects)
+        rows, transforms = rows[is_animated], np.array(transforms)
         transforms[is_animated] = carried_over(transforms[is_animated], old[rows], new[rows])
         return transforms
 

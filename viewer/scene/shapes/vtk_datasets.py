@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints
 from viewer.geometry.polygons import segments_of, strip_triangles, triangulate
-from viewer.geometry.runs import distinct, ranges, starts_of
+from viewer.geometry.runs import distinct, find_sorted, ranges, starts_of
 from viewer.scene.shapes.arrays import as_coordinates, as_indices
 from viewer.scene.shapes.attributes import by_face, value_attributes
 from viewer.scene.shapes.topology import Cells, Labels
@@ -199,8 +199,7 @@ def _cells_with_all_corners(triangles: Ints, cells: Ints) -> Ints:
     rows = np.repeat(np.arange(len(triangles)), users[rarest])
     candidates = uses[ranges(starts_of(users)[rarest], users[rarest])] & 0xFFFFFFFF
     for corners in triangles.T:
-        wanted = corners[rows] << 32 | candidates
-        is_used = uses.take(np.searchsorted(uses, wanted), mode="clip") == wanted
+        _, is_used = find_sorted(uses, corners[rows] << 32 | candidates)
         rows, candidates = rows[is_used], candidates[is_used]
     return np.bincount(rows, minlength=len(triangles))
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from viewer.geometry.arrays import Bools, Floats, Ints, read_only
+from viewer.geometry.runs import find_sorted
 from viewer.scene.shapes.mesh import Mesh
 from viewer.scene.visibility.splats import FLAT, LAYERS, splat_radius
 
@@ -76,7 +77,7 @@ def _spreads(mesh: Mesh, radius: float) -> Spreads | None:
         waiting = np.arange(start, start + len(keys))
         for level in levels:
             if len(level.keys):
-                at, found = _found(level.keys, keys)
+                at, found = find_sorted(level.keys, keys)
                 by_vertex[waiting[found]] = level.spreads[at[found]]
                 keys, waiting = keys[~found], waiting[~found]
             keys = _parents(keys)
@@ -124,17 +125,11 @@ def _surface_areas(keys: Ints, chosen: Ints, areas: Floats, is_flat: Bools) -> F
 
     Where two walls meet, a cell is not flat itself, and takes the least area of those that are.
     """
-    around, exists = _found(keys, keys[chosen, None] + _NEIGHBOURS)
+    around, exists = find_sorted(keys, keys[chosen, None] + _NEIGHBOURS)
     flat = exists & is_flat[around]
     borrowed = np.where(flat, areas[around], np.inf).min(axis=1)
     is_surface = flat.sum(axis=1) >= _FLAT_SHARE * exists.sum(axis=1)
     return np.where(is_surface, np.where(is_flat[chosen], areas[chosen], borrowed), 0)
-
-
-def _found(ordered: Ints, keys: Ints) -> tuple[Ints, Bools]:
-    """Where each key lies among the ordered ones, and whether it does."""
-    at = np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)
-    return at, ordered[at] == keys
 
 
 def _deviations(sums: Floats) -> Floats:
